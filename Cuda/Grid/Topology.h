@@ -1,0 +1,89 @@
+#pragma once
+
+#include "Grid/Buffer.h"
+#include "Index/Index.h"
+
+namespace eddyline {
+
+/// Stands for a block that is not there.
+inline constexpr int noBlock = -1;
+
+/// Which blocks there are, and which touch. A block's number is its place in `keys`.
+///
+///     keys  | key 0 | key 1 | ...                         sorted, last axis most significant
+///     star  | -x +x -y +y -z +z | -x +x -y +y -z +z | ...  block numbers, or noBlock
+template <int Dim>
+struct TopologyView {
+  const Index<Dim>* keys;
+  const int* star;
+  int blocks;
+
+  /// Number of the first block whose key is not below `key`.
+  EDDYLINE_HD int lowerBound(Index<Dim> key) const {
+    int first = 0;
+    for (int last = blocks; first < last;) {
+      const int middle = first + (last - first) / 2;
+      if (keys[middle] < key)
+        first = middle + 1;
+      else
+        last = middle;
+    }
+    return first;
+  }
+
+  EDDYLINE_HD int find(Index<Dim> key) const {
+    const int block = lowerBound(key);
+    return block < blocks && keys[block] == key ? block : noBlock;
+  }
+
+  /// The block across a face; `side` is 0 for the lower face and 1 for the upper.
+  EDDYLINE_HD int neighbour(int block, int axis, int side) const {
+    return star[std::int64_t{block} * (2 * Dim) + 2 * axis + side];
+  }
+};
+
+namespace detail {
+template <int Dim>
+struct FindStar {
+  TopologyView<Dim> topology;
+  int* star;
+
+  EDDYLINE_HD void operator()(std::int64_t entry) const {
+    const int block = static_cast<int>(entry / (2 * Dim));
+    const int face = static_cast<int>(entry % (2 * Dim));
+    const int step = face % 2 == 0 ? -1 : 1;
+    const Index<Dim> key = topology.keys[block] + Index<Dim>::along(face / 2, step);
+    const int next = block + step;
+    if (face >= 2)
+      star[entry] = topology.find(key);
+    else
+      star[entry] =
+          next >= 0 && next < topology.blocks && topology.keys[next] == key ? next : noBlock;
+  }
+};
+} // namespace detail
+
+/// Owns the keys and the neighbour table behind a TopologyView.
+template <int Dim>
+class Topology {
+public:
+  static constexpr std::size_t bytesPerBlock = sizeof(Index<Dim>) + sizeof(int) * 2 * Dim;
+
+  Topology() = default;
+
+  /// `keys` are sorted, distinct, and in the memory of `context`.
+  template <class Context>
+  Topology(Context& context, Buffer<Index<Dim>> keys)
+      : keys_(std::move(keys)), star_(context.template allocate<int>(keys_.size() * 2 * Dim)) {
+    context.forEach(star_.size(), detail::FindStar<Dim>{view(), star_.data()});
+  }
+
+  int blocks() const { return static_cast<int>(keys_.size()); }
+  TopologyView<Dim> view() const { return {keys_.data(), star_.data(), blocks()}; }
+
+private:
+  Buffer<Index<Dim>> keys_;
+  Buffer<int> star_;
+};
+
+} // namespace eddyline

@@ -1,0 +1,185 @@
+// Derivatives on the block grid.
+//
+// A sample whose central windows are complete is interior, and the back ends sweep those a row at a
+// time. Any other valid sample is an edge sample and goes through atEdge(). Which of the two a
+// sample is depends on validity alone, so no result depends on where blocks or patches end.
+#pragma once
+
+#include "Stencils/DerivativeRule.h"
+#include "Stencils/StageArgs.h"
+#include "Stencils/Tensor.h"
+
+namespace eddyline {
+
+/// How one lattice lies in the world. Lattices that share a grid are stacked along its last axis.
+template <class Real>
+struct Metric {
+  Tensor<Real> toWorld;     ///< Takes derivatives along the grid's axes to the world's.
+  Vector<Real> toLaplacian; ///< Factors of the second derivatives along the grid's axes.
+  Index3 firstKey;          ///< The lowest block key on each axis.
+  int normal;               ///< See Flow.
+  bool stretched;
+  std::size_t central[3]; ///< Offset of CentralWeights: one for each key if stretched, else one.
+  std::size_t
+      coordinates[3]; ///< If stretched, offset of the coordinate of firstKey's first sample.
+};
+
+/// Weights of the full central window for each position along a block's edge.
+template <class Real>
+struct alignas(16) CentralWeights {
+  Real of[2][DerivativeRule::maxRadius][2][16]; ///< [degree - 1][distance - 1][side][position]
+};
+
+/// Weights of every window at unit spacing.
+template <class Real>
+struct WindowWeights {
+  static constexpr int sides = DerivativeRule::maxReach + 1;
+  Real of[2][sides][sides][sides + 1]; ///< [degree - 1][below][above][below + step]
+};
+
+/// Parameters that all differentiating stencils share.
+struct DerivativeStencil {
+  DerivativeRule rule;
+  int lattices;
+  std::size_t metrics; ///< Offset of one Metric for each lattice.
+  std::size_t windows; ///< Offset of the WindowWeights.
+
+  /// If no lattice is stretched, all have these central weights for the first derivative, indexed
+  /// [distance - 1][side]. As parameters they cost a kernel neither loads nor registers.
+  bool uniform;
+  double uniformWeights[DerivativeRule::maxRadius][2];
+  float uniformFloatWeights[DerivativeRule::maxRadius][2];
+};
+
+/// Treats each component alone.
+struct GradientStencil : DerivativeStencil {
+  enum Output { gradient, magnitude, laplacian };
+};
+
+/// Takes the components as a velocity. Output n is quantity n of Quantities.
+struct VortexStencil : DerivativeStencil {};
+
+/// Adds the two neighbours at one distance to a central derivative. `Value` is a number or a row.
+template <class Value, class Weight>
+EDDYLINE_HD Value addNeighbours(const Value& sum, const Value& centre, const Value& below,
+                                const Value& above, const Weight& weightBelow,
+                                const Weight& weightAbove) {
+  return multiplyAdd(weightAbove, above - centre, multiplyAdd(weightBelow, below - centre, sum));
+}
+
+/// What it takes to differentiate in one block.
+template <class Shape, class Real>
+struct BlockDerivatives {
+  const StageArgs& args;
+  const DerivativeStencil& stencil;
+  BlockStar<Shape> star;
+  const Metric<Real>* metric;
+
+  EDDYLINE_HD BlockDerivatives(const StageArgs& stageArgs, const DerivativeStencil& parameters,
+                               int block)
+      : args(stageArgs), stencil(parameters), star(args.topology, block),
+        metric(args.table<Metric<Real>>(stencil.metrics)) {
+    for (int left = stencil.lattices; left > 1; left -= left / 2)
+      if (metric[left / 2].firstKey[2] <= args.topology.keys[block][2])
+        metric += left / 2;
+  }
+
+  EDDYLINE_HD MaskView<Shape> valid() const { return {args.valid}; }
+
+  EDDYLINE_HD const Real* at(Slot slot, int component) const {
+    return args.input.plane<Shape, Real>(slot.block, component) + slot.offset;
+  }
+
+  EDDYLINE_HD int blocksFromStart(int axis) const {
+    return args.topology.keys[star.centre][axis] - metric->firstKey[axis];
+  }
+
+  EDDYLINE_HD const CentralWeights<Real>& centralWeights(int axis) const {
+    return args.table<CentralWeights<Real>>(
+        metric->central[axis])[metric->stretched ? blocksFromStart(axis) : 0];
+  }
+
+  /// A bit for each edge sample of the row that starts at `offset`.
+  template <int MaxRadius = DerivativeRule::maxRadius>
+  EDDYLINE_HD std::uint32_t edgesOfRow(int offset) const {
+    constexpr int width = Shape::edge(0);
+    const auto row = [&](int axis, int steps) {
+      return valid().bits(star.step(offset, axis, steps), width);
+    };
+    const std::uint32_t own = valid().bits({star.centre, offset}, width);
+    const std::uint32_t withLower = own << width | row(0, -width);
+    const std::uint32_t withUpper = row(0, width) << width | own;
+    std::uint32_t interior = own;
+    EDDYLINE_UNROLL
+    for (int distance = 1; distance <= MaxRadius; ++distance) {
+      if (distance > 1 && distance > stencil.rule.radius())
+        break;
+      interior &= withLower >> (width - distance) & withUpper >> distance;
+      EDDYLINE_UNROLL
+      for (int axis = 1; axis < activeAxes<Shape>; ++axis)
+        interior &= row(axis, -distance) & row(axis, distance);
+    }
+    return own & ~interior;
+  }
+
+  /// The field's components that hold the velocity along each world axis. With two components,
+  /// the axis that the flow leaves out has none: it reads the first, and isMissing().
+  EDDYLINE_HD Values<int, 3> velocityComponents() const {
+    if (args.input.components == 3)
+      return {{0, 1, 2}};
+    return {{0, metric->normal == 2 ? 1 : 0, metric->normal == 2 ? 0 : 1}};
+  }
+  EDDYLINE_HD bool isMissing(int worldAxis) const {
+    return args.input.components == 2 && worldAxis == metric->normal;
+  }
+
+  /// Derivatives of some components of one valid sample, along the grid's axes.
+  /// `Uniform` promises that the lattice is not stretched.
+  template <bool Uniform = false, int Count>
+  EDDYLINE_HD Values<Vector<Real>, Count> atEdge(int offset, Values<int, Count> components,
+                                                 int degree) const {
+    const auto value = [&](Slot slot, int c) { return *at(slot, components[c]); };
+    const int reach = stencil.rule.reach(degree);
+    Values<Vector<Real>, Count> result{};
+    EDDYLINE_UNROLL
+    for (int axis = 0; axis < activeAxes<Shape>; ++axis) {
+      Window run{0, 0};
+      while (run.below < reach && valid()[star.step(offset, axis, -run.below - 1)])
+        ++run.below;
+      while (run.above < reach && valid()[star.step(offset, axis, run.above + 1)])
+        ++run.above;
+      const Window window = stencil.rule.window(run, degree);
+      for (int step = -window.below; step <= window.above; ++step) {
+        if (step == 0)
+          continue;
+        const Real factor = weight<Uniform>(offset, axis, window, step, degree);
+        const Slot slot = star.step(offset, axis, step);
+        EDDYLINE_UNROLL
+        for (int c = 0; c < Count; ++c)
+          result[c][axis] = multiplyAdd(factor, value(slot, c) - value({star.centre, offset}, c),
+                                        result[c][axis]);
+      }
+    }
+    return result;
+  }
+
+private:
+  template <bool Uniform>
+  EDDYLINE_HD Real weight(int offset, int axis, Window window, int step, int degree) const {
+    if (Uniform || !metric->stretched)
+      return args.table<WindowWeights<Real>>(stencil.windows)
+          ->of[degree - 1][window.below][window.above][window.below + step];
+    const double* x = args.table<double>(metric->coordinates[axis]) +
+                      blocksFromStart(axis) * Shape::edge(axis) + Shape::local(offset, axis);
+    return static_cast<Real>(lagrangeWeight(x, window, step, degree));
+  }
+};
+
+/// Sums squares in double, where those of any float fit.
+template <class Real>
+EDDYLINE_HD double addSquares(double sum, const Vector<Real>& v) {
+  const Vector<double> wide{{v[0], v[1], v[2]}};
+  return sum + dot(wide, wide);
+}
+
+} // namespace eddyline
