@@ -1,0 +1,106 @@
+// The little that the library needs from MPI, without MPI.
+#pragma once
+
+#include "Grid/Error.h"
+
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <vector>
+
+namespace eddyline {
+
+using Bytes = std::vector<std::byte>;
+
+/// By default there is one rank.
+class Communicator {
+public:
+  virtual ~Communicator() = default;
+
+  virtual int rank() const { return 0; }
+  virtual int size() const { return 1; }
+
+  /// Every rank's bytes, by rank.
+  virtual std::vector<Bytes> allGather(const Bytes& mine) { return {mine}; }
+
+  /// Sends `out` to another rank and fills `in` from it. Both ranks call this, and know both sizes.
+  virtual void swap(int /*peer*/, const Bytes& /*out*/, Bytes& /*in*/) {}
+
+  /// Calls `work()` on every rank. If it throws on any, this throws the first rank's error on all,
+  /// so none is left waiting. `work` itself does not communicate.
+  void together(const std::function<void()>& work);
+
+  /// Every rank's items, by rank.
+  template <class T>
+  std::vector<std::vector<T>> allGatherItems(const std::vector<T>& mine);
+};
+
+/// Appends plain values, and strings and vectors of them, to bytes.
+class ByteWriter {
+public:
+  Bytes bytes;
+
+  template <class T>
+  void operator()(const T& value) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    append(&value, sizeof value);
+  }
+  template <class T>
+  void operator()(const std::vector<T>& values) {
+    (*this)(values.size());
+    for (const T& value : values)
+      (*this)(value);
+  }
+  void operator()(const std::string& text) { (*this)(std::vector<char>(text.begin(), text.end())); }
+
+private:
+  void append(const void* data, std::size_t size) {
+    bytes.resize(bytes.size() + size);
+    std::memcpy(&bytes[bytes.size() - size], data, size);
+  }
+};
+
+/// Reads what a ByteWriter wrote, in the same order.
+class ByteReader {
+public:
+  explicit ByteReader(const Bytes& bytes) : next_(bytes.data()), end_(next_ + bytes.size()) {}
+
+  bool done() const { return next_ == end_; }
+
+  template <class T>
+  void operator()(T& value) {
+    std::memcpy(&value, next_, sizeof value);
+    next_ += sizeof value;
+  }
+  template <class T>
+  void operator()(std::vector<T>& values) {
+    std::size_t size = 0;
+    (*this)(size);
+    values.resize(size);
+    for (T& value : values)
+      (*this)(value);
+  }
+  void operator()(std::string& text) {
+    std::vector<char> letters;
+    (*this)(letters);
+    text.assign(letters.begin(), letters.end());
+  }
+
+private:
+  const std::byte* next_;
+  const std::byte* end_;
+};
+
+template <class T>
+std::vector<std::vector<T>> Communicator::allGatherItems(const std::vector<T>& mine) {
+  ByteWriter write;
+  write(mine);
+  std::vector<std::vector<T>> all;
+  for (const Bytes& bytes : allGather(write.bytes)) {
+    ByteReader read(bytes);
+    read(all.emplace_back());
+  }
+  return all;
+}
+
+} // namespace eddyline

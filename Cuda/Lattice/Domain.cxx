@@ -1,0 +1,118 @@
+#include "Lattice/Domain.h"
+
+#include "Lattice/Conflicts.h"
+#include "Lattice/Halo.h"
+#include "Lattice/Join.h"
+
+#include <algorithm>
+
+namespace eddyline {
+namespace {
+
+/// Lattices in one grid lie further apart than any stencil reaches.
+constexpr int latticeGap = 64;
+
+/// The grid that takes the lattice, whose flat axis, if it has one, comes last.
+GridInput& gridFor(std::vector<GridInput>& grids, const Lattice& lattice) {
+  const bool planar = lattice.flat(0) || lattice.flat(1) || lattice.flat(2);
+  const Index3 axes = !planar || lattice.flat(2) ? Index3{{0, 1, 2}}
+                      : lattice.flat(1)          ? Index3{{0, 2, 1}}
+                                                 : Index3{{1, 2, 0}};
+  const auto found = std::find_if(grids.begin(), grids.end(), [&](const GridInput& grid) {
+    return grid.planar == planar && grid.axes == axes &&
+           grid.lattices.back().lift < std::numeric_limits<int>::max() - 4 * maxAxisSamples;
+  });
+  return found != grids.end() ? *found : grids.emplace_back(GridInput{{{}, planar}, axes, {}});
+}
+
+/// Puts patches that are in the coordinates of `lattice` above those that the grid has.
+void stack(GridInput& grid, const Lattice& lattice, std::vector<Patch> patches) {
+  const auto turn = [&](Index3 index) {
+    return Index3::generate([&](int axis) { return index[grid.axes[axis]]; });
+  };
+  Extent3 bounds{};
+  for (Patch& patch : patches) {
+    patch.extent = {turn(patch.extent.lo), turn(patch.extent.hi)};
+    patch.index = patch.index.permute(grid.axes);
+    patch.origin = turn(patch.origin);
+    bounds = bounds.enclose(patch.extent);
+  }
+  const Extent3 keys = bounds.coarsen(grid.edge());
+  const int edge = grid.edge()[2];
+  const int keysUp =
+      grid.lattices.empty() ? 0 : grid.lattices.back().keys.hi[2] + latticeGap / edge - keys.lo[2];
+  grid.lattices.push_back({&lattice, keysUp * edge, keys.shift(Index3::along(2, keysUp))});
+  for (Patch& patch : patches) {
+    patch.shift(Index3::along(2, keysUp * edge));
+    grid.patches.push_back(std::move(patch));
+  }
+}
+
+} // namespace
+
+Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
+               int threads)
+    : ranks_(ranks), store_(ranks, leaves, threads) {
+  const std::vector<PatchGeometry>& patches = store_.geometry();
+  for (const PatchGeometry& patch : patches) {
+    int components = 0;
+    for (const ArrayRef& array : patch.arrays) {
+      components += array.components;
+      computesInDouble_ = computesInDouble_ || !fitsFloat(array.type);
+      resultsInDouble_ = resultsInDouble_ || bytesOf(array.type) == 8;
+    }
+    if (components_ != 0 && components != components_)
+      fail("The array has ", components_, " components in one patch and ", components,
+           " in another. Extract the blocks in which it is the same.");
+    components_ = components;
+  }
+
+  std::optional<Contacts> contacts;
+  std::vector<Contact> conflicts;
+  if (options.joinPatches) {
+    ranks.together([&] { contacts.emplace(patches, threads); });
+    conflicts = findConflicts(ranks, store_, contacts->pairs, threads);
+    warning_ = contacts->warning;
+  }
+  ranks.together([&] {
+    lattices_ =
+        contacts ? joinPatches(patches, std::move(*contacts), conflicts) : separatePatches(patches);
+    wrapLattices(lattices_, options.periodic, options.periodicEndsCoincide);
+  });
+}
+
+std::vector<GridInput> Domain::makeGrids(Index3 reach) {
+  std::vector<std::vector<HaloPart>> halos;
+  std::vector<PatchPart> parts;
+  ranks_.together([&] {
+    for (const Lattice& lattice : lattices_)
+      for (const HaloPart& part : halos.emplace_back(findHalo(lattice, store_, reach)))
+        parts.push_back(part.source);
+  });
+  std::vector<Patch> fetched = store_.fetch(parts);
+
+  std::vector<GridInput> grids;
+  ranks_.together([&] {
+    auto nextFetched = fetched.begin();
+    for (std::size_t number = 0; number < lattices_.size(); ++number) {
+      // All ranks order patches alike, so they agree on who owns a sample that several hold.
+      std::vector<Patch> patches;
+      auto part = halos[number].begin();
+      const auto addHaloWhile = [&](auto condition) {
+        for (; part != halos[number].end() && condition(); ++part)
+          patches.emplace_back(std::move(*nextFetched++)).shift(part->offset);
+      };
+      for (const Lattice::Member& member : lattices_[number].members) {
+        if (store_.isLocal(member.patch))
+          patches.emplace_back(store_.local(member.patch)).shift(member.offset);
+        addHaloWhile([&] { return !part->image && part->source.patch == member.patch; });
+      }
+      addHaloWhile([] { return true; });
+      if (!patches.empty())
+        stack(gridFor(grids, lattices_[number]), lattices_[number], std::move(patches));
+    }
+  });
+  return grids;
+}
+
+} // namespace eddyline

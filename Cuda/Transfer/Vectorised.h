@@ -1,0 +1,37 @@
+#pragma once
+
+namespace eddyline {
+
+namespace detail {
+#ifdef __x86_64__
+template <class F>
+__attribute__((target("avx512f,avx512vl,avx512bw,avx512dq"), flatten)) void withAvx512(F& work) {
+  work();
+}
+
+template <class F>
+__attribute__((target("avx2"), flatten)) void withAvx2(F& work) {
+  work();
+}
+#endif
+
+template <class F>
+__attribute__((flatten)) void withBaseline(F& work) {
+  work();
+}
+} // namespace detail
+
+/// Calls `work()`, compiled with all that it calls for the widest vectors that this CPU has.
+template <class F>
+void vectorised(F work) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq"))
+    return detail::withAvx512(work);
+  if (__builtin_cpu_supports("avx2"))
+    return detail::withAvx2(work);
+#endif
+  detail::withBaseline(work);
+}
+
+} // namespace eddyline
