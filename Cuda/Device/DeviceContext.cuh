@@ -1,0 +1,128 @@
+#pragma once
+
+#include "Grid/Buffer.h"
+#include "Grid/Error.h"
+#include "Index/Portable.h"
+
+#include <cuda_runtime.h>
+
+#include <atomic>
+#include <vector>
+
+namespace eddyline {
+
+/// Throws a DeviceError, which says what was being done, if a CUDA call failed.
+inline void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess)
+    return;
+  cudaGetLastError(); // Or the next launch would be blamed for it.
+  throw DeviceError(text("CUDA failed while ", doing, ": ", cudaGetErrorString(status), "."));
+}
+
+inline void checkLaunch() {
+  check(cudaGetLastError(), "launching a kernel");
+}
+
+using Stream = std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)>;
+using Event = std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>;
+
+inline Stream makeStream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return {stream, cudaStreamDestroy};
+}
+
+inline Event makeEvent(unsigned flags = cudaEventDisableTiming) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags), "creating an event");
+  return {event, cudaEventDestroy};
+}
+
+namespace detail {
+template <class F>
+__global__ void forEachKernel(std::int64_t count, F work) {
+  const std::int64_t i = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count)
+    work(i);
+}
+} // namespace detail
+
+/// Memory and one stream of a GPU. Work is queued in order, and only reading back waits for it.
+/// Copies of a context share all of that, and its buffers keep it alive.
+class DeviceContext {
+public:
+  explicit DeviceContext(int device = 0) {
+    check(cudaSetDevice(device), "choosing the GPU");
+    state_ = std::make_shared<State>(device);
+  }
+
+  int device() const { return state_->device; }
+  cudaStream_t stream() const { return state_->stream.get(); }
+
+  /// Bytes in buffers that exist.
+  std::size_t allocatedBytes() const { return state_->allocated; }
+
+  template <class T>
+  Buffer<T> allocate(std::size_t count) const {
+    const std::size_t bytes = count * sizeof(T);
+    void* memory = nullptr;
+    if (bytes > 0)
+      check(bytes < pooledBytes ? cudaMallocFromPoolAsync(&memory, bytes, state_->pool, stream())
+                                : cudaMalloc(&memory, bytes),
+            "allocating GPU memory");
+    state_->allocated += bytes;
+    return {memory, count, [state = state_, bytes](void* released) {
+              state->allocated -= bytes;
+              cudaSetDevice(state->device);
+              bytes < pooledBytes ? cudaFreeAsync(released, state->stream.get())
+                                  : cudaFree(released);
+            }};
+  }
+
+  /// Calls `work(i)` for each i below `count`, in any order and side by side.
+  template <class F>
+  void forEach(std::int64_t count, F work) const {
+    constexpr std::int64_t threads = 256;
+    if (count > 0)
+      detail::forEachKernel<<<ceilDiv(count, threads), threads, 0, stream()>>>(count, work);
+    checkLaunch();
+  }
+
+  /// Between any two of host and device.
+  template <class T>
+  void copy(T* to, const T* from, std::size_t count) const {
+    if (count > 0)
+      check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream()), "copying");
+  }
+
+  void synchronise() const { check(cudaStreamSynchronize(stream()), "running kernels"); }
+
+private:
+  /// Small buffers come from a pool, which is quickest for them. Large ones go back to the driver
+  /// as soon as they are released, for others to use.
+  static constexpr std::size_t pooledBytes = std::size_t{16} << 20;
+
+  struct State {
+    int device;
+    Stream stream = makeStream();
+    cudaMemPool_t pool = nullptr;
+    std::atomic<std::size_t> allocated = 0;
+
+    explicit State(int number) : device(number) {
+      cudaMemPoolProps properties{};
+      properties.allocType = cudaMemAllocationTypePinned;
+      properties.location = {cudaMemLocationTypeDevice, device};
+      check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
+      std::uint64_t kept = 4 * pooledBytes;
+      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept);
+    }
+    ~State() {
+      cudaStreamSynchronize(stream.get());
+      cudaMemPoolDestroy(pool);
+    }
+  };
+
+  std::shared_ptr<State> state_;
+};
+
+} // namespace eddyline

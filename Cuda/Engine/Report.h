@@ -1,0 +1,26 @@
+#pragma once
+
+#include "Lattice/Communicator.h"
+#include "Transfer/Job.h"
+
+namespace eddyline {
+
+/// What one run did.
+struct Report {
+  JobReport work;
+  std::int64_t haloBytes = 0; ///< Received from other ranks.
+  double milliseconds = 0;
+  bool usedGpu = false;
+  bool usedCpu = false;
+  std::vector<std::string> devices;
+  std::string whyNoGpu; ///< If the CPU was used although a GPU was welcome.
+  std::vector<std::string> warnings;
+
+  /// "GPU", "CPU" or "mixed".
+  std::string backend() const { return !usedGpu ? "CPU" : usedCpu ? "mixed" : "GPU"; }
+
+  /// Collective. The report over all ranks: maxima of passes and time, and otherwise sums.
+  Report overAllRanks(Communicator& ranks) const;
+};
+
+} // namespace eddyline

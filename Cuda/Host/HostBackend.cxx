@@ -1,0 +1,140 @@
+#include "Host/HostBackend.h"
+
+#include "Host/HostContext.h"
+#include "Host/HostKernels.h"
+
+namespace eddyline {
+namespace {
+
+/// The blocks of one pass take this much memory, unless a wide stencil would then spend most of its
+/// time on their halos.
+constexpr std::size_t passBytes = std::size_t{96} << 20;
+/// A run takes this much, so that its staged input and its results stay in the core's own cache.
+constexpr std::size_t runBytes = std::size_t{256} << 10;
+
+/// What one thread keeps from run to run.
+struct alignas(64) Workspace {
+  std::vector<std::byte> staging;
+  std::vector<std::byte> results;
+  LoadCounts counts;
+};
+
+class HostJob {
+public:
+  HostJob(const Job& job, std::int64_t mostBlocks, int runLength)
+      : job_(job), context_(job.threads), runLength_(runLength), workspaces_(job.threads),
+        memory_(mostBlocks * blockSize() * job.program.sampleBytes(false)),
+        valid_(context_.allocate<std::uint32_t>(mostBlocks * blockSize() / 32)) {
+    std::byte* next = memory_.data();
+    for (const FieldSpec& field : job.program.fields) {
+      fields_.push_back(field.at(next));
+      next += field.result < 0 ? mostBlocks * blockSize() * field.sampleBytes() : 0;
+    }
+  }
+
+  void run(const Pass& pass) {
+    Buffer<Index3> keys = context_.allocate<Index3>(pass.blocks());
+    pass.writeKeys(keys.data(), job_.threads);
+    const Topology<3> topology(context_, std::move(keys));
+    grid_.topology = topology.view();
+    grid_.valid = valid_.data();
+    grid_.tables = job_.program.tables.data();
+
+    context_.forEach(pass.runCount(), [&](std::int64_t run) { load(pass, static_cast<int>(run)); });
+    for (const Stage& stage : job_.program.stages)
+      if (!job_.program.isFinal(stage))
+        context_.forEach(pass.runCount(), [&](std::int64_t run) {
+          apply(stage, pass.run(static_cast<int>(run)), fields_);
+        });
+    context_.forEach(pass.runCount(),
+                     [&](std::int64_t run) { finish(pass, static_cast<int>(run)); });
+  }
+
+  LoadCounts counts() const {
+    LoadCounts sum;
+    for (const Workspace& workspace : workspaces_)
+      sum += workspace.counts;
+    return sum;
+  }
+
+private:
+  std::size_t blockSize() const { return job_.input.blockSize(); }
+
+  void load(const Pass& pass, int run) {
+    Workspace& workspace = workspaces_[omp_get_thread_num()];
+    Staging measure;
+    stageLoad(job_.input, pass, {run, run + 1}, measure);
+    workspace.staging.resize(std::max(workspace.staging.size(), measure.used()));
+    Staging staging(workspace.staging.data(), workspace.staging.data());
+    workspace.counts += host::load({grid_.topology, grid_.valid, fields_[0], job_.input.planar},
+                                   stageLoad(job_.input, pass, {run, run + 1}, staging));
+  }
+
+  void apply(const Stage& stage, const BlockRun& run, const std::vector<FieldRef>& fields) const {
+    StageArgs args = job_.argsOf(stage, grid_, fields);
+    args.firstBlock = run.firstBlock;
+    args.blocks = run.length;
+    std::visit([&](const auto& stencil) { host::run(stencil, args); }, stage.stencil);
+  }
+
+  /// Computes a run's results into the thread's own blocks, and stores them from there.
+  void finish(const Pass& pass, int number) {
+    const BlockRun& run = pass.run(number);
+    if (!run.own || !run.used)
+      return;
+    std::vector<std::byte>& results = workspaces_[omp_get_thread_num()].results;
+    results.resize(runLength_ * blockSize() * job_.program.sampleBytes(true) + 64);
+    std::byte* next = results.data() + (-reinterpret_cast<std::uintptr_t>(results.data()) & 63);
+    std::vector<FieldRef> fields = fields_;
+    for (std::size_t i = 0; i < fields.size(); ++i)
+      if (const FieldSpec& field = job_.program.fields[i]; field.result >= 0) {
+        fields[i] = field.at(next, run.firstBlock);
+        next += runLength_ * blockSize() * field.sampleBytes();
+      }
+    for (const Stage& stage : job_.program.stages)
+      if (job_.program.isFinal(stage))
+        apply(stage, run, fields);
+    forEachStoreTask(job_, pass, number, fields, [&](const StoreTask& task, const ResultTarget&) {
+      host::store(task, job_.input.planar);
+    });
+  }
+
+  const Job& job_;
+  HostContext context_;
+  int runLength_;
+  std::vector<Workspace> workspaces_;
+  HostMemory memory_;
+  Buffer<std::uint32_t> valid_;
+  std::vector<FieldRef> fields_;
+  StageArgs grid_{};
+};
+
+} // namespace
+
+JobReport HostBackend::run(const Job& job) {
+  const Program& program = job.program;
+  const Occupancy occupancy(findUsedBlocks(job.input, job.threads), job.input, program.spread);
+  const Index3 reach = job.input.inBlocks(program.reach);
+  const std::size_t gridBytes = job.input.blockSize() * program.sampleBytes(false);
+  const std::size_t resultBytes = job.input.blockSize() * program.sampleBytes(true);
+  const PassPlan plan(occupancy, reach,
+                      std::max(static_cast<std::int64_t>(passBytes / gridBytes),
+                               Extent3::at({}).grow(reach * Index3::filled(3)).count()));
+  const auto runLength =
+      static_cast<int>(std::max<std::size_t>(runBytes / std::max(gridBytes, resultBytes), 1));
+
+  JobReport report;
+  HostJob work(job, plan.mostBlocks, runLength);
+  for (const Extent3& keys : plan.passes) {
+    job.progress(report.passes / static_cast<double>(plan.passes.size()));
+    const Pass pass(job.input, occupancy, keys, program.reach, runLength, job.threads);
+    work.run(pass);
+    report.blocks += pass.ownBlocks();
+    ++report.passes;
+  }
+  report.loaded = work.counts();
+  fillUnusedBlocks(job, occupancy.used);
+  return report;
+}
+
+} // namespace eddyline

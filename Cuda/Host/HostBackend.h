@@ -1,0 +1,14 @@
+#pragma once
+
+#include "Transfer/Backend.h"
+
+namespace eddyline {
+
+class HostBackend : public Backend {
+public:
+  std::string name() const override { return "CPU"; }
+  bool pin(HostMemory& /*memory*/, int /*threads*/) override { return false; }
+  JobReport run(const Job& job) override;
+};
+
+} // namespace eddyline

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "Grid/Buffer.h"
+#include "Grid/Threads.h"
+
+#include <omp.h>
+
+#include <new>
+
+namespace eddyline {
+
+/// Memory and threads of the CPU. Code that is written against a context runs on either back end.
+class HostContext {
+public:
+  explicit HostContext(int threads = omp_get_max_threads()) : threads_(threads) {}
+
+  int threads() const { return threads_; }
+
+  template <class T>
+  Buffer<T> allocate(std::size_t count) const {
+    static constexpr std::align_val_t alignment{64};
+    return {::operator new(count * sizeof(T), alignment), count,
+            [](void* memory) { ::operator delete(memory, alignment); }};
+  }
+
+  /// Calls `work(i)` for each i below `count`, in any order and side by side.
+  template <class F>
+  void forEach(std::int64_t count, F work) const {
+    parallelFor(threads_, count, work);
+  }
+
+private:
+  int threads_;
+};
+
+} // namespace eddyline

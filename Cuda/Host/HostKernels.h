@@ -1,0 +1,16 @@
+// The CPU's counterparts of the device kernels. Each works on the calling thread alone.
+#pragma once
+
+#include "Transfer/LoadBatch.h"
+#include "Transfer/StoreTask.h"
+
+namespace eddyline::host {
+
+LoadCounts load(const LoadTarget& target, const LoadBatch& batch);
+
+void run(const GradientStencil& stencil, const StageArgs& args);
+void run(const VortexStencil& stencil, const StageArgs& args);
+
+void store(const StoreTask& task, bool planar);
+
+} // namespace eddyline::host
