@@ -1,0 +1,38 @@
+# The VTK module, its Python package, and the ParaView plugin around it.
+if(EDDYLINE_PARAVIEW)
+  # Naming the components keeps Qt out.
+  find_package(ParaView REQUIRED COMPONENTS RemotingCore RemotingServerManager
+    RemotingClientServerStream)
+else()
+  find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel CommonExecutionModel ParallelCore
+    jsoncpp Python WrappingPythonCore)
+endif()
+
+vtk_module_scan(
+  MODULE_FILES "${PROJECT_SOURCE_DIR}/Filters/vtk.module"
+  REQUEST_MODULES Eddyline::Filters
+  PROVIDES_MODULES modules
+  HIDE_MODULES_FROM_CACHE ON)
+vtk_module_build(MODULES ${modules} PACKAGE EddylineFilters INSTALL_HEADERS OFF)
+
+set(EDDYLINE_PYTHON_DIR "${CMAKE_INSTALL_LIBDIR}/python")
+block()
+  set(CMAKE_INSTALL_RPATH "$ORIGIN/../..")
+  vtk_module_wrap_python(
+    MODULES ${modules}
+    PYTHON_PACKAGE eddyline
+    MODULE_DESTINATION "${EDDYLINE_PYTHON_DIR}"
+    BUILD_STATIC OFF
+    INSTALL_HEADERS OFF)
+endblock()
+configure_file(Filters/__init__.py "${EDDYLINE_PYTHON_DIR}/eddyline/__init__.py" COPYONLY)
+install(FILES Filters/__init__.py DESTINATION "${EDDYLINE_PYTHON_DIR}/eddyline")
+
+if(EDDYLINE_PARAVIEW)
+  paraview_plugin_scan(
+    PLUGIN_FILES "${PROJECT_SOURCE_DIR}/Plugin/Eddyline/paraview.plugin"
+    PROVIDES_PLUGINS plugins
+    ENABLE_BY_DEFAULT ON
+    HIDE_PLUGINS_FROM_CACHE ON)
+  paraview_plugin_build(PLUGINS ${plugins} LIBRARY_SUBDIRECTORY paraview INSTALL_HEADERS OFF)
+endif()

@@ -1,0 +1,168 @@
+#include "ArrayCatalog.h"
+
+#include <vtkDataArray.h>
+#include <vtkDataSetAttributes.h>
+#include <vtkImageData.h>
+#include <vtkInformation.h>
+#include <vtkRectilinearGrid.h>
+
+#include <algorithm>
+#include <set>
+
+namespace eddyline {
+namespace {
+
+const char* KindOf(bool cells) {
+  return cells ? "cell" : "point";
+}
+
+bool Allows(const ArrayChoice& choice, bool cells) {
+  return choice.Association == vtkDataObject::FIELD_ASSOCIATION_POINTS_THEN_CELLS ||
+         choice.Association == (cells ? vtkDataObject::FIELD_ASSOCIATION_CELLS
+                                      : vtkDataObject::FIELD_ASSOCIATION_POINTS);
+}
+
+} // namespace
+
+ArrayChoice::ArrayChoice(std::string property, vtkInformation* info)
+    : Property(std::move(property)),
+      Association(vtkDataObject::FIELD_ASSOCIATION_POINTS_THEN_CELLS), Attribute(-1) {
+  // "None" is the entry for no array in ParaView's lists.
+  if (const char* name = info->Get(vtkDataObject::FIELD_NAME());
+      name && name != std::string("None"))
+    this->Name = name;
+  if (info->Has(vtkDataObject::FIELD_ATTRIBUTE_TYPE()))
+    this->Attribute = info->Get(vtkDataObject::FIELD_ATTRIBUTE_TYPE());
+  if (!this->Name.empty() || this->Attribute >= 0)
+    this->Association = info->Get(vtkDataObject::FIELD_ASSOCIATION());
+}
+
+bool IsGrid(vtkDataSet* leaf) {
+  return vtkImageData::SafeDownCast(leaf) || vtkRectilinearGrid::SafeDownCast(leaf);
+}
+
+ArrayCatalog::ArrayCatalog(Communicator& ranks, const std::vector<vtkDataSet*>& leaves) {
+  std::set<std::pair<bool, std::string>> known;
+  const auto add = [&](const Entry& entry) {
+    if (known.emplace(entry.Cells, entry.Name).second)
+      this->Entries.push_back(entry);
+  };
+  int grids = 0;
+  std::string otherType;
+  for (vtkDataSet* leaf : leaves) {
+    if (!IsGrid(leaf)) {
+      otherType = leaf->GetClassName();
+      continue;
+    }
+    ++grids;
+    for (const bool cells : {false, true}) {
+      vtkDataSetAttributes* data =
+          leaf->GetAttributes(cells ? vtkDataObject::CELL : vtkDataObject::POINT);
+      for (int i = 0; i < data->GetNumberOfArrays(); ++i)
+        if (vtkDataArray* array = data->GetArray(i); array && array->GetName())
+          add({cells, array->GetName(), array->GetNumberOfComponents(),
+               data->IsArrayAnAttribute(i)});
+    }
+  }
+
+  const auto transcribe = [](auto& archive, Entry& entry) {
+    archive(entry.Cells);
+    archive(entry.Name);
+    archive(entry.Components);
+    archive(entry.Attribute);
+  };
+  ByteWriter write;
+  write(grids);
+  write(otherType);
+  for (Entry& entry : this->Entries)
+    transcribe(write, entry);
+  this->Entries.clear();
+  known.clear();
+  for (const Bytes& bytes : ranks.allGather(write.bytes)) {
+    ByteReader read(bytes);
+    read(grids);
+    read(otherType);
+    this->Grids += grids;
+    this->OtherType = std::max(this->OtherType, otherType);
+    for (Entry entry{}; !read.done(); add(entry))
+      transcribe(read, entry);
+  }
+}
+
+std::string ArrayCatalog::Listing() const {
+  std::string listing;
+  for (const bool cells : {false, true}) {
+    std::vector<std::string> names;
+    for (const Entry& entry : this->Entries)
+      if (entry.Cells == cells)
+        names.push_back(entry.Name);
+    if (!names.empty())
+      listing += text(listing.empty() ? "Choose from the " : " and the ", KindOf(cells), " arrays ",
+                      quotedList(names));
+  }
+  return listing.empty() ? "The input has no named numeric point or cell arrays." : listing + ".";
+}
+
+const ArrayCatalog::Entry& ArrayCatalog::Find(const ArrayChoice& choice, bool preferCells) const {
+  for (const bool cells : {preferCells, !preferCells})
+    for (const Entry& entry : this->Entries)
+      if (entry.Cells == cells && entry.Name == choice.Name && Allows(choice, cells))
+        return entry;
+  const char* kind = Allows(choice, false) == Allows(choice, true) ? "point or cell"
+                                                                   : KindOf(Allows(choice, true));
+  fail(choice.Property, ": there is no ", kind, " array named '", choice.Name, "'. ",
+       this->Listing());
+}
+
+const ArrayCatalog::Entry& ArrayCatalog::FindDefault(const ArrayChoice& choice,
+                                                     int attribute) const {
+  for (const Entry& entry : this->Entries)
+    if (entry.Attribute == attribute && Allows(choice, entry.Cells))
+      return entry;
+  for (const Entry& entry : this->Entries)
+    if (choice.Attribute < 0 && entry.Name != vtkDataSetAttributes::GhostArrayName() &&
+        (attribute != vtkDataSetAttributes::VECTORS || entry.Components == 2 ||
+         entry.Components == 3))
+      return entry;
+  fail(choice.Property, ": no array is chosen. ", this->Listing());
+}
+
+ArraySelection ArrayCatalog::Select(std::vector<ArrayChoice> values, const ArrayChoice& mask,
+                                    int fallback) const {
+  if (this->Grids == 0 && !this->OtherType.empty())
+    fail("The input is a ", this->OtherType,
+         ", but Eddyline works on images and rectilinear grids. Apply Resample To Image first.");
+  if (this->Grids == 0)
+    return {};
+
+  const Entry& first =
+      values[0].Name.empty()
+          ? this->FindDefault(values[0], values[0].Attribute >= 0 ? values[0].Attribute : fallback)
+          : this->Find(values[0], false);
+  const auto companion = [&](const ArrayChoice& choice) -> const Entry& {
+    const Entry& entry = this->Find(choice, first.Cells);
+    if (entry.Cells != first.Cells)
+      fail(choice.Property, " '", entry.Name, "' is a ", KindOf(entry.Cells), " array, but '",
+           first.Name, "' is a ", KindOf(first.Cells), " array. Choose a ", KindOf(first.Cells),
+           " array, or convert one with Cell Data to Point Data.");
+    return entry;
+  };
+
+  ArraySelection selection{
+      first.Cells, {first.Name}, mask.Name.empty() ? "" : companion(mask).Name};
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    if (values[i].Name.empty())
+      continue;
+    if (selection.Values.size() < i)
+      fail(values[i].Property, " is chosen, but ", values[i - 1].Property, " is not. Choose both.");
+    for (const Entry* entry : {&first, &companion(values[i])})
+      if (entry->Components != 1)
+        fail("With ", values[i].Property, " each array is one component, but '", entry->Name,
+             "' has ", entry->Components, ". Choose scalars, or set ", values[i].Property,
+             " to None.");
+    selection.Values.push_back(values[i].Name);
+  }
+  return selection;
+}
+
+} // namespace eddyline

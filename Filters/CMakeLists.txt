@@ -1,0 +1,6 @@
+vtk_module_add_module(Eddyline::Filters
+  CLASSES vtkEddylineFilter vtkEddylineDerivativeFilter vtkEddylineGradient vtkEddylineVortex
+  SOURCES ArrayCatalog.cxx ControllerRanks.cxx DataVersion.cxx DatasetAdapter.cxx)
+vtk_module_link(Eddyline::Filters PRIVATE Eddyline::Engine)
+# Results that users hold are released through this library.
+vtk_module_link_options(Eddyline::Filters PRIVATE "LINKER:-z,nodelete")

@@ -1,0 +1,68 @@
+#include "DataVersion.h"
+
+#include "Engine/Engine.h"
+
+#include <vtkAlgorithm.h>
+#include <vtkCallbackCommand.h>
+#include <vtkCompositeDataSet.h>
+#include <vtkDataArray.h>
+#include <vtkDataSet.h>
+#include <vtkInformation.h>
+#include <vtkInformationIdTypeKey.h>
+#include <vtkNew.h>
+
+namespace eddyline {
+namespace {
+
+// VTK deletes its keys when the process ends.
+vtkInformationIdTypeKey* FinishedKey() {
+  static auto* const key = new vtkInformationIdTypeKey("FINISHED", "Eddyline");
+  return key;
+}
+
+vtkInformationIdTypeKey* LastChangeKey() {
+  static auto* const key = new vtkInformationIdTypeKey("LAST_CHANGE", "Eddyline");
+  return key;
+}
+
+vtkMTimeType TreeMTime(vtkDataObject* data) {
+  vtkMTimeType latest = data->GetMTime();
+  for (vtkDataSet* leaf : vtkCompositeDataSet::GetDataSets<vtkDataSet>(data))
+    latest = std::max(latest, leaf->GetMTime());
+  return latest;
+}
+
+} // namespace
+
+vtkMTimeType LastChange(vtkDataObject* data, vtkAlgorithm* producer) {
+  const vtkMTimeType modified = TreeMTime(data);
+  // ParaView puts this behind every source, and runs it again whenever another array is chosen.
+  if (producer && producer->IsA("vtkPVPostFilter") && modified <= data->GetUpdateTime())
+    if (vtkDataObject* upstream = producer->GetInputDataObject(0, 0))
+      return LastChange(upstream, producer->GetInputAlgorithm());
+
+  // Any other producer that is modified makes its output anew.
+  const vtkMTimeType announced =
+      producer && producer->IsA("vtkTrivialProducer") ? producer->vtkObject::GetMTime() : 0;
+  vtkInformation* info = data->GetInformation();
+  const bool passedOn =
+      info->Has(FinishedKey()) && static_cast<vtkMTimeType>(info->Get(FinishedKey())) == modified;
+  return std::max(announced,
+                  passedOn ? static_cast<vtkMTimeType>(info->Get(LastChangeKey())) : modified);
+}
+
+void MarkPassedOn(vtkDataObject* output, vtkMTimeType lastChange) {
+  output->GetInformation()->Set(FinishedKey(), static_cast<vtkIdType>(TreeMTime(output)));
+  output->GetInformation()->Set(LastChangeKey(), static_cast<vtkIdType>(lastChange));
+}
+
+void WatchDeletion(vtkDataArray* array) {
+  static const vtkNew<vtkCallbackCommand> forget;
+  forget->SetCallback([](vtkObject* deleted, unsigned long, void*, void*) {
+    Engine::forgetArray(reinterpret_cast<std::uintptr_t>(deleted));
+  });
+  if (!array->HasObserver(vtkCommand::DeleteEvent, forget))
+    array->AddObserver(vtkCommand::DeleteEvent, forget);
+}
+
+} // namespace eddyline

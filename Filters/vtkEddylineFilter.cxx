@@ -1,0 +1,178 @@
+#include "vtkEddylineFilter.h"
+
+#include "ControllerRanks.h"
+#include "DataVersion.h"
+#include "DatasetAdapter.h"
+
+#include <vtkDataObject.h>
+#include <vtkDataSetAttributes.h>
+#include <vtkMultiProcessController.h>
+#include <vtk_jsoncpp.h>
+
+namespace {
+
+/// Thrown as an error, which is how it reaches the other ranks, but never shown as one.
+const std::string Aborted = "The run was aborted.";
+
+std::string ToJson(const eddyline::Report& report) {
+  Json::Value json;
+  json["backend"] = report.backend();
+  json["devices"] = Json::arrayValue;
+  for (const std::string& device : report.devices)
+    json["devices"].append(device);
+  json["blocks"] = Json::Int64{report.work.blocks};
+  json["valid_samples"] = Json::UInt64{report.work.loaded.validSamples};
+  json["uploaded_bytes"] = Json::Int64{report.work.uploadedBytes};
+  json["downloaded_bytes"] = Json::Int64{report.work.downloadedBytes};
+  json["device_bytes"] = Json::Int64{report.work.deviceBytes};
+  json["halo_bytes"] = Json::Int64{report.haloBytes};
+  json["passes"] = report.work.passes;
+  json["milliseconds"] = report.milliseconds;
+  if (!report.whyNoGpu.empty())
+    json["why_no_gpu"] = report.whyNoGpu;
+  Json::StreamWriterBuilder writer;
+  writer["indentation"] = "";
+  writer["precision"] = 6;
+  return Json::writeString(writer, json);
+}
+
+eddyline::RunOptions OptionsOf(vtkEddylineFilter* filter) {
+  if (filter->GetDevice() < vtkEddylineFilter::AUTOMATIC ||
+      filter->GetDevice() > vtkEddylineFilter::CPU)
+    eddyline::fail("Device is ", filter->GetDevice(),
+                   ". Choose 0 (Automatic), 1 (GPU) or 2 (CPU).");
+  if (filter->GetMemoryLimit() < 0)
+    eddyline::fail("MemoryLimit is negative. Give it in MiB, or 0 for most of what is free.");
+  if (const double* range = filter->GetMaskRange(); !(range[0] <= range[1]))
+    eddyline::fail("MaskRange runs from ", range[0], " to ", range[1],
+                   ". Give the lower end first.");
+
+  eddyline::RunOptions options;
+  filter->GetPeriodic(options.periodic.at);
+  options.periodicEndsCoincide = filter->GetPeriodicEndsCoincide();
+  options.joinPatches = filter->GetJoinPatches();
+  options.device = static_cast<eddyline::DeviceChoice>(filter->GetDevice());
+  options.memoryLimit = static_cast<std::size_t>(filter->GetMemoryLimit()) << 20;
+  if (filter->GetUseFillValue())
+    options.fill = filter->GetFillValue();
+  options.progress = [filter](double share) {
+    filter->UpdateProgress(share);
+    if (filter->CheckAbort())
+      eddyline::fail(Aborted);
+  };
+  return options;
+}
+
+/// Collective. A warning if leaves are left out, and an error if all are.
+std::string CheckLeftOut(eddyline::Communicator& ranks, std::size_t used, std::size_t all,
+                         eddyline::ArraySelection selection) {
+  const auto counts = ranks.allGatherItems(std::vector{used, all});
+  used = all = 0;
+  for (const std::vector<std::size_t>& count : counts) {
+    used += count[0];
+    all += count[1];
+  }
+  if (!selection.Mask.empty())
+    selection.Values.push_back(selection.Mask);
+  const std::string arrays = eddyline::quotedList(selection.Values);
+  if (used == 0 && all > 0)
+    eddyline::fail("No grid has all of the arrays ", arrays, ". Choose arrays of the same block.");
+  return used == all ? ""
+                     : eddyline::text(all - used, " of ", all,
+                                      " blocks get no results: they are not "
+                                      "images or rectilinear grids, or lack one of the arrays ",
+                                      arrays, ".");
+}
+
+} // namespace
+
+vtkEddylineFilter::vtkEddylineFilter()
+    : MaskRange{1, std::numeric_limits<double>::max()},
+      Controller(vtkMultiProcessController::GetGlobalController()),
+      Engine(eddyline::Engine::shared()) {}
+
+vtkEddylineFilter::~vtkEddylineFilter() = default;
+
+void vtkEddylineFilter::PrintSelf(ostream& os, vtkIndent indent) {
+  this->Superclass::PrintSelf(os, indent);
+  os << indent << "Device: " << this->Device << "\n"
+     << indent << "Report: " << this->Report << "\n";
+}
+
+void vtkEddylineFilter::SetController(vtkMultiProcessController* controller) {
+  if (this->Controller != controller) {
+    this->Controller = controller;
+    this->Modified();
+  }
+}
+
+vtkMultiProcessController* vtkEddylineFilter::GetController() const {
+  return this->Controller;
+}
+
+void vtkEddylineFilter::ChooseArray(int index, const char* name) {
+  this->SetInputArrayToProcess(index, 0, 0, vtkDataObject::FIELD_ASSOCIATION_POINTS_THEN_CELLS,
+                               name ? name : "");
+}
+
+int vtkEddylineFilter::GetDefaultAttribute() const {
+  return vtkDataSetAttributes::SCALARS;
+}
+
+void vtkEddylineFilter::SetInputDataObject(int port, vtkDataObject* data) {
+  const vtkMTimeType before = this->GetMTime();
+  this->Superclass::SetInputDataObject(port, data);
+  if (data && this->GetMTime() != before)
+    this->OwnProducerTime = this->GetInputAlgorithm()->vtkObject::GetMTime();
+}
+
+void vtkEddylineFilter::Execute(vtkDataObject* input, vtkDataObject* output) {
+  eddyline::ControllerRanks ranks(this->Controller);
+  vtkAlgorithm* producer = this->GetInputAlgorithm();
+  const vtkMTimeType lastChange = eddyline::LastChange(
+      input, producer->vtkObject::GetMTime() == this->OwnProducerTime ? nullptr : producer);
+  std::optional<eddyline::DatasetAdapter> data;
+  ranks.together([&] { data.emplace(input, output, lastChange); });
+
+  const eddyline::ArrayCatalog catalog(ranks, data->Datasets());
+  eddyline::RunOptions options;
+  eddyline::ArraySelection selection;
+  std::vector<eddyline::Leaf> leaves;
+  ranks.together([&] {
+    options = OptionsOf(this);
+    std::vector<eddyline::ArrayChoice> values;
+    for (const std::string& property : this->GetArrayProperties())
+      values.emplace_back(property, this->GetInputArrayInformation(
+                                        values.empty() ? 0 : static_cast<int>(values.size()) + 1));
+    selection = catalog.Select(values, {"MaskArray", this->GetInputArrayInformation(1)},
+                               this->GetDefaultAttribute());
+    leaves = data->MakeLeaves(selection, this->MaskRange);
+  });
+  const std::string leftOut =
+      CheckLeftOut(ranks, leaves.size(), data->Datasets().size(), selection);
+
+  eddyline::Run run(*this->Engine, ranks, leaves, options);
+  this->Compute(run, *data);
+  eddyline::Report report = run.finish();
+  this->Report = ToJson(report);
+  eddyline::MarkPassedOn(output, lastChange);
+
+  report.warnings.push_back(leftOut);
+  for (const std::string& warning : report.warnings)
+    if (ranks.rank() == 0 && !warning.empty())
+      vtkWarningMacro(<< warning);
+}
+
+int vtkEddylineFilter::RequestData(vtkInformation*, vtkInformationVector** inputs,
+                                   vtkInformationVector* outputs) {
+  vtkDataObject* output = vtkDataObject::GetData(outputs);
+  this->Report = "{}";
+  try {
+    this->Execute(vtkDataObject::GetData(inputs[0]), output);
+  } catch (const std::exception& error) {
+    output->Initialize();
+    if (error.what() != Aborted && eddyline::ControllerRanks(this->Controller).rank() == 0)
+      vtkErrorMacro(<< error.what());
+  }
+  return 1; // With 0 the executive would add a second error, which names no cause.
+}

@@ -1,0 +1,112 @@
+#ifndef vtkEddylineFilter_h
+#define vtkEddylineFilter_h
+
+#include "vtkEddylineFiltersModule.h"
+
+#include <vtkPassInputTypeAlgorithm.h>
+#include <vtkSmartPointer.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+class vtkMultiProcessController;
+
+namespace eddyline {
+class DatasetAdapter;
+class Engine;
+class Run;
+} // namespace eddyline
+
+/**
+ * @class vtkEddylineFilter
+ * @brief What all Eddyline filters share: masks, periodic axes, the device and the report.
+ *
+ * The input is an image, a rectilinear grid, or any tree of them, on any number of ranks. Input
+ * array 0 is the one to work on, and input array 1 the mask. Documentation/Filters.md describes
+ * each property.
+ */
+class VTKEDDYLINEFILTERS_EXPORT vtkEddylineFilter : public vtkPassInputTypeAlgorithm {
+public:
+  vtkAbstractTypeMacro(vtkEddylineFilter, vtkPassInputTypeAlgorithm);
+  void PrintSelf(ostream& os, vtkIndent indent) override;
+
+  vtkEddylineFilter(const vtkEddylineFilter&) = delete;
+  void operator=(const vtkEddylineFilter&) = delete;
+
+  enum Devices { AUTOMATIC = 0, GPU = 1, CPU = 2 };
+
+  /// Chooses the mask by name, among point and then cell arrays. An empty name chooses none.
+  void SetMaskArray(const char* name) { this->ChooseArray(1, name); }
+
+  vtkSetVector2Macro(MaskRange, double);
+  vtkGetVector2Macro(MaskRange, double);
+
+  vtkSetMacro(UseFillValue, bool);
+  vtkGetMacro(UseFillValue, bool);
+  vtkSetMacro(FillValue, double);
+  vtkGetMacro(FillValue, double);
+
+  vtkSetVector3Macro(Periodic, int);
+  vtkGetVector3Macro(Periodic, int);
+  vtkSetMacro(PeriodicEndsCoincide, bool);
+  vtkGetMacro(PeriodicEndsCoincide, bool);
+
+  vtkSetMacro(JoinPatches, bool);
+  vtkGetMacro(JoinPatches, bool);
+
+  /// One of Devices.
+  vtkSetMacro(Device, int);
+  vtkGetMacro(Device, int);
+
+  /// MiB of GPU memory; 0 means most of what is free.
+  vtkSetMacro(MemoryLimit, int);
+  vtkGetMacro(MemoryLimit, int);
+
+  /// JSON on the last run, over all ranks. It is an empty object if that run failed.
+  const char* GetReport() const { return this->Report.c_str(); }
+
+  /// The ranks that hold the input; the global controller by default, and null for this rank alone.
+  void SetController(vtkMultiProcessController* controller);
+  vtkMultiProcessController* GetController() const;
+
+  using Superclass::SetInputDataObject;
+  void SetInputDataObject(int port, vtkDataObject* data) override;
+
+protected:
+  vtkEddylineFilter();
+  ~vtkEddylineFilter() override;
+
+  void ChooseArray(int index, const char* name);
+
+  int RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
+
+#ifndef __VTK_WRAP__
+  /// The properties behind input arrays 0, 2, 3 and so on, which together hold the components.
+  virtual std::vector<std::string> GetArrayProperties() const = 0;
+  /// The attribute that stands in when no array is chosen.
+  virtual int GetDefaultAttribute() const;
+  /// Collective. Adds the results, or throws.
+  virtual void Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) = 0;
+#endif
+
+private:
+  void Execute(vtkDataObject* input, vtkDataObject* output);
+
+  double MaskRange[2];
+  bool UseFillValue = false;
+  double FillValue = 0;
+  int Periodic[3] = {0, 0, 0};
+  bool PeriodicEndsCoincide = false;
+  bool JoinPatches = true;
+  int Device = AUTOMATIC;
+  int MemoryLimit = 0;
+  std::string Report = "{}";
+
+  vtkSmartPointer<vtkMultiProcessController> Controller;
+  std::shared_ptr<eddyline::Engine> Engine;
+  /// Of the producer that SetInputData() made. Being made announces no change to the data.
+  vtkMTimeType OwnProducerTime = 0;
+};
+
+#endif

@@ -1,0 +1,8 @@
+# No XML_DOCUMENTATION: it would link Qt, which this plugin must load without.
+paraview_add_plugin(Eddyline
+  VERSION "${PROJECT_VERSION}"
+  REQUIRED_ON_SERVER
+  MODULES Eddyline::Filters
+  SERVER_MANAGER_XML Common.xml Gradient.xml Vortex.xml
+  XML_DOCUMENTATION OFF)
+set_target_properties(Eddyline PROPERTIES INSTALL_RPATH "$ORIGIN/../..")

@@ -1,0 +1,76 @@
+"""Runs the filters, and keeps what they say."""
+
+import json
+
+import eddyline
+import numpy as np
+from vtkmodules.vtkCommonCore import VTK_STRING
+
+from Support.datasets import leaves, values_of
+
+
+class Run:
+    def __init__(self, algorithm, data, fails=False, warns=False, **properties):
+        self.filter = algorithm
+        self.errors, self.warnings = [], []
+        for event, messages in (("ErrorEvent", self.errors), ("WarningEvent", self.warnings)):
+
+            def keep(_caller, _event, message, messages=messages):
+                messages.append(message)
+
+            keep.CallDataType = VTK_STRING
+            algorithm.AddObserver(event, keep)
+        if data.IsA("vtkAlgorithm"):
+            algorithm.SetInputConnection(data.GetOutputPort())
+        else:
+            algorithm.SetInputDataObject(data)
+        self.update(fails, warns, **properties)
+
+    def update(self, fails=False, warns=False, **properties):
+        for name, value in properties.items():
+            if name == "Quantities":
+                self.filter.ClearQuantities()
+                for quantity in value:
+                    self.filter.AddQuantity(quantity)
+            else:
+                getattr(self.filter, "Set" + name)(value)
+        self.errors.clear()
+        self.warnings.clear()
+        self.filter.Update()
+        assert len(self.errors) == int(fails), self.errors
+        assert len(self.warnings) == int(warns), self.warnings
+        return self
+
+    @property
+    def output(self):
+        return self.filter.GetOutputDataObject(0)
+
+    @property
+    def report(self):
+        return json.loads(self.filter.GetReport())
+
+    def __getitem__(self, name):
+        return values_of(self.output, name)
+
+    def per_leaf(self, name):
+        return [values_of(leaf, name) for leaf in leaves(self.output)]
+
+
+def gradient(data, **properties):
+    return Run(eddyline.vtkEddylineGradient(), data, **properties)
+
+
+def vortex(data, **properties):
+    return Run(eddyline.vtkEddylineVortex(), data, **properties)
+
+
+def assert_close(actual, expected, tolerance):
+    """Within `tolerance` of the largest expected magnitude, with NaN in the same places."""
+    assert actual.shape == np.shape(expected)
+    scale = np.max(np.abs(np.nan_to_num(expected)))
+    np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance * scale)
+
+
+def assert_same(actual, expected):
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+    assert actual.tobytes() == expected.tobytes(), f"{np.sum(actual != expected)} values differ"

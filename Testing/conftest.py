@@ -1,0 +1,45 @@
+"""Runs each test that takes `device` on both back ends, and finds the outside data."""
+
+import functools
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+SKIPPED = 77  # What CTest takes for "skipped".
+
+
+@functools.lru_cache
+def why_no_gpu():
+    from Support.datasets import image
+    from Support.filters import gradient
+
+    return gradient(image(f=np.zeros((2, 2, 2))), Device=0).report.get("why_no_gpu")
+
+
+@pytest.fixture
+def gpu():
+    if why_no_gpu():
+        (pytest.fail if os.environ.get("EDDYLINE_REQUIRE_GPU") else pytest.skip)(why_no_gpu())
+    return 1
+
+
+@pytest.fixture(params=["CPU", pytest.param("GPU", marks=pytest.mark.gpu)])
+def device(request):
+    return request.getfixturevalue("gpu") if request.param == "GPU" else 2
+
+
+@pytest.fixture
+def shared_data():
+    default = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("EDDYLINE_DATA", default))
+    if not folder.is_dir():
+        pytest.skip("EDDYLINE_DATA names no folder with the public test files")
+    return folder
+
+
+def pytest_sessionfinish(session, exitstatus):
+    stats = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    if exitstatus == 0 and not stats.get("passed"):
+        session.exitstatus = SKIPPED
