@@ -10,7 +10,6 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 option(EDDYLINE_USE_CUDA "Build the GPU back end if nvcc is found" ON)
-option(EDDYLINE_CHECKED "Report grid accesses that are out of range" OFF)
 
 set(EDDYLINE_HAS_CUDA OFF CACHE INTERNAL "")
 if(EDDYLINE_USE_CUDA)
@@ -37,7 +36,6 @@ target_include_directories(EddylineGrid INTERFACE
 target_compile_features(EddylineGrid INTERFACE cxx_std_17)
 target_compile_options(EddylineGrid INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=${OpenMP_CXX_FLAGS}>")
-target_compile_definitions(EddylineGrid INTERFACE "$<$<BOOL:${EDDYLINE_CHECKED}>:EDDYLINE_CHECKED>")
 target_link_libraries(EddylineGrid INTERFACE OpenMP::OpenMP_CXX)
 
 # What the filters call. It is shared, and keeps its CUDA runtime to itself.

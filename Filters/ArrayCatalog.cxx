@@ -41,6 +41,11 @@ bool IsGrid(vtkDataSet* leaf) {
   return vtkImageData::SafeDownCast(leaf) || vtkRectilinearGrid::SafeDownCast(leaf);
 }
 
+void RefuseType(const std::string& className) {
+  fail("The input is a ", className,
+       ", but Eddyline works on images and rectilinear grids. Apply Resample To Image first.");
+}
+
 ArrayCatalog::ArrayCatalog(Communicator& ranks, const std::vector<vtkDataSet*>& leaves) {
   std::set<std::pair<bool, std::string>> known;
   const auto add = [&](const Entry& entry) {
@@ -130,8 +135,7 @@ const ArrayCatalog::Entry& ArrayCatalog::FindDefault(const ArrayChoice& choice,
 ArraySelection ArrayCatalog::Select(std::vector<ArrayChoice> values, const ArrayChoice& mask,
                                     int fallback) const {
   if (this->Grids == 0 && !this->OtherType.empty())
-    fail("The input is a ", this->OtherType,
-         ", but Eddyline works on images and rectilinear grids. Apply Resample To Image first.");
+    RefuseType(this->OtherType);
   if (this->Grids == 0)
     return {};
 

@@ -28,6 +28,7 @@ struct ArraySelection {
 };
 
 bool IsGrid(vtkDataSet* leaf);
+[[noreturn]] void RefuseType(const std::string& className);
 
 class ArrayCatalog {
 public:

@@ -9,7 +9,7 @@
 #include <vtkDataSet.h>
 #include <vtkInformation.h>
 #include <vtkInformationIdTypeKey.h>
-#include <vtkNew.h>
+#include <vtkSmartPointer.h>
 
 namespace eddyline {
 namespace {
@@ -57,10 +57,13 @@ void MarkPassedOn(vtkDataObject* output, vtkMTimeType lastChange) {
 }
 
 void WatchDeletion(vtkDataArray* array) {
-  static const vtkNew<vtkCallbackCommand> forget;
-  forget->SetCallback([](vtkObject* deleted, unsigned long, void*, void*) {
-    Engine::forgetArray(reinterpret_cast<std::uintptr_t>(deleted));
-  });
+  static const vtkSmartPointer<vtkCallbackCommand> forget = [] {
+    auto command = vtkSmartPointer<vtkCallbackCommand>::New();
+    command->SetCallback([](vtkObject* deleted, unsigned long, void*, void*) {
+      Engine::forgetArray(reinterpret_cast<std::uintptr_t>(deleted));
+    });
+    return command;
+  }();
   if (!array->HasObserver(vtkCommand::DeleteEvent, forget))
     array->AddObserver(vtkCommand::DeleteEvent, forget);
 }

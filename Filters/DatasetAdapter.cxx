@@ -1,7 +1,9 @@
 #include "DatasetAdapter.h"
 
 #include "DataVersion.h"
+#include "Grid/Threads.h"
 
+#include <omp.h>
 #include <vtkAOSDataArrayTemplate.h>
 #include <vtkCompositeDataIterator.h>
 #include <vtkCompositeDataSet.h>
@@ -74,28 +76,40 @@ Holder* HolderOf(void* data) {
 
 DatasetAdapter::DatasetAdapter(vtkDataObject* input, vtkDataObject* output, vtkMTimeType lastChange)
     : LastChange(lastChange) {
-  if (auto* tree = vtkCompositeDataSet::SafeDownCast(input))
-    vtkCompositeDataSet::SafeDownCast(output)->CopyStructure(tree);
-  std::vector<int> path;
-  this->CopyTree(input, output, path);
-}
-
-void DatasetAdapter::CopyTree(vtkDataObject* input, vtkDataObject* output, std::vector<int>& path) {
-  auto* from = vtkCompositeDataSet::SafeDownCast(input);
-  if (!from) {
+  auto* tree = vtkCompositeDataSet::SafeDownCast(input);
+  if (!tree && !vtkDataSet::SafeDownCast(input))
+    RefuseType(input->GetClassName());
+  if (!tree) {
     output->ShallowCopy(input);
-    if (auto* dataset = vtkDataSet::SafeDownCast(output);
-        dataset && dataset->GetNumberOfPoints() > 0) {
-      this->All.push_back(dataset);
-      this->Paths.push_back(path);
-    } else if (!dataset && path.empty()) {
-      fail("The input is a ", input->GetClassName(),
-           ", but Eddyline works on images and rectilinear grids. Apply Resample To Image first.");
-    }
+    this->AddLeaf(output, {});
     return;
   }
 
-  auto* to = vtkCompositeDataSet::SafeDownCast(output);
+  // For small patches, making VTK's objects takes longer than computing the results.
+  const std::vector<vtkDataObject*> leaves = vtkCompositeDataSet::GetDataSets<vtkDataObject>(tree);
+  std::vector<vtkSmartPointer<vtkDataObject>> copies(leaves.size());
+  const auto count = static_cast<std::int64_t>(leaves.size());
+  parallelFor(count < 100 ? 1 : omp_get_max_threads(), count, [&](std::int64_t i) {
+    vtkSmartPointer<vtkDataObject>& copy = copies[count - 1 - i];
+    copy = vtk::TakeSmartPointer(leaves[i]->NewInstance());
+    copy->ShallowCopy(leaves[i]);
+  });
+  auto* outputTree = vtkCompositeDataSet::SafeDownCast(output);
+  outputTree->CopyStructure(tree);
+  std::vector<int> path;
+  this->FillTree(tree, outputTree, path, copies);
+}
+
+void DatasetAdapter::AddLeaf(vtkDataObject* leaf, const std::vector<int>& path) {
+  if (auto* dataset = vtkDataSet::SafeDownCast(leaf); dataset && dataset->GetNumberOfPoints() > 0) {
+    this->All.push_back(dataset);
+    this->Paths.push_back(path);
+  }
+}
+
+void DatasetAdapter::FillTree(vtkCompositeDataSet* from, vtkCompositeDataSet* to,
+                              std::vector<int>& path,
+                              std::vector<vtkSmartPointer<vtkDataObject>>& copies) {
   to->GetFieldData()->ShallowCopy(from->GetFieldData());
   const auto child = vtk::TakeSmartPointer(from->NewIterator());
   child->SkipEmptyNodesOff();
@@ -107,12 +121,13 @@ void DatasetAdapter::CopyTree(vtkDataObject* input, vtkDataObject* output, std::
   for (child->InitTraversal(); !child->IsDoneWithTraversal();
        child->GoToNextItem(), ++path.back()) {
     vtkDataObject* node = child->GetCurrentDataObject();
-    if (node && !vtkCompositeDataSet::SafeDownCast(node)) {
-      const auto copy = vtk::TakeSmartPointer(node->NewInstance());
-      this->CopyTree(node, copy, path);
-      to->SetDataSet(child, copy);
+    if (auto* branch = vtkCompositeDataSet::SafeDownCast(node)) {
+      this->FillTree(branch, vtkCompositeDataSet::SafeDownCast(to->GetDataSet(child)), path,
+                     copies);
     } else if (node) {
-      this->CopyTree(node, to->GetDataSet(child), path);
+      to->SetDataSet(child, copies.back());
+      this->AddLeaf(copies.back(), path);
+      copies.pop_back();
     }
   }
   path.pop_back();

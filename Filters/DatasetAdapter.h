@@ -6,6 +6,7 @@
 
 #include <vtkSmartPointer.h>
 
+class vtkCompositeDataSet;
 class vtkDataArray;
 class vtkDataObject;
 
@@ -26,7 +27,10 @@ public:
   ArrayRef AddResult(const ResultArray& result);
 
 private:
-  void CopyTree(vtkDataObject* input, vtkDataObject* output, std::vector<int>& path);
+  void AddLeaf(vtkDataObject* leaf, const std::vector<int>& path);
+  /// Takes the leaves from the back of `copies`.
+  void FillTree(vtkCompositeDataSet* from, vtkCompositeDataSet* to, std::vector<int>& path,
+                std::vector<vtkSmartPointer<vtkDataObject>>& copies);
   ArrayRef Describe(vtkDataArray* array, void* data, int components);
   /// In place if it can be, and has the VTK type `type`, where that is given.
   std::vector<ArrayRef> Read(vtkDataArray* array, const Leaf& leaf, int type = VTK_VOID);

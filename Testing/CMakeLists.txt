@@ -1,0 +1,55 @@
+# Labels: unit, pipeline, parallel, paraview and gui; and gpu for what is skipped without one.
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+add_executable(unit-tests Unit/EngineTest.cxx Unit/IndexTest.cxx)
+target_link_libraries(unit-tests PRIVATE Eddyline::Engine GTest::gtest_main rapidcheck)
+target_compile_options(unit-tests PRIVATE -O0) # They compile in a third of the time.
+gtest_discover_tests(unit-tests TEST_FILTER "-OnGpu.*"
+  PROPERTIES LABELS unit ENVIRONMENT RC_PARAMS=seed=1)
+gtest_discover_tests(unit-tests TEST_FILTER "OnGpu.*" PROPERTIES LABELS gpu)
+
+set(environment
+  "PYTHONPATH=${PROJECT_BINARY_DIR}/${EDDYLINE_PYTHON_DIR}:${CMAKE_CURRENT_SOURCE_DIR}"
+  "PV_PLUGIN_PATH=${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/paraview/Eddyline"
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1)
+
+# Runs pytest on `files` in the interpreter that the remaining arguments start.
+function(add_pytest name labels files)
+  add_test(NAME ${name} COMMAND ${ARGN} run_pytest.py
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 600
+    ENVIRONMENT "${environment};PYTEST_ADDOPTS=-q ${files}")
+endfunction()
+
+function(add_pytest_on_both name label files)
+  add_pytest(${name}.cpu ${label} "${files} -m 'not gpu'" ${ARGN})
+  add_pytest(${name}.gpu "${label};gpu" "${files} -m gpu" ${ARGN})
+endfunction()
+
+if(EDDYLINE_PARAVIEW)
+  find_program(PVPYTHON pvpython REQUIRED)
+  find_program(PVBATCH pvbatch REQUIRED)
+  add_pytest_on_both(pipeline pipeline Pipeline "${PVPYTHON}")
+  add_pytest_on_both(pvpython paraview ParaView/test_plugin.py "${PVPYTHON}")
+  add_pytest_on_both(files paraview ParaView/test_real_files.py "${PVPYTHON}")
+  add_pytest(demo-and-gui gui ParaView/test_demo.py "${PVPYTHON}")
+  if(PARAVIEW_USE_MPI)
+    find_package(MPI REQUIRED COMPONENTS C)
+    add_pytest_on_both(pvbatch parallel ParaView/test_plugin.py
+      "${MPIEXEC_EXECUTABLE}" -n 3 "${PVBATCH}")
+    foreach(ranks 1 2 3 4)
+      add_pytest_on_both(ranks${ranks} parallel "Parallel -x"
+        "${MPIEXEC_EXECUTABLE}" -n ${ranks} "${PVBATCH}" --symmetric)
+    endforeach()
+  endif()
+else()
+  add_pytest_on_both(pipeline pipeline Pipeline "${Python3_EXECUTABLE}")
+endif()
+
+if(EDDYLINE_HAS_CUDA)
+  enable_language(CUDA)
+  add_subdirectory(Benchmarks EXCLUDE_FROM_ALL)
+endif()

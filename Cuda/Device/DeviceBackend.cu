@@ -3,6 +3,7 @@
 #include "Device/Kernels.h"
 #include "Device/Pipeline.cuh"
 #include "Device/ResidentCache.h"
+#include "Device/SpareFields.cuh"
 
 namespace eddyline {
 namespace {
@@ -73,7 +74,9 @@ public:
       input.grid = nullptr, input.values = nullptr;
     const std::size_t reused = input.grid ? input.grid->bytes() + input.values->bytes() : 0;
     const std::size_t room = budget - (plan.gridBytes() + plan.stagingBytes - reused);
-    while (heldBytes() > room && cache_.dropLeastRecent()) {
+    // What is held might all be of no use to this job, so it has to fit beside it.
+    while (heldBytes() > room &&
+           (pipeline_.releaseStaging() || spares_->clear() || cache_.dropLeastRecent())) {
     }
     if (heldBytes() > room)
       resident.clear();
@@ -122,19 +125,10 @@ private:
                            " MiB to spare, but the smallest pass needs ", needed, " MiB."));
   }
 
-  template <class T>
-  Buffer<T> upload(const std::vector<T>& values) const {
-    Buffer<T> buffer = context_.allocate<T>(values.size());
-    context_.copy(buffer.data(), values.data(), values.size());
-    return buffer;
-  }
-
   std::shared_ptr<DeviceGrid> makeGrid(const Job& job, const Pass& pass) {
-    std::vector<Index3> keys(pass.blocks());
-    pass.writeKeys(keys.data(), job.threads);
+    const std::size_t words = std::size_t{1} * pass.blocks() * job.input.blockSize() / 32;
     return std::make_shared<DeviceGrid>(
-        DeviceGrid{Topology<3>(context_, upload(keys)),
-                   context_.allocate<std::uint32_t>(keys.size() * job.input.blockSize() / 32)});
+        DeviceGrid{pass.topology(context_), context_.allocate<std::uint32_t>(words)});
   }
 
   JobReport runPass(const Job& job, const MemoryPlan& plan, std::size_t number, ResidentField input,
@@ -144,8 +138,8 @@ private:
     const bool loaded = input.grid != nullptr;
     if (!loaded)
       input.grid = makeGrid(job, pass);
-    const Buffer<std::byte> tables = upload(job.program.tables);
-    const Buffer<LoadCounts> counts = upload(std::vector{input.loaded});
+    const Buffer<std::byte> tables = context_.upload(job.program.tables);
+    const Buffer<LoadCounts> counts = context_.upload(std::vector{input.loaded});
 
     const double passCount = static_cast<double>(plan.passes.passes.size());
     PassOnDevice work{job,
@@ -158,18 +152,19 @@ private:
     work.grid.topology = input.grid->topology.view();
     work.grid.valid = input.grid->valid.data();
     work.grid.tables = tables.data();
-    std::vector<std::shared_ptr<const Buffer<std::byte>>> values;
-    for (const FieldSpec& field : job.program.fields) {
-      const std::size_t bytes = field.sampleBytes() * pass.blocks() * job.input.blockSize();
-      values.push_back(loaded && values.empty() ? input.values
-                                                : std::make_shared<Buffer<std::byte>>(
-                                                      context_.allocate<std::byte>(bytes)));
-      work.fields.push_back(field.at(values.back()->data()));
-    }
+    std::vector<std::size_t> sizes;
+    for (const FieldSpec& field : job.program.fields)
+      sizes.push_back(field.sampleBytes() * pass.blocks() * job.input.blockSize());
+    std::vector<std::shared_ptr<const Buffer<std::byte>>> values =
+        spares_->take({sizes.begin() + 1, sizes.end()});
+    values.insert(values.begin(), loaded ? input.values
+                                         : std::make_shared<Buffer<std::byte>>(
+                                               context_.allocate<std::byte>(sizes[0])));
+    for (std::size_t field = 0; field < values.size(); ++field)
+      work.fields.push_back(job.program.fields[field].at(values[field]->data()));
 
     JobReport report = pipeline_.run(work, plan.stepBlocks, plan.stagingBytes);
-    context_.copy(&report.loaded, counts.data(), 1);
-    context_.synchronise();
+    report.loaded = context_.read(counts.data());
     report.blocks = pass.ownBlocks();
     report.deviceBytes += pass.blocks() * plan.blockBytes + plan.fixedBytes;
     input.loaded = report.loaded;
@@ -205,6 +200,7 @@ private:
 
   DeviceContext context_;
   Pipeline pipeline_;
+  std::shared_ptr<SpareFields> spares_ = std::make_shared<SpareFields>(context_);
   ResidentCache cache_;
   int sharers_;
   std::string name_;

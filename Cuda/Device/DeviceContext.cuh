@@ -95,6 +95,27 @@ public:
       check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream()), "copying");
   }
 
+  template <class T>
+  Buffer<T> upload(const std::vector<T>& values) const {
+    Buffer<T> buffer = allocate<T>(values.size());
+    copy(buffer.data(), values.data(), values.size());
+    return buffer;
+  }
+
+  /// Waits for all queued work.
+  template <class T>
+  std::vector<T> download(const T* from, std::size_t count) const {
+    std::vector<T> values(count);
+    copy(values.data(), from, count);
+    synchronise();
+    return values;
+  }
+
+  template <class T>
+  T read(const T* from) const {
+    return download(from, 1)[0];
+  }
+
   void synchronise() const { check(cudaStreamSynchronize(stream()), "running kernels"); }
 
 private:

@@ -1,4 +1,3 @@
-#include "Device/DeviceContext.cuh"
 #include "Device/Differentiate.cuh"
 #include "Device/Kernels.h"
 
@@ -21,7 +20,7 @@ __device__ __forceinline__ void writeGradients(const BlockDerivatives<Shape, Rea
       Values<Vector<Real>, N> first = derivatives(c, 1);
 #pragma unroll
       for (int lane = 0; lane < N; ++lane) {
-        first[lane] = block.metric->toWorld * first[lane];
+        first[lane] = toWorld<anyRadius>(block, first[lane]);
         if (wanted(GradientStencil::magnitude))
           squares[lane] = addSquares(squares[lane], first[lane]);
       }
@@ -45,21 +44,19 @@ template <class Shape, class Real>
 __global__ void __launch_bounds__(threadsOf<Shape, Real>)
     gradientKernel(const __grid_constant__ GradientStencil stencil,
                    const __grid_constant__ StageArgs args) {
-  constexpr int widest = DerivativeRule::maxRadius;
-  constexpr int lanes = lanesOf<Real>;
-  const BlockDerivatives<Shape, Real> block(args, stencil, args.firstBlock + blockIdx.x);
-  const Slot slot{block.star.centre, static_cast<int>(threadIdx.x) * lanes};
-  const std::uint32_t edges = findEdges<widest>(block);
-  writeGradients<lanes>(block, slot.offset, block.valid().bits(slot, lanes),
-                        [&](int c, int degree) {
-                          return central<widest, false>(block, slot.offset, c, degree,
-                                                        loadLanes<lanes>(block.at(slot, c)));
-                        });
-  forEachEdge<Shape>(edges, [&](int offset) {
-    writeGradients<1>(block, offset, 1, [&](int c, int degree) {
-      return block.atEdge(offset, Values<int, 1>{{c}}, degree);
-    });
-  });
+  using Block = BlockDerivatives<Shape, Real>;
+  differentiate<Shape, Real, anyRadius>(
+      stencil, args,
+      [](const Block& block, int offset, std::uint32_t valid) {
+        writeGradients<lanesOf<Real>>(block, offset, valid, [&](int c, int degree) {
+          return central<anyRadius>(block, offset, c, degree);
+        });
+      },
+      [](const Block& block, int offset, const StarValidity<Shape>& validity) {
+        writeGradients<1>(block, offset, 1, [&](int c, int degree) {
+          return block.atEdge(validity, offset, Values<int, 1>{{c}}, degree);
+        });
+      });
 }
 
 } // namespace

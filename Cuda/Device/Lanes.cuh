@@ -15,13 +15,9 @@ inline constexpr int threadsOf = Shape::size / lanesOf<Real>;
 template <class T, int N>
 struct alignas(N * sizeof(T) < 16 ? N * sizeof(T) : 16) Lanes : Values<T, N> {};
 
-/// `N` values that no thread writes while the kernel runs.
 template <int N, class T>
 __device__ __forceinline__ Lanes<T, N> loadLanes(const T* from) {
-  if constexpr (N == 1)
-    return {{{__ldg(from)}}};
-  else
-    return bitCast<Lanes<T, N>>(__ldg(reinterpret_cast<const uint4*>(from)));
+  return *reinterpret_cast<const Lanes<T, N>*>(from);
 }
 
 /// Writes `value(lane)`, or the fill value where `valid` lacks the lane's bit.
@@ -34,7 +30,10 @@ __device__ __forceinline__ void storeLanes(const FieldRef& out, Slot slot, int c
 #pragma unroll
     for (int lane = 0; lane < N; ++lane)
       lanes[lane] = (valid >> lane & 1) != 0 ? static_cast<T>(value(lane)) : static_cast<T>(fill);
-    *reinterpret_cast<Lanes<T, N>*>(plane + slot.offset) = lanes;
+    if constexpr (sizeof lanes == 16) // Marked as streaming, to leave the cache to the input.
+      __stcs(reinterpret_cast<uint4*>(plane + slot.offset), bitCast<uint4>(lanes));
+    else
+      *reinterpret_cast<Lanes<T, N>*>(plane + slot.offset) = lanes;
   });
 }
 

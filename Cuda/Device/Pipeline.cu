@@ -105,8 +105,11 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
     fail("The GPU memory limit is too small for so many overlapping patches: it needs another ",
          ceilDiv(4 * (slotBytes - stagingBytes), std::size_t{1} << 20), " MiB. Raise MemoryLimit.");
 
-  const Buffer<std::byte> twins = context_.allocate<std::byte>(slotCount * slotBytes);
-  report.deviceBytes = twins.bytes();
+  if (twins_.size() < slotCount * slotBytes || twins_.size() > stagingBytes) {
+    releaseStaging();
+    twins_ = context_.allocate<std::byte>(slotCount * slotBytes);
+  }
+  report.deviceBytes = twins_.bytes();
   if (!ring_ || ring_->bytes() < slotCount * uploadBytes) {
     ring_.reset();
     ring_ = std::make_unique<HostMemory>(slotCount * uploadBytes);
@@ -114,7 +117,7 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
   }
   while (static_cast<int>(done_.size()) < slotCount)
     done_.push_back(makeEvent());
-  context_.synchronise(); // The other streams may use `twins` only once it exists.
+  context_.synchronise(); // The other streams may use the twins only once they exist.
 
   // With no more threads than slots, a slot's previous step has been queued when the next wants it.
   FirstFailure failure;
@@ -124,7 +127,7 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
     cudaSetDevice(context_.device());
 #pragma omp for ordered schedule(dynamic)
     for (int i = 0; i < stepCount; ++i) {
-      std::byte* const twin = twins.data() + i % slotCount * slotBytes;
+      std::byte* const twin = twins_.data() + i % slotCount * slotBytes;
       const Slot slot{ring_->data() + i % slotCount * uploadBytes, twin, twin + uploadBytes,
                       done_[i % slotCount].get()};
       Staged staged{{}, {}, {slot.pinned, slot.uploaded}, {slot.gathered, slot.gathered}};

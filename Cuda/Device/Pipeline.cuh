@@ -38,6 +38,10 @@ public:
   /// Uses at most `stagingBytes` on the device. Returns when all results are on the host.
   JobReport run(const PassOnDevice& work, int stepBlocks, std::size_t stagingBytes);
 
+  /// Frees the device's staging, which is otherwise kept for the next pass. Returns whether it had
+  /// any.
+  bool releaseStaging() { return std::exchange(twins_, {}).size() > 0; }
+
 private:
   struct Slot {
     std::byte* pinned;
@@ -63,6 +67,7 @@ private:
   Event handover_ = makeEvent();
   std::vector<Event> done_;
   std::unique_ptr<HostMemory> ring_;
+  Buffer<std::byte> twins_;
 };
 
 } // namespace eddyline

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int threads = 512;
 /// Enough to fill the bus. More would crowd out the upload's requests, which travel the same way.
-constexpr int threadBlocksOverBus = 24;
+constexpr int threadBlocksOverBus = 16;
 
 /// `Components` is 0 where only the field knows their number.
 template <class Shape, class Word, int Components>

@@ -5,7 +5,7 @@
 namespace eddyline {
 namespace {
 
-constexpr std::size_t smallestCopy = std::size_t{448} << 10;
+constexpr std::size_t smallestCopy = std::size_t{256} << 10;
 constexpr std::size_t largestPitch = std::size_t{1} << 30;
 
 std::size_t tupleBytes(const StoreTask& task) {

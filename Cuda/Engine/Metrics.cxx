@@ -1,6 +1,7 @@
 #include "Engine/Metrics.h"
 
 #include <numeric>
+#include <tuple>
 
 namespace eddyline {
 namespace {
@@ -101,6 +102,9 @@ DerivativeStencil addMetricsIn(const GridInput& grid, DerivativeRule rule, Progr
       if (lattice.stretched)
         addStretchedAxis(grid, placed, axis, rule, program, metric);
     }
+    metric.plain = !metric.stretched;
+    for (int i = 0; i < 9; ++i)
+      metric.plain = metric.plain && (i / 3 == i % 3 || metric.toWorld[i / 3][i % 3] == 0);
     metrics.push_back(metric);
   }
   DerivativeStencil stencil{};
@@ -108,14 +112,13 @@ DerivativeStencil addMetricsIn(const GridInput& grid, DerivativeRule rule, Progr
   stencil.lattices = static_cast<int>(metrics.size());
   stencil.metrics = program.addTable(metrics.data(), metrics.size());
   stencil.windows = program.addTable(&windows, 1);
-  stencil.uniform =
-      std::none_of(metrics.begin(), metrics.end(), [](const auto& m) { return m.stretched; });
+  stencil.plain = metrics.size() == 1 && metrics[0].plain;
+  PlainGrid<Real>& plain =
+      std::get<PlainGrid<Real>&>(std::tie(stencil.plainInFloat, stencil.plainInDouble));
   for (int distance = 0; distance < rule.radius(); ++distance)
-    for (int side = 0; side < 2; ++side) {
-      const Real weight = central.of[0][distance][side][0];
-      stencil.uniformWeights[distance][side] = weight;
-      stencil.uniformFloatWeights[distance][side] = static_cast<float>(weight);
-    }
+    plain.weights[distance] = central.of[0][distance][1][0];
+  for (int axis = 0; axis < 3; ++axis)
+    plain.inverseSpacing[axis] = metrics[0].toWorld[axis][axis];
   return stencil;
 }
 

@@ -1,5 +1,6 @@
 #include "Engine/Run.h"
 
+#include "Grid/Threads.h"
 #include "Transfer/Occupancy.h"
 
 #include <set>
@@ -88,16 +89,17 @@ std::vector<ResultTarget> Run::allocate(const std::vector<ResultSpec>& specs,
 
   std::vector<ResultTarget> targets(specs.size());
   for (std::size_t result = 0; result < specs.size(); ++result) {
-    std::byte* next = memories[result]->data();
-    for (int leaf = 0; leaf < static_cast<int>(leaves_.size()); ++leaf) {
-      const std::size_t bytes = bytesOf(specs[result], leaves_[leaf]);
-      targets[result].leaves.push_back(
-          bytes == 0
-              ? ArrayRef{}
-              : receive({specs[result], leaf, next + ResultArray::headroom, memories[result]}));
-      next += bytes;
-    }
+    std::byte* next = memories[result]->data() + ResultArray::headroom;
+    for (const Leaf& leaf : leaves_)
+      targets[result].leaves.push_back({std::exchange(next, next + bytesOf(specs[result], leaf))});
   }
+  parallelFor(threads(), static_cast<std::int64_t>(leaves_.size()), [&](std::int64_t number) {
+    const auto leaf = static_cast<int>(number);
+    for (std::size_t result = 0; result < specs.size() && !leaves_[leaf].samples().empty();
+         ++result)
+      targets[result].leaves[leaf] =
+          receive({specs[result], leaf, targets[result].tuples(leaf), memories[result]});
+  });
   return targets;
 }
 

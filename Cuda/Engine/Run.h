@@ -34,6 +34,7 @@ struct ResultArray {
 };
 
 /// Takes a result, and returns it as a later run would be given it, so the GPU can recognise it.
+/// Calls for different leaves come side by side.
 using ReceiveResult = std::function<ArrayRef(const ResultArray&)>;
 
 /// All calls are collective, and an error on any rank is thrown on all.

@@ -37,12 +37,14 @@ struct BlockStar {
   int lower[Shape::dim];
   int upper[Shape::dim];
 
-  EDDYLINE_HD BlockStar(const TopologyView<Shape::dim>& topology, int block) : centre(block) {
+  EDDYLINE_HD static BlockStar around(const TopologyView<Shape::dim>& topology, int block) {
+    BlockStar star{block, {}, {}};
     EDDYLINE_UNROLL
     for (int axis = 0; axis < Shape::dim; ++axis) {
-      lower[axis] = topology.neighbour(block, axis, 0);
-      upper[axis] = topology.neighbour(block, axis, 1);
+      star.lower[axis] = topology.neighbour(block, axis, 0);
+      star.upper[axis] = topology.neighbour(block, axis, 1);
     }
+    return star;
   }
 
   /// The sample `steps` from `offset` along `axis`; at most one edge away.

@@ -17,20 +17,47 @@ public:
   explicit Differentiator(const BlockDerivatives<Shape, Real>& block) : block_(block) {
     if (!isInterior())
       for (int offset = 0; offset < size; offset += width)
-        for (std::uint32_t bits = block.edgesOfRow(offset); bits != 0; bits &= bits - 1)
+        for (std::uint32_t bits = validity().edgesOfRow(offset, block.stencil.rule.radius());
+             bits != 0; bits &= bits - 1)
           edges_[edgeCount_++] = static_cast<std::uint16_t>(offset + lowestBit(bits));
   }
 
-  /// Differentiates some components along the grid's axes.
+  /// First derivatives of some components along the world's axes, or second along the grid's.
   template <int Count>
-  void alongGrid(Values<int, Count> components, int degree, Planes* out) const {
-    for (int c = 0; c < Count; ++c)
-      sweep(components[c], degree, out[c]);
-    for (int i = 0; i < edgeCount_; ++i) {
-      const auto edge = block_.atEdge(edges_[i], components, degree);
-      for (int entry = 0; entry < 3 * Count; ++entry)
-        out[entry / 3][entry % 3][edges_[i]] = edge[entry / 3][entry % 3];
+  void differentiate(Values<int, Count> components, int degree, Planes* out) const {
+    const Tensor<Real>& toWorld = block_.metric->toWorld;
+    const bool oneSweep = degree == 1 && block_.metric->plain && block_.stencil.rule.radius() == 1;
+    for (int c = 0; c < Count; ++c) {
+      prefetchAhead(components[c]);
+      if (oneSweep)
+        sweepSecondOrder(components[c], out[c]);
+      else
+        sweep(components[c], degree, out[c]);
+      if (degree == 1 && !oneSweep)
+        turnToWorld(out[c]);
     }
+    for (int i = 0; i < edgeCount_; ++i) {
+      const auto edge = block_.atEdge(validity(), edges_[i], components, degree);
+      for (int c = 0; c < Count; ++c) {
+        const Vector<Real> v = degree == 1 ? toWorld * edge[c] : edge[c];
+        for (int d = 0; d < 3; ++d)
+          out[c][d][edges_[i]] = v[d];
+      }
+    }
+  }
+
+private:
+  /// Hardware prefetchers stop at each page, and do not foresee the jumps between layers of blocks.
+  void prefetchAhead(int component) const {
+    const auto prefetch = [&](int block, int first, int count) {
+      if (block < block_.args.topology.blocks)
+        for (int s = first; s < first + count; s += 64 / sizeof(Real))
+          __builtin_prefetch(block_.at({block, s}, component), 0, 2);
+    };
+    constexpr int slice = Shape::stride(activeAxes<Shape> - 1);
+    prefetch(block_.star.centre + 2, 0, size);
+    prefetch(block_.star.lower[activeAxes<Shape> - 1] + 1, size - slice, slice);
+    prefetch(block_.star.upper[activeAxes<Shape> - 1] + 1, 0, slice);
   }
 
   void turnToWorld(Planes& planes) const {
@@ -45,7 +72,43 @@ public:
     });
   }
 
-private:
+  /// The common case, a uniform lattice along the world's axes at order 2. Each axis is first taken
+  /// as if the block were one long line, and then mended at its two faces.
+  void sweepSecondOrder(int component, Planes& out) const {
+    vectorised([&] {
+      sweepLine<0>(component, out[0]);
+      sweepLine<1>(component, out[1]);
+      if constexpr (activeAxes<Shape> == 3)
+        sweepLine<2>(component, out[2]);
+      else
+        memset(out[2], 0, sizeof out[2]);
+    });
+  }
+
+  template <int Axis>
+  void sweepLine(int component, Real* __restrict out) const {
+    constexpr int step = Shape::stride(Axis);
+    constexpr int last = step * (Shape::edge(Axis) - 1);
+    const Real factor = block_.metric->toWorld[Axis][Axis] / 2;
+    const Real* const own = near(0, Axis, 0, component);
+    const Real* const lower = near(0, Axis, -1, component);
+    const Real* const upper = near(last, Axis, 1, component);
+    // Along axis 0 that is two overlapping stretches of whole vectors, with no remainder.
+    const auto sweepFrom = [&](int first, int count) {
+      for (int s = first; s < first + count; ++s)
+        out[s] = (own[s + step] - own[s - step]) * factor;
+    };
+    sweepFrom(step, (size - 2 * step) & -16);
+    sweepFrom(size - step - 16, 16);
+    for (int start = 0; start < size; start += last + step)
+      for (int s = start; s < start + step; ++s) {
+        out[s] = (own[s + step] - lower[s]) * factor;
+        out[s + last] = (upper[s] - own[s + last - step]) * factor;
+      }
+  }
+
+  StarValidity<Shape> validity() const { return {block_.valid(), block_.star}; }
+
   /// Whether the block and its neighbours are full, so that no sample is at an edge.
   bool isInterior() const {
     const auto full = [&](int block) {
@@ -138,17 +201,15 @@ void gradientOfBlock(const BlockDerivatives<Shape, Real>& block) {
   double squares[Shape::size] = {};
 
   for (int c = 0; c < args.input.components; ++c) {
-    if (wanted(GradientStencil::gradient) || wanted(GradientStencil::magnitude)) {
-      differentiator.alongGrid(Values<int, 1>{{c}}, 1, &planes);
-      differentiator.turnToWorld(planes);
-    }
+    if (wanted(GradientStencil::gradient) || wanted(GradientStencil::magnitude))
+      differentiator.differentiate(Values<int, 1>{{c}}, 1, &planes);
     for (int d = 0; d < 3 && wanted(GradientStencil::gradient); ++d)
       write(GradientStencil::gradient, 3 * c + d, planes[d]);
     if (wanted(GradientStencil::magnitude))
       for (int s = 0; s < Shape::size; ++s)
         squares[s] = addSquares(squares[s], at(s));
     if (wanted(GradientStencil::laplacian)) {
-      differentiator.alongGrid(Values<int, 1>{{c}}, 2, &planes);
+      differentiator.differentiate(Values<int, 1>{{c}}, 2, &planes);
       const Vector<Real> factors = block.metric->toLaplacian;
       for (int s = 0; s < Shape::size; ++s)
         planes[0][s] = dot(factors, at(s));
@@ -168,11 +229,10 @@ void vortexOfBlock(const BlockDerivatives<Shape, Real>& block) {
   const Values<int, 3> components = block.velocityComponents();
   const Differentiator<Shape, Real> differentiator(block);
   alignas(64) Real planes[3][3][Shape::size];
-  differentiator.alongGrid(components, 1, planes);
+  differentiator.differentiate(components, 1, planes);
 
   FlowPlanes<Real> flow{{}, {}, block.metric->normal, Shape::size};
   for (int c = 0; c < 3; ++c) {
-    differentiator.turnToWorld(planes[c]);
     flow.u[c] = block.isMissing(c) ? zeros : block.at({block.star.centre, 0}, components[c]);
     for (int d = 0; d < 3; ++d)
       flow.j[c][d] = block.isMissing(c) ? zeros : planes[c][d];

@@ -21,11 +21,10 @@ struct alignas(64) Workspace {
 
 class HostJob {
 public:
-  HostJob(const Job& job, std::int64_t mostBlocks, int runLength)
+  HostJob(const Job& job, std::byte* memory, std::int64_t mostBlocks, int runLength)
       : job_(job), context_(job.threads), runLength_(runLength), workspaces_(job.threads),
-        memory_(mostBlocks * blockSize() * job.program.sampleBytes(false)),
         valid_(context_.allocate<std::uint32_t>(mostBlocks * blockSize() / 32)) {
-    std::byte* next = memory_.data();
+    std::byte* next = memory;
     for (const FieldSpec& field : job.program.fields) {
       fields_.push_back(field.at(next));
       next += field.result < 0 ? mostBlocks * blockSize() * field.sampleBytes() : 0;
@@ -33,9 +32,7 @@ public:
   }
 
   void run(const Pass& pass) {
-    Buffer<Index3> keys = context_.allocate<Index3>(pass.blocks());
-    pass.writeKeys(keys.data(), job_.threads);
-    const Topology<3> topology(context_, std::move(keys));
+    const Topology<3> topology = pass.topology(context_);
     grid_.topology = topology.view();
     grid_.valid = valid_.data();
     grid_.tables = job_.program.tables.data();
@@ -103,7 +100,6 @@ private:
   HostContext context_;
   int runLength_;
   std::vector<Workspace> workspaces_;
-  HostMemory memory_;
   Buffer<std::uint32_t> valid_;
   std::vector<FieldRef> fields_;
   StageArgs grid_{};
@@ -124,7 +120,11 @@ JobReport HostBackend::run(const Job& job) {
       static_cast<int>(std::max<std::size_t>(runBytes / std::max(gridBytes, resultBytes), 1));
 
   JobReport report;
-  HostJob work(job, plan.mostBlocks, runLength);
+  if (!blocks_ || blocks_->bytes() < plan.mostBlocks * gridBytes) {
+    blocks_.reset();
+    blocks_ = std::make_unique<HostMemory>(plan.mostBlocks * gridBytes);
+  }
+  HostJob work(job, blocks_->data(), plan.mostBlocks, runLength);
   for (const Extent3& keys : plan.passes) {
     job.progress(report.passes / static_cast<double>(plan.passes.size()));
     const Pass pass(job.input, occupancy, keys, program.reach, runLength, job.threads);

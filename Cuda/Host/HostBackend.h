@@ -9,6 +9,9 @@ public:
   std::string name() const override { return "CPU"; }
   bool pin(HostMemory& /*memory*/, int /*threads*/) override { return false; }
   JobReport run(const Job& job) override;
+
+private:
+  std::unique_ptr<HostMemory> blocks_; ///< Kept from job to job, as fresh pages are slow.
 };
 
 } // namespace eddyline

@@ -5,7 +5,9 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <new>
+#include <vector>
 
 namespace eddyline {
 
@@ -27,6 +29,18 @@ public:
   template <class F>
   void forEach(std::int64_t count, F work) const {
     parallelFor(threads_, count, work);
+  }
+
+  template <class T>
+  void copy(T* to, const T* from, std::size_t count) const {
+    std::copy_n(from, count, to);
+  }
+
+  template <class T>
+  Buffer<T> upload(const std::vector<T>& values) const {
+    Buffer<T> buffer = allocate<T>(values.size());
+    copy(buffer.data(), values.data(), values.size());
+    return buffer;
   }
 
 private:

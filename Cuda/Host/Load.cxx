@@ -21,8 +21,18 @@ public:
     const int* source = batch.sources + batch.firstSource[number];
     const int* const end = batch.sources + batch.firstSource[number + 1];
 
-    if (source == end || !batch.pieces[*source].box.contains(extent))
+    std::uint32_t* const words = MaskView<Shape>{target_.valid}.of(block);
+    if (source == end || !batch.pieces[*source].box.contains(extent)) {
       std::fill_n(planes, components_ * size, Real{0});
+    } else if (const Piece& only = batch.pieces[*source];
+               source + 1 == end && only.states == nullptr) {
+      readValues(only, extent, planes);
+      if (allFinite(planes)) {
+        std::fill_n(words, Shape::maskWords, ~0U);
+        counts.validSamples += only.counted ? size : 0;
+        return;
+      }
+    }
     std::fill_n(best_, size, absentState);
     std::fill_n(counted_, size, 0);
     std::fill_n(invalidCopy_, size, 0);
@@ -39,7 +49,7 @@ public:
         invalidCopy_[s] |= states_[s] == invalidState ? 1 : 0;
       }
     }
-    finish(MaskView<Shape>{target_.valid}.of(block));
+    finish(words);
   }
 
 private:
@@ -124,6 +134,13 @@ private:
       for (int s = 0; s < size; ++s)
         states_[s] |= isFinite(planes[c * size + s]) ? 0 : invalidState;
     }
+  }
+
+  bool allFinite(const Real* planes) const {
+    int others = 0;
+    for (int s = 0; s < components_ * size; ++s)
+      others |= isFinite(planes[s]) ? 0 : 1;
+    return others == 0;
   }
 
   void takeBetter(Real* planes) const {

@@ -5,11 +5,13 @@
 #include "Transfer/Vectorised.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 namespace eddyline::host {
 
 inline bool isFull(const std::uint32_t* words, int count) {
-  return std::all_of(words, words + count, [](std::uint32_t word) { return word == ~0U; });
+  return std::accumulate(words, words + count, ~0U, std::bit_and<>{}) == ~0U;
 }
 
 /// Copies a plane to one component of a block, with the fill value for invalid samples. The plane
@@ -22,6 +24,8 @@ void writePlane(const StageArgs& args, const FieldRef& out, int block, int compo
     if (static_cast<const void*>(plane) != values)
       std::copy_n(values, Shape::size, plane);
     const std::uint32_t* const words = MaskView<Shape>{args.valid}.of(block);
+    if (isFull(words, Shape::maskWords))
+      return;
     for (int word = 0; word < Shape::maskWords; ++word)
       for (std::uint32_t invalid = ~words[word]; invalid != 0; invalid &= invalid - 1)
         plane[32 * word + lowestBit(invalid)] = static_cast<T>(args.fill);

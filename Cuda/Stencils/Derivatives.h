@@ -19,6 +19,7 @@ struct Metric {
   Index3 firstKey;          ///< The lowest block key on each axis.
   int normal;               ///< See Flow.
   bool stretched;
+  bool plain;             ///< Whether it is uniform, and `toWorld` diagonal.
   std::size_t central[3]; ///< Offset of CentralWeights: one for each key if stretched, else one.
   std::size_t
       coordinates[3]; ///< If stretched, offset of the coordinate of firstKey's first sample.
@@ -37,6 +38,14 @@ struct WindowWeights {
   Real of[2][sides][sides][sides + 1]; ///< [degree - 1][below][above][below + step]
 };
 
+/// As parameters, these cost a kernel neither loads nor registers.
+template <class Real>
+struct PlainGrid {
+  /// Of the samples above the centre, in the first derivative on any uniform lattice.
+  Real weights[DerivativeRule::maxRadius];
+  Real inverseSpacing[3];
+};
+
 /// Parameters that all differentiating stencils share.
 struct DerivativeStencil {
   DerivativeRule rule;
@@ -44,11 +53,9 @@ struct DerivativeStencil {
   std::size_t metrics; ///< Offset of one Metric for each lattice.
   std::size_t windows; ///< Offset of the WindowWeights.
 
-  /// If no lattice is stretched, all have these central weights for the first derivative, indexed
-  /// [distance - 1][side]. As parameters they cost a kernel neither loads nor registers.
-  bool uniform;
-  double uniformWeights[DerivativeRule::maxRadius][2];
-  float uniformFloatWeights[DerivativeRule::maxRadius][2];
+  bool plain; ///< Whether the grid is one plain lattice.
+  PlainGrid<float> plainInFloat;
+  PlainGrid<double> plainInDouble;
 };
 
 /// Treats each component alone.
@@ -67,6 +74,42 @@ EDDYLINE_HD Value addNeighbours(const Value& sum, const Value& centre, const Val
   return multiplyAdd(weightAbove, above - centre, multiplyAdd(weightBelow, below - centre, sum));
 }
 
+/// Which samples in and beside a block are valid.
+template <class Shape>
+struct StarValidity {
+  MaskView<Shape> mask;
+  BlockStar<Shape> star;
+
+  /// A bit for each edge sample of the row that starts at `offset`.
+  EDDYLINE_HD std::uint32_t edgesOfRow(int offset, int radius) const {
+    constexpr int width = Shape::edge(0);
+    const auto row = [&](int axis, int steps) {
+      return mask.bits(star.step(offset, axis, steps), width);
+    };
+    const std::uint32_t own = row(0, 0);
+    const std::uint32_t withLower = own << width | row(0, -width);
+    const std::uint32_t withUpper = row(0, width) << width | own;
+    std::uint32_t interior = own;
+    for (int distance = 1; distance <= radius; ++distance) {
+      interior &= withLower >> (width - distance) & withUpper >> distance;
+      EDDYLINE_UNROLL
+      for (int axis = 1; axis < activeAxes<Shape>; ++axis)
+        interior &= row(axis, -distance) & row(axis, distance);
+    }
+    return own & ~interior;
+  }
+
+  /// The consecutive valid samples on each side of one, up to `reach`.
+  EDDYLINE_HD Window run(int offset, int axis, int reach) const {
+    Window valid{0, 0};
+    for (int k = 1; k <= reach; ++k) {
+      valid.below += valid.below == k - 1 && mask[star.step(offset, axis, -k)] ? 1 : 0;
+      valid.above += valid.above == k - 1 && mask[star.step(offset, axis, k)] ? 1 : 0;
+    }
+    return valid;
+  }
+};
+
 /// What it takes to differentiate in one block.
 template <class Shape, class Real>
 struct BlockDerivatives {
@@ -74,20 +117,24 @@ struct BlockDerivatives {
   const DerivativeStencil& stencil;
   BlockStar<Shape> star;
   const Metric<Real>* metric;
+  /// A kernel that is compiled for three components on a plain grid says so, and sheds the rest.
+  bool plainVector;
 
   EDDYLINE_HD BlockDerivatives(const StageArgs& stageArgs, const DerivativeStencil& parameters,
-                               int block)
-      : args(stageArgs), stencil(parameters), star(args.topology, block),
-        metric(args.table<Metric<Real>>(stencil.metrics)) {
-    for (int left = stencil.lattices; left > 1; left -= left / 2)
+                               int block, bool isPlainVector = false)
+      : args(stageArgs), stencil(parameters), star(BlockStar<Shape>::around(args.topology, block)),
+        metric(args.table<Metric<Real>>(stencil.metrics)), plainVector(isPlainVector) {
+    for (int left = plainVector ? 1 : stencil.lattices; left > 1; left -= left / 2)
       if (metric[left / 2].firstKey[2] <= args.topology.keys[block][2])
         metric += left / 2;
   }
 
   EDDYLINE_HD MaskView<Shape> valid() const { return {args.valid}; }
+  EDDYLINE_HD int components() const { return plainVector ? 3 : args.input.components; }
 
   EDDYLINE_HD const Real* at(Slot slot, int component) const {
-    return args.input.plane<Shape, Real>(slot.block, component) + slot.offset;
+    return &FieldView<Shape, const Real>{static_cast<const Real*>(args.input.data),
+                                         components() * Shape::size}(slot, component);
   }
 
   EDDYLINE_HD int blocksFromStart(int axis) const {
@@ -99,74 +146,45 @@ struct BlockDerivatives {
         metric->central[axis])[metric->stretched ? blocksFromStart(axis) : 0];
   }
 
-  /// A bit for each edge sample of the row that starts at `offset`.
-  template <int MaxRadius = DerivativeRule::maxRadius>
-  EDDYLINE_HD std::uint32_t edgesOfRow(int offset) const {
-    constexpr int width = Shape::edge(0);
-    const auto row = [&](int axis, int steps) {
-      return valid().bits(star.step(offset, axis, steps), width);
-    };
-    const std::uint32_t own = valid().bits({star.centre, offset}, width);
-    const std::uint32_t withLower = own << width | row(0, -width);
-    const std::uint32_t withUpper = row(0, width) << width | own;
-    std::uint32_t interior = own;
-    EDDYLINE_UNROLL
-    for (int distance = 1; distance <= MaxRadius; ++distance) {
-      if (distance > 1 && distance > stencil.rule.radius())
-        break;
-      interior &= withLower >> (width - distance) & withUpper >> distance;
-      EDDYLINE_UNROLL
-      for (int axis = 1; axis < activeAxes<Shape>; ++axis)
-        interior &= row(axis, -distance) & row(axis, distance);
-    }
-    return own & ~interior;
-  }
-
   /// The field's components that hold the velocity along each world axis. With two components,
   /// the axis that the flow leaves out has none: it reads the first, and isMissing().
   EDDYLINE_HD Values<int, 3> velocityComponents() const {
-    if (args.input.components == 3)
+    if (components() == 3)
       return {{0, 1, 2}};
     return {{0, metric->normal == 2 ? 1 : 0, metric->normal == 2 ? 0 : 1}};
   }
   EDDYLINE_HD bool isMissing(int worldAxis) const {
-    return args.input.components == 2 && worldAxis == metric->normal;
+    return components() == 2 && worldAxis == metric->normal;
   }
 
-  /// Derivatives of some components of one valid sample, along the grid's axes.
-  /// `Uniform` promises that the lattice is not stretched.
-  template <bool Uniform = false, int Count>
-  EDDYLINE_HD Values<Vector<Real>, Count> atEdge(int offset, Values<int, Count> components,
-                                                 int degree) const {
-    const auto value = [&](Slot slot, int c) { return *at(slot, components[c]); };
-    const int reach = stencil.rule.reach(degree);
+  /// Derivatives of some components of one valid sample, along the grid's axes. If no window has
+  /// more than `Reach` other samples, giving that has the loops unrolled.
+  template <int Reach = 0, int Count>
+  EDDYLINE_HD Values<Vector<Real>, Count> atEdge(const StarValidity<Shape>& validity, int offset,
+                                                 Values<int, Count> which, int degree) const {
     Values<Vector<Real>, Count> result{};
     EDDYLINE_UNROLL
     for (int axis = 0; axis < activeAxes<Shape>; ++axis) {
-      Window run{0, 0};
-      while (run.below < reach && valid()[star.step(offset, axis, -run.below - 1)])
-        ++run.below;
-      while (run.above < reach && valid()[star.step(offset, axis, run.above + 1)])
-        ++run.above;
-      const Window window = stencil.rule.window(run, degree);
-      for (int step = -window.below; step <= window.above; ++step) {
-        if (step == 0)
+      const Window window = stencil.rule.window(
+          validity.run(offset, axis, Reach > 0 ? Reach : stencil.rule.reach(degree)), degree);
+      for (int i = 0; i < (Reach > 0 ? Reach : window.below + window.above); ++i) {
+        if (i >= window.below + window.above)
           continue;
-        const Real factor = weight<Uniform>(offset, axis, window, step, degree);
+        const int step = i - window.below + (i >= window.below ? 1 : 0);
+        const Real factor = weight(offset, axis, window, step, degree);
         const Slot slot = star.step(offset, axis, step);
         EDDYLINE_UNROLL
         for (int c = 0; c < Count; ++c)
-          result[c][axis] = multiplyAdd(factor, value(slot, c) - value({star.centre, offset}, c),
-                                        result[c][axis]);
+          result[c][axis] = multiplyAdd(
+              factor, *at(slot, which[c]) - *at({star.centre, offset}, which[c]), result[c][axis]);
       }
     }
     return result;
   }
 
 private:
-  template <bool Uniform>
   EDDYLINE_HD Real weight(int offset, int axis, Window window, int step, int degree) const {
-    if (Uniform || !metric->stretched)
+    if (plainVector || !metric->stretched)
       return args.table<WindowWeights<Real>>(stencil.windows)
           ->of[degree - 1][window.below][window.above][window.below + step];
     const double* x = args.table<double>(metric->coordinates[axis]) +

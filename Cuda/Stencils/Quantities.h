@@ -92,6 +92,11 @@ struct QCriterion {
   static constexpr const char* name = "Q Criterion";
   template <class Real>
   EDDYLINE_HD static Scalar<Real> of(const Flow<Real>& f) {
+#ifdef __CUDA_ARCH__
+    // Scaling only matters after an overflow. A GPU can skip it, where a CPU's vectors cannot.
+    if (const Real twice = traceOfSquare(f.j); isFinite(twice))
+      return {{twice * Real(-0.5)}};
+#endif
     const UnitTensor<Real> j(f.j);
     return {{j.restore(traceOfSquare(j.unit) * Real(-0.5), 2)}};
   }
@@ -182,6 +187,14 @@ struct OkuboWeiss {
 template <class... Members>
 struct QuantityList {
   static constexpr int count = sizeof...(Members);
+
+  /// `count` for one that is no member.
+  template <class Quantity>
+  EDDYLINE_HD static constexpr int numberOf() {
+    int number = 0;
+    static_cast<void>(((std::is_same_v<Quantity, Members> || (++number, false)) || ...));
+    return number;
+  }
 
   /// Calls `visit(quantity, number)` for each member.
   template <class F>

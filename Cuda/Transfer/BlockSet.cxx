@@ -5,14 +5,20 @@
 namespace eddyline {
 
 BlockSet::BlockSet(std::vector<BlockSpan> spans) {
-  std::sort(spans.begin(), spans.end(),
-            [](const BlockSpan& a, const BlockSpan& b) { return a.key < b.key; });
+  if (!std::is_sorted(spans.begin(), spans.end()))
+    std::sort(spans.begin(), spans.end());
   for (const BlockSpan& span : spans) {
     if (spans_.empty() || spans_.back().end() < span.key)
       spans_.push_back(span);
     else
       spans_.back().length = std::max(spans_.back().length, span.end()[0] - spans_.back().key[0]);
   }
+}
+
+BlockSet BlockSet::unite(const BlockSet& other) const {
+  std::vector<BlockSpan> both(spans_.size() + other.spans_.size());
+  std::merge(spans_.begin(), spans_.end(), other.spans_.begin(), other.spans_.end(), both.begin());
+  return BlockSet(std::move(both));
 }
 
 Extent3 BlockSet::bounds() const {

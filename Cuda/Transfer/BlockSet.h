@@ -13,6 +13,7 @@ struct BlockSpan {
 
   Index3 end() const { return key + Index3::along(0, length); }
   Extent3 keys() const { return {key, key + Index3{{length, 1, 1}}}; }
+  bool operator<(const BlockSpan& other) const { return key < other.key; }
   bool operator==(const BlockSpan& other) const {
     return key == other.key && length == other.length;
   }
@@ -27,6 +28,7 @@ public:
 
   bool operator==(const BlockSet& other) const { return spans_ == other.spans_; }
 
+  BlockSet unite(const BlockSet& other) const;
   Extent3 bounds() const;
   std::int64_t count(const Extent3& keys) const;
 

@@ -96,10 +96,14 @@ BlockSet findUsedBlocks(const PatchSet& input, int threads) {
   forEachBlockRow(input, threads, [&](const Patch& patch, BlockSpan row) {
     scanners[omp_get_thread_num()].scan(patch, row, input.edge());
   });
-  std::vector<BlockSpan> spans;
-  for (const RowScanner& scanner : scanners)
-    spans.insert(spans.end(), scanner.found.begin(), scanner.found.end());
-  return BlockSet(std::move(spans));
+  std::vector<BlockSet> sets(threads);
+  parallelFor(threads, threads,
+              [&](std::int64_t i) { sets[i] = BlockSet(std::move(scanners[i].found)); });
+  for (std::int64_t apart = 1; apart < threads; apart *= 2)
+    parallelFor(threads, ceilDiv(threads - apart, 2 * apart), [&](std::int64_t i) {
+      sets[2 * apart * i] = sets[2 * apart * i].unite(sets[2 * apart * i + apart]);
+    });
+  return sets[0];
 }
 
 void fillUnusedBlocks(const Job& job, const BlockSet& used) {

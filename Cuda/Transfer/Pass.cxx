@@ -21,8 +21,10 @@ Pass::Pass(const PatchSet& input, const Occupancy& occupancy, const Extent3& own
         blocks += piece.length;
       }
   };
-  occupancy.all.forEachIn(samples_.coarsen(input.edge()),
-                          [&](BlockSpan span) { occupancy.used.partition(span, addRuns); });
+  const bool allUsed = occupancy.all == occupancy.used;
+  occupancy.all.forEachIn(samples_.coarsen(input.edge()), [&](BlockSpan span) {
+    allUsed ? addRuns(span, true) : occupancy.used.partition(span, addRuns);
+  });
   runs_.push_back({{}, blocks, 0, false, false});
   findPatches(input, threads);
 }
@@ -34,7 +36,8 @@ void Pass::findPatches(const PatchSet& input, int threads) {
     const auto end = runs_.end() - 1;
     auto from = runs_.begin();
     keys.lineStarts().forEach([&](Index3 key) {
-      from = std::partition_point(from, end, [&](const BlockRun& r) { return !(key < r.end()); });
+      const auto before = [&](const BlockRun& r) { return !(key < r.end()); };
+      from = from != end && before(*from) ? std::partition_point(from, end, before) : from;
       for (; from != end && from->key < key + Index3::along(0, keys.size(0)); ++from)
         if (from->used)
           runsOf[patch].push_back(static_cast<int>(from - runs_.begin()));
@@ -58,14 +61,6 @@ std::int64_t Pass::ownBlocks() const {
   for (const BlockRun& run : runs_)
     sum += run.own && run.used ? run.length : 0;
   return sum;
-}
-
-void Pass::writeKeys(Index3* keys, int threads) const {
-  parallelFor(threads, runCount(), [&](std::int64_t number) {
-    const BlockRun& run = runs_[number];
-    for (int i = 0; i < run.length; ++i)
-      keys[run.firstBlock + i] = run.key + Index3::along(0, i);
-  });
 }
 
 PassPlan::PassPlan(const Occupancy& occupancy, Index3 reachInBlocks, std::int64_t maxBlocks) {

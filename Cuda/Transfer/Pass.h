@@ -21,6 +21,16 @@ struct RunRange {
   bool empty() const { return first == last; }
 };
 
+struct WriteKeys {
+  const BlockRun* runs;
+  Index3* keys;
+
+  EDDYLINE_HD void operator()(std::int64_t run) const {
+    for (int i = 0; i < runs[run].length; ++i)
+      keys[runs[run].firstBlock + i] = runs[run].key + Index3::along(0, i);
+  }
+};
+
 /// The blocks with keys in `own`, and those around them that their stencils read.
 class Pass {
 public:
@@ -37,7 +47,14 @@ public:
   /// The used blocks that get their results from this pass.
   std::int64_t ownBlocks() const;
 
-  void writeKeys(Index3* keys, int threads) const;
+  /// The keys and neighbours of its blocks, built in the memory of `context`.
+  template <class Context>
+  Topology<3> topology(Context& context) const {
+    const Buffer<BlockRun> runs = context.upload(runs_);
+    Buffer<Index3> keys = context.template allocate<Index3>(blocks());
+    context.forEach(runCount(), WriteKeys{runs.data(), keys.data()});
+    return {context, std::move(keys)};
+  }
 
   /// Calls `visit(patch, box)` for the part of each patch in a run, earlier patches first.
   template <class F>

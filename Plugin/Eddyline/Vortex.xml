@@ -4,7 +4,7 @@
         base_proxygroup="eddyline_bases" base_proxyname="EddylineDerivativeFilter">
       <Documentation short_help="Vorticity and vortex criteria of a velocity field.">Computes vorticity, Q, Lambda2 and other vortex criteria on the GPU, all in one pass. Stencils read across patches, ranks and periodic faces, and never from masked, hidden or NaN samples.</Documentation>
       <StringVectorProperty name="Velocity" command="SetInputArrayToProcess"
-          number_of_elements="5" element_types="0 0 0 0 2" default_values="0">
+          number_of_elements="5" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" attribute_type="Vectors" input_domain_name="arrays">
           <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
         </ArrayListDomain>

@@ -85,7 +85,7 @@ def test_an_announced_change_is_seen(device, announcer):
     array = leaf.GetPointData().GetArray(name)
     {"dataset": leaf, "tree": tree, "producer": producer}.get(announcer, array).Modified()
     producer.Update()
-    first.filter.Modified()  # A tree does not look at its leaves' times, so VTK would not run again.
+    first.filter.Modified()  # VTK would not run again: a tree ignores its leaves' times.
     expected = fresh(leaf, vortex, "Vorticity", Device=device, MaskArray="m")
     assert_same(second.update().per_leaf("Vorticity")[0], expected)
 

@@ -1,0 +1,8 @@
+add_executable(bench-kernels Kernels.cu)
+target_link_libraries(bench-kernels PRIVATE Eddyline::Engine)
+
+add_executable(bench-updates Updates.cxx Bus.cu)
+target_link_libraries(bench-updates PRIVATE Eddyline::Engine Eddyline::Filters
+  VTK::CommonDataModel VTK::jsoncpp)
+
+add_custom_target(benchmarks DEPENDS bench-kernels bench-updates)

@@ -1,0 +1,110 @@
+// What all benchmarks share: the data, the check of results, and how figures are taken and printed.
+#pragma once
+
+#include "Grid/Error.h"
+#include "Index/CartesianExtent.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <iostream>
+#include <vector>
+
+namespace eddyline::benchmark {
+
+/// Prints one figure for benchmark.py.
+inline void record(const std::string& name, double value) {
+  std::cout << "figure " << name << ' ' << value << std::endl;
+}
+
+template <class F>
+double milliseconds(F work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+/// The median of what `measure()` returns, after one call to warm up.
+template <class F>
+double median(int runs, F measure) {
+  measure();
+  std::vector<double> values(runs);
+  std::generate(values.begin(), values.end(), measure);
+  std::nth_element(values.begin(), values.begin() + runs / 2, values.end());
+  return values[runs / 2];
+}
+
+EDDYLINE_HD std::uint32_t scramble(std::uint32_t bits) {
+  bits = (bits ^ bits >> 16) * 0x7feb352dU;
+  bits = (bits ^ bits >> 15) * 0x846ca68bU;
+  return bits ^ bits >> 16;
+}
+
+/// A random velocity field that can be asked for any sample, so results can be checked anywhere.
+struct RandomFlow {
+  int size;
+  std::uint32_t seed = 1;
+
+  EDDYLINE_HD float operator()(Index3 at, int c) const {
+    const std::uint32_t bits =
+        scramble(scramble(at[2] * 65536U + at[1] + seed * 0x9e3779b9U) + 3 * at[0] + c);
+    return static_cast<float>(bits >> 8) * 0x1p-24F;
+  }
+
+  /// A spherical shell that holds a tenth of the cube.
+  EDDYLINE_HD bool inShell(Index3 at) const {
+    double square = 0;
+    for (int axis = 0; axis < 3; ++axis)
+      square += (at[axis] + 0.5 - size / 2.0) * (at[axis] + 0.5 - size / 2.0);
+    return square < 0.45 * 0.45 * size * size && square >= 0.40668 * 0.40668 * size * size;
+  }
+
+  template <class T>
+  void fill(const Extent3& box, T* tuples) const {
+    const Extent3 lines = box.lineStarts();
+#pragma omp parallel for if (box.count() > 100000)
+    for (std::int64_t line = 0; line < lines.count(); ++line) {
+      T* next = tuples + 3 * line * box.size(0);
+      for (Index3 at = lines.point(line); at[0] < box.hi[0]; ++at[0])
+        for (int c = 0; c < 3; ++c)
+          *next++ = (*this)(at, c);
+    }
+  }
+
+  /// Vorticity and Q from the textbook's central weights for order 2 or 8.
+  std::array<double, 4> vorticityAndQ(Index3 at, int order) const {
+    const std::vector<double> weights =
+        order == 2 ? std::vector{0.5} : std::vector{4.0 / 5, -1.0 / 5, 4.0 / 105, -1.0 / 280};
+    double j[3][3] = {};
+    for (int i = 0; i < 9; ++i)
+      for (int k = 1; k <= order / 2; ++k) {
+        const Index3 step = Index3::along(i % 3, k);
+        j[i / 3][i % 3] += weights[k - 1] * ((*this)(at + step, i / 3) - (*this)(at - step, i / 3));
+      }
+    double q = 0;
+    for (int i = 0; i < 9; ++i)
+      q -= j[i / 3][i % 3] * j[i % 3][i / 3] / 2;
+    return {j[2][1] - j[1][2], j[0][2] - j[2][0], j[1][0] - j[0][1], q};
+  }
+
+  /// Compares `result(at, c)` with component c of that, from `first` on, at random interior
+  /// samples.
+  template <class F>
+  void check(int order, bool shell, int first, F result) const {
+    for (std::uint32_t checked = 0, draw = 0; checked < 500;) {
+      const Index3 at =
+          Index3::generate([&](int) { return 4 + int(scramble(++draw) % (size - 8)); });
+      bool interior = true;
+      for (int face = 0; face < 6 && shell; ++face)
+        interior = interior && inShell(at + Index3::along(face / 2, face % 2 * 2 - 1));
+      checked += interior ? 1 : 0;
+      for (int c = first; c < 4 && interior; ++c)
+        if (!(std::abs(result(at, c) - vorticityAndQ(at, order)[c]) < 1e-5))
+          fail("Wrong result at ", at[0], ",", at[1], ",", at[2], ": ", result(at, c));
+    }
+  }
+};
+
+} // namespace eddyline::benchmark

@@ -1,0 +1,10 @@
+# A project of its own, because speed claims are against the newest VTK, not ParaView's.
+cmake_minimum_required(VERSION 3.25)
+project(EddylinePeer LANGUAGES C CXX)
+
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+find_package(VTK REQUIRED COMPONENTS FiltersGeneral)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+add_executable(bench-peer Peer.cxx)
+target_include_directories(bench-peer PRIVATE .. ../../../Cuda)
+target_link_libraries(bench-peer PRIVATE ${VTK_LIBRARIES} OpenMP::OpenMP_CXX)

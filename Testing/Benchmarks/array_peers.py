@@ -1,0 +1,40 @@
+"""Times vorticity and Q in CuPy, JAX and PyTorch, on data that is on the GPU already."""
+
+import os
+import statistics
+import time
+
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+
+import cupy  # noqa: E402
+import jax  # noqa: E402
+import torch  # noqa: E402
+
+SHAPE = (3, 512, 512, 512)  # A plane for each component, which suits these libraries best.
+
+
+def vorticity_and_q(u, gradient):
+    j = [gradient(component)[::-1] for component in u]
+    q = -sum(j[c][d] * j[d][c] for c in range(3) for d in range(3)) / 2
+    return j[2][1] - j[1][2], j[0][2] - j[2][0], j[1][0] - j[0][1], q
+
+
+def record(name, run):
+    times = []
+    for _ in range(8):
+        start = time.perf_counter()
+        run()
+        times.append(1e3 * (time.perf_counter() - start))
+    print("figure", name, statistics.median(times[1:]), flush=True)
+
+
+u = torch.rand(SHAPE, device="cuda")
+compiled = torch.compile(lambda u: vorticity_and_q(u, torch.gradient))
+record("torch_ms", lambda: (compiled(u), torch.cuda.synchronize()))
+
+in_cupy = cupy.asarray(u)
+record("cupy_ms", lambda: (vorticity_and_q(in_cupy, cupy.gradient), torch.cuda.synchronize()))
+
+in_jax = jax.numpy.from_dlpack(u)
+jitted = jax.jit(lambda u: vorticity_and_q(u, jax.numpy.gradient))
+record("jax_ms", lambda: jax.block_until_ready(jitted(in_jax)))

@@ -1,0 +1,127 @@
+"""Runs the benchmarks, and compares each figure with its target: a table, JSON and a chart."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+# A name, the figure as an expression of measured ones, and its bound.
+TARGETS = [
+    ("Stencil kernel: share of copy bandwidth", "kernel_share", ">=", 0.85),
+    ("The same in double", "kernel_double_share", ">=", 0.75),
+    ("The same at order 8", "kernel_order8_share", ">=", 0.5),
+    ("The same on a 10% shell, counting whole blocks", "kernel_shell_share", ">=", 0.65),
+    (
+        "Kernel: best of CuPy, JAX and PyTorch over ours",
+        "min(cupy_ms, jax_ms, torch_ms) / kernel_ms",
+        ">=",
+        2.5,
+    ),
+    ("Kernel: Lambda2 over vorticity and Q", "kernel_lambda2_ms / kernel_ms", "<=", 1.5),
+    ("Update(), new input, over the bus floor", "update_ms / floor_ms", "<=", 1.3),
+    ("vtkGradientFilter over Update()", "vtk_512_ms / update_ms", ">=", 20),
+    ("First run in a process, ms", "first_ms", "<=", 800),
+    ("Host memory beyond input, results and context, MiB", "host_extra_mib", "<=", 256),
+    ("Property change: bytes uploaded", "change_uploaded_bytes", "<=", 0),
+    ("Property change over the download alone", "change_ms / download_ms", "<=", 1.15),
+    ("512 patches over one image", "patches_512_ms / update_ms", "<=", 1.5),
+    ("30,000 patches over 3,000", "patches_30000_ms / patches_3000_ms", "<=", 12),
+    ("Shell: uploaded over the input in used blocks", "shell_upload_ratio", "<=", 1.3),
+    ("Shell: GPU memory over input and results in used blocks", "shell_memory_ratio", "<=", 1.3),
+    ("1024^3 with MemoryLimit 2048 over its bus floor", "limited_ms / limited_floor_ms", "<=", 1.6),
+    ("The same: GPU memory, MiB", "limited_mib", "<=", 2048),
+    ("Q: time a sample at 1300^3 over 512^3", "q_1300_ns / q_512_ns", "<=", 1.3),
+    ("64^3: GPU minus CPU, ms", "small_gpu_ms - small_cpu_ms", "<=", 1),
+    ("CPU, 256^3, 2 threads: vtkGradientFilter over ours", "vtk_256_ms / cpu_256_ms", ">=", 15),
+    ("CPU, all threads: vtkGradientFilter over ours", "vtk_512_ms / cpu_512_ms", ">=", 10),
+    ("1,000 runs: growth of host and pinned memory, MiB", "growth_host_mib", "<=", 16),
+    ("1,000 runs: growth of GPU memory, MiB", "growth_device_mib", "<=", 0),
+]
+
+CHART = {
+    "vtkGradientFilter": "vtk_512_ms",
+    "Eddyline, CPU": "cpu_512_ms",
+    "Eddyline, GPU": "update_ms",
+    "Bus floor": "floor_ms",
+}
+
+
+def commands(programs, peer):
+    updates = programs / "bench-updates"
+    cases = ["first", "memory", "image", "patches", "shell", "limited", "huge", "many", "cpu512"]
+    return {
+        **{case: [updates, case] for case in cases},
+        "cpu256": ["env", "OMP_NUM_THREADS=2", updates, "cpu256"],
+        "kernels": [programs / "bench-kernels"],
+        "vtk512": [peer, "512", str(len(os.sched_getaffinity(0)))],
+        "vtk256": [peer, "256", "2"],
+        "arrays": [sys.executable, Path(__file__).with_name("array_peers.py")],
+    }
+
+
+def measure(chosen):
+    figures, notes, failed = {}, {}, []
+    for case, command in chosen.items():
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+        failed += [case] * (done.returncode != 0)
+        for kind, name, value in (line.split(" ", 2) for line in done.stdout.splitlines()):
+            if kind == "figure":
+                figures[name] = float(value)
+            else:
+                notes[name] = value
+    return figures, notes, failed
+
+
+def judge(figures):
+    for name, expression, relation, bound in TARGETS:
+        try:
+            value = eval(expression, {}, figures)
+        except NameError:
+            continue
+        met = value >= bound if relation == ">=" else value <= bound
+        yield {"name": name, "value": value, "target": f"{relation} {bound}", "met": met}
+
+
+def draw(figures, path):
+    from matplotlib import pyplot
+
+    pyplot.rcParams["svg.fonttype"] = "none"
+    figure, axes = pyplot.subplots(figsize=(7, 2.2), layout="constrained")
+    bars = axes.barh(list(CHART)[::-1], [figures[key] for key in CHART.values()][::-1])
+    axes.bar_label(bars, fmt=" %.0f ms")
+    axes.set(title="512³ float velocity to vorticity and Q, host memory to host memory", xticks=[])
+    axes.spines[["top", "right", "bottom"]].set_visible(False)
+    figure.savefig(path, metadata={"Date": None})
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--programs", type=Path, default=Path("build/bin"))
+    parser.add_argument("--peer", type=Path, default=Path("build-peer/bench-peer"))
+    parser.add_argument("--output", type=Path, default=Path("build"))
+    parser.add_argument("cases", nargs="*", help="all by default")
+    arguments = parser.parse_args()
+    known = commands(arguments.programs, arguments.peer)
+    figures, notes, failed = measure({case: known[case] for case in arguments.cases or known})
+
+    rows = list(judge(figures))
+    print(
+        ", ".join(f"{name} {value:.4g}" for name, value in figures.items()),
+        *notes.values(),
+        sep="\n",
+    )
+    print("\n| Figure | Measured | Target | |\n|---|---|---|---|")
+    for row in rows:
+        verdict = "met" if row["met"] else "missed"
+        print(f"| {row['name']} | {row['value']:.3g} | {row['target']} | {verdict} |")
+    report = {"figures": figures, "notes": notes, "targets": rows, "failed": failed}
+    (arguments.output / "benchmark.json").write_text(json.dumps(report, indent=2))
+    if set(CHART.values()) <= set(figures):
+        draw(figures, arguments.output / "benchmark.svg")
+    return f"These did not finish: {', '.join(failed)}" if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

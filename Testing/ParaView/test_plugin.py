@@ -1,0 +1,126 @@
+"""The plugin through ParaView's proxies, under pvpython or, on any number of ranks, pvbatch."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from paraview import servermanager, simple
+from Support import reference
+from Support.datasets import image
+from Support.filters import assert_close
+from Support.proxies import report_of
+from vtkmodules.vtkIOXML import vtkXMLImageDataWriter
+
+HERE = Path(__file__).parent
+SAMPLE = str(HERE.parents[1] / "Data" / "rings.vti")
+
+
+def save(dataset, path):
+    writer = vtkXMLImageDataWriter()
+    writer.SetInputData(dataset)
+    writer.SetFileName(str(path))
+    writer.SetDataModeToBinary()
+    writer.Write()
+
+
+def gathered(proxy, name, shape):
+    """An array of an image whose pieces may be on any ranks."""
+    located = simple.Calculator(Input=proxy, Function="coords", ResultArrayName="at")
+    points = servermanager.Fetch(
+        simple.MergeBlocks(Input=simple.GroupDatasets(Input=[located]))
+    ).GetPointData()
+    at, values = np.array(points.GetArray("at")), np.array(points.GetArray(name))
+    indices = np.rint((at - at.min(0)) / np.ptp(at, axis=0) * (np.array(shape) - 1)).astype(int)
+    whole = np.full((*shape, *values.shape[1:]), np.inf)
+    whole[tuple(indices.T)] = values
+    return whole
+
+
+def test_defaults_give_vorticity_and_q_of_the_sample(device):
+    source = simple.OpenDataFile(SAMPLE)
+    vortex = simple.EddylineVortex(Input=source, Device=device)
+    u = gathered(source, "velocity", (56, 40, 40))
+    j = reference.gradient(u, reference.indices(u, [0.08] * 3)).reshape(*u.shape, 3)
+    for name in ("Vorticity", "Q Criterion"):
+        assert_close(gathered(vortex, name, u.shape[:3]), reference.quantities(u, j)[name], 1e-6)
+    assert report_of(vortex)["valid_samples"] == 56 * 40 * 40
+    assert report_of(vortex)["backend"] == ("GPU" if device == 1 else "CPU")
+
+
+def test_a_time_series_with_a_mask_that_changes(device, tmp_path):
+    random, shape = np.random.default_rng(0), (20, 12, 10)
+    steps = [(random.normal(size=shape), random.random(shape) > 0.2) for _ in range(2)]
+    entries = ""
+    for time, (f, valid) in enumerate(steps):
+        save(image(**{"p é": f, "fluid": valid.astype("u1")}), tmp_path / f"Schritt ü {time}.vti")
+        entries += f'<DataSet timestep="{time}" file="Schritt ü {time}.vti"/>'
+    series = tmp_path / "series.pvd"
+    series.write_text(f'<VTKFile type="Collection"><Collection>{entries}</Collection></VTKFile>')
+    gradient = simple.EddylineGradient(
+        Input=simple.OpenDataFile(str(series)),
+        ScalarArray=["POINTS", "p é"],
+        MaskArray=["POINTS", "fluid"],
+        Device=device,
+    )
+    for time in (0, 1, 0):
+        f, valid = steps[time]
+        frozen = simple.ForceTime(Input=gradient, ForcedTime=time)
+        assert_close(
+            gathered(frozen, "Gradient", shape),
+            reference.gradient(f, reference.indices(f), valid=valid),
+            1e-13,
+        )
+
+
+@pytest.mark.gpu
+def test_chained_filters_upload_once(gpu):
+    if servermanager.ActiveConnection.GetNumberOfDataPartitions() > 1:
+        pytest.skip("halos from other ranks are uploaded each time")
+    vortex = simple.EddylineVortex(Input=simple.OpenDataFile(SAMPLE), Device=gpu)
+    assert report_of(vortex)["uploaded_bytes"] > 0
+    for array in ("Q Criterion", "velocity"):
+        second = simple.EddylineGradient(Input=vortex, ScalarArray=["POINTS", array], Device=gpu)
+        assert report_of(second)["uploaded_bytes"] == 0
+    vortex.Order = 4
+    assert report_of(vortex)["uploaded_bytes"] == 0
+
+
+@pytest.mark.parametrize("name", ["EddylineGradient", "EddylineVortex"])
+def test_public_names_and_defaults(name):
+    proxy = getattr(simple, name)(Input=simple.OpenDataFile(SAMPLE))
+    promised = json.loads((HERE / "public.json").read_text())
+    for key, default in {**promised["all"], **promised[name]}.items():
+        value = proxy.GetPropertyValue(key)
+        value = value.GetData() if hasattr(value, "GetData") else value
+        assert (value[-1] if key.endswith(("Array", "Y", "Z", "Velocity")) else value) == default, (
+            key
+        )
+        assert proxy.GetProperty(key).GetDocumentation().GetDescription()
+
+
+def test_every_quantity_is_offered():
+    vortex = simple.EddylineVortex(Input=simple.OpenDataFile(SAMPLE))
+    domain = vortex.GetProperty("Quantities").SMProperty.FindDomain("vtkSMStringListDomain")
+    assert [domain.GetString(n) for n in range(domain.GetNumberOfStrings())] == reference.QUANTITIES
+    vortex.Quantities = reference.QUANTITIES
+    vortex.UpdatePipeline()
+    assert set(vortex.PointData.keys()) >= set(reference.QUANTITIES)
+
+
+def test_a_saved_state_opens_whole(tmp_path):
+    settings = {
+        "Order": "6",
+        "Periodic": [1, 0, 1],
+        "Quantities": ["Liutex", "Lambda2"],
+        "FillValue": -1.5,
+    }
+    simple.EddylineVortex(registrationName="saved", Input=simple.OpenDataFile(SAMPLE), **settings)
+    simple.SaveState(str(tmp_path / "state.pvsm"))
+    simple.Delete(simple.FindSource("saved"))
+    simple.LoadState(str(tmp_path / "state.pvsm"))
+    loaded = simple.FindSource("saved")
+    assert {key: loaded.GetProperty(key).GetData() for key in settings} == settings
+    assert loaded.MaskRange[1] == np.finfo(float).max
+    loaded.UpdatePipeline()
+    assert "Liutex" in list(loaded.PointData.keys())

@@ -1,0 +1,144 @@
+"""Published files, against ParaView's own Gradient where that is right, and against NumPy."""
+
+import numpy as np
+import pytest
+from paraview import simple
+from Support import reference
+from Support.datasets import leaves, values_of
+from Support.filters import assert_close
+from Support.proxies import report_of
+
+
+def output_of(proxy):
+    proxy.UpdatePipeline()
+    return proxy.GetClientSideObject().GetOutputDataObject(0)
+
+
+def coordinates_of(grid):
+    return [
+        np.array(x, float)
+        for x in (grid.GetXCoordinates(), grid.GetYCoordinates(), grid.GetZCoordinates())
+    ]
+
+
+@pytest.mark.parametrize(
+    ("file", "array"),
+    [
+        ("carotid.vtk", "vectors"),
+        ("ironProt.vtk", "scalars"),
+        ("headsq/quarter.nhdr", "ImageFile"),
+        ("100_fiberform.tif", "Tiff Scalars"),
+    ],
+)
+def test_equals_paraviews_gradient_on_one_image(device, shared_data, file, array):
+    path = str(shared_data / file)
+    source = (
+        simple.TIFFReader(FileName=path) if file.endswith(".tif") else simple.OpenDataFile(path)
+    )
+    vector = array == "vectors"
+    same = {
+        "Input": source,
+        "ScalarArray": ["POINTS", array],
+        "ComputeDivergence": vector,
+        "ComputeVorticity": vector,
+        "ComputeQCriterion": vector,
+    }
+    ours = output_of(simple.EddylineGradient(EdgeOrder=1, Device=device, **same))
+    theirs = output_of(simple.Gradient(BoundaryMethod="Non-Smoothed", **same))
+    for name in ["Gradient"] + ["Divergence", "Vorticity", "Q Criterion"] * vector:
+        assert_close(values_of(ours, name), values_of(theirs, name), 1e-6)
+
+
+def test_a_stretched_flow(device, shared_data):
+    source = simple.OpenDataFile(str(shared_data / "RectGrid2.vtk"))
+    grid = output_of(
+        simple.EddylineGradient(Input=source, ScalarArray=["POINTS", "vectors"], Device=device)
+    )
+    expected = np.gradient(
+        values_of(grid, "vectors").astype(float),
+        *coordinates_of(grid),
+        axis=(0, 1, 2),
+        edge_order=2,
+    )
+    assert_close(values_of(grid, "Gradient"), np.stack(expected, -1).reshape(47, 33, 11, 9), 1e-6)
+
+
+def test_periodic_cell_data_as_separate_scalars(device, shared_data):
+    source = simple.OpenDataFile(str(shared_data / "idefix_OrszagTang3D.vtk"))
+    names = {
+        role: ["CELLS", f"VX{n + 1}"]
+        for n, role in enumerate(["Velocity", "VelocityY", "VelocityZ"])
+    }
+    grid = output_of(
+        simple.EddylineVortex(Input=source, Periodic=[1, 1, 1], Device=device, **names)
+    )
+    u = np.stack([values_of(grid, name) for _, name in names.values()], -1).astype(float)
+    spacing = [x[1] - x[0] for x in coordinates_of(grid)]
+    j = np.stack([(np.roll(u, -1, d) - np.roll(u, 1, d)) / (2 * spacing[d]) for d in range(3)], -1)
+    assert_close(values_of(grid, "Vorticity"), reference.quantities(u, j)["Vorticity"], 1e-5)
+
+
+def test_ocean_currents_around_land_and_across_the_date_line(device, shared_data):
+    source = simple.NetCDFReader(
+        FileName=[str(next(shared_data.glob("nrt_global*.nc")))], SphericalCoordinates=0
+    )
+    arrays = {
+        "Velocity": ["POINTS", "ugos"],
+        "VelocityY": ["POINTS", "vgos"],
+        "MaskArray": ["POINTS", "ugos"],
+    }
+    grid = output_of(
+        simple.EddylineVortex(
+            Input=source, MaskRange=[-100, 100], Periodic=[1, 0, 0], Device=device, **arrays
+        )
+    )
+    u, v = (
+        np.pad(values_of(grid, name), [(2, 2), (0, 0), (0, 0)], "wrap") for name in ("ugos", "vgos")
+    )
+    x, y, _ = reference.indices(u, grid.GetSpacing())
+    curl = reference.derivative(v, x, 0, u > -100) - reference.derivative(u, y, 1, u > -100)
+    assert_close(values_of(grid, "Vorticity")[..., 2], curl[2:-2], 1e-6)
+    assert 0.4 < np.isnan(curl).mean() < 0.5
+
+
+def open_enzo(folder):
+    source = simple.OpenDataFile(str(folder / "enzo_DD0010" / "moving7_0010.hierarchy"))
+    source.Level = 7
+    source.CellArrayStatus = ["x-velocity"]
+    return source, "x-velocity"
+
+
+def open_vthb(folder):
+    source = simple.OpenDataFile(str(folder / "vthb" / "HierarchicalBoxDataset.v1.1.vthb"))
+    source.DefaultNumberOfLevels = 0
+    return source, "VectorXYZ"
+
+
+@pytest.mark.parametrize("open_amr", [open_enzo, open_vthb])
+def test_each_amr_level_equals_its_patches_pasted_together(device, shared_data, open_amr):
+    source, array = open_amr(shared_data)
+    gradient = simple.EddylineGradient(Input=source, ScalarArray=["CELLS", array], Device=device)
+    patches = leaves(output_of(gradient))
+    level_of = [
+        round(np.log2(patch.GetSpacing()[0] / patches[0].GetSpacing()[0])) for patch in patches
+    ]
+    assert len(set(level_of)) >= 3
+    samples = 0
+    for level in set(level_of):
+        members = [patch for patch, own in zip(patches, level_of) if own == level]
+        spacing, corners = members[0].GetSpacing(), np.array([p.GetBounds()[::2] for p in members])
+        starts = np.rint((corners - corners.min(0)) / spacing).astype(int)
+        fields = [values_of(patch, array) for patch in members]
+        boxes = [
+            tuple(slice(s, s + n) for s, n in zip(start, f.shape))
+            for start, f in zip(starts, fields)
+        ]
+        shape = [max(box[axis].stop for box in boxes) for axis in range(3)]
+        whole, valid = np.zeros((*shape, *fields[0].shape[3:])), np.zeros(shape, bool)
+        for box, f in reversed(list(zip(boxes, fields))):
+            whole[box], valid[box] = f, True
+        expected = reference.gradient(whole, reference.indices(whole, spacing), valid=valid)
+        for box, patch in zip(boxes, members):
+            assert_close(values_of(patch, "Gradient"), expected[box], 1e-5)
+        samples += valid.sum()
+    assert report_of(gradient)["valid_samples"] == samples

@@ -1,0 +1,145 @@
+// What the filters' own tests cannot see: memory, and a GPU that lets a run down.
+#include "Engine/Differentiate.h"
+#include "Engine/Run.h"
+
+#include <gtest/gtest.h>
+
+namespace eddyline {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+/// Cubes, side by side along x, of a field whose gradient is (1, 2, 3).
+struct Ramp {
+  std::vector<std::vector<float>> values;
+  std::vector<Leaf> leaves;
+
+  explicit Ramp(int edge, int cubes = 1) : values(cubes), leaves(cubes) {
+    for (int n = 0; n < cubes; ++n) {
+      leaves[n].points = Extent3::ofSize(Index3::filled(edge)).shift(Index3::along(0, n * edge));
+      leaves[n].points.forEach(
+          [&](Index3 at) { values[n].push_back(float(at[0] + 2 * at[1] + 3 * at[2])); });
+      leaves[n].arrays.values = {{reinterpret_cast<std::byte*>(values[n].data()),
+                                  ScalarType::float32, 1,
+                                  reinterpret_cast<std::uintptr_t>(&values[n]), 1}};
+    }
+  }
+
+  Report differentiate(Engine& engine, const RunOptions& options = {}) const {
+    Differentiate operation;
+    operation.addGradient("Gradient");
+    Communicator rank;
+    std::vector<std::pair<std::shared_ptr<HostMemory>, const float*>> results(leaves.size());
+    eddyline::Run run(engine, rank, leaves, options);
+    run.apply(operation, [&](const ResultArray& result) {
+      results[result.leaf] = {result.memory, reinterpret_cast<const float*>(result.data)};
+      return ArrayRef{result.data};
+    });
+    int wrong = 0;
+    for (const auto& [memory, gradient] : results)
+      for (std::size_t i = 0; i < 3 * values[0].size(); ++i)
+        wrong += gradient[i] == float(i % 3 + 1) ? 0 : 1;
+    EXPECT_EQ(wrong, 0);
+    return run.finish();
+  }
+};
+
+TEST(ResultPool, KeepsOnlyTheLastRunsMemoryAndNeverWhatIsHeld) {
+  auto pool = std::make_shared<ResultPool>();
+  auto first = pool->take({4 * mebibyte});
+  auto second = pool->take({4 * mebibyte});
+  EXPECT_NE(first[0]->data(), second[0]->data());
+  const std::byte* const released = first[0]->data();
+  first.clear();
+  second.clear();
+  EXPECT_EQ(pool->idleBytes(), 4 * mebibyte);
+  EXPECT_EQ(pool->take({4 * mebibyte})[0]->data(), released);
+  const auto held = pool->take({mebibyte});
+  EXPECT_EQ(pool->idleBytes(), 0U);
+  pool.reset();
+  held[0]->touch(1);
+}
+
+TEST(HostMemory, TooMuchIsAnErrorThatSaysSo) {
+  EXPECT_THROW(HostMemory(std::size_t{1} << 60), Error);
+}
+
+TEST(Engine, GoesWithItsLastHolder) {
+  std::shared_ptr<Engine> engine = Engine::shared();
+  EXPECT_EQ(engine, Engine::shared());
+  const std::weak_ptr<Engine> watcher = engine;
+  engine.reset();
+  EXPECT_TRUE(watcher.expired());
+}
+
+class OnGpu : public testing::Test {
+protected:
+  void SetUp() override {
+    try {
+      engine->gpu();
+    } catch (const DeviceError& error) {
+      ASSERT_EQ(std::getenv("EDDYLINE_REQUIRE_GPU"), nullptr) << error.what();
+      GTEST_SKIP() << error.what();
+    }
+  }
+
+  std::shared_ptr<Engine> engine = Engine::shared();
+};
+
+TEST_F(OnGpu, ResultsCanGoToOrdinaryMemory) {
+  RunOptions options;
+  options.pinResults = false;
+  EXPECT_EQ(Ramp(100).differentiate(*engine, options).backend(), "GPU");
+  options.memoryLimit = mebibyte;
+  EXPECT_GT(Ramp(45, 5).differentiate(*engine, options).work.passes, 1);
+}
+
+TEST_F(OnGpu, TheCacheObeysTheLimitAndDropsTheLeastRecent) {
+  const std::vector<Ramp> ramps = [] {
+    std::vector<Ramp> some;
+    some.reserve(12);
+    std::generate_n(std::back_inserter(some), 12, [] { return Ramp(64); });
+    return some;
+  }();
+  RunOptions options;
+  options.memoryLimit = 12 * mebibyte;
+  const auto uploads = [&](int n) {
+    return ramps[n].differentiate(*engine, options).work.uploadedBytes > 0;
+  };
+  for (int n = 0; n < 12; ++n) {
+    EXPECT_TRUE(uploads(n));
+    EXPECT_FALSE(uploads(0));
+    EXPECT_LE(engine->gpu().heldBytes(), options.memoryLimit);
+  }
+  EXPECT_FALSE(uploads(11));
+  EXPECT_TRUE(uploads(1));
+}
+
+TEST_F(OnGpu, TheCacheLetsGoOfDeletedArrays) {
+  const Ramp ramp(128);
+  ramp.differentiate(*engine);
+  const std::size_t held = engine->gpu().heldBytes();
+  Engine::forgetArray(ramp.leaves[0].arrays.values[0].identity);
+  EXPECT_GE(held - engine->gpu().heldBytes(), ramp.values[0].size() * sizeof(float));
+}
+
+TEST_F(OnGpu, AFailureHalfwayFinishesOnTheCpuOnlyIfAutomatic) {
+  RunOptions options;
+  bool failed = false;
+  options.progress = [&](double) {
+    if (!std::exchange(failed, true))
+      throw DeviceError("The GPU fell off the bus.");
+  };
+  const Report report = Ramp(128).differentiate(*engine, options);
+  EXPECT_EQ(report.backend(), "CPU");
+  EXPECT_EQ(report.warnings,
+            std::vector<std::string>{"The GPU fell off the bus. The run finished on the CPU."});
+
+  failed = false;
+  options.device = DeviceChoice::gpu;
+  EXPECT_THROW(Ramp(128).differentiate(*engine, options), Error);
+  EXPECT_EQ(Ramp(64).differentiate(*engine, options).backend(), "GPU");
+}
+
+} // namespace
+} // namespace eddyline
