@@ -6,7 +6,10 @@
 
 #include <vtkDataObject.h>
 #include <vtkDataSetAttributes.h>
+#include <vtkInformation.h>
+#include <vtkInformationVector.h>
 #include <vtkMultiProcessController.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtk_jsoncpp.h>
 
 namespace {
@@ -161,6 +164,17 @@ void vtkEddylineFilter::Execute(vtkDataObject* input, vtkDataObject* output) {
   for (const std::string& warning : report.warnings)
     if (ranks.rank() == 0 && !warning.empty())
       vtkWarningMacro(<< warning);
+}
+
+int vtkEddylineFilter::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
+                                           vtkInformationVector*) {
+  // The faces of a smaller extent, which a filter downstream may ask for, would pass for the edges
+  // of the domain. Ranks still get only their pieces of the whole.
+  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  vtkInformation* input = inputs[0]->GetInformationObject(0);
+  if (input->Has(Pipeline::WHOLE_EXTENT()))
+    input->Set(Pipeline::UPDATE_EXTENT(), input->Get(Pipeline::WHOLE_EXTENT()), 6);
+  return 1;
 }
 
 int vtkEddylineFilter::RequestData(vtkInformation*, vtkInformationVector** inputs,

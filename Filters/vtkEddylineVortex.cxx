@@ -7,11 +7,15 @@
 
 vtkStandardNewMacro(vtkEddylineVortex);
 
-void vtkEddylineVortex::AddQuantity(const char* name) {
-  if (name && std::count(this->Quantities.begin(), this->Quantities.end(), name) == 0) {
+void vtkEddylineVortex::SetQuantityStatus(const char* name, int wanted) {
+  const auto found = std::find(this->Quantities.begin(), this->Quantities.end(), name ? name : "");
+  if (!name || (found != this->Quantities.end()) == (wanted != 0))
+    return;
+  if (wanted)
     this->Quantities.emplace_back(name);
-    this->Modified();
-  }
+  else
+    this->Quantities.erase(found);
+  this->Modified();
 }
 
 void vtkEddylineVortex::ClearQuantities() {

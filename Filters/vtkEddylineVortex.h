@@ -20,7 +20,8 @@ public:
   void SetVelocityZ(const char* name) { this->ChooseArray(3, name); }
 
   /// The arrays to add; at first "Vorticity" and "Q Criterion".
-  void AddQuantity(const char* name);
+  void AddQuantity(const char* name) { this->SetQuantityStatus(name, 1); }
+  void SetQuantityStatus(const char* name, int wanted);
   void ClearQuantities();
   int GetNumberOfQuantities() const { return static_cast<int>(this->Quantities.size()); }
   /// Null past the last.

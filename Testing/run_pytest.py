@@ -4,4 +4,5 @@ import sys
 
 import pytest
 
-sys.exit(int(pytest.main([])))
+if status := pytest.main([]):
+    sys.exit(int(status))  # Only then, because it skips MPI_Finalize.

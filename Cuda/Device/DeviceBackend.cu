@@ -71,7 +71,7 @@ public:
     refuseIfTooSmall(job, plan, budget);
     const bool onePass = plan.passes.passes.size() == 1;
     if (!onePass)
-      input.grid = nullptr, input.values = nullptr;
+      input.grid = nullptr, input.values = nullptr, input.loaded = {};
     const std::size_t reused = input.grid ? input.grid->bytes() + input.values->bytes() : 0;
     const std::size_t room = budget - (plan.gridBytes() + plan.stagingBytes - reused);
     // What is held might all be of no use to this job, so it has to fit beside it.

@@ -102,8 +102,9 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
   const int slotCount = static_cast<int>(std::min<std::size_t>(
       std::min({maxSlots, work.job.threads + spareSlots, stepCount}), stagingBytes / slotBytes));
   if (slotCount == 0)
-    fail("The GPU memory limit is too small for so many overlapping patches: it needs another ",
-         ceilDiv(4 * (slotBytes - stagingBytes), std::size_t{1} << 20), " MiB. Raise MemoryLimit.");
+    throw DeviceError(text("So many patches overlap that one step needs ",
+                           ceilDiv(slotBytes, std::size_t{1} << 20),
+                           " MiB of GPU memory for staging, which is more than is set aside."));
 
   if (twins_.size() < slotCount * slotBytes || twins_.size() > stagingBytes) {
     releaseStaging();

@@ -149,6 +149,9 @@ public:
         if (patches_[number].size[axis] > 1 || positions_[number][axis] != 0)
           thickAxesOf[family[number]][axis] = 1;
 
+    for (Cluster& cluster : clusters_)
+      for (MergedAxis& axis : cluster.axes)
+        axis.linkAdjacent();
     for (const int b : firstMembers()) {
       auto& heads = headsOf[family[b]];
       const Index3 thick = thickAxesOf[family[b]];

@@ -8,7 +8,7 @@ MergedAxis::MergedAxis(const PatchGeometry& patch, int number, int axis) {
   const std::vector<double>& x = patch.points[axis];
   const int count = patch.size[axis];
   for (int i = 0; i < count; ++i) {
-    Sample sample{x[i], 0, 0, patch.start[axis] + i, number, i + 1 < count};
+    Sample sample{x[i], 0, 0, 0, patch.start[axis] + i, number, i + 1 < count};
     if (patch.thick[axis] != 0) {
       sample.x = (x[i] + x[i + 1]) / 2;
       sample.spacing = sample.width = x[i + 1] - x[i];
@@ -16,6 +16,8 @@ MergedAxis::MergedAxis(const PatchGeometry& patch, int number, int axis) {
     } else if (count > 1) {
       const double below = i > 0 ? x[i] - x[i - 1] : x[1] - x[0];
       sample.spacing = i + 1 < count ? std::min(below, x[i + 1] - x[i]) : below;
+      for (int k = std::max(i - 3, 0); k < std::min(i + 3, count - 1); ++k)
+        sample.widestNear = std::max(sample.widestNear, x[k + 1] - x[k]);
       widest_ = std::max(widest_, below);
     }
     samples_.push_back(sample);
@@ -51,8 +53,10 @@ std::optional<MergedAxis> MergedAxis::merge(const MergedAxis& other) const {
     if ((aOpen && !takeA) || (bOpen && !takeB))
       return std::nullopt;
     Sample next = takeA && (!takeB || a->patch < b->patch) ? *a : *b;
-    if (same)
+    if (same) {
       next.spacing = spacingNear(*a, *b);
+      next.widestNear = std::max(a->widestNear, b->widestNear);
+    }
     aOpen = takeA && (a++)->linked;
     bOpen = takeB && (b++)->linked;
     next.linked = aOpen || bOpen;
@@ -75,8 +79,15 @@ bool MergedAxis::adjacent(const Sample& a, const Sample& b) const {
     return gap - (a.width + b.width) / 2 <= positionTolerance * spacingNear(a, b);
   // Points do not say whether a patch is missing between them. Their extents may; if not, the gap
   // must be too small for another sample, and too large for a rounding error.
-  return b.index == a.index + 1 || widest_ == 0 ||
-         (gap < (2 - positionTolerance) * widest_ && gap > 0.1 * spacingNear(a, b));
+  const double near = std::max(a.widestNear, b.widestNear);
+  const double widest = near > 0 ? near : widest_;
+  return b.index == a.index + 1 || widest == 0 ||
+         (gap < (2 - positionTolerance) * widest && gap > 0.1 * spacingNear(a, b));
+}
+
+void MergedAxis::linkAdjacent() {
+  for (std::size_t i = 1; i < samples_.size(); ++i)
+    samples_[i - 1].linked = adjacent(samples_[i - 1], samples_[i]);
 }
 
 std::vector<double> MergedAxis::coordinates() const {

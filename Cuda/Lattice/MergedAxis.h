@@ -15,6 +15,9 @@ public:
   /// Both together, or nothing if their coordinates contradict each other.
   std::optional<MergedAxis> merge(const MergedAxis& other) const;
 
+  /// Keeps later merges from putting a sample between two that are neighbours now.
+  void linkAdjacent();
+
   double first() const { return samples_.front().x; }
   double last() const { return samples_.back().x; }
   /// The largest spacing within any one patch; 0 if all are one sample thick.
@@ -27,9 +30,10 @@ public:
 private:
   struct Sample {
     double x;
-    double width;   ///< Of a cell; 0 for a point.
-    double spacing; ///< To its nearest neighbour in its patch, or a cell's width; 0 if unknown.
-    int index;      ///< In the caller's extent.
+    double width;      ///< Of a cell; 0 for a point.
+    double spacing;    ///< To its nearest neighbour in its patch, or a cell's width; 0 if unknown.
+    double widestNear; ///< The largest spacing within three points of it in its patch.
+    int index;         ///< In the caller's extent.
     int patch;
     bool linked; ///< Whether one patch holds both it and the next sample.
   };

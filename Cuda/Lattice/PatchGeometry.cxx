@@ -133,7 +133,9 @@ PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threa
   geometry.path.assign(leaf.path.begin(), leaf.path.end());
   if (geometry.path.empty())
     geometry.path.push_back(patch.leaf);
-  geometry.path.back() = geometry.path.back() << 32 | rank;
+  for (std::int64_t& child : geometry.path)
+    child <<= 32;
+  geometry.path.back() |= rank + 1;
   geometry.rectilinear ? describeRectilinear(leaf, geometry) : describeImage(leaf, geometry);
   findCore(patch, threads, geometry);
   return geometry;

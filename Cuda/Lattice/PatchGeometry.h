@@ -37,8 +37,9 @@ struct PatchFrame {
 struct PatchGeometry : PatchFrame {
   /// A rectilinear grid's points, times `spacing`, so that they rise.
   std::array<std::vector<double>, 3> points;
-  std::vector<std::int64_t> path; ///< The leaf's, with the rank in its last entry.
-  std::vector<ArrayRef> arrays;   ///< Types and component counts of the values.
+  std::vector<std::int64_t>
+      path;                     ///< The leaf's, in the high bits; the last entry has the rank too.
+  std::vector<ArrayRef> arrays; ///< Types and component counts of the values.
 };
 
 /// Checks a leaf, and describes it. `patch` holds its samples in the patch's own coordinates.

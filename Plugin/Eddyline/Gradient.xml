@@ -1,8 +1,8 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="filters">
-    <SourceProxy name="EddylineGradient" class="vtkEddylineGradient" label="Eddyline Gradient"
-        base_proxygroup="eddyline_bases" base_proxyname="EddylineDerivativeFilter">
+    <SourceProxy name="EddylineGradient" class="vtkEddylineGradient" label="Eddyline Gradient">
       <Documentation short_help="Gradient and Laplacian of an array on images and rectilinear grids.">Differentiates a point or cell array on the GPU. Stencils read across patches, ranks and periodic faces, and never from masked, hidden or NaN samples.</Documentation>
+      @Input@
       <StringVectorProperty name="ScalarArray" command="SetInputArrayToProcess"
           number_of_elements="5" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="arrays">
@@ -99,26 +99,8 @@
         <Property name="ComputeLaplacian"/>
         <Property name="LaplacianArrayName"/>
       </PropertyGroup>
-      <PropertyGroup label="Accuracy">
-        <Property name="Order"/>
-        <Property name="EdgeOrder"/>
-      </PropertyGroup>
-      <PropertyGroup label="Valid Samples">
-        <Property name="MaskArray"/>
-        <Property name="MaskRange"/>
-        <Property name="UseFillValue"/>
-        <Property name="FillValue"/>
-      </PropertyGroup>
-      <PropertyGroup label="Domain">
-        <Property name="Periodic"/>
-        <Property name="PeriodicEndsCoincide"/>
-        <Property name="JoinPatches"/>
-      </PropertyGroup>
-      <PropertyGroup label="Execution">
-        <Property name="Device"/>
-        <Property name="MemoryLimit"/>
-      </PropertyGroup>
-      <Hints><ShowInMenu category="Eddyline"/></Hints>
+      @Accuracy@
+      @Common@
     </SourceProxy>
   </ProxyGroup>
 </ServerManagerConfiguration>

@@ -1,8 +1,8 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="filters">
-    <SourceProxy name="EddylineVortex" class="vtkEddylineVortex" label="Eddyline Vortex"
-        base_proxygroup="eddyline_bases" base_proxyname="EddylineDerivativeFilter">
+    <SourceProxy name="EddylineVortex" class="vtkEddylineVortex" label="Eddyline Vortex">
       <Documentation short_help="Vorticity and vortex criteria of a velocity field.">Computes vorticity, Q, Lambda2 and other vortex criteria on the GPU, all in one pass. Stencils read across patches, ranks and periodic faces, and never from masked, hidden or NaN samples.</Documentation>
+      @Input@
       <StringVectorProperty name="Velocity" command="SetInputArrayToProcess"
           number_of_elements="5" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" attribute_type="Vectors" input_domain_name="arrays">
@@ -24,10 +24,10 @@
         </ArrayListDomain>
         <Documentation>The z component, if the velocity is saved as three separate scalars.</Documentation>
       </StringVectorProperty>
-      <StringVectorProperty name="Quantities" command="AddQuantity" clean_command="ClearQuantities"
-          repeat_command="1" number_of_elements_per_command="1" number_of_elements="2"
-          default_values="Vorticity;Q Criterion" default_values_delimiter=";">
-        <StringListDomain name="quantities">
+      <StringVectorProperty name="Quantities" command="SetQuantityStatus" clean_command="ClearQuantities"
+          repeat_command="1" number_of_elements_per_command="2" number_of_elements="4" element_types="2 0"
+          default_values="Vorticity;1;Q Criterion;1" default_values_delimiter=";">
+        <ArraySelectionDomain name="quantities">
           <String value="Gradient"/>
           <String value="Divergence"/>
           <String value="Vorticity"/>
@@ -43,7 +43,7 @@
           <String value="Swirling Strength"/>
           <String value="Liutex"/>
           <String value="Okubo-Weiss"/>
-        </StringListDomain>
+        </ArraySelectionDomain>
         <Documentation>The arrays to add. Vortices have positive Q Criterion, Delta Criterion and Swirling Strength, and negative Lambda2 and Okubo-Weiss.</Documentation>
         <Hints><NoDefault/><WidgetHeight number_of_rows="15"/></Hints>
       </StringVectorProperty>
@@ -55,26 +55,8 @@
       <PropertyGroup label="Results">
         <Property name="Quantities"/>
       </PropertyGroup>
-      <PropertyGroup label="Accuracy">
-        <Property name="Order"/>
-        <Property name="EdgeOrder"/>
-      </PropertyGroup>
-      <PropertyGroup label="Valid Samples">
-        <Property name="MaskArray"/>
-        <Property name="MaskRange"/>
-        <Property name="UseFillValue"/>
-        <Property name="FillValue"/>
-      </PropertyGroup>
-      <PropertyGroup label="Domain">
-        <Property name="Periodic"/>
-        <Property name="PeriodicEndsCoincide"/>
-        <Property name="JoinPatches"/>
-      </PropertyGroup>
-      <PropertyGroup label="Execution">
-        <Property name="Device"/>
-        <Property name="MemoryLimit"/>
-      </PropertyGroup>
-      <Hints><ShowInMenu category="Eddyline"/></Hints>
+      @Accuracy@
+      @Common@
     </SourceProxy>
   </ProxyGroup>
 </ServerManagerConfiguration>

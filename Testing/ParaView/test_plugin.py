@@ -1,6 +1,8 @@
 """The plugin through ParaView's proxies, under pvpython or, on any number of ranks, pvbatch."""
 
+import csv
 import json
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -27,10 +29,14 @@ def save(dataset, path):
 def gathered(proxy, name, shape):
     """An array of an image whose pieces may be on any ranks."""
     located = simple.Calculator(Input=proxy, Function="coords", ResultArrayName="at")
-    points = servermanager.Fetch(
-        simple.MergeBlocks(Input=simple.GroupDatasets(Input=[located]))
-    ).GetPointData()
-    at, values = np.array(points.GetArray("at")), np.array(points.GetArray(name))
+    with tempfile.NamedTemporaryFile("r", suffix=".csv") as file:  # That writer gathers all ranks.
+        simple.SaveData(file.name, located, Precision=17, UseScientificNotation=1)
+        columns = next(csv.reader(file))
+        table = np.loadtxt(file, delimiter=",")
+    at, values = (
+        table[:, [column.split(":")[0] == key for column in columns]].squeeze()
+        for key in ("at", name)
+    )
     indices = np.rint((at - at.min(0)) / np.ptp(at, axis=0) * (np.array(shape) - 1)).astype(int)
     whole = np.full((*shape, *values.shape[1:]), np.inf)
     whole[tuple(indices.T)] = values
@@ -88,7 +94,9 @@ def test_chained_filters_upload_once(gpu):
 
 @pytest.mark.parametrize("name", ["EddylineGradient", "EddylineVortex"])
 def test_public_names_and_defaults(name):
-    proxy = getattr(simple, name)(Input=simple.OpenDataFile(SAMPLE))
+    source = simple.OpenDataFile(SAMPLE)
+    source.UpdatePipeline()
+    proxy = getattr(simple, name)(Input=source)
     promised = json.loads((HERE / "public.json").read_text())
     for key, default in {**promised["all"], **promised[name]}.items():
         value = proxy.GetPropertyValue(key)
@@ -101,7 +109,7 @@ def test_public_names_and_defaults(name):
 
 def test_every_quantity_is_offered():
     vortex = simple.EddylineVortex(Input=simple.OpenDataFile(SAMPLE))
-    domain = vortex.GetProperty("Quantities").SMProperty.FindDomain("vtkSMStringListDomain")
+    domain = vortex.GetProperty("Quantities").SMProperty.FindDomain("vtkSMArraySelectionDomain")
     assert [domain.GetString(n) for n in range(domain.GetNumberOfStrings())] == reference.QUANTITIES
     vortex.Quantities = reference.QUANTITIES
     vortex.UpdatePipeline()

@@ -102,7 +102,7 @@ def test_ocean_currents_around_land_and_across_the_date_line(device, shared_data
 
 
 def open_enzo(folder):
-    source = simple.OpenDataFile(str(folder / "enzo_DD0010" / "moving7_0010.hierarchy"))
+    source = simple.EnzoReader(FileNames=[str(folder / "enzo_DD0010" / "moving7_0010.hierarchy")])
     source.Level = 7
     source.CellArrayStatus = ["x-velocity"]
     return source, "x-velocity"

@@ -67,6 +67,16 @@ def test_two_runs_on_different_ranks_stay_apart(device):
         assert_same(values_of(leaf, "Gradient"), whole["Gradient"][boxes[k]])
 
 
+def test_a_run_that_is_one_leaf_leaves_the_other_run_joined(device):
+    f, boxes = np.random.default_rng(0).normal(size=(12, 6, 6)), tiles((12, 6, 6), 6)
+    run = group(*(image(start=corner(box), f=f[box]) if RANK == 0 else None for box in boxes))
+    other = image(f=-f) if min(1, RANKS - 1) == RANK else None
+    results = gradient(group(other, run), Device=device).per_leaf("Gradient")
+    whole = gradient(image(f=f), Device=device, Controller=None)["Gradient"]
+    if RANK == 0:
+        assert_same(np.concatenate(results[-2:]), whole)
+
+
 @pytest.mark.parametrize("fault", ["spacing is 0", "tuples", "aborted"])
 def test_a_fault_on_one_rank_ends_the_run_on_all(device, fault):
     u = np.ones((41, 6, 6, 3))

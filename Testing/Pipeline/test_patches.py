@@ -1,13 +1,25 @@
 """Trees of patches, joined into lattices."""
 
+import eddyline
 import numpy as np
 import pytest
 from Support import reference
-from Support.datasets import corner, group, image, leaves, line, positions, rectilinear, tiles
+from Support.datasets import (
+    corner,
+    group,
+    image,
+    leaves,
+    line,
+    positions,
+    rectilinear,
+    tiles,
+    values_of,
+)
 from Support.filters import assert_close, assert_same, gradient, vortex
 from Support.splits import RandomSplit
 from vtkmodules import vtkCommonDataModel as model
 from vtkmodules.vtkFiltersSources import vtkSphereSource
+from vtkmodules.vtkImagingCore import vtkExtractVOI, vtkRTAnalyticSource
 
 RNG = np.random.default_rng
 
@@ -110,6 +122,36 @@ def test_patches_that_only_just_miss_give_a_warning(options, cause):
 def test_rectilinear_patches_do_not_reach_across_a_hole(device):
     parts = [rectilinear([x, [0], [0]], f=line(x) + x[0] ** 2) for x in ([0, 1, 2], [6, 7, 8])]
     assert slopes(gradient(group(*parts), Device=device)) == [[1] * 3] * 2
+
+
+@pytest.mark.parametrize(
+    ("second", "unrelated", "expected"), [(14, [1000, 1010, 1020], 46), (5, [4.3, 4.5, 4.7], 49)]
+)
+def test_an_unrelated_rectilinear_patch_neither_makes_nor_breaks_a_join(
+    second, unrelated, expected
+):
+    parts = [(np.arange(5), 0), (second + np.arange(5), 0), (np.array(unrelated), 100)]
+    cubes = [rectilinear([x, [y, y + 1], [0]], f=np.repeat(line(x**3), 2, 1)) for x, y in parts]
+    assert slopes(gradient(group(*cubes)))[0][4] == pytest.approx(expected)
+
+
+def test_the_first_patch_is_the_first_at_any_depth():
+    later = image(origin=(6, 0, 0), f=line(range(100, 108)))
+    run = gradient(group(None, image(f=line(range(8))), group(later)))
+    assert slopes(run)[0] == [1] * 7 + [48]
+
+
+def test_a_request_for_a_part_makes_no_false_edges():
+    part = vtkExtractVOI()
+    algorithm, source = eddyline.vtkEddylineGradient(), vtkRTAnalyticSource()
+    algorithm.SetInputConnection(source.GetOutputPort())
+    part.SetInputConnection(algorithm.GetOutputPort())
+    part.SetVOI(-10, 10, -10, 10, 3, 3)
+    part.Update()
+    whole = vtkRTAnalyticSource()
+    whole.Update()
+    expected = np.gradient(values_of(whole.GetOutput(), "RTData").astype(float), axis=2)
+    assert_close(values_of(part.GetOutput(), "Gradient")[..., 2], expected[:, :, 13:14], 1e-6)
 
 
 def test_periodic_faces_join_patches_that_do_not_touch(device):

@@ -151,6 +151,10 @@ def test_passes_give_the_same_bits_within_the_limit(gpu, limit, shape):
     for key in ("valid_samples", "blocks", "downloaded_bytes"):
         assert run.report[key] == whole.report[key]
     assert_same(run["Vorticity"], whole["Vorticity"])
+    whole.update(Order=6).update(
+        MemoryLimit=limit
+    )  # An input that is on the GPU, but too large now.
+    assert whole.report["valid_samples"] == run.report["valid_samples"]
 
 
 @pytest.mark.gpu

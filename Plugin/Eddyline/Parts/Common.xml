@@ -1,0 +1,75 @@
+<StringVectorProperty name="MaskArray" command="SetInputArrayToProcess"
+    number_of_elements="5" element_types="0 0 0 0 2" default_values="1;0;0;0;None" default_values_delimiter=";">
+  <ArrayListDomain name="array_list" none_string="None" input_domain_name="arrays">
+    <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
+  </ArrayListDomain>
+  <Documentation>Samples whose value in this array lies outside Mask Range are invalid: they influence no result. A vector counts by its magnitude.</Documentation>
+</StringVectorProperty>
+<DoubleVectorProperty name="MaskRange" command="SetMaskRange" number_of_elements="2"
+    default_values="1 1.7976931348623157e308">
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="MaskArray" index="4" value="None" inverse="1"/>
+  </Hints>
+  <Documentation>The mask values that are valid, both ends included.</Documentation>
+</DoubleVectorProperty>
+<IntVectorProperty name="UseFillValue" command="SetUseFillValue" number_of_elements="1"
+    default_values="0" panel_visibility="advanced">
+  <BooleanDomain name="bool"/>
+  <Documentation>Gives invalid samples Fill Value as their result, in place of NaN.</Documentation>
+</IntVectorProperty>
+<DoubleVectorProperty name="FillValue" command="SetFillValue" number_of_elements="1"
+    default_values="0" panel_visibility="advanced">
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="UseFillValue" value="1"/>
+  </Hints>
+  <Documentation>The result of invalid samples.</Documentation>
+</DoubleVectorProperty>
+<IntVectorProperty name="Periodic" command="SetPeriodic" number_of_elements="3"
+    default_values="0 0 0">
+  <IntRangeDomain name="range" min="0 0 0" max="1 1 1"/>
+  <Documentation>1 for each grid axis along which the data wraps around, at the bounds of the whole input.</Documentation>
+</IntVectorProperty>
+<IntVectorProperty name="PeriodicEndsCoincide" command="SetPeriodicEndsCoincide" number_of_elements="1"
+    default_values="0">
+  <BooleanDomain name="bool"/>
+  <Documentation>For point data: whether the last sample of a periodic axis repeats the first.</Documentation>
+</IntVectorProperty>
+<IntVectorProperty name="JoinPatches" command="SetJoinPatches" number_of_elements="1"
+    default_values="1" panel_visibility="advanced">
+  <BooleanDomain name="bool"/>
+  <Documentation>Lets stencils read across patches whose samples line up. Without, each patch is treated alone.</Documentation>
+</IntVectorProperty>
+<IntVectorProperty name="Device" command="SetDevice" number_of_elements="1"
+    default_values="0">
+  <EnumerationDomain name="enum">
+    <Entry value="0" text="Automatic"/>
+    <Entry value="1" text="GPU"/>
+    <Entry value="2" text="CPU"/>
+  </EnumerationDomain>
+  <Documentation>Automatic takes a GPU if one can be used, and else the CPU. GPU gives an error with the reason if there is none.</Documentation>
+</IntVectorProperty>
+<IntVectorProperty name="MemoryLimit" command="SetMemoryLimit" number_of_elements="1"
+    default_values="0" panel_visibility="advanced">
+  <IntRangeDomain name="range" min="0"/>
+  <Documentation>MiB of GPU memory to use; 0 means most of what is free. Larger inputs run in passes.</Documentation>
+</IntVectorProperty>
+<StringVectorProperty name="Report" command="GetReport" number_of_elements="1"
+    information_only="1" panel_visibility="never">
+  <Documentation>JSON on the last run, over all ranks: where it ran, what it moved, and how long it took.</Documentation>
+</StringVectorProperty>
+<PropertyGroup label="Valid Samples">
+  <Property name="MaskArray"/>
+  <Property name="MaskRange"/>
+  <Property name="UseFillValue"/>
+  <Property name="FillValue"/>
+</PropertyGroup>
+<PropertyGroup label="Domain">
+  <Property name="Periodic"/>
+  <Property name="PeriodicEndsCoincide"/>
+  <Property name="JoinPatches"/>
+</PropertyGroup>
+<PropertyGroup label="Execution">
+  <Property name="Device"/>
+  <Property name="MemoryLimit"/>
+</PropertyGroup>
+<Hints><ShowInMenu category="Eddyline"/></Hints>

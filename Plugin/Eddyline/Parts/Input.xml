@@ -1,0 +1,10 @@
+<InputProperty name="Input" command="SetInputConnection">
+  <ProxyGroupDomain name="groups"><Group name="sources"/><Group name="filters"/></ProxyGroupDomain>
+  <DataTypeDomain name="input_type">
+    <DataType value="vtkImageData"/>
+    <DataType value="vtkRectilinearGrid"/>
+    <DataType value="vtkCompositeDataSet"/>
+  </DataTypeDomain>
+  <InputArrayDomain name="arrays" attribute_type="any"/>
+  <Documentation>An image, a rectilinear grid, or a multiblock, partitioned or AMR tree of them.</Documentation>
+</InputProperty>
