@@ -26,7 +26,13 @@ def read(path: Path) -> Any:
     if not path.is_file():
         sys.exit(f"There is no file {path}.")
     try:
-        source = simple.OpenDataFile(str(path))
+        # Several readers claim .nc, and ParaView's choice among them is not the one for grids.
+        is_netcdf = path.suffix == ".nc"
+        source = (
+            simple.NetCDFReader(FileName=[str(path)])
+            if is_netcdf
+            else simple.OpenDataFile(str(path))
+        )
     except RuntimeError:
         source = None
     if source is not None:

@@ -20,7 +20,7 @@ set(environment
 function(add_pytest name labels files)
   add_test(NAME ${name} COMMAND ${ARGN} run_pytest.py
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 600
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 240
     ENVIRONMENT "${environment};PYTEST_ADDOPTS=-q ${files}")
 endfunction()
 
@@ -40,6 +40,7 @@ if(EDDYLINE_PARAVIEW)
     find_package(MPI REQUIRED COMPONENTS C)
     add_pytest_on_both(pvbatch parallel ParaView/test_plugin.py
       "${MPIEXEC_EXECUTABLE}" -n 3 "${PVBATCH}")
+    add_pytest(pvserver parallel ParaView/test_server.py "${PVPYTHON}")
     foreach(ranks 1 2 3 4)
       add_pytest_on_both(ranks${ranks} parallel "Parallel -x"
         "${MPIEXEC_EXECUTABLE}" -n ${ranks} "${PVBATCH}" --symmetric)

@@ -15,7 +15,9 @@ def why_no_gpu():
     from Support.datasets import image
     from Support.filters import gradient
 
-    return gradient(image(f=np.zeros((2, 2, 2))), Device=0).report.get("why_no_gpu")
+    return gradient(image(f=np.zeros((2, 2, 2))), Device=0, Controller=None).report.get(
+        "why_no_gpu"
+    )
 
 
 @pytest.fixture

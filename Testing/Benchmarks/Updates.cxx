@@ -7,6 +7,8 @@
 #include <vtkUnsignedCharArray.h>
 #include <vtk_jsoncpp.h>
 
+#include <malloc.h>
+
 #include <fstream>
 #include <functional>
 #include <map>
@@ -21,6 +23,7 @@ constexpr std::size_t samples = std::size_t{512} * 512 * 512;
 
 /// A line of /proc/self/status, in MiB.
 double processMemory(const std::string& key) {
+  malloc_trim(0); // Or freed inputs, which the allocator keeps, would count.
   std::ifstream status("/proc/self/status");
   double kibibytes = 0;
   for (std::string word; status >> word;)
