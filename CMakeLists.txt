@@ -8,6 +8,9 @@ option(EDDYLINE_PARAVIEW "Build the ParaView plugin; without, the filters for pl
 option(EDDYLINE_UI "Also build the Qt plugin, for a ParaView that has the GUI" ON)
 option(EDDYLINE_SANITIZE "Build with ASan and UBSan, and for baseline x86-64 only" OFF)
 
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
 set(BUILD_SHARED_LIBS ON)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -22,7 +25,9 @@ if(EDDYLINE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+include(CMake/Cuda.cmake)
 add_subdirectory(Cuda)
+add_subdirectory(Engine)
 include(CMake/Filters.cmake)
 include(CMake/Package.cmake)
 

@@ -3,9 +3,9 @@
 
 #include "Grid/Pack.h"
 #include "Grid/TileStencil.h"
-#include "Host/HostAlgorithms.h"
+#include "Grid/HostAlgorithms.h"
 #include "Index/GhostIndex.h"
 
 #ifdef __CUDACC__
-#include "Device/DeviceAlgorithms.cuh"
+#include "Grid/DeviceAlgorithms.cuh"
 #endif

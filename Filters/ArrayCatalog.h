@@ -1,7 +1,7 @@
 // Decides, alike on all ranks, which arrays a filter works on.
 #pragma once
 
-#include "Lattice/Communicator.h"
+#include "Comm/Communicator.h"
 
 #include <string>
 

@@ -1,7 +1,7 @@
 // VTK's marching cubes and marching squares cases, as the library numbers them.
 #pragma once
 
-#include "Surface/Contourer.h"
+#include "Operators/Surface/Contourer.h"
 
 namespace eddyline {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Lattice/Communicator.h"
+#include "Comm/Communicator.h"
 
 class vtkMultiProcessController;
 

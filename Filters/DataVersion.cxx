@@ -1,6 +1,6 @@
 #include "DataVersion.h"
 
-#include "Engine/Engine.h"
+#include "Run/Engine.h"
 
 #include <vtkAlgorithm.h>
 #include <vtkCallbackCommand.h>

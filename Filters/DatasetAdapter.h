@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ArrayCatalog.h"
-#include "Engine/Run.h"
+#include "Run/Run.h"
 
 #include <vtkSmartPointer.h>
 

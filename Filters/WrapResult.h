@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Engine/Run.h"
+#include "Run/Run.h"
 
 #include <vtkDataArray.h>
 #include <vtkSmartPointer.h>

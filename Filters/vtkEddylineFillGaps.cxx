@@ -1,7 +1,7 @@
 #include "vtkEddylineFillGaps.h"
 
 #include "DatasetAdapter.h"
-#include "Engine/FillGaps.h"
+#include "Operators/FillGaps/FillGaps.h"
 
 #include <vtkObjectFactory.h>
 

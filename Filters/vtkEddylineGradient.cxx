@@ -1,7 +1,7 @@
 #include "vtkEddylineGradient.h"
 
 #include "DatasetAdapter.h"
-#include "Engine/Differentiate.h"
+#include "Operators/Derivatives/Differentiate.h"
 
 #include <vtkObjectFactory.h>
 

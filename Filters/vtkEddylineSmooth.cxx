@@ -1,7 +1,7 @@
 #include "vtkEddylineSmooth.h"
 
 #include "DatasetAdapter.h"
-#include "Engine/Smooth.h"
+#include "Operators/Smooth/Smooth.h"
 
 #include <vtkObjectFactory.h>
 

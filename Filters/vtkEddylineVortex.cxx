@@ -1,7 +1,7 @@
 #include "vtkEddylineVortex.h"
 
 #include "DatasetAdapter.h"
-#include "Engine/Differentiate.h"
+#include "Operators/Derivatives/Differentiate.h"
 
 #include <vtkObjectFactory.h>
 

@@ -2,7 +2,7 @@
 
 #include "CaseTables.h"
 #include "DatasetAdapter.h"
-#include "Engine/VortexSurface.h"
+#include "Operators/Surface/VortexSurface.h"
 #include "WrapResult.h"
 
 #include <vtkCellArray.h>

@@ -1,9 +1,8 @@
 # Labels: unit, pipeline, parallel, paraview and gui; and gpu for what is skipped without one.
-option(EDDYLINE_TEST_LIBRARY "Also test Cuda/, which is the same for every VTK" ON)
+option(EDDYLINE_TEST_LIBRARY "Also test Cuda/ and Engine/, which are the same for every VTK" ON)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 if(EDDYLINE_HAS_CUDA)
-  enable_language(CUDA)
   add_subdirectory(Benchmarks EXCLUDE_FROM_ALL)
 endif()
 if(EDDYLINE_TEST_LIBRARY)

@@ -1,5 +1,5 @@
 #include "Bus.h"
-#include "Device/Pipeline.cuh"
+#include "Gpu/Pipeline.cuh"
 #include "Measure.h"
 
 namespace eddyline::benchmark {

@@ -1,7 +1,7 @@
 // The speeds that the hardware allows, measured in the same process as what is compared with them.
 #pragma once
 
-#include "Device/DeviceContext.cuh"
+#include "Grid/DeviceContext.cuh"
 #include "Measure.h"
 
 namespace eddyline::benchmark {

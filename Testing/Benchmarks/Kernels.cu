@@ -1,7 +1,7 @@
 // Times the filters' stencil kernels on blocks that are on the GPU already.
-#include "Device/Kernels.h"
-#include "Engine/Differentiate.h"
-#include "Engine/Smooth.h"
+#include "Gpu/Kernels.h"
+#include "Operators/Derivatives/Differentiate.h"
+#include "Operators/Smooth/Smooth.h"
 #include "Floors.cuh"
 
 using namespace eddyline;

@@ -1,7 +1,7 @@
 #include "Index/BlockShape.h"
 #include "Index/FlatIndex.h"
-#include "Stencils/DerivativeRule.h"
-#include "Transfer/BlockSet.h"
+#include "Operators/Derivatives/DerivativeRule.h"
+#include "Plan/BlockSet.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>

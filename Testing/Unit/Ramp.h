@@ -1,7 +1,7 @@
 #pragma once
 
-#include "Engine/Differentiate.h"
-#include "Engine/Run.h"
+#include "Operators/Derivatives/Differentiate.h"
+#include "Run/Run.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,214 @@
+#include "Cpu/Kernels.h"
+#include "Platform/Vectorised.h"
+
+#include <algorithm>
+
+namespace eddyline::host {
+namespace {
+
+template <class Shape, class Real>
+class BlockLoader {
+public:
+  explicit BlockLoader(const LoadTarget& target)
+      : target_(target), components_(target.field.components), rival_(components_ * size) {}
+
+  LoadCounts counts;
+
+  void load(const LoadBatch& batch, int number) {
+    const int block = batch.firstBlock + number;
+    const Extent3 extent = Shape::extentOf(target_.topology.keys[block]);
+    Real* const planes = target_.field.plane<Shape, Real>(block, 0);
+    const int* source = batch.sources + batch.firstSource[number];
+    const int* const end = batch.sources + batch.firstSource[number + 1];
+
+    if (source == end || !batch.pieces[*source].box.contains(extent)) {
+      std::fill_n(planes, components_ * size, Real{0});
+    } else if (const Piece& only = batch.pieces[*source];
+               source + 1 == end && only.states == nullptr) {
+      readValues(only, extent, planes);
+      if (allFinite(planes)) {
+        std::fill_n(wordsOf(target_.valid, block), Shape::maskWords, ~0U);
+        std::fill_n(wordsOf(target_.owned, block), Shape::maskWords, only.counted ? ~0U : 0);
+        std::fill_n(wordsOf(target_.gaps, block), Shape::maskWords, 0);
+        counts.validSamples += only.counted ? size : 0;
+        return;
+      }
+    }
+    std::fill_n(best_, size, absentState);
+    std::fill_n(counted_, size, 0);
+    std::fill_n(invalidCopy_, size, 0);
+    for (Real* into = planes; source != end; ++source, into = rival_.data()) {
+      const Piece& piece = batch.pieces[*source];
+      read(piece, piece.box.intersect(extent), into);
+      if (into != planes)
+        takeBetter(planes);
+      const std::uint8_t counted = piece.counted ? 1 : 0;
+#pragma omp simd
+      for (int s = 0; s < size; ++s) {
+        counted_[s] = states_[s] < best_[s] ? counted : counted_[s];
+        best_[s] = smaller(best_[s], states_[s]);
+        invalidCopy_[s] |= isUnflaggedAnd(invalidState, states_[s]) ? 1 : 0;
+      }
+    }
+    finish(block);
+  }
+
+private:
+  static constexpr int size = Shape::size;
+  static constexpr int width = Shape::edge(0);
+  /// A block's lines are more streams than the hardware follows, so each is prefetched this far on.
+  static constexpr int ahead = 4 * width;
+
+  static std::uint32_t* wordsOf(std::uint32_t* mask, int block) {
+    return MaskView<Shape>{mask}.of(block);
+  }
+
+  /// Calls `visit(tuple, offset)` for the start of each line of `part`.
+  template <class F>
+  static void forEachLine(const FlatIndex<3>& index, const Extent3& part, F visit) {
+    const std::int64_t first = index(part.lo);
+    const int corner = Shape::offsetOf(part.lo);
+    const Index3 lines = part.size();
+    for (int z = 0; z < lines[2]; ++z)
+      for (int y = 0; y < lines[1]; ++y)
+        visit(first + y * index.stride[1] + z * index.stride[2],
+              corner + y * width + z * Shape::stride(2));
+  }
+
+  /// Any type and layout.
+  __attribute__((noinline)) static void convert(const Piece& piece, const Extent3& part,
+                                                const ComponentSource& source, Real* plane) {
+    withScalar(source.type, [&](auto zero) {
+      const auto* values = reinterpret_cast<const decltype(zero)*>(source.data);
+      const int stride = source.stride / static_cast<int>(sizeof zero);
+      const int count = part.size(0);
+      forEachLine(piece.index, part, [&](std::int64_t tuple, int offset) {
+#pragma omp simd safelen(1)
+        for (int x = 0; x < count; ++x)
+          plane[offset + x] = static_cast<Real>(values[(tuple + x) * stride]);
+      });
+    });
+  }
+
+  void readValues(const Piece& piece, const Extent3& part, Real* planes) const {
+    constexpr ScalarType own = sizeof(Real) == 4 ? ScalarType::float32 : ScalarType::float64;
+    for (int c = 0; c < components_; ++c) {
+      const ComponentSource& source = piece.components[c];
+      const bool wholeRows = source.type == own && part.size(0) == width;
+      const auto* values = reinterpret_cast<const Real*>(source.data);
+      Real* const plane = planes + c * size;
+      if (wholeRows && source.stride == 3 * sizeof(Real)) { // All three at once, by shuffles.
+        forEachLine(piece.index, part, [&](std::int64_t tuple, int offset) {
+          const Real* const from = values + 3 * tuple;
+          Real* const to = plane + offset;
+          prefetch(from + 3 * ahead, 3 * width);
+#pragma omp simd simdlen(4) // Wider shuffles cross lanes, which some CPUs do slowly.
+          for (int x = 0; x < width; ++x) {
+            to[x] = from[3 * x];
+            to[size + x] = from[3 * x + 1];
+            to[2 * size + x] = from[3 * x + 2];
+          }
+        });
+        c += 2;
+      } else if (wholeRows && source.stride == sizeof(Real)) {
+        forEachLine(piece.index, part, [&](std::int64_t tuple, int offset) {
+          prefetch(values + tuple + ahead, width);
+          memcpy(plane + offset, values + tuple, width * sizeof(Real));
+        });
+      } else {
+        convert(piece, part, source, plane);
+      }
+    }
+  }
+
+  __attribute__((noinline)) void readStates(const Piece& piece, const Extent3& part) {
+    static constexpr std::uint8_t none[width] = {};
+    const int count = part.size(0);
+    forEachLine(FlatIndex<3>::over(piece.box), part, [&](std::int64_t tuple, int offset) {
+      const std::uint8_t* const states = piece.states != nullptr ? piece.states + tuple : none;
+      count == width ? memcpy(states_ + offset, states, width)
+                     : memcpy(states_ + offset, states, count);
+    });
+  }
+
+  /// Writes the piece's values to `planes`, and sets states_ for the whole block.
+  void read(const Piece& piece, const Extent3& part, Real* planes) {
+    readValues(piece, part, planes);
+    const bool plain = piece.states == nullptr && part.count() == size;
+    std::fill_n(states_, size, plain ? 0 : absentState);
+    if (!plain)
+      readStates(piece, part);
+    for (int c = 0; c < components_; ++c) {
+#pragma omp simd
+      for (int s = 0; s < size; ++s)
+        states_[s] |= isFinite(planes[c * size + s]) ? 0 : invalidState;
+    }
+  }
+
+  bool allFinite(const Real* planes) const {
+    int others = 0;
+    for (int s = 0; s < components_ * size; ++s)
+      others |= isFinite(planes[s]) ? 0 : 1;
+    return others == 0;
+  }
+
+  void takeBetter(Real* planes) const {
+    const Real* const rival = rival_.data();
+    for (int c = 0; c < components_; ++c) {
+#pragma omp simd
+      for (int s = 0; s < size; ++s) {
+        const Real theirs = rival[c * size + s];
+        const Real ours = planes[c * size + s];
+        planes[c * size + s] = states_[s] < best_[s] ? theirs : ours;
+      }
+    }
+  }
+
+  void finish(int block) {
+    unsigned valid = 0;
+    std::uint8_t shadowed = 0;
+    for (int s = 0; s < size; ++s) {
+      shadowed |= best_[s] == 0 ? invalidCopy_[s] : 0;
+      states_[s] = (best_[s] & (invalidState | wallState)) == invalidState ? 1 : 0;
+      best_[s] = ~best_[s] & invalidState;
+      valid += best_[s] & counted_[s];
+    }
+    counts += {valid, shadowed, 0};
+    gatherBits(best_, wordsOf(target_.valid, block));
+    gatherBits(counted_, wordsOf(target_.owned, block));
+    gatherBits(states_, wordsOf(target_.gaps, block));
+  }
+
+  /// The product gathers the low bits of eight bytes in its top byte.
+  static void gatherBits(const std::uint8_t* flags, std::uint32_t* words) {
+    auto* const bytes = reinterpret_cast<std::uint8_t*>(words);
+    for (int row = 0; row < size / 8; ++row) {
+      std::uint64_t eight = 0;
+      memcpy(&eight, flags + 8 * row, sizeof eight);
+      bytes[row] = static_cast<std::uint8_t>(eight * 0x0102040810204080 >> 56);
+    }
+  }
+
+  const LoadTarget& target_;
+  int components_;
+  std::vector<Real> rival_; ///< The values of a later piece.
+  alignas(64) std::uint8_t states_[size]{};
+  std::uint8_t best_[size]{};
+  std::uint8_t counted_[size]{};
+  std::uint8_t invalidCopy_[size]{};
+};
+
+} // namespace
+
+LoadCounts load(const LoadTarget& target, const LoadBatch& batch) {
+  LoadCounts counts;
+  withTypes(target.planar, target.field.isDouble, [&](auto shape, auto real) {
+    BlockLoader<decltype(shape), decltype(real)> loader(target);
+    for (int number = 0; number < batch.blocks; ++number)
+      vectorised([&] { loader.load(batch, number); });
+    counts = loader.counts;
+  });
+  return counts;
+}
+
+} // namespace eddyline::host

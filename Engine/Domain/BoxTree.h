@@ -1,0 +1,89 @@
+#pragma once
+
+#include "Index/CartesianExtent.h"
+#include "Platform/Real.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace eddyline {
+
+/// A closed box in real coordinates.
+struct Box {
+  Vector<double> lo, hi;
+
+  /// From the first sample to the last.
+  static Box of(const Extent3& extent) {
+    Box box{};
+    for (int axis = 0; axis < 3; ++axis) {
+      box.lo[axis] = extent.lo[axis];
+      box.hi[axis] = extent.hi[axis] - 1;
+    }
+    return box;
+  }
+
+  bool meets(const Box& other) const {
+    return lo[0] <= other.hi[0] && other.lo[0] <= hi[0] && lo[1] <= other.hi[1] &&
+           other.lo[1] <= hi[1] && lo[2] <= other.hi[2] && other.lo[2] <= hi[2];
+  }
+};
+
+/// Finds the boxes that meet a given one, without looking at all of them.
+class BoxTree {
+public:
+  explicit BoxTree(const std::vector<Box>& boxes) {
+    for (const Box& box : boxes)
+      nodes_.push_back({box, box, static_cast<int>(nodes_.size())});
+    build(nodes_.data(), nodes_.data() + nodes_.size());
+  }
+
+  /// Calls `visit(number)` for each, in an order that depends on the boxes alone.
+  template <class F>
+  void forEachMeeting(const Box& box, F visit) const {
+    search(nodes_.data(), nodes_.data() + nodes_.size(), box, visit);
+  }
+
+private:
+  /// The middle node of a range is the root of that range.
+  struct Node {
+    Box own;
+    Box subtree;
+    int number;
+  };
+
+  static void build(Node* first, Node* last) {
+    if (first == last)
+      return;
+    Box all = first->own;
+    Box starts{all.lo, all.lo};
+    for (const Node* node = first; node != last; ++node)
+      for (int axis = 0; axis < 3; ++axis) {
+        starts.lo[axis] = all.lo[axis] = std::min(all.lo[axis], node->own.lo[axis]);
+        starts.hi[axis] = std::max(starts.hi[axis], node->own.lo[axis]);
+        all.hi[axis] = std::max(all.hi[axis], node->own.hi[axis]);
+      }
+    const Vector<double> spread = starts.hi - starts.lo;
+    const auto axis = static_cast<int>(std::max_element(spread.at, spread.at + 3) - spread.at);
+    Node* const middle = first + (last - first) / 2;
+    std::nth_element(first, middle, last,
+                     [&](const Node& a, const Node& b) { return a.own.lo[axis] < b.own.lo[axis]; });
+    middle->subtree = all;
+    build(first, middle);
+    build(middle + 1, last);
+  }
+
+  template <class F>
+  static void search(const Node* first, const Node* last, const Box& box, F& visit) {
+    const Node* const middle = first + (last - first) / 2;
+    if (first == last || !middle->subtree.meets(box))
+      return;
+    search(first, middle, box, visit);
+    if (middle->own.meets(box))
+      visit(middle->number);
+    search(middle + 1, last, box, visit);
+  }
+
+  std::vector<Node> nodes_;
+};
+
+} // namespace eddyline

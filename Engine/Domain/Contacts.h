@@ -1,0 +1,38 @@
+// Which patches could share a lattice, and which of those touch.
+#pragma once
+
+#include "Domain/MergedAxis.h"
+
+namespace eddyline {
+
+/// Two patches of one family that touch or overlap.
+struct Contact {
+  int a, b;      ///< `a` comes first in the tree.
+  Index3 offset; ///< Where the first sample of `b` lies in the coordinates of `a`.
+  bool aligned;  ///< Whether `offset` is known. Rectilinear patches that only abut have none.
+  int thinAxes;  ///< 0 for an overlap, 1 for a face, 2 for an edge, 3 for a corner.
+};
+
+struct Contacts {
+  /// For each patch, the first patch with its spacing and direction.
+  std::vector<int> family;
+  std::vector<Contact> pairs;
+  /// For each rectilinear patch, its axes.
+  std::vector<std::array<MergedAxis, 3>> axes;
+  /// Says so if patches only just fail to line up, which is likelier an accident than intended.
+  std::string warning;
+
+  Contacts(const std::vector<PatchGeometry>& patches, int threads);
+};
+
+/// How the samples of one image lie among those of another with the same spacing.
+struct Alignment {
+  Vector<double> offset; ///< In whole samples, which may be more than an int holds.
+  double miss;           ///< The largest remainder, as a share of a spacing.
+
+  Alignment(const PatchGeometry& a, const Tensor<double>& dualOfA, const PatchGeometry& b);
+
+  bool holds() const { return miss <= positionTolerance * (1 + 1e-6); }
+};
+
+} // namespace eddyline

@@ -1,0 +1,107 @@
+#include "Domain/Lattice.h"
+
+#include <algorithm>
+#include <map>
+
+namespace eddyline {
+namespace {
+
+struct Interval {
+  double low = std::numeric_limits<double>::max();
+  double high = std::numeric_limits<double>::lowest();
+};
+
+/// Widens `range` to hold the lattice's core, measured along `normal`.
+void include(Interval& range, const Lattice& lattice, const Vector<double>& normal) {
+  double low = dot(normal, lattice.origin);
+  double high = low;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double slope = dot(normal, lattice.steps[axis]);
+    low += slope * (slope > 0 ? lattice.low : lattice.high)[axis];
+    high += slope * (slope > 0 ? lattice.high : lattice.low)[axis];
+  }
+  range = {std::min(range.low, low), std::max(range.high, high)};
+}
+
+/// `below` and `above` are the distances, in coordinates, from the core to the bounds of the input.
+void wrapAxis(Lattice& lattice, int axis, double below, double above, bool endsCoincide) {
+  const int first = lattice.core.lo[axis];
+  const int last = lattice.core.hi[axis] - 1;
+  const auto x = [&](int index) { return lattice.coordinate(axis, index); };
+  const double firstSpacing = x(first + 1) - x(first);
+  const double lastSpacing = x(last) - x(last - 1);
+  const double length = lattice.high[axis] - lattice.low[axis];
+  const auto samplesIn = [&](double distance, double spacing) {
+    return distance < 2 * spacingTolerance * length ? 0 : std::round(distance / spacing);
+  };
+  const double before = samplesIn(below, firstSpacing);
+  const double after = samplesIn(above, lastSpacing);
+  // No stencil reaches across a wide hole, nor knows a stretched lattice's coordinates in any.
+  if (before + after > (lattice.stretched ? 0 : 64))
+    return;
+
+  const bool cells = lattice.low[axis] < x(first);
+  const bool repeats = endsCoincide && !cells;
+  const int samples = lattice.core.size(axis) + static_cast<int>(before + after);
+  lattice.cycle.lo[axis] = first - static_cast<int>(before);
+  lattice.cycle.hi[axis] = lattice.cycle.lo[axis] + samples;
+  lattice.periodLength[axis] = length + (cells || repeats ? 0 : (firstSpacing + lastSpacing) / 2);
+  lattice.period[axis] = samples - (repeats ? 1 : 0);
+}
+
+} // namespace
+
+double Lattice::coordinate(int axis, int index) const {
+  if (!stretched)
+    return index;
+  const std::vector<double>& x = coordinates[axis];
+  if (period[axis] > 0 && (index < cycle.lo[axis] || index >= cycle.hi[axis])) {
+    const int turns = floorDiv(index - cycle.lo[axis], period[axis]);
+    return x[index - turns * period[axis] - extent.lo[axis]] + turns * periodLength[axis];
+  }
+  // Nothing valid lies outside the extent; there the coordinates only have to keep rising.
+  const int inside = std::clamp(index, extent.lo[axis], extent.hi[axis] - 1);
+  const double mean = x.size() > 1 ? (x.back() - x.front()) / static_cast<double>(x.size() - 1) : 1;
+  return x[inside - extent.lo[axis]] + (index - inside) * mean;
+}
+
+Tensor<double> Lattice::squaredSteps() const {
+  Tensor<double> squared = steps;
+  std::vector<Vector<double>> basis;
+  for (const bool isFlat : {false, true})
+    for (int axis = 0; axis < 3; ++axis) {
+      if (flat(axis) != isFlat)
+        continue;
+      Vector<double> rest = normalised(steps[axis]);
+      for (const Vector<double>& earlier : basis)
+        rest = rest - earlier * dot(rest, earlier);
+      basis.push_back(normalised(rest));
+      squared[axis] = isFlat ? basis.back() : steps[axis];
+    }
+  return squared;
+}
+
+void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoincide) {
+  std::map<std::array<long, 3>, Interval> bounds; // Of the whole input, by direction.
+  for (Lattice& lattice : lattices) {
+    lattice.cycle = lattice.extent;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (periodic[axis] == 0 || lattice.core.size(axis) < 2)
+        continue;
+      const Vector<double> dual = dualOf(lattice.steps)[axis];
+      const Vector<double> normal = normalised(dual);
+      const auto [entry, isNew] =
+          bounds.try_emplace({std::lround(normal[0] * 1e12), std::lround(normal[1] * 1e12),
+                              std::lround(normal[2] * 1e12)});
+      if (isNew)
+        for (const Lattice& other : lattices)
+          include(entry->second, other, normal);
+      Interval own;
+      include(own, lattice, normal);
+      wrapAxis(lattice, axis, (own.low - entry->second.low) * norm(dual),
+               (entry->second.high - own.high) * norm(dual), endsCoincide);
+    }
+  }
+}
+
+} // namespace eddyline

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "Domain/PatchGeometry.h"
+
+namespace eddyline {
+
+/// Patches whose samples line up, in one index space that starts at their first unflagged sample.
+struct Lattice {
+  struct Member {
+    int patch;
+    Extent3 extent; ///< Where the patch's samples lie.
+  };
+  std::vector<Member> members; ///< In the order of the tree.
+
+  Extent3 extent{};
+  Extent3 core{}; ///< The box around the samples that are not duplicates.
+
+  Vector<double> origin{}; ///< Where index 0 is, or for a stretched lattice coordinate 0.
+  Tensor<double> steps{};  ///< Row a is one step along axis a, or one unit of its coordinates.
+  bool stretched = false;
+  /// If stretched, a coordinate for each index of `extent`.
+  std::array<std::vector<double>, 3> coordinates;
+  /// The coordinates at which the core ends: its outer points, or the outer faces of its cells.
+  Vector<double> low{}, high{};
+
+  /// The samples that repeat along periodic axes; along other axes, `extent`.
+  Extent3 cycle{};
+  Index3 period{};               ///< In samples; 0 along axes that do not wrap.
+  Vector<double> periodLength{}; ///< If stretched, the same in coordinates.
+
+  bool flat(int axis) const { return extent.size(axis) == 1; }
+
+  /// The coordinate of any index, also outside the extent.
+  double coordinate(int axis, int index) const;
+
+  /// `steps`, with those of flat axes at right angles to the rest. Their dual then gives the
+  /// gradient within the plane or along the line, however the flat axes lean.
+  Tensor<double> squaredSteps() const;
+};
+
+/// Sets `cycle`, `period` and `periodLength`, so that each lattice wraps at the bounds of them all.
+void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoincide);
+
+} // namespace eddyline

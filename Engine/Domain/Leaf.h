@@ -1,0 +1,30 @@
+#pragma once
+
+#include "Platform/Tensor.h"
+#include "Domain/Patch.h"
+
+#include <array>
+
+namespace eddyline {
+
+/// One image or rectilinear grid, as the caller has it.
+struct Leaf {
+  Extent3 points{};   ///< Indices of its points, also when the samples are cells.
+  bool cells = false; ///< Whether the samples sit at cell centres.
+
+  Vector<double> origin{}; ///< An image's point 0, which need not be in `points`.
+  Vector<double> spacing{{1, 1, 1}};
+  Tensor<double> axes{
+      {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}}; ///< Row a is the direction of axis a.
+  /// A rectilinear grid's point coordinates, which replace the three above. Empty for an image.
+  std::array<std::vector<double>, 3> coordinates;
+
+  std::vector<int> path; ///< Child numbers from the root of the caller's tree down to it.
+
+  /// Its arrays: `values`, `mask` and `flags`, with their settings. The library sets the rest.
+  Patch arrays;
+
+  Extent3 samples() const { return cells ? points.cells() : points; }
+};
+
+} // namespace eddyline

@@ -1,0 +1,54 @@
+// What every rank knows of every patch.
+#pragma once
+
+#include "Comm/Communicator.h"
+#include "Domain/Leaf.h"
+
+namespace eddyline {
+
+/// Samples along one axis of a lattice, at most.
+inline constexpr int maxAxisSamples = 1 << 24;
+
+/// Two samples are the same within this share of a spacing.
+inline constexpr double positionTolerance = 0.01;
+/// Two spacings are the same within this share of either.
+inline constexpr double spacingTolerance = 1e-5;
+
+struct PatchFrame {
+  Index3 size;  ///< In samples. A patch's own coordinates run from 0 up to this.
+  Index3 start; ///< The caller's index of the first sample.
+  Index3 thick; ///< 1 on axes along which the samples are cells with a width.
+  Extent3 core; ///< The box around the samples that are not duplicates.
+  std::int64_t unflagged;
+  bool rectilinear;
+  Vector<double> origin; ///< An image's first sample.
+  Tensor<double> axes;
+  Vector<double> spacing; ///< For a rectilinear grid, 1 or -1 as its coordinates rise or fall.
+  int rank;
+  int leaf;
+  bool hasStates;
+
+  /// Row a goes from one sample to the next along axis a.
+  Tensor<double> steps() const {
+    return {{axes[0] * spacing[0], axes[1] * spacing[1], axes[2] * spacing[2]}};
+  }
+};
+
+struct PatchGeometry : PatchFrame {
+  /// A rectilinear grid's points, times `spacing`, so that they rise.
+  std::array<std::vector<double>, 3> points;
+  std::vector<std::int64_t>
+      path;                     ///< The leaf's, in the high bits; the last entry has the rank too.
+  std::vector<ArrayRef> arrays; ///< Types and component counts of the values.
+};
+
+/// Checks a leaf, and describes it. `patch` holds its samples in the patch's own coordinates.
+PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threads);
+
+/// The patches of all ranks, in the order of the tree.
+std::vector<PatchGeometry> gatherGeometry(Communicator& ranks, std::vector<PatchGeometry> mine);
+
+/// Row a of the result takes a world vector to its number of `steps` along axis a.
+Tensor<double> dualOf(const Tensor<double>& steps);
+
+} // namespace eddyline

@@ -1,0 +1,118 @@
+#include "Domain/PatchStore.h"
+
+#include "Grid/Threads.h"
+#include "Domain/Samples.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace eddyline {
+
+PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads)
+    : ranks_(ranks), threads_(threads) {
+  std::vector<int> withSamples;
+  for (const Leaf& leaf : leaves) {
+    Patch patch = leaf.arrays;
+    patch.extent = Extent3::ofSize(leaf.samples().size());
+    patch.index = FlatIndex<3>::over(patch.extent);
+    patch.leaf = static_cast<int>(leaves_.size());
+    if (!patch.extent.empty())
+      withSamples.push_back(patch.leaf);
+    leaves_.push_back(std::move(patch));
+  }
+  std::vector<PatchGeometry> mine(withSamples.size());
+  const bool many = static_cast<int>(mine.size()) >= threads;
+  parallelFor(many ? threads : 1, static_cast<std::int64_t>(mine.size()), [&](std::int64_t i) {
+    const int leaf = withSamples[i];
+    mine[i] = describe(leaves[leaf], leaves_[leaf], ranks.rank(), many ? 1 : threads);
+  });
+  geometry_ = gatherGeometry(ranks, std::move(mine));
+}
+
+/// The part as it lies in `message` at `offset`, which moves past it. Without a message, only that.
+Patch PatchStore::layOut(const PatchPart& part, const std::byte* message,
+                         std::size_t& offset) const {
+  const auto place = [&](ArrayRef array) {
+    array = {message != nullptr ? message + offset : nullptr, array.type, array.components};
+    offset += roundUp(part.box.count() * array.tupleBytes(), std::int64_t{8});
+    return array;
+  };
+  Patch patch;
+  patch.extent = part.box;
+  patch.index = FlatIndex<3>::over(part.box);
+  patch.origin = part.box.lo;
+  for (const ArrayRef& array : geometry_[part.patch].arrays)
+    patch.values.push_back(place(array));
+  if (geometry_[part.patch].hasStates)
+    patch.flags = place({nullptr, ScalarType::uint8});
+  return patch;
+}
+
+Bytes PatchStore::pack(const std::vector<PatchPart>& parts) const {
+  std::vector<std::size_t> offsets;
+  std::size_t size = 0;
+  for (const PatchPart& part : parts) {
+    offsets.push_back(size);
+    layOut(part, nullptr, size);
+  }
+  Bytes message(size);
+  const auto writable = [&](const ArrayRef& array) {
+    return message.data() + (array.data - message.data());
+  };
+  parallelFor(threads_, static_cast<std::int64_t>(parts.size()), [&](std::int64_t i) {
+    const Patch& source = local(parts[i].patch);
+    const Patch packed = layOut(parts[i], message.data(), offsets[i]);
+    for (std::size_t array = 0; array < source.values.size(); ++array)
+      packValues(source, source.values[array], packed.extent, writable(packed.values[array]));
+    if (source.hasStates())
+      packStates(source, packed.extent, reinterpret_cast<std::uint8_t*>(writable(packed.flags)));
+  });
+  return message;
+}
+
+std::vector<Patch> PatchStore::fetch(const std::vector<PatchPart>& parts) {
+  std::vector<PatchPart> remote;
+  for (const PatchPart& part : parts)
+    if (!isLocal(part.patch))
+      remote.push_back(part);
+  const std::vector<std::vector<PatchPart>> wishes = ranks_.allGatherItems(remote);
+
+  std::map<int, Communicator::Swap> swaps;
+  for (int peer = 0; peer < ranks_.size(); ++peer) {
+    std::vector<PatchPart> wanted;
+    std::copy_if(wishes[peer].begin(), wishes[peer].end(), std::back_inserter(wanted),
+                 [&](const PatchPart& part) { return isLocal(part.patch); });
+    if (!wanted.empty())
+      swaps[peer].out = pack(wanted);
+  }
+  std::map<int, std::size_t> offsets;
+  for (const PatchPart& part : remote)
+    layOut(part, nullptr, offsets[geometry_[part.patch].rank]);
+  for (auto& [peer, offset] : offsets)
+    swaps[peer].in.resize(std::exchange(offset, 0));
+  ranks_.exchange(swaps);
+
+  std::vector<Patch> patches;
+  for (const PatchPart& part : parts) {
+    if (isLocal(part.patch)) {
+      patches.push_back(local(part.patch));
+      patches.back().extent = part.box;
+      patches.back().leaf = -1;
+    } else {
+      const int peer = geometry_[part.patch].rank;
+      patches.push_back(layOut(part, swaps[peer].in.data(), offsets[peer]));
+    }
+  }
+  for (auto& [peer, swap] : swaps)
+    received_.push_back(std::move(swap.in));
+  return patches;
+}
+
+std::int64_t PatchStore::receivedBytes() const {
+  std::size_t sum = 0;
+  for (const Bytes& message : received_)
+    sum += message.size();
+  return static_cast<std::int64_t>(sum);
+}
+
+} // namespace eddyline

@@ -1,0 +1,45 @@
+// Gets boxes of any rank's patches.
+#pragma once
+
+#include "Domain/PatchGeometry.h"
+
+namespace eddyline {
+
+/// A box of a patch, in the patch's own coordinates.
+struct PatchPart {
+  int patch;
+  Extent3 box;
+};
+
+/// The patches of all ranks, of which this rank holds some.
+class PatchStore {
+public:
+  /// Collective. Checks and describes the leaves that have samples.
+  PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads);
+
+  const std::vector<PatchGeometry>& geometry() const { return geometry_; }
+  bool isLocal(int patch) const { return geometry_[patch].rank == ranks_.rank(); }
+
+  /// One of this rank's patches, in its own coordinates.
+  const Patch& local(int patch) const { return leaves_[geometry_[patch].leaf]; }
+
+  /// Collective. Gives each part as a patch without results. Local parts are views. Others come
+  /// from the ranks that hold them, which talk to no rank that needs nothing of theirs, and stay in
+  /// this store.
+  std::vector<Patch> fetch(const std::vector<PatchPart>& parts);
+
+  /// Bytes that have come from other ranks.
+  std::int64_t receivedBytes() const;
+
+private:
+  Patch layOut(const PatchPart& part, const std::byte* message, std::size_t& offset) const;
+  Bytes pack(const std::vector<PatchPart>& parts) const;
+
+  Communicator& ranks_;
+  int threads_;
+  std::vector<Patch> leaves_;
+  std::vector<PatchGeometry> geometry_;
+  std::vector<Bytes> received_;
+};
+
+} // namespace eddyline

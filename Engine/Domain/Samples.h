@@ -1,0 +1,23 @@
+// Reads patches on the host: which samples are valid, and dense copies of boxes.
+#pragma once
+
+#include "Domain/Patch.h"
+
+namespace eddyline {
+
+/// Writes the State of `count` tuples from `first` on, as flags and selectors give it.
+void readStates(const Patch& patch, std::int64_t first, int count, std::uint8_t* states);
+
+/// Like readStates(), and also marks tuples that are NaN or infinite as invalid.
+void readValidity(const Patch& patch, std::int64_t first, int count, std::uint8_t* states);
+
+/// Writes all components of `count` tuples from `first` on, tuple by tuple.
+void readValues(const Patch& patch, std::int64_t first, int count, double* values);
+
+/// Copies the tuples in `box` from one of the patch's arrays, axis 0 fastest.
+void packValues(const Patch& patch, const ArrayRef& array, const Extent3& box, std::byte* out);
+
+/// Writes the states in `box`, axis 0 fastest.
+void packStates(const Patch& patch, const Extent3& box, std::uint8_t* out);
+
+} // namespace eddyline

@@ -1,0 +1,72 @@
+// Overlaps the host's copying, the upload, the kernels and the download of one pass.
+//
+//     threads  | stage 0 | stage 3 | ...     Each step has a slot: pinned memory, its twin on
+//              | stage 1 | stage 4 | ...     the device, and room for gathered results. The slot
+//              | stage 2 | stage 5 | ...     is free again when the step's results are on the host.
+//     upload             | 0 | 1 | 2 | 3 |
+//     kernels                | 0 | 1 | 2 |
+//     download                   | 0 | 1 |
+#pragma once
+
+#include "Grid/DeviceContext.cuh"
+#include "Plan/Schedule.h"
+#include "Plan/StoreBatch.h"
+#include "Platform/HostMemory.h"
+
+namespace eddyline {
+
+/// Pins host memory, if it is not yet. Returns whether kernels can write to it.
+bool pinHostMemory(HostMemory& memory, int device, int threads);
+
+/// One pass, with all its fields allocated.
+struct PassOnDevice {
+  const Job& job;
+  const Pass& pass;
+  const PassFields& blocks;
+  LoadCounts* counts; ///< Null if the input is in its blocks already.
+  FindResident findResident;
+  std::function<void(double)> progress;
+};
+
+class Pipeline {
+public:
+  static constexpr int maxSlots = 20;
+
+  explicit Pipeline(DeviceContext context) : context_(std::move(context)) {}
+
+  /// Uses at most `stagingBytes` on the device. Returns when all results are on the host.
+  JobReport run(const PassOnDevice& work, int stepBlocks, std::size_t stagingBytes);
+
+  /// Frees the device's staging, which is otherwise kept for the next pass. Returns whether it had
+  /// any.
+  bool releaseStaging() { return std::exchange(twins_, {}).size() > 0; }
+
+private:
+  struct Slot {
+    std::byte* pinned;
+    std::byte* uploaded;
+    std::byte* gathered;
+    cudaEvent_t done;
+  };
+  struct Staged {
+    LoadBatch load;
+    StoreBatch store;
+    Staging upload;
+    Staging download;
+  };
+
+  static void stage(const PassOnDevice& work, const Step& step, Staged& staged);
+  void queue(const PassOnDevice& work, const Step& step, const Staged& staged, const Slot& slot,
+             cudaStream_t download);
+
+  DeviceContext context_;
+  Stream upload_ = makeStream();
+  /// Two, so that the bus is not idle between one step's copies and the next one's.
+  Stream downloads_[2] = {makeStream(), makeStream()};
+  Event handover_ = makeEvent();
+  std::vector<Event> done_;
+  std::unique_ptr<HostMemory> ring_;
+  Buffer<std::byte> twins_;
+};
+
+} // namespace eddyline

@@ -1,0 +1,208 @@
+// Derivatives on the block grid.
+//
+// A sample whose central windows are complete is interior, and the back ends sweep those a row at a
+// time. Any other valid sample is an edge sample and goes through atEdge(), on the CPU only along
+// the axes that need it. That depends on validity alone, so no result depends on where blocks or
+// patches end.
+#pragma once
+
+#include "Operators/Derivatives/DerivativeRule.h"
+#include "Plan/StageArgs.h"
+#include "Platform/Tensor.h"
+
+namespace eddyline {
+
+/// How one lattice lies in the world. Lattices that share a grid are stacked along its last axis.
+template <class Real>
+struct Metric {
+  Tensor<Real> toWorld;     ///< Takes derivatives along the grid's axes to the world's.
+  Vector<Real> toLaplacian; ///< Factors of the second derivatives along the grid's axes.
+  Index3 firstKey;          ///< The lowest block key on each axis.
+  int normal;               ///< See Flow.
+  bool stretched;
+  bool plain;             ///< Whether it is uniform, and `toWorld` diagonal.
+  std::size_t central[3]; ///< Offset of CentralWeights: one for each key if stretched, else one.
+  std::size_t
+      coordinates[3]; ///< If stretched, offset of the coordinate of firstKey's first sample.
+};
+
+/// Weights of the full central window for each position along a block's edge.
+template <class Real>
+struct alignas(16) CentralWeights {
+  Real of[2][DerivativeRule::maxRadius][2][16]; ///< [degree - 1][distance - 1][side][position]
+};
+
+/// Weights of every window at unit spacing.
+template <class Real>
+struct WindowWeights {
+  static constexpr int sides = DerivativeRule::maxReach + 1;
+  Real of[2][sides][sides][sides + 1]; ///< [degree - 1][below][above][below + step]
+};
+
+/// As parameters, these cost a kernel neither loads nor registers.
+template <class Real>
+struct PlainGrid {
+  /// Of the samples above the centre, in the first derivative on any uniform lattice.
+  Real weights[DerivativeRule::maxRadius];
+  Real inverseSpacing[3];
+};
+
+/// Parameters that all differentiating stencils share.
+struct DerivativeStencil {
+  DerivativeRule rule;
+  int lattices;
+  std::size_t metrics; ///< Offset of one Metric for each lattice.
+  std::size_t windows; ///< Offset of the WindowWeights.
+
+  bool plain; ///< Whether the grid is one plain lattice.
+  PlainGrid<float> plainInFloat;
+  PlainGrid<double> plainInDouble;
+};
+
+/// Treats each component alone.
+struct GradientStencil : DerivativeStencil {
+  enum Output { gradient, magnitude, laplacian };
+};
+
+/// Takes the components as a velocity. Output n is quantity n of Quantities.
+struct VortexStencil : DerivativeStencil {};
+
+/// Adds the two neighbours at one distance to a central derivative. `Value` is a number or a row.
+template <class Value, class Weight>
+EDDYLINE_HD Value addNeighbours(const Value& sum, const Value& centre, const Value& below,
+                                const Value& above, const Weight& weightBelow,
+                                const Weight& weightAbove) {
+  return multiplyAdd(weightAbove, above - centre, multiplyAdd(weightBelow, below - centre, sum));
+}
+
+/// Which samples in and beside a block are valid.
+template <class Shape>
+struct StarValidity {
+  MaskView<Shape> mask;
+  BlockStar<Shape> star;
+
+  /// A bit for each sample of the row that starts at `offset` whose central window is incomplete
+  /// along one of the axes from `First` to `Last`.
+  template <int First = 0, int Last = activeAxes<Shape> - 1>
+  EDDYLINE_HD std::uint32_t edgesOfRow(int offset, int radius) const {
+    constexpr int width = Shape::edge(0);
+    const auto row = [&](int axis, int steps) {
+      return mask.bits(star.step(offset, axis, steps), width);
+    };
+    const std::uint32_t own = row(0, 0);
+    const std::uint32_t withLower = own << width | row(0, -width);
+    const std::uint32_t withUpper = row(0, width) << width | own;
+    std::uint32_t interior = own;
+    for (int distance = 1; distance <= radius; ++distance) {
+      if constexpr (First == 0)
+        interior &= withLower >> (width - distance) & withUpper >> distance;
+      EDDYLINE_UNROLL
+      for (int axis = larger(First, 1); axis <= Last; ++axis)
+        interior &= row(axis, -distance) & row(axis, distance);
+    }
+    return own & ~interior;
+  }
+
+  /// The consecutive valid samples on each side of one, up to `reach`.
+  EDDYLINE_HD Window run(int offset, int axis, int reach) const {
+    Window valid{0, 0};
+    for (int k = 1; k <= reach; ++k) {
+      valid.below += valid.below == k - 1 && mask[star.step(offset, axis, -k)] ? 1 : 0;
+      valid.above += valid.above == k - 1 && mask[star.step(offset, axis, k)] ? 1 : 0;
+    }
+    return valid;
+  }
+};
+
+/// What it takes to differentiate in one block.
+template <class Shape, class Real>
+struct BlockDerivatives {
+  const StageArgs& args;
+  const DerivativeStencil& stencil;
+  BlockStar<Shape> star;
+  const Metric<Real>* metric;
+  /// A kernel that is compiled for three components on a plain grid says so, and sheds the rest.
+  bool plainVector;
+
+  EDDYLINE_HD BlockDerivatives(const StageArgs& stageArgs, const DerivativeStencil& parameters,
+                               int block, bool isPlainVector = false)
+      : args(stageArgs), stencil(parameters), star(BlockStar<Shape>::around(args.topology, block)),
+        metric(lastReached(args.table<Metric<Real>>(stencil.metrics),
+                           isPlainVector ? 1 : stencil.lattices,
+                           [&](const Metric<Real>& lattice) {
+                             return lattice.firstKey[2] <= args.topology.keys[block][2];
+                           })),
+        plainVector(isPlainVector) {}
+
+  EDDYLINE_HD MaskView<Shape> valid() const { return {args.valid}; }
+  EDDYLINE_HD int components() const { return plainVector ? 3 : args.input.components; }
+
+  EDDYLINE_HD const Real* at(Slot slot, int component) const {
+    return &FieldView<Shape, const Real>{static_cast<const Real*>(args.input.data),
+                                         components() * Shape::size}(slot, component);
+  }
+
+  EDDYLINE_HD int blocksFromStart(int axis) const {
+    return args.topology.keys[star.centre][axis] - metric->firstKey[axis];
+  }
+
+  EDDYLINE_HD const CentralWeights<Real>& centralWeights(int axis) const {
+    return args.table<CentralWeights<Real>>(
+        metric->central[axis])[metric->stretched ? blocksFromStart(axis) : 0];
+  }
+
+  /// The field's components that hold the velocity along each world axis. With two components,
+  /// the axis that the flow leaves out has none: it reads the first, and isMissing().
+  EDDYLINE_HD Values<int, 3> velocityComponents() const {
+    if (components() == 3)
+      return {{0, 1, 2}};
+    return {{0, metric->normal == 2 ? 1 : 0, metric->normal == 2 ? 0 : 1}};
+  }
+  EDDYLINE_HD bool isMissing(int worldAxis) const {
+    return components() == 2 && worldAxis == metric->normal;
+  }
+
+  /// Derivatives of some components of one valid sample, along the grid's axes from `First` to
+  /// `Last`. If no window has more than `Reach` other samples, giving that has the loops unrolled.
+  template <int Reach = 0, int First = 0, int Last = activeAxes<Shape> - 1, int Count>
+  EDDYLINE_HD Values<Vector<Real>, Count> atEdge(const StarValidity<Shape>& validity, int offset,
+                                                 Values<int, Count> which, int degree) const {
+    Values<Vector<Real>, Count> result{};
+    EDDYLINE_UNROLL
+    for (int axis = First; axis <= Last; ++axis) {
+      const Window window = stencil.rule.window(
+          validity.run(offset, axis, Reach > 0 ? Reach : stencil.rule.reach(degree)), degree);
+      for (int i = 0; i < (Reach > 0 ? Reach : window.below + window.above); ++i) {
+        if (i >= window.below + window.above)
+          continue;
+        const int step = i - window.below + (i >= window.below ? 1 : 0);
+        const Real factor = weight(offset, axis, window, step, degree);
+        const Slot slot = star.step(offset, axis, step);
+        EDDYLINE_UNROLL
+        for (int c = 0; c < Count; ++c)
+          result[c][axis] = multiplyAdd(
+              factor, *at(slot, which[c]) - *at({star.centre, offset}, which[c]), result[c][axis]);
+      }
+    }
+    return result;
+  }
+
+private:
+  EDDYLINE_HD Real weight(int offset, int axis, Window window, int step, int degree) const {
+    if (plainVector || !metric->stretched)
+      return args.table<WindowWeights<Real>>(stencil.windows)
+          ->of[degree - 1][window.below][window.above][window.below + step];
+    const double* x = args.table<double>(metric->coordinates[axis]) +
+                      blocksFromStart(axis) * Shape::edge(axis) + Shape::local(offset, axis);
+    return static_cast<Real>(lagrangeWeight(x, window, step, degree));
+  }
+};
+
+/// Sums squares in double, where those of any float fit.
+template <class Real>
+EDDYLINE_HD double addSquares(double sum, const Vector<Real>& v) {
+  const Vector<double> wide{{v[0], v[1], v[2]}};
+  return sum + dot(wide, wide);
+}
+
+} // namespace eddyline

@@ -1,0 +1,166 @@
+// Derivatives on the GPU: a thread block for each block.
+//
+// First every thread treats its lanes as interior, with wide loads and no branches. Then the
+// block's edge samples, if it has any, are dealt out one to a thread and done again, so that a few
+// of them do not hold up every warp. The kernels are bound by latency before bandwidth, so a full
+// block among full neighbours waits for memory only twice, and at no barrier.
+#pragma once
+
+#include "Grid/DeviceContext.cuh"
+#include "Operators/Derivatives/GpuLanes.cuh"
+#include "Operators/Derivatives/Derivatives.h"
+
+namespace eddyline::device {
+
+/// For a kernel that reads the radius, the weights and the metric at run time. With a radius known
+/// when it is compiled, it takes them from the stencil's PlainGrid, and issues its loads at once.
+inline constexpr int anyRadius = 0;
+
+template <class Real>
+__device__ __forceinline__ const PlainGrid<Real>& plainOf(const DerivativeStencil& stencil) {
+  if constexpr (sizeof(Real) == 4)
+    return stencil.plainInFloat;
+  else
+    return stencil.plainInDouble;
+}
+
+/// Central derivatives of one component along the grid's axes.
+template <int Radius, class Shape, class Real, int N = lanesOf<Real>>
+__device__ __forceinline__ Values<Vector<Real>, N>
+central(const BlockDerivatives<Shape, Real>& block, int offset, int component, int degree) {
+  constexpr bool plain = Radius != anyRadius;
+  constexpr int radius = plain ? Radius : DerivativeRule::maxRadius;
+  const bool antisymmetric = plain || (degree == 1 && !block.metric->stretched);
+  const auto near = [&](int axis, int steps) {
+    return block.at(block.star.readableStep(offset, axis, steps), 0) + component * Shape::size;
+  };
+
+  // The row around the lanes, which grows by a group of samples on each side at a time.
+  constexpr int group = radius <= 2 ? radius : N;
+  constexpr int margin = roundUp(radius, group);
+  const auto centre =
+      loadLanes<N>(block.at({block.star.centre, offset}, 0) + component * Shape::size);
+  Real line[N + 2 * margin];
+#pragma unroll
+  for (int lane = 0; lane < N; ++lane)
+    line[margin + lane] = centre[lane];
+
+  Values<Vector<Real>, N> sums{};
+#pragma unroll
+  for (int distance = 1; distance <= radius; ++distance) {
+    if (!plain && distance > 1 && distance > block.stencil.rule.radius())
+      break;
+    if ((distance - 1) % group == 0) {
+      const auto below = loadLanes<group>(near(0, 1 - distance - group));
+      const auto above = loadLanes<group>(near(0, N - 1 + distance));
+#pragma unroll
+      for (int i = 0; i < group; ++i) {
+        line[margin + 1 - distance - group + i] = below[i];
+        line[margin + N - 1 + distance + i] = above[i];
+      }
+    }
+#pragma unroll
+    for (int axis = 0; axis < activeAxes<Shape>; ++axis) {
+      const auto rowBelow = axis > 0 ? loadLanes<N>(near(axis, -distance)) : centre;
+      const auto rowAbove = axis > 0 ? loadLanes<N>(near(axis, distance)) : centre;
+#pragma unroll
+      for (int lane = 0; lane < N; ++lane) {
+        const Real below = axis > 0 ? rowBelow[lane] : line[margin + lane - distance];
+        const Real above = axis > 0 ? rowAbove[lane] : line[margin + lane + distance];
+        const auto weight = [&](int side) {
+          return __ldg(block.centralWeights(axis).of[degree - 1][distance - 1][side] +
+                       Shape::local(offset, axis) + (axis == 0 ? lane : 0));
+        };
+        Real& sum = sums[lane][axis];
+        sum = antisymmetric
+                  ? fma(plainOf<Real>(block.stencil).weights[distance - 1], above - below, sum)
+                  : addNeighbours(sum, centre[lane], below, above, weight(0), weight(1));
+      }
+    }
+  }
+  return sums;
+}
+
+/// Takes a gradient from the grid's axes to the world's. Both ways give the same bits: the added
+/// zero settles the sign of a zero.
+template <int Radius, class Shape, class Real>
+__device__ __forceinline__ Vector<Real> toWorld(const BlockDerivatives<Shape, Real>& block,
+                                                const Vector<Real>& alongGrid) {
+  Vector<Real> gradient;
+#pragma unroll
+  for (int d = 0; d < 3; ++d) {
+    const Real* const row = block.metric->toWorld[d].at;
+    gradient[d] = Radius != anyRadius
+                      ? fma(plainOf<Real>(block.stencil).inverseSpacing[d], alongGrid[d], Real{0})
+                      : dot({{__ldg(row), __ldg(row + 1), __ldg(row + 2)}}, alongGrid) + Real{0};
+  }
+  return gradient;
+}
+
+/// Has the L2 cache fetch a block that is due about a third of a wave later. Its threads then wait
+/// for the cache, and not for memory.
+template <class Shape, class Real>
+__device__ __forceinline__ void prefetchAhead(const StageArgs& args) {
+#if __CUDA_ARCH__ >= 900
+  constexpr int lead = 1600 / sizeof(Real);
+  if (threadIdx.x != 0 || blockIdx.x + lead >= args.blocks)
+    return;
+  const int block = args.firstBlock + blockIdx.x + lead;
+  const int bytes = args.input.components * Shape::size * sizeof(Real);
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
+               :
+               : "l"(args.input.plane<Shape, Real>(block, 0)), "r"(bytes));
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(args.topology.star + std::int64_t{6} * block));
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(MaskView<Shape>{args.valid}.of(block)));
+#endif
+}
+
+/// Calls `interior(block, offset, validBits)` for this thread's lanes, and after all of those
+/// `edge(block, offset, validity)` for its share of the edge samples.
+template <class Shape, class Real, int Radius, class Interior, class Edge>
+__device__ __forceinline__ void differentiate(const DerivativeStencil& stencil,
+                                              const StageArgs& args, Interior interior, Edge edge) {
+  prefetchAhead<Shape, Real>(args);
+  const int number = args.firstBlock + blockIdx.x;
+  const BlockDerivatives<Shape, Real> block(args, stencil, number, Radius != anyRadius);
+
+  // Each warp reads the masks of the block's neighbours, and then its own, in one load.
+  constexpr int faces = 2 * activeAxes<Shape>;
+  constexpr int parts = Shape::maskWords / 4;
+  const int lane = threadIdx.x % 32;
+  const int face = lane / parts;
+  const int source = face < faces ? args.topology.neighbour(number, face / 2, face % 2) : number;
+  const uint4 words =
+      source == noBlock
+          ? uint4{}
+          : __ldg(reinterpret_cast<const uint4*>(block.valid().of(source)) + lane % parts);
+  const Slot slot{number, static_cast<int>(threadIdx.x) * lanesOf<Real>};
+  interior(block, slot.offset, block.valid().bits(slot, lanesOf<Real>));
+  if (__all_sync(~0U, (words.x & words.y & words.z & words.w) == ~0U))
+    return;
+
+  __shared__ uint4 masks[32];
+  __shared__ int count;
+  __shared__ std::uint16_t offsets[Shape::size];
+  if (threadIdx.x < 32)
+    masks[lane] = words;
+  if (threadIdx.x == 0)
+    count = 0;
+  __syncthreads();
+  const StarValidity<Shape> validity{{reinterpret_cast<std::uint32_t*>(masks)},
+                                     {faces, {0, 2, 4}, {1, 3, 5}}};
+  const int row = threadIdx.x * Shape::edge(0);
+  std::uint32_t edges =
+      row < Shape::size
+          ? validity.edgesOfRow(row, Radius != anyRadius ? Radius : stencil.rule.radius())
+          : 0;
+  if (edges != 0)
+    for (int next = atomicAdd(&count, countBits(edges)); edges != 0; edges &= edges - 1)
+      offsets[next++] = row + lowestBit(edges);
+  __syncthreads();
+  for (int i = threadIdx.x; i < count; i += threadsOf<Shape, Real>)
+    edge(BlockDerivatives<Shape, Real>(args, stencil, number, Radius != anyRadius), offsets[i],
+         validity);
+}
+
+} // namespace eddyline::device

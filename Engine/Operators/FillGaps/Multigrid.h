@@ -1,0 +1,281 @@
+// A V-cycle on sparse grids, to precondition conjugate gradients.
+//
+// A coarse sample stands for up to two fine ones along each axis, and its couplings are sums of
+// theirs. So every level has a 7-point stencil, whatever the shape of the gaps. Padding counts as 0
+// here, which keeps the cycle within one rank.
+#pragma once
+
+#include "Grid/Insert.h"
+#include "Index/CheckerboardIndex.h"
+#include "Domain/Geometry.h"
+#include "Plan/StageArgs.h"
+
+namespace eddyline::gaps {
+
+/// To the next sample along each axis; 0 unless both exist.
+struct Coupling : Field<double, 3> {};
+struct Diagonal : Field<double> {};
+struct Guess : Field<double> {};
+struct Source : Field<double> {};
+
+template <class Context, class Shape>
+using Level = SparseGrid<Context, Shape, Coupling, Diagonal, Guess, Source>;
+
+template <class View, class F>
+EDDYLINE_HD FieldView<typename View::Shape, double> planesOf(const View& view, F field) {
+  return view.values.template field<typename View::Shape>(field);
+}
+
+/// Calls `visit(next, axis, coupling)` for the slots around one that have a block.
+template <class View, class F>
+EDDYLINE_HD void forEachNeighbour(const View& view, Slot slot, F visit) {
+  const auto star = BlockStar<typename View::Shape>::around(view.topology, slot.block);
+  EDDYLINE_UNROLL
+  for (int face = 0; face < 2 * activeAxes<typename View::Shape>; ++face)
+    if (const Slot next = star.step(slot.offset, face / 2, face % 2 * 2 - 1); next.block != noBlock)
+      visit(next, face / 2, planesOf(view, Coupling{})(face % 2 == 0 ? next : slot, face / 2));
+}
+
+/// The neighbours' values, weighted by their couplings.
+template <class View>
+EDDYLINE_HD double pull(const View& view, Slot slot,
+                        FieldView<typename View::Shape, double> values) {
+  double sum = 0;
+  forEachNeighbour(view, slot,
+                   [&](Slot next, int, double coupling) { sum += coupling * values(next); });
+  return sum;
+}
+
+/// Couplings are the area between two samples over their distance, which is exact for quadratics.
+template <class Grid>
+void discretise(Grid& grid, GeometryView geometry) {
+  using View = typename Grid::View;
+  forEachSample(grid, [=] EDDYLINE_LAMBDA(const View& view, Slot slot) {
+    const PlacedLattice& lattice = geometry.latticeOf(view.topology.keys[slot.block]);
+    const Index3 at = view.sample(slot);
+    for (int axis = 0; axis < activeAxes<typename Grid::Shape>; ++axis) {
+      const Slot next = view.neighbour(slot, axis, 1);
+      if (!view.exists(next) || (view.isPadding(slot) && view.isPadding(next)))
+        continue;
+      // Only ratios matter, and each lattice's are to be near 1.
+      double coupling = dot(lattice.dual[axis], lattice.dual[axis]) /
+                        dot(lattice.dual[0], lattice.dual[0]) /
+                        (geometry.coordinate(lattice, axis, at[axis] + 1) -
+                         geometry.coordinate(lattice, axis, at[axis]));
+      for (int other = 0; other < 3; ++other)
+        coupling *= other == axis ? 1 : geometry.width(lattice, other, at[other]);
+      view[slot][Coupling{}][axis] = coupling;
+    }
+  });
+  forEachSample(grid, [] EDDYLINE_LAMBDA(const View& view, Slot slot) {
+    double sum = 0;
+    forEachNeighbour(view, slot, [&](Slot, int, double coupling) { sum += coupling; });
+    view[slot][Diagonal{}] = sum;
+  });
+}
+
+/// One Gauss-Seidel sweep over one colour.
+template <class Grid>
+void relax(const Grid& grid, int parity) {
+  using Shape = typename Grid::Shape;
+  const typename Grid::View view = grid.view();
+  grid.context().forEach(view.slots() / 2, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+    constexpr CheckerboardIndex<3> board{Shape::extentOf({})};
+    const auto number = static_cast<std::uint64_t>(i);
+    const Slot slot{static_cast<int>(number / (Shape::size / 2)),
+                    Shape::offsetOf(board.point(
+                        {parity, static_cast<std::int64_t>(number % (Shape::size / 2))}))};
+    if (view.isWritable(slot))
+      view[slot][Guess{}] = (view[slot][Source{}] + pull(view, slot, planesOf(view, Guess{}))) /
+                            view[slot][Diagonal{}];
+  });
+}
+
+/// How a level lies on the next finer one.
+template <class View>
+struct Refinement {
+  using Shape = typename View::Shape;
+
+  View fine, coarse;
+  Index3 doubled;      ///< 1 along the axes on which a coarse sample has two fine ones.
+  const int* children; ///< Eight fine blocks for each coarse one.
+  const int* parents;  ///< A coarse block for each fine one.
+
+  EDDYLINE_HD Index3 halved(Index3 at) const {
+    return Index3::generate([&](int axis) { return at[axis] >> doubled[axis]; });
+  }
+
+  /// Calls `visit(child, corner)` for each fine sample of a coarse one that is no padding.
+  template <class F>
+  EDDYLINE_HD void forEachChild(Slot slot, F visit) const {
+    const Index3 first = Shape::local(slot.offset) * (doubled + Index3::filled(1));
+    const Index3 part = Shape::keyOf(first);
+    const int block = children[8 * std::int64_t{slot.block} + part[0] + 2 * part[1] + 4 * part[2]];
+    for (int z = 0; z <= doubled[2]; ++z)
+      for (int y = 0; y <= doubled[1]; ++y)
+        for (int x = 0; x <= doubled[0]; ++x)
+          if (const Slot child{block, Shape::offsetOf(first + Index3{{x, y, z}})};
+              fine.isWritable(child))
+            visit(child, Index3{{x, y, z}});
+  }
+};
+
+template <class Context, class Shape>
+class Multigrid {
+public:
+  using Grid = Level<Context, Shape>;
+  using View = typename Grid::View;
+
+  /// `finest` is discretised, and must outlive this.
+  explicit Multigrid(const Grid& finest) : finest_(finest) {
+    while (stages_.size() < 40 && addLevel()) {
+    }
+  }
+
+  /// Sets a level's Guess from its Source. It is linear and symmetric.
+  void cycle(std::size_t depth = 0) const {
+    const Grid& grid = level(depth);
+    const View view = grid.view();
+    grid.context().forEach(view.slots(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      planesOf(view, Guess{})(view.slotAt(i)) = 0;
+    });
+    for (int sweep = 0; sweep < 2 * sweeps; ++sweep)
+      relax(grid, sweep % 2);
+    if (depth < stages_.size()) {
+      const Refinement<View> link = refinement(depth);
+      forEachSample(level(depth + 1), [=] EDDYLINE_LAMBDA(const View& coarse, Slot slot) {
+        double residual = 0;
+        link.forEachChild(slot, [&](Slot child, Index3) {
+          const auto sample = link.fine[child];
+          residual += sample[Source{}] + pull(link.fine, child, planesOf(link.fine, Guess{})) -
+                      sample[Diagonal{}] * sample[Guess{}];
+        });
+        coarse[slot][Source{}] = residual;
+      });
+      cycle(depth + 1);
+      forEachSample(grid, [=] EDDYLINE_LAMBDA(const View& fine, Slot slot) {
+        if (!fine.isPadding(slot))
+          fine[slot][Guess{}] += link.coarse[Slot{
+              link.parents[slot.block], Shape::offsetOf(link.halved(fine.sample(slot)))}][Guess{}];
+      });
+    }
+    for (int sweep = 2 * sweeps - 1; sweep >= 0; --sweep)
+      relax(grid, sweep % 2);
+  }
+
+  // The rest is public only because nvcc allows lambdas in no other methods.
+
+  /// Returns false if relaxing alone does well on the last level.
+  bool addLevel() {
+    const Grid& grid = level(stages_.size());
+    const View fine = grid.view();
+    const Context context = grid.context();
+    // The couplings among the unknowns along each axis, and then all couplings.
+    using Sums = Values<double, 4>;
+    const Sums sums = reduce(
+        context, fine.slots(), Sums{},
+        [] EDDYLINE_LAMBDA(const Sums& a, const Sums& b) {
+          return Sums{{a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]}};
+        },
+        [=] EDDYLINE_LAMBDA(std::int64_t i) {
+          Sums own{};
+          if (fine.isWritable(fine.slotAt(i)))
+            forEachNeighbour(fine, fine.slotAt(i), [&](Slot next, int axis, double coupling) {
+              own[axis] += fine.isWritable(next) ? coupling : 0;
+            });
+          own[3] = fine.isWritable(fine.slotAt(i)) ? fine[fine.slotAt(i)][Diagonal{}] : 0;
+          return own;
+        });
+    if (sums[0] + sums[1] + sums[2] <= 0.02 * sums[3])
+      return false;
+    // Relaxing does not smooth along an axis whose couplings are weak, so that one is not
+    // coarsened.
+    const double strongest = std::max({sums[0], sums[1], sums[2]});
+    const Index3 doubled =
+        Index3::generate([&](int axis) { return sums[axis] > 0.3 * strongest ? 1 : 0; });
+
+    Stage stage{Grid(context), doubled, {}, context.template allocate<int>(grid.blocks())};
+    const Refinement<View> halving{fine, {}, doubled, nullptr, nullptr};
+    const Buffer<Index3> buffer = select<Index3>(
+        context, grid.blocks(),
+        [=] EDDYLINE_LAMBDA(std::int64_t block) {
+          return fine.existing.count(block) > fine.padded.count(block);
+        },
+        [=] EDDYLINE_LAMBDA(std::int64_t block) {
+          return halving.halved(fine.topology.keys[block]);
+        });
+    stage.grid.addBlocks(buffer.data(), buffer.size());
+    stage.children = context.template allocate<int>(std::size_t{8} * stage.grid.blocks());
+    stages_.push_back(std::move(stage));
+    fillLevel(stages_.size() - 1);
+    return countSamples(stages_.back().grid) > 8;
+  }
+
+  void fillLevel(std::size_t depth) {
+    const Stage& stage = stages_[depth];
+    const Context& context = stage.grid.context();
+    const Refinement<View> link = refinement(depth);
+    int* const children = stage.children.data();
+    int* const parents = stage.parents.data();
+    context.forEach(stage.children.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      const Index3 part{
+          {static_cast<int>(i & 1), static_cast<int>(i >> 1 & 1), static_cast<int>(i >> 2 & 1)}};
+      children[i] = link.fine.topology.find(
+          link.coarse.topology.keys[i / 8] * (link.doubled + Index3::filled(1)) + part);
+    });
+    context.forEach(stage.parents.size(), [=] EDDYLINE_LAMBDA(std::int64_t block) {
+      parents[block] = link.coarse.topology.find(link.halved(link.fine.topology.keys[block]));
+    });
+    // A coarse step is twice as long, which plain sums would not account for. The diagonal first
+    // takes only what goes to padding.
+    context.forEach(link.coarse.slots(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      const Slot slot = View::slotAt(i);
+      typename View::Values sums{};
+      bool exists = false;
+      link.forEachChild(slot, [&](Slot child, Index3 corner) {
+        double sink = link.fine[child][Diagonal{}];
+        forEachNeighbour(link.fine, child, [&](Slot next, int, double coupling) {
+          sink -= link.fine.isWritable(next) ? coupling : 0;
+        });
+        sums[Diagonal{}] += sinkShare * larger(sink, 0.0);
+        for (int axis = 0; axis < activeAxes<Shape>; ++axis)
+          if (corner[axis] == link.doubled[axis] &&
+              link.fine.isWritable(link.fine.neighbour(child, axis, 1)))
+            sums[Coupling{}][axis] += link.fine[child][Coupling{}][axis] / (1 + link.doubled[axis]);
+        exists = true;
+      });
+      link.coarse.values.at(slot.block, slot.offset) = sums;
+      if (exists)
+        atomic::setBits(link.coarse.existing.word(slot), bitOf(slot));
+    });
+    forEachSample(stage.grid, [] EDDYLINE_LAMBDA(const View& view, Slot slot) {
+      forEachNeighbour(view, slot,
+                       [&](Slot, int, double coupling) { view[slot][Diagonal{}] += coupling; });
+    });
+  }
+
+private:
+  static constexpr int sweeps = 2;
+  static constexpr double sinkShare = 0.6;
+
+  struct Stage {
+    Grid grid;
+    Index3 doubled;
+    Buffer<int> children, parents;
+  };
+
+  const Grid& level(std::size_t depth) const {
+    return depth == 0 ? finest_ : stages_[depth - 1].grid;
+  }
+
+  Refinement<View> refinement(std::size_t depth) const {
+    const Stage& stage = stages_[depth];
+    return {level(depth).view(), stage.grid.view(), stage.doubled, stage.children.data(),
+            stage.parents.data()};
+  }
+
+  const Grid& finest_;
+  std::vector<Stage> stages_;
+};
+
+} // namespace eddyline::gaps

@@ -1,0 +1,124 @@
+#include "Operators/Smooth/Smooth.h"
+
+#include "Operators/Smooth/Window.h"
+
+#include <numeric>
+
+namespace eddyline {
+namespace {
+
+constexpr int maxLineRadius = 32;
+constexpr int maxWindowRadius = WindowTile<VolumeBlock, float>::maxRadius;
+
+/// In the precision of the program's input. Returns the offset of `values[first]`.
+std::size_t addWeights(Program& program, const std::vector<double>& values, std::size_t first) {
+  if (program.fields[0].isDouble)
+    return program.addTable(values.data(), values.size()) + first * sizeof(double);
+  const std::vector<float> narrow(values.begin(), values.end());
+  return program.addTable(narrow.data(), narrow.size()) + first * sizeof(float);
+}
+
+std::vector<int> outputsOf(const Program& program) {
+  return {1, program.fields.size() > 2 && program.fields[2].result >= 0 ? 2 : -1};
+}
+
+} // namespace
+
+Index3 Smooth::reach(const Domain& domain) const {
+  if (kernel < Kernel::gaussian || kernel > Kernel::custom)
+    fail("Kernel is ", static_cast<int>(kernel),
+         ". Choose 0 (Gaussian), 1 (Box), 2 (Median) or 3 (Custom).");
+  const int limit = kernel == Kernel::box ? maxLineRadius : maxWindowRadius;
+  return Index3::generate([&](int axis) {
+    if (domain.isFlat(axis))
+      return 0;
+    if (kernel != Kernel::gaussian && (radius[axis] < 0 || radius[axis] > limit))
+      fail("Radius is ", radius[axis], " along ", "xyz"[axis], ". This kernel takes 0 to ", limit,
+           ".");
+    if (kernel == Kernel::gaussian &&
+        !(sigma[axis] >= 0 && 4 * sigma[axis] + 0.5 < maxLineRadius + 1))
+      fail("Sigma is ", sigma[axis], " along ", "xyz"[axis],
+           ". Give 0 to 8.12 samples, as the window ends at ", maxLineRadius,
+           "; for more, apply the filter twice.");
+    return kernel == Kernel::gaussian ? static_cast<int>(std::floor(4 * sigma[axis] + 0.5))
+                                      : radius[axis];
+  });
+}
+
+Extent3 Smooth::weightsWindow(const Domain& domain) const {
+  const Extent3 needed = Extent3::at({}).grow(reach(domain));
+  const Extent3 whole = Extent3::at({}).grow(
+      Index3::generate([&](int axis) { return std::clamp(radius[axis], 0, maxWindowRadius); }));
+  const auto given = static_cast<std::int64_t>(weights.size());
+  if (given != needed.count() && given != whole.count())
+    fail("Weights has ", given, " values, but the window has ", needed.size(0), " x ",
+         needed.size(1), " x ", needed.size(2), " = ", needed.count(),
+         " samples. Give one for each, x fastest, or change Radius.");
+  if (!std::all_of(weights.begin(), weights.end(), isFinite<double>))
+    fail("Weights holds a value that is not finite. Give numbers only.");
+  return given == whole.count() ? whole : needed;
+}
+
+std::vector<ResultSpec> Smooth::results(const Domain& domain) const {
+  if (kernel == Kernel::custom)
+    weightsWindow(domain);
+  std::vector<ResultSpec> specs{
+      {name, domain.components(), domain.resultType(), namesOfComponents(domain.components())}};
+  if (residualName)
+    specs.emplace_back(ResultSpec(specs[0])).name = *residualName;
+  return specs;
+}
+
+void Smooth::addStages(const Domain& domain, const GridInput& grid, Program& program) const {
+  kernel == Kernel::gaussian || kernel == Kernel::box ? addLines(grid, program)
+                                                      : addWindow(domain, grid, program);
+}
+
+void Smooth::addLines(const GridInput& grid, Program& program) const {
+  std::vector<int> axes;
+  for (int axis = 0; axis < 3; ++axis)
+    if (program.reach[axis] > 0)
+      axes.push_back(axis);
+  if (axes.empty())
+    axes = {0};
+
+  const std::vector<int> results = outputsOf(program);
+  int input = 0;
+  for (const int axis : axes) {
+    const int reach = program.reach[axis];
+    const int centre = reach + LineStencil::margin;
+    std::vector<double> line(2 * centre + 1);
+    for (int i = -reach; i <= reach; ++i)
+      line[centre + i] = kernel == Kernel::box || i == 0
+                             ? 1
+                             : std::exp(-0.5 * std::pow(i / sigma[grid.axes[axis]], 2));
+    // A power of two keeps the sums from overflowing, and changes no ratio.
+    const int exponent = std::ilogb(std::accumulate(line.begin(), line.end(), 0.0)) + 2;
+    for (double& weight : line)
+      weight = std::ldexp(weight, -exponent);
+
+    const bool last = axis == axes.back();
+    const FieldSpec sums{program.fields[0].components + 1, program.fields[0].isDouble};
+    const std::vector<int> outputs = last ? results : std::vector{program.addField(sums)};
+    program.stages.push_back(
+        {LineStencil{{}, axis, reach, addWeights(program, line, centre), input == 0, last},
+         Index3::along(axis, reach), input, outputs});
+    program.spread[axis] = last ? 0 : reach;
+    input = outputs[0];
+  }
+}
+
+void Smooth::addWindow(const Domain& domain, const GridInput& grid, Program& program) const {
+  WindowStencil stencil{{}, program.reach, kernel == Kernel::median, 0};
+  if (kernel == Kernel::custom) {
+    const FlatIndex<3> index = FlatIndex<3>::over(weightsWindow(domain)).permute(grid.axes);
+    std::vector<double> inGrid;
+    Extent3::at({}).grow(program.reach).forEach([&](Index3 at) {
+      inGrid.push_back(weights[index(at)]);
+    });
+    stencil.weights = addWeights(program, inGrid, 0);
+  }
+  program.stages.push_back({stencil, program.reach, 0, outputsOf(program)});
+}
+
+} // namespace eddyline

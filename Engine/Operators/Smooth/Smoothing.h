@@ -1,0 +1,178 @@
+// Weighted means along one axis, and what all smoothing stencils share.
+#pragma once
+
+#include "Platform/Real.h"
+#include "Plan/StageArgs.h"
+
+namespace eddyline {
+
+struct SmoothingStencil {
+  enum Output { smoothed, residual };
+};
+
+/// One axis of a weighted mean. Between axes, a field holds the mean of each component so far, and
+/// then the sum of the weights that went into it.
+struct LineStencil : SmoothingStencil {
+  /// Zeros on each side of the weights, so that whole blocks can be taken.
+  static constexpr int margin = 32;
+
+  int axis;
+  int radius;
+  std::size_t weights; ///< Offset of the centre's weight.
+  bool first, last;
+};
+
+struct WindowStencil : SmoothingStencil {
+  Index3 radius;
+  bool median;
+  std::size_t weights; ///< Unless it is a median: offset of one for each sample, axis 0 fastest.
+};
+
+template <class Shape, class Real>
+EDDYLINE_HD void writeSmoothed(const StageArgs& args, Slot slot, int component, Real value) {
+  const bool valid = MaskView<Shape>{args.valid}[slot];
+  const auto write = [&](int output, Real result) {
+    args.outputs[output].write<Shape, Real>(slot.block, component, [&](auto* plane) {
+      using T = std::remove_pointer_t<decltype(plane)>;
+      plane[slot.offset] = valid ? static_cast<T>(result) : static_cast<T>(args.fill);
+    });
+  };
+  value += Real{0}; // Settles the sign of a zero, which zero weights may or may not have changed.
+  write(SmoothingStencil::smoothed, value);
+  if (args.outputs[SmoothingStencil::residual].data != nullptr)
+    write(SmoothingStencil::residual,
+          args.loaded.plane<Shape, Real>(slot.block, component)[slot.offset] - value);
+}
+
+/// One of a block's lines along `Axis`. Terms are added in the order of the axis, and those beyond
+/// the radius are exact zeros, so where blocks end does not matter. They are differences from the
+/// centre, so a constant stays exactly constant, and a large offset costs no accuracy.
+template <class Shape, class Real, int Axis>
+struct SmoothedLine {
+  static constexpr int edge = Shape::edge(Axis);
+  static constexpr int stride = Shape::stride(Axis);
+  static constexpr int lines = Shape::size / edge;
+  struct alignas(Axis == 0 ? 16 : sizeof(Real)) Line : Values<Real, edge> {};
+
+  const LineStencil& stencil;
+  const StageArgs& args;
+  int block;
+  int start;
+
+  EDDYLINE_HD static void run(const LineStencil& stencil, const StageArgs& args, int block,
+                              int number) {
+    const SmoothedLine line{stencil, args, block,
+                            number / stride * stride * edge + number % stride};
+    const int components = args.loaded.components;
+    const Line ownWeights = line.weightsOf(block);
+    for (int c = 0; c < components; ++c) {
+      Line centre = line.halvesOf(block, c, ownWeights);
+      Line weights;
+      bool vacant = false;
+      EDDYLINE_UNROLL
+      for (int i = 0; i < edge; ++i)
+        vacant = vacant || ownWeights[i] == 0;
+      // Later axes need a mean also where there is no value yet. A first estimate stands in there.
+      for (bool final = stencil.last || !vacant;; final = true) {
+        const Line means = line.halfMeans(c, centre, weights);
+        EDDYLINE_UNROLL
+        for (int i = 0; i < edge; ++i)
+          centre[i] = final ? 2 * means[i] : ownWeights[i] == 0 ? means[i] : centre[i];
+        if (final)
+          break;
+      }
+      if (!stencil.last) {
+        line.store(args.outputs[0].plane<Shape, Real>(block, c), centre);
+        if (c == 0)
+          line.store(args.outputs[0].plane<Shape, Real>(block, components), weights);
+        continue;
+      }
+      EDDYLINE_UNROLL
+      for (int i = 0; i < edge; ++i)
+        writeSmoothed<Shape>(args, {block, line.start + i * stride}, c, centre[i]);
+    }
+  }
+
+  EDDYLINE_HD Line load(const Real* plane) const {
+    Line values;
+    if constexpr (Axis == 0)
+      values = *reinterpret_cast<const Line*>(plane + start);
+    EDDYLINE_UNROLL
+    for (int i = 0; i < (Axis == 0 ? 0 : edge); ++i)
+      values[i] = plane[start + i * stride];
+    return values;
+  }
+
+  EDDYLINE_HD void store(Real* plane, const Line& values) const {
+    if constexpr (Axis == 0)
+      *reinterpret_cast<Line*>(plane + start) = values;
+    EDDYLINE_UNROLL
+    for (int i = 0; i < (Axis == 0 ? 0 : edge); ++i)
+      plane[start + i * stride] = values[i];
+  }
+
+  EDDYLINE_HD Line weightsOf(int source) const {
+    if (!stencil.first)
+      return load(args.input.plane<Shape, Real>(source, args.loaded.components));
+    const MaskView<Shape> mask{args.valid};
+    const std::uint32_t row = Axis == 0 ? mask.bits({source, start}, edge) : 0;
+    Line weights;
+    EDDYLINE_UNROLL
+    for (int i = 0; i < edge; ++i)
+      weights[i] = (Axis == 0 ? (row >> i & 1) != 0 : mask[{source, start + i * stride}]) ? 1 : 0;
+    return weights;
+  }
+
+  /// Halves, so that no difference overflows.
+  EDDYLINE_HD Line halvesOf(int source, int component, const Line& weights) const {
+    Line values = load(args.input.plane<Shape, Real>(source, component));
+    EDDYLINE_UNROLL
+    for (int i = 0; i < edge; ++i)
+      values[i] = weights[i] == 0 ? 0 : values[i] / 2;
+    return values;
+  }
+
+  EDDYLINE_HD Line halfMeans(int component, const Line& centre, Line& weights) const {
+    Line sums{};
+    weights = {};
+    const int reach = ceilDiv(stencil.radius, edge);
+    for (int away = -reach; away <= reach; ++away) {
+      const int source = args.topology.moved(block, Index3::along(Axis, away));
+      if (source == noBlock)
+        continue;
+      const Line theirs = weightsOf(source);
+      const Line values = halvesOf(source, component, theirs);
+      const Real* const kernel = args.table<Real>(stencil.weights) - away * edge;
+      EDDYLINE_UNROLL
+      for (int j = 0; j < edge; ++j) {
+        EDDYLINE_SIMD
+        for (int i = 0; i < edge; ++i) {
+          const Real weight = kernel[i - j] * theirs[j]; // The kernel is symmetric.
+          weights[i] += weight;
+          sums[i] = multiplyAdd(weight, values[j] - centre[i], sums[i]);
+        }
+      }
+    }
+    EDDYLINE_UNROLL
+    for (int i = 0; i < edge; ++i)
+      sums[i] = weights[i] == 0 ? 0 : centre[i] + sums[i] / weights[i];
+    return sums;
+  }
+};
+
+/// Calls `visit(line)` with a null pointer to the SmoothedLine for the stage.
+template <class F>
+void withLine(const LineStencil& stencil, const StageArgs& args, F visit) {
+  withTypes(args.planar, args.input.isDouble, [&](auto shape, auto real) {
+    using Shape = decltype(shape);
+    using Real = decltype(real);
+    if (stencil.axis == 0)
+      visit(static_cast<SmoothedLine<Shape, Real, 0>*>(nullptr));
+    else if (stencil.axis == 1)
+      visit(static_cast<SmoothedLine<Shape, Real, 1>*>(nullptr));
+    else if constexpr (activeAxes<Shape> == 3)
+      visit(static_cast<SmoothedLine<Shape, Real, 2>*>(nullptr));
+  });
+}
+
+} // namespace eddyline

@@ -1,0 +1,220 @@
+// The Contourer of either context.
+#pragma once
+
+#include "Operators/Surface/PointWriter.h"
+#include "Operators/Surface/Volumes.h"
+
+namespace eddyline {
+
+template <class Context, class Shape>
+class BlockContourer : public Contourer {
+public:
+  using View = Crossings<Shape>;
+
+  BlockContourer(const Context& context, const ContourSetup& setup, PassFields pass)
+      : context_(context), setup_(setup), pass_(std::move(pass)),
+        geometry_(context, setup.geometry) {}
+
+  void addVolumes(Digits digits, std::uint64_t* bins) override {
+    if (counted_.size() == 0)
+      counted_ =
+          countedMask<Shape>(context_, pass_, geometry_.view(), false, setup_.coveredSamples);
+    histogram<Digits::bins>(context_, std::int64_t{pass_.topology.blocks} * View::rowsPerBlock,
+                            RowVolumes<Shape>{pass_.topology,
+                                              {counted_.data()},
+                                              geometry_.view(),
+                                              pass_.fields[setup_.criterion],
+                                              setup_.insideIsBelow ? -1.0 : 1.0,
+                                              digits},
+                            bins);
+  }
+
+  Part find(double isovalue) override {
+    isovalue_ = isovalue;
+    counted_ = {};
+    ownCubes_ = countedMask<Shape>(context_, pass_, geometry_.view(), true, setup_.coveredCubes);
+    cases_ = context_.upload(std::vector{setup_.cases});
+    findActiveBlocks();
+    rows_ = context_.template allocate<RowCrossings>(active_.size() * View::rowsPerBlock);
+    const View crossings = view();
+    context_.forEach(rows_.size(),
+                     [=] EDDYLINE_LAMBDA(std::int64_t row) { crossings.findCubes(row); });
+    context_.forEach(rows_.size(),
+                     [=] EDDYLINE_LAMBDA(std::int64_t row) { crossings.findEdges(row); });
+    points_ = makeRanges(context_, rows_.size(), [=] EDDYLINE_LAMBDA(std::int64_t row) {
+      return crossings.rows[row].points();
+    });
+    cells_ = makeRanges(context_, rows_.size(),
+                        [=] EDDYLINE_LAMBDA(std::int64_t row) { return crossings.cells(row); });
+    return {{}, points_.total, cells_.total};
+  }
+
+  std::vector<Part> parts() const override {
+    const View crossings = view();
+    const Buffer<Part> buffer = context_.template allocate<Part>(active_.size());
+    Part* const out = buffer.data();
+    context_.forEach(buffer.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      out[i] = {crossings.topology.keys[crossings.active[i]],
+                crossings.firstPoint[i * View::rowsPerBlock],
+                crossings.firstCell[i * View::rowsPerBlock]};
+    });
+    return context_.download(out, buffer.size());
+  }
+
+  /// Through a buffer of bounded size, however large the surface is.
+  void write(const SurfaceTarget& target) const override {
+    const std::size_t bytes = std::clamp(std::size_t{Shape::size} * pass_.topology.blocks,
+                                         std::size_t{1} << 13, std::size_t{15} << 20);
+    const Buffer<std::byte> chunk = context_.template allocate<std::byte>(bytes);
+    writePoints(target, chunk);
+    writeCells(target, chunk);
+    context_.synchronise();
+  }
+
+  // The rest is public only because nvcc allows lambdas in no other methods.
+
+  void findActiveBlocks() {
+    const PassGrid grid = pass_;
+    const FieldRef criterion = pass_.fields[setup_.criterion];
+    const double isovalue = isovalue_;
+    const bool orEqual = setup_.insideIsBelow; // The isovalue itself is outside.
+    above_ = context_.template allocate<std::uint32_t>(ownCubes_.size());
+    std::uint32_t* const above = above_.data();
+    context_.forEach(above_.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      std::uint32_t bits = 0;
+      for (int bit = 0; bit < 32; ++bit) {
+        const double value =
+            valueAt<Shape>(criterion, {static_cast<int>(i / Shape::maskWords),
+                                       static_cast<int>(i % Shape::maskWords) * 32 + bit});
+        bits |= value > isovalue || (orEqual && value == isovalue) ? 1U << bit : 0;
+      }
+      above[i] = bits;
+    });
+
+    const Buffer<std::uint8_t> buffer =
+        context_.template allocate<std::uint8_t>(grid.topology.blocks);
+    std::uint8_t* const sides = buffer.data();
+    context_.forEach(grid.topology.blocks, [=] EDDYLINE_LAMBDA(std::int64_t block) {
+      int found = 0;
+      for (std::int64_t i = block * Shape::maskWords; i < (block + 1) * Shape::maskWords; ++i)
+        found |=
+            ((grid.valid[i] & above[i]) != 0 ? 1 : 0) | ((grid.valid[i] & ~above[i]) != 0 ? 2 : 0);
+      sides[block] = static_cast<std::uint8_t>(found);
+    });
+    rank_ = makeRanges(context_, grid.topology.blocks, [=] EDDYLINE_LAMBDA(std::int64_t block) {
+      int found = 0;
+      for (int corner = 0; corner < 2 * View::cornerRows; ++corner) {
+        const int next = grid.topology.moved(static_cast<int>(block),
+                                             {{corner & 1, corner >> 1 & 1, corner >> 2}});
+        found |= next == noBlock ? 0 : sides[next];
+      }
+      return found == 3;
+    });
+
+    active_ = context_.template allocate<int>(rank_.total);
+    near_ = context_.template allocate<int>(rank_.total * fullNeighbours<3>);
+    const std::int64_t* const rank = rank_.starts.data();
+    int* const active = active_.data();
+    int* const near = near_.data();
+    context_.forEach(grid.topology.blocks, [=] EDDYLINE_LAMBDA(std::int64_t block) {
+      if (rank[block + 1] > rank[block])
+        active[rank[block]] = static_cast<int>(block);
+    });
+    context_.forEach(near_.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      near[i] = grid.topology.moved(active[i / fullNeighbours<3>],
+                                    fullNeighbourWay<3>(static_cast<int>(i % fullNeighbours<3>)));
+    });
+  }
+
+  void writePoints(const SurfaceTarget& target, const Buffer<std::byte>& chunk) const {
+    PointWriter<Shape> writer{view(),
+                              geometry_.view(),
+                              pass_.fields[setup_.criterion],
+                              isovalue_,
+                              setup_.insideIsBelow,
+                              setup_.normals,
+                              0,
+                              {},
+                              nullptr};
+    std::size_t pointBytes = sizeof(std::uint16_t);
+    const auto add = [&](int components, bool isDouble, FieldRef source) {
+      writer.arrays[writer.arrayCount] = {nullptr, components, isDouble, source};
+      pointBytes += writer.arrays[writer.arrayCount++].tupleBytes();
+    };
+    add(3, setup_.doublePoints, {});
+    if (setup_.normals)
+      add(3, false, {});
+    for (const ContourSetup::Attribute& attribute : setup_.attributes)
+      add(pass_.fields[attribute.field].components, attribute.isDouble,
+          pass_.fields[attribute.field]);
+
+    const auto most =
+        static_cast<std::int64_t>(chunk.size() / pointBytes / 2 * 2); // Even, to align doubles.
+    std::byte* next = chunk.data();
+    for (int i = 0; i < writer.arrayCount; ++i)
+      writer.arrays[i].data = std::exchange(next, next + most * writer.arrays[i].tupleBytes());
+    writer.edgeCodes =
+        target.edgeCodes != nullptr ? reinterpret_cast<std::uint16_t*>(next) : nullptr;
+    const auto rows = static_cast<std::int64_t>(rows_.size());
+    for (std::int64_t first = 0; first < points_.total; first += most) {
+      const std::int64_t count = std::min(most, points_.total - first);
+      context_.forEach(count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+        const std::int64_t row = rangeOf(writer.crossings.firstPoint, rows, first + i);
+        writer.write(row, static_cast<int>(first + i - writer.crossings.firstPoint[row]), i);
+      });
+      for (int i = 0; i < writer.arrayCount; ++i)
+        context_.copy(target.pointArrays[i] + first * writer.arrays[i].tupleBytes(),
+                      writer.arrays[i].data, count * writer.arrays[i].tupleBytes());
+      if (target.edgeCodes != nullptr)
+        context_.copy(target.edgeCodes + first, writer.edgeCodes, count);
+    }
+  }
+
+  void writeCells(const SurfaceTarget& target, const Buffer<std::byte>& chunk) const {
+    const View crossings = view();
+    const GeometryView geometry = geometry_.view();
+    const bool below = setup_.insideIsBelow;
+    auto* const corners = reinterpret_cast<std::int32_t*>(chunk.data());
+    const auto most = static_cast<std::int64_t>(chunk.size() / sizeof(std::int32_t) / View::axes);
+    const auto rows = static_cast<std::int64_t>(rows_.size());
+    for (std::int64_t first = 0; first < cells_.total; first += most) {
+      const std::int64_t count = std::min(most, cells_.total - first);
+      context_.forEach(count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+        const std::int64_t row = rangeOf(crossings.firstCell, rows, first + i);
+        const Index3 key = crossings.topology.keys[crossings.active[row / View::rowsPerBlock]];
+        crossings.writeCell(row, static_cast<int>(first + i - crossings.firstCell[row]),
+                            below != geometry.latticeOf(key).mirrored, corners + i * View::axes);
+      });
+      context_.copy(target.corners + first * View::axes, corners, count * View::axes);
+    }
+  }
+
+private:
+  View view() const {
+    return {pass_.topology, {pass_.valid},         {above_.data()},     {ownCubes_.data()},
+            cases_.data(),  active_.data(),        rank_.starts.data(), near_.data(),
+            rows_.data(),   points_.starts.data(), cells_.starts.data()};
+  }
+
+  Context context_;
+  const ContourSetup& setup_;
+  PassFields pass_;
+  GeometryCopy geometry_;
+  Buffer<std::uint32_t> counted_, ownCubes_, above_;
+  Buffer<CaseTable> cases_;
+  Buffer<int> active_, near_;
+  Buffer<RowCrossings> rows_;
+  Ranges rank_{}, points_{}, cells_{};
+  double isovalue_ = 0;
+};
+
+/// `setup` must outlive it.
+template <class Context>
+std::unique_ptr<Contourer> contourerOn(const Context& context, const ContourSetup& setup,
+                                       const PassFields& pass) {
+  if (pass.planar)
+    return std::make_unique<BlockContourer<Context, PlaneBlock>>(context, setup, pass);
+  return std::make_unique<BlockContourer<Context, VolumeBlock>>(context, setup, pass);
+}
+
+} // namespace eddyline

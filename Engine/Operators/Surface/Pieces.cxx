@@ -1,0 +1,95 @@
+#include "Operators/Surface/Pieces.h"
+
+#include "Grid/HostAlgorithms.h"
+
+#include <tuple>
+
+namespace eddyline {
+
+void SurfacePieces::add(const Contourer& contourer, Contourer::Part end, int grid, bool planar) {
+  const HostContext host;
+  Piece& piece =
+      pieces_.emplace_back(Piece{planar,
+                                 {},
+                                 host.allocate<std::int32_t>(end.firstCell * (planar ? 2 : 3)),
+                                 host.allocate<std::uint16_t>(end.firstPoint),
+                                 host.allocate<std::int32_t>(end.firstPoint)});
+  SurfaceTarget target{{}, piece.corners.data(), piece.edgeCodes.data()};
+  for (const std::size_t bytes : tupleBytes_)
+    target.pointArrays.push_back(
+        piece.pointArrays.emplace_back(host.allocate<std::byte>(end.firstPoint * bytes)).data());
+  contourer.write(target);
+
+  std::vector<Contourer::Part> parts = contourer.parts();
+  parts.push_back(end);
+  for (std::size_t i = 0; i + 1 < parts.size(); ++i)
+    shares_.push_back({grid, static_cast<int>(pieces_.size()) - 1, parts[i], parts[i + 1], 0});
+}
+
+template <class F>
+int SurfacePieces::rankPoints(std::size_t block, F visit) const {
+  constexpr int words = 3 * VolumeBlock::maskWords;
+  const auto forEachPoint = [&](auto each) {
+    for (std::size_t i = firstShare_[block]; i < firstShare_[block + 1]; ++i)
+      for (std::int64_t point = shares_[i].from.firstPoint; point < shares_[i].to.firstPoint;
+           ++point)
+        each(pieces_[shares_[i].piece], point, pieces_[shares_[i].piece].edgeCodes.data()[point]);
+  };
+  std::uint32_t used[words] = {};
+  forEachPoint([&](const Piece&, std::int64_t, int code) { used[code / 32] |= 1U << code % 32; });
+  int before[words + 1] = {};
+  for (int word = 0; word < words; ++word)
+    before[word + 1] = before[word] + countBits(used[word]);
+  forEachPoint([&](const Piece& piece, std::int64_t point, int code) {
+    visit(piece, point, before[code / 32] + countBits(used[code / 32] & ((1U << code % 32) - 1)));
+  });
+  return before[words];
+}
+
+SurfacePieces::Counts SurfacePieces::join() {
+  const auto before = [](const Share& a, const Share& b) {
+    return std::tie(a.grid, a.from.key) < std::tie(b.grid, b.from.key);
+  };
+  std::sort(shares_.begin(), shares_.end(), before);
+  Counts counts;
+  for (std::size_t i = 0; i < shares_.size(); ++i) {
+    Share& share = shares_[i];
+    if (i == 0 || before(shares_[i - 1], share))
+      firstShare_.push_back(i);
+    std::int64_t& cells = pieces_[share.piece].planar ? counts.lines : counts.triangles;
+    share.firstCell = std::exchange(cells, cells + share.to.firstCell - share.from.firstCell);
+  }
+  const auto blocks = static_cast<std::int64_t>(firstShare_.size());
+  firstShare_.push_back(shares_.size());
+  firstPoint_.resize(blocks + 1);
+  parallelFor(threads_, blocks, [&](std::int64_t block) {
+    firstPoint_[block] = rankPoints(block, [](const Piece&, std::int64_t, int) {});
+  });
+  exclusiveSum(HostContext(), firstPoint_.data(), blocks + 1);
+  counts.points = firstPoint_.back();
+  return counts;
+}
+
+void SurfacePieces::write(const std::vector<std::byte*>& pointArrays, std::int32_t* triangles,
+                          std::int32_t* lines) {
+  parallelFor(threads_, static_cast<std::int64_t>(firstPoint_.size()) - 1, [&](std::int64_t block) {
+    rankPoints(block, [&](const Piece& piece, std::int64_t point, int rank) {
+      const std::int64_t number = firstPoint_[block] + rank;
+      piece.numbers.data()[point] = static_cast<std::int32_t>(number);
+      for (std::size_t i = 0; i < pointArrays.size(); ++i)
+        memcpy(pointArrays[i] + number * tupleBytes_[i],
+               piece.pointArrays[i].data() + point * tupleBytes_[i], tupleBytes_[i]);
+    });
+  });
+  parallelFor(threads_, static_cast<std::int64_t>(shares_.size()), [&](std::int64_t i) {
+    const Share& share = shares_[i];
+    const Piece& piece = pieces_[share.piece];
+    const int size = piece.planar ? 2 : 3;
+    std::transform(piece.corners.data() + share.from.firstCell * size,
+                   piece.corners.data() + share.to.firstCell * size,
+                   (piece.planar ? lines : triangles) + share.firstCell * size,
+                   [&](std::int32_t point) { return piece.numbers.data()[point]; });
+  });
+}
+
+} // namespace eddyline

@@ -1,0 +1,57 @@
+// Joins the surfaces of several passes into the one that a single pass would have given.
+#pragma once
+
+#include "Grid/Buffer.h"
+#include "Operators/Surface/Contourer.h"
+
+namespace eddyline {
+
+class SurfacePieces {
+public:
+  struct Counts {
+    std::int64_t points = 0, triangles = 0, lines = 0;
+  };
+
+  /// `tupleBytes` of each of a SurfaceTarget's point arrays.
+  SurfacePieces(std::vector<std::size_t> tupleBytes, int threads)
+      : tupleBytes_(std::move(tupleBytes)), threads_(threads) {}
+
+  /// Keeps the surface that the contourer found, which ends at `end`. Passes of one grid share
+  /// points.
+  void add(const Contourer& contourer, Contourer::Part end, int grid, bool planar);
+
+  /// Numbers the points and cells. After that, write() can be called once.
+  Counts join();
+  void write(const std::vector<std::byte*>& pointArrays, std::int32_t* triangles,
+             std::int32_t* lines);
+
+private:
+  struct Piece {
+    bool planar;
+    std::vector<Buffer<std::byte>> pointArrays;
+    Buffer<std::int32_t> corners;
+    Buffer<std::uint16_t> edgeCodes;
+    Buffer<std::int32_t> numbers; ///< Of its points in the whole.
+  };
+  /// What one piece has in one block.
+  struct Share {
+    int grid;
+    int piece;
+    Contourer::Part from, to;
+    std::int64_t firstCell; ///< In the whole.
+  };
+
+  /// Calls `visit(share, point, rank)` for each point of a block, with its place among the distinct
+  /// ones, and returns how many those are.
+  template <class F>
+  int rankPoints(std::size_t block, F visit) const;
+
+  std::vector<std::size_t> tupleBytes_;
+  int threads_;
+  std::vector<Piece> pieces_;
+  std::vector<Share> shares_;
+  std::vector<std::size_t> firstShare_;  ///< Of each block, and then the end.
+  std::vector<std::int64_t> firstPoint_; ///< Likewise.
+};
+
+} // namespace eddyline

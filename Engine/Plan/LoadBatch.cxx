@@ -1,0 +1,88 @@
+#include "Plan/LoadBatch.h"
+
+#include "Domain/Samples.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace eddyline {
+namespace {
+
+Piece stagePiece(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
+                 const FindResident& findResident) {
+  const auto components = staging.take<ComponentSource>(patch.components());
+  ComponentSource* next = components.filled;
+  for (const ArrayRef& array : patch.values) {
+    ComponentSource source{};
+    const bool resident = findResident && findResident(patch, array, box, source);
+    if (staging.inPlace) {
+      source = {array.data, static_cast<int>(array.tupleBytes()), array.type, {}, {}};
+    } else if (!resident) {
+      const std::size_t bytes = box.count() * array.tupleBytes();
+      const auto values = staging.take<std::byte>(bytes);
+      staging.sampleBytes += bytes;
+      source = {values.read, static_cast<int>(array.tupleBytes()), array.type, {}, {}};
+      if (!staging.measuring())
+        packValues(patch, array, box, values.filled);
+    }
+    for (int c = 0; c < array.components && !staging.measuring(); ++c) {
+      *next++ = source;
+      source.data += std::ptrdiff_t{bytesOf(source.type)} * (resident ? blockSize : 1);
+    }
+  }
+
+  Piece piece{box, staging.inPlace ? patch.index : FlatIndex<3>::over(box), components.read,
+              nullptr, false};
+  if (patch.hasStates()) {
+    const auto states = staging.take<std::uint8_t>(box.count());
+    staging.sampleBytes += box.count();
+    piece.states = states.read;
+    if (!staging.measuring())
+      packStates(patch, box, states.filled);
+  }
+  return piece;
+}
+
+} // namespace
+
+LoadBatch stageLoad(const PatchSet& input, const Pass& pass, RunRange runs, Staging& staging,
+                    const FindResident& findResident) {
+  const int firstBlock = pass.run(runs.first).firstBlock;
+  const int blocks = pass.blocks(runs);
+  struct Touched {
+    int firstBlock;
+    int blocks;
+  };
+  std::vector<Touched> touched;
+  std::vector<Piece> pieces;
+  std::size_t sourceCount = 0;
+  for (int number = runs.first; number < runs.last; ++number) {
+    const BlockRun& run = pass.run(number);
+    pass.forEachPiece(input, number, [&](const Patch& patch, const Extent3& box) {
+      pieces.push_back(stagePiece(patch, box, input.blockSize(), staging, findResident));
+      pieces.back().counted = run.own && patch.leaf >= 0;
+      const Extent3 keys = box.coarsen(input.edge());
+      touched.push_back({run.firstBlock - firstBlock + keys.lo[0] - run.key[0], keys.size(0)});
+      sourceCount += keys.size(0);
+    });
+  }
+
+  const auto stagedPieces = staging.take<Piece>(pieces.size());
+  const auto firstSource = staging.take<int>(blocks + 1);
+  const auto sources = staging.take<int>(sourceCount);
+  if (!staging.measuring()) {
+    std::copy(pieces.begin(), pieces.end(), stagedPieces.filled);
+    // A counting sort by block. Filling each range from its end leaves firstSource at its start.
+    int* const ends = firstSource.filled;
+    std::fill_n(ends, blocks + 1, 0);
+    for (const Touched& span : touched)
+      std::for_each_n(ends + span.firstBlock, span.blocks, [](int& count) { ++count; });
+    std::partial_sum(ends, ends + blocks + 1, ends);
+    for (int piece = static_cast<int>(pieces.size()) - 1; piece >= 0; --piece)
+      std::for_each_n(ends + touched[piece].firstBlock, touched[piece].blocks,
+                      [&](int& end) { sources.filled[--end] = piece; });
+  }
+  return {firstBlock, blocks, firstSource.read, sources.read, stagedPieces.read};
+}
+
+} // namespace eddyline

@@ -1,0 +1,88 @@
+// Patch data on its way into blocks.
+//
+// The host copies the pieces of a few runs into one buffer, unconverted, together with their
+// description. One copy then takes the buffer to the device, and one launch loads it.
+//
+//     | components, values, states of piece 0 | of piece 1 | ... | pieces | firstSource | sources |
+#pragma once
+
+#include "Plan/Pass.h"
+
+namespace eddyline {
+
+/// One component of a piece.
+struct ComponentSource {
+  const std::byte* data;
+  int stride; ///< Bytes from one sample to the next; in a resident grid, from block to block.
+  ScalarType type;
+  /// With keys, `data` is a plane of this earlier grid, in which the piece lies moved by `shift`.
+  TopologyView<3> resident;
+  Index3 shift;
+};
+
+/// The part of one patch in one run.
+struct Piece {
+  Extent3 box;
+  FlatIndex<3> index; ///< Numbers the values.
+  const ComponentSource* components;
+  const std::uint8_t*
+      states;   ///< For `box`, axis 0 fastest; null if neither flags nor a mask apply.
+  bool counted; ///< Whether this rank and pass count its samples.
+};
+
+struct LoadBatch {
+  int firstBlock;
+  int blocks;
+  const int* firstSource; ///< For each block, its first entry in `sources`; then the end.
+  const int* sources;     ///< Numbers of the pieces that touch each block, earlier patches first.
+  const Piece* pieces;
+};
+
+/// Where a batch goes.
+struct LoadTarget : PassGrid {
+  FieldRef field;
+};
+
+/// Hands out the parts of a buffer that is filled at one address and read at another.
+class Staging {
+public:
+  /// Without addresses it only measures.
+  Staging() = default;
+  Staging(std::byte* filled, const std::byte* read) : filled_(filled), read_(read) {}
+
+  template <class T>
+  struct Part {
+    T* filled;
+    const T* read;
+  };
+
+  template <class T>
+  Part<T> take(std::size_t count) {
+    const std::size_t offset = used_;
+    used_ += roundUp(count * sizeof(T), std::size_t{16});
+    if (measuring())
+      return {};
+    return {reinterpret_cast<T*>(filled_ + offset), reinterpret_cast<const T*>(read_ + offset)};
+  }
+
+  bool measuring() const { return filled_ == nullptr; }
+  std::size_t used() const { return used_; }
+
+  bool inPlace = false; ///< Whether the reader is the CPU, which needs no copy of the values.
+  std::size_t sampleBytes = 0; ///< The part of used() that is values and states.
+
+private:
+  std::byte* filled_ = nullptr;
+  const std::byte* read_ = nullptr;
+  std::size_t used_ = 0;
+};
+
+/// Asked for each array of each piece. If the device has those values, it fills in the source of
+/// the array's first component and returns true.
+using FindResident =
+    std::function<bool(const Patch&, const ArrayRef&, const Extent3& box, ComponentSource&)>;
+
+LoadBatch stageLoad(const PatchSet& input, const Pass& pass, RunRange runs, Staging& staging,
+                    const FindResident& findResident = {});
+
+} // namespace eddyline

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "Plan/Pass.h"
+
+namespace eddyline {
+
+/// How a job uses a budget of device memory.
+struct MemoryPlan {
+  std::size_t blockBytes; ///< All that one block needs: fields, scratch, topology and masks.
+  std::size_t fixedBytes;
+  std::size_t stagingBytes;
+  int stepBlocks;
+  PassPlan passes;
+
+  /// Throws if not even the smallest pass fits. `slots` steps are under way at a time.
+  MemoryPlan(const Job& job, const Occupancy& occupancy, std::size_t budget, int slots);
+
+  std::size_t gridBytes() const { return passes.mostBlocks * blockBytes + fixedBytes; }
+};
+
+} // namespace eddyline

@@ -1,0 +1,148 @@
+#include "Plan/Occupancy.h"
+
+#include "Grid/Threads.h"
+#include "Domain/Samples.h"
+
+#include <omp.h>
+
+#include <algorithm>
+
+namespace eddyline {
+namespace {
+
+/// Calls `visit(patch, row)` in parallel for each row of blocks that each patch touches.
+template <class F>
+void forEachBlockRow(const PatchSet& input, int threads, F visit) {
+  std::vector<std::int64_t> rowsBefore{0};
+  for (const Patch& patch : input.patches)
+    rowsBefore.push_back(rowsBefore.back() +
+                         patch.extent.coarsen(input.edge()).lineStarts().count());
+  parallelFor(threads, rowsBefore.back(), [&](std::int64_t row) {
+    const auto number =
+        std::upper_bound(rowsBefore.begin(), rowsBefore.end(), row) - rowsBefore.begin() - 1;
+    const Patch& patch = input.patches[number];
+    const Extent3 keys = patch.extent.coarsen(input.edge());
+    visit(patch, BlockSpan{keys.lineStarts().point(row - rowsBefore[number]), keys.size(0)});
+  });
+}
+
+/// Looks for used blocks. Each thread has one, to keep its buffers.
+class alignas(64) RowScanner {
+public:
+  std::vector<BlockSpan> found;
+  State unusable = invalidState;
+
+  void scan(const Patch& patch, BlockSpan row, Index3 edge) {
+    undecided_.assign(1, row);
+    const Extent3 lines = row.keys().refine(edge).intersect(patch.extent).lineStarts();
+    for (std::int64_t line = 0; line < lines.count() && !undecided_.empty(); ++line) {
+      remaining_.clear();
+      for (const BlockSpan& span : undecided_)
+        scanLine(patch, span, edge, lines.point(line));
+      undecided_.swap(remaining_);
+    }
+  }
+
+private:
+  static void append(std::vector<BlockSpan>& spans, Index3 key) {
+    if (!spans.empty() && spans.back().end() == key)
+      ++spans.back().length;
+    else
+      spans.push_back({key, 1});
+  }
+
+  void scanLine(const Patch& patch, BlockSpan span, Index3 edge, Index3 start) {
+    const Extent3 box = span.keys().refine(edge).intersect(patch.extent);
+    start[0] = box.lo[0];
+    states_.resize(box.size(0));
+    readValidity(patch, patch.index(start), box.size(0), states_.data());
+    const auto allUnusable = [&](int from, int to) {
+      std::uint8_t common = unusable;
+      for (int x = std::max(from, box.lo[0]); x < std::min(to, box.hi[0]); ++x)
+        common &= states_[x - box.lo[0]];
+      return common != 0;
+    };
+    if (allUnusable(box.lo[0], box.hi[0]))
+      return remaining_.push_back(span);
+    for (Index3 key = span.key; key != span.end(); ++key[0])
+      append(allUnusable(key[0] * edge[0], (key[0] + 1) * edge[0]) ? remaining_ : found, key);
+  }
+
+  std::vector<BlockSpan> undecided_;
+  std::vector<BlockSpan> remaining_;
+  std::vector<std::uint8_t> states_;
+};
+
+void fillResults(const Job& job, const Patch& patch, std::int64_t first, std::int64_t count) {
+  for (const FieldSpec& field : job.program.fields) {
+    if (field.result < 0)
+      continue;
+    std::byte* const out =
+        job.results[field.result].tuples(patch.leaf) + first * field.sampleBytes();
+    if (field.isDouble)
+      std::fill_n(reinterpret_cast<double*>(out), count * field.components, job.fill);
+    else
+      std::fill_n(reinterpret_cast<float*>(out), count * field.components,
+                  static_cast<float>(job.fill));
+  }
+}
+
+void fillUnusedBlocks(const Job& job, const BlockSet& used) {
+  forEachBlockRow(job.input, job.threads, [&](const Patch& patch, BlockSpan row) {
+    if (patch.leaf < 0)
+      return;
+    used.partition(row, [&](BlockSpan span, bool isUsed) {
+      const Extent3 box = span.keys().refine(job.input.edge()).intersect(patch.extent);
+      if (!isUsed)
+        box.lineStarts().forEach(
+            [&](Index3 start) { fillResults(job, patch, patch.index(start), box.size(0)); });
+    });
+  });
+}
+
+void fillShadowedSamples(const Job& job) {
+  forEachBlockRow(job.input, job.threads, [&](const Patch& patch, BlockSpan row) {
+    if (patch.leaf < 0)
+      return;
+    const Extent3 box = row.keys().refine(job.input.edge()).intersect(patch.extent);
+    std::vector<std::uint8_t> states(box.size(0));
+    box.lineStarts().forEach([&](Index3 start) {
+      readValidity(patch, patch.index(start), box.size(0), states.data());
+      for (int x = 0; x < box.size(0); ++x)
+        if (isUnflaggedAnd(job.unusable, states[x]))
+          fillResults(job, patch, patch.index(start) + x, 1);
+    });
+  });
+}
+
+} // namespace
+
+Occupancy::Occupancy(BlockSet usedBlocks, const PatchSet& input, Index3 spread)
+    : used(std::move(usedBlocks)), all(used.dilate(input.inBlocks(spread), used.bounds())) {}
+
+BlockSet findUsedBlocks(const PatchSet& input, int threads, State unusable) {
+  std::vector<RowScanner> scanners(threads);
+  for (RowScanner& scanner : scanners)
+    scanner.unusable = unusable;
+  forEachBlockRow(input, threads, [&](const Patch& patch, BlockSpan row) {
+    scanners[omp_get_thread_num()].scan(patch, row, input.edge());
+  });
+  std::vector<BlockSet> sets(threads);
+  parallelFor(threads, threads,
+              [&](std::int64_t i) { sets[i] = BlockSet(std::move(scanners[i].found)); });
+  for (std::int64_t apart = 1; apart < threads; apart *= 2)
+    parallelFor(threads, ceilDiv(threads - apart, 2 * apart), [&](std::int64_t i) {
+      sets[2 * apart * i] = sets[2 * apart * i].unite(sets[2 * apart * i + apart]);
+    });
+  return sets[0];
+}
+
+void fillInvalidSamples(const Job& job, const BlockSet& used, LoadCounts loaded) {
+  if (job.results.empty())
+    return;
+  fillUnusedBlocks(job, used);
+  if (loaded.shadowed != 0)
+    fillShadowedSamples(job);
+}
+
+} // namespace eddyline

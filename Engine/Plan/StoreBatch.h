@@ -1,0 +1,36 @@
+// How the results of a few runs get to the host.
+//
+// The copy engine is the fastest way, but each copy costs microseconds. So large boxes are gathered
+// on the device and copied, and for the rest one launch writes straight to pinned host memory.
+#pragma once
+
+#include "Plan/LoadBatch.h"
+#include "Plan/StoreTask.h"
+
+namespace eddyline {
+
+struct StoreBatch {
+  struct Tasks {
+    const StoreTask* data;
+    int count;
+  };
+  /// `rows` of `rowBytes`, dense on the device.
+  struct Copy {
+    std::byte* to;
+    std::size_t pitch;
+    const std::byte* from;
+    std::size_t rowBytes;
+    std::size_t rows;
+  };
+
+  Tasks gathered;
+  Tasks direct;
+  std::vector<Copy> copies; ///< To be made after `gathered`.
+  std::size_t sampleBytes;
+};
+
+/// The tasks go into `upload`, and what is gathered into `download`, which is on the device.
+StoreBatch stageStore(const Job& job, const Pass& pass, RunRange runs,
+                      const std::vector<FieldRef>& fields, Staging& upload, Staging& download);
+
+} // namespace eddyline

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "Cpu/CpuBackend.h"
+#include "Platform/Pool.h"
+
+#include <atomic>
+
+namespace eddyline {
+
+using ResultPool = Pool<HostMemory>;
+
+/// What runs share: the back ends, the arrays left on the GPU, and the memory of released results.
+/// All of that goes with it.
+class Engine {
+public:
+  /// The one engine of all filters. It lives as long as any of them holds it.
+  static std::shared_ptr<Engine> shared();
+
+  /// Tells the shared engine, if there is one, that an array is gone. Any thread may call this.
+  static void forgetArray(std::uintptr_t identity);
+
+  /// Opens it on first use. Throws a DeviceError if none can be used.
+  Backend& gpu(int nodeRank = 0, int nodeRanks = 1);
+  Backend& cpu() { return cpu_; }
+  ResultPool& results() { return *results_; }
+
+  /// The back ends do one job at a time. A caller holds this lock while it uses them.
+  std::unique_lock<std::recursive_mutex> takeTurn() { return std::unique_lock(turn_); }
+
+private:
+  std::recursive_mutex turn_;
+  CpuBackend cpu_;
+  std::unique_ptr<Backend> gpu_;
+  std::atomic<bool> gpuIsOpen_ = false;
+  std::shared_ptr<ResultPool> results_ = std::make_shared<ResultPool>(
+      [](std::size_t bytes) { return std::make_unique<HostMemory>(bytes); });
+};
+
+} // namespace eddyline
