@@ -1,27 +1,11 @@
 # What the filters call. It is shared, and keeps its CUDA runtime to itself.
 add_library(EddylineEngine SHARED
-  Operators/Derivatives/Differentiate.cxx
-  Run/Engine.cxx
-  Operators/FillGaps/FillGaps.cxx
-  Operators/Surface/Isovalue.cxx
-  Operators/Derivatives/Metrics.cxx
+  Comm/Communicator.cxx
   Comm/NodeShare.cxx
-  Domain/Placement.cxx
-  Run/Report.cxx
-  Run/Run.cxx
-  Operators/Smooth/Smooth.cxx
-  Operators/Surface/VortexSurface.cxx
-  Operators/FillGaps/GapRegion.cxx
-  Operators/FillGaps/GhostExchange.cxx
-  Cpu/Contour.cxx
-  Operators/Derivatives/CpuSweep.cxx
-  Cpu/Gaps.cxx
   Cpu/CpuBackend.cxx
   Cpu/Load.cxx
-  Operators/Derivatives/CpuPlanes.cxx
-  Operators/Smooth/CpuSweep.cxx
   Cpu/Store.cxx
-  Comm/Communicator.cxx
+  Domain/Blanking.cxx
   Domain/Conflicts.cxx
   Domain/Contacts.cxx
   Domain/Covered.cxx
@@ -29,19 +13,39 @@ add_library(EddylineEngine SHARED
   Domain/Halo.cxx
   Domain/Join.cxx
   Domain/Lattice.cxx
+  Domain/Mapping.cxx
   Domain/MergedAxis.cxx
   Domain/PatchGeometry.cxx
   Domain/PatchStore.cxx
+  Domain/Samples.cxx
+  Operators/Derivatives/CpuPlanes.cxx
+  Operators/Derivatives/CpuSweep.cxx
+  Operators/Derivatives/Differentiate.cxx
+  Operators/Derivatives/Weights.cxx
+  Operators/FillGaps/FillGaps.cxx
+  Operators/FillGaps/OnCpu.cxx
+  Operators/Smooth/CpuSweep.cxx
+  Operators/Smooth/Smooth.cxx
+  Operators/Surface/OnCpu.cxx
   Operators/Surface/Pieces.cxx
+  Operators/Surface/VolumeFraction.cxx
+  Operators/Surface/VortexSurface.cxx
   Plan/BlockSet.cxx
-  Platform/HostMemory.cxx
   Plan/LoadBatch.cxx
+  Plan/MemoryPlan.cxx
   Plan/Occupancy.cxx
   Plan/Pass.cxx
-  Domain/Samples.cxx)
+  Plan/Program.cxx
+  Plan/ResidentCache.cxx
+  Plan/Schedule.cxx
+  Plan/StoreBatch.cxx
+  Platform/HostMemory.cxx
+  Run/Engine.cxx
+  Run/Report.cxx
+  Run/Run.cxx)
 add_library(Eddyline::Engine ALIAS EddylineEngine)
 target_include_directories(EddylineEngine PUBLIC .)
-target_link_libraries(EddylineEngine PUBLIC EddylineGrid)
+target_link_libraries(EddylineEngine PUBLIC EddylineGrid ${CMAKE_DL_LIBS})
 # Platform/Real.h says why contraction is off. The next two only let branch-free code vectorise.
 target_compile_options(EddylineEngine PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>"
@@ -54,19 +58,16 @@ target_link_options(EddylineEngine PRIVATE
 
 if(EDDYLINE_HAS_CUDA)
   target_sources(EddylineEngine PRIVATE
-    Gpu/Contour.cu
     Gpu/GpuBackend.cu
-    Gpu/Gaps.cu
-    Operators/Derivatives/GpuGradient.cu
     Gpu/Load.cu
-    Plan/MemoryPlan.cxx
     Gpu/Pipeline.cu
-    Plan/ResidentCache.cxx
-    Plan/Schedule.cxx
-    Operators/Smooth/GpuSweep.cu
     Gpu/Store.cu
-    Plan/StoreBatch.cxx
-    Operators/Derivatives/GpuVortex.cu)
+    Operators/Derivatives/GpuGradient.cu
+    Operators/Derivatives/GpuVortex.cu
+    Operators/FillGaps/OnGpu.cu
+    Operators/Smooth/GpuSweep.cu
+    Operators/Surface/OnGpu.cu)
+  target_compile_definitions(EddylineEngine PUBLIC EDDYLINE_HAS_CUDA)
   set_target_properties(EddylineEngine PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
 else()
   target_sources(EddylineEngine PRIVATE Gpu/NoGpuBackend.cxx)

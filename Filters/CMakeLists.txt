@@ -1,9 +1,8 @@
 vtk_module_add_module(Eddyline::Filters
-  CLASSES vtkEddylineFillGaps vtkEddylineFilter vtkEddylineGradient vtkEddylineSmooth
-    vtkEddylineVelocityFilter vtkEddylineVortex vtkEddylineVortexSurface
-  HEADERS vtkEddylineDerivativeFilter.h
+  CLASSES vtkEddylineDerivativeFilter vtkEddylineFillGaps vtkEddylineFilter vtkEddylineGradient
+    vtkEddylineSmooth vtkEddylineVelocityFilter vtkEddylineVortex vtkEddylineVortexSurface
   SOURCES ArrayCatalog.cxx CaseTables.cxx ControllerRanks.cxx DataVersion.cxx DatasetAdapter.cxx
-    Trees.cxx WrapResult.cxx)
+    ReportJson.cxx Requests.cxx Trees.cxx WrapResult.cxx)
 vtk_module_link(Eddyline::Filters PRIVATE Eddyline::Engine)
 # Results that users hold are released through this library.
 vtk_module_link_options(Eddyline::Filters PRIVATE "LINKER:-z,nodelete")

@@ -3,7 +3,6 @@
 #include <vtkMultiProcessController.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace eddyline {
 namespace {
@@ -13,30 +12,25 @@ constexpr std::size_t LargestMessage = std::size_t{1} << 30; // MPI counts in in
 
 } // namespace
 
-int ControllerRanks::rank() const {
-  return this->size() > 1 ? this->Controller->GetLocalProcessId() : 0;
+int CountRanks(vtkMultiProcessController* controller) {
+  return controller ? std::max(controller->GetNumberOfProcesses(), 1) : 1;
 }
 
-int ControllerRanks::size() const {
-  return this->Controller ? std::max(this->Controller->GetNumberOfProcesses(), 1) : 1;
+ControllerRanks::ControllerRanks(vtkMultiProcessController* controller)
+    : Communicator(CountRanks(controller) > 1 ? controller->GetLocalProcessId() : 0,
+                   CountRanks(controller)),
+      Controller(controller) {}
+
+void ControllerRanks::gatherEqual(const void* mine, void* all, std::size_t each) {
+  this->Controller->AllGather(static_cast<const char*>(mine), static_cast<char*>(all),
+                              static_cast<vtkIdType>(each));
 }
 
-std::vector<Bytes> ControllerRanks::gather(const Bytes& mine) {
-  if (this->size() == 1)
-    return {mine};
-  const auto length = static_cast<vtkIdType>(mine.size());
-  std::vector<vtkIdType> lengths(this->size());
-  this->Controller->AllGather(&length, lengths.data(), 1);
-  std::vector<vtkIdType> offsets(this->size() + 1);
-  std::partial_sum(lengths.begin(), lengths.end(), offsets.begin() + 1);
-  Bytes joined(offsets.back());
+void ControllerRanks::gatherUnequal(const Bytes& mine, Bytes& all, long long* sizes,
+                                    long long* offsets) {
   this->Controller->AllGatherV(reinterpret_cast<const char*>(mine.data()),
-                               reinterpret_cast<char*>(joined.data()), length, lengths.data(),
-                               offsets.data());
-  std::vector<Bytes> all(this->size());
-  for (int rank = 0; rank < this->size(); ++rank)
-    all[rank].assign(joined.begin() + offsets[rank], joined.begin() + offsets[rank + 1]);
-  return all;
+                               reinterpret_cast<char*>(all.data()), sizes[this->rank()], sizes,
+                               offsets);
 }
 
 void ControllerRanks::swap(int peer, Swap& bytes) {

@@ -6,16 +6,17 @@ class vtkMultiProcessController;
 
 namespace eddyline {
 
+/// 1 without a controller.
+int CountRanks(vtkMultiProcessController* controller);
+
 /// The ranks of a VTK controller; without one, a single rank.
 class ControllerRanks : public Communicator {
 public:
-  explicit ControllerRanks(vtkMultiProcessController* controller) : Controller(controller) {}
-
-  int rank() const override;
-  int size() const override;
+  explicit ControllerRanks(vtkMultiProcessController* controller);
 
 private:
-  std::vector<Bytes> gather(const Bytes& mine) override;
+  void gatherEqual(const void* mine, void* all, std::size_t each) override;
+  void gatherUnequal(const Bytes& mine, Bytes& all, long long* sizes, long long* offsets) override;
   void swap(int peer, Swap& bytes) override;
 
   vtkMultiProcessController* Controller;

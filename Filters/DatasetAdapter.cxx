@@ -2,6 +2,7 @@
 
 #include "DataVersion.h"
 #include "Trees.h"
+#include "VtkVersions.h"
 #include "WrapResult.h"
 
 #include <vtkAOSDataArrayTemplate.h>
@@ -42,13 +43,32 @@ std::vector<void*> MemoryOf(vtkDataArray* array) {
   return components;
 }
 
+/// VTK's own count of them overflows without a word.
+Extent3 PointsOf(vtkDataSet* grid) {
+  auto* image = vtkImageData::SafeDownCast(grid);
+  const int* ends =
+      image ? image->GetExtent() : vtkRectilinearGrid::SafeDownCast(grid)->GetExtent();
+  if (ends[1] < ends[0] || ends[3] < ends[2] || ends[5] < ends[4])
+    return {};
+  Extent3 points{};
+  double count = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int first = ends[2 * axis], last = ends[2 * axis + 1];
+    count *= 1.0 + last - first;
+    if (last == INT_MAX || 1.0 + last - first > INT_MAX || count > 0x1p62)
+      fail("A grid's extent is ", ends[0], "..", ends[1], ", ", ends[2], "..", ends[3], ", ",
+           ends[4], "..", ends[5], ", which has too many points to count. Check the extent.");
+    points.lo[axis] = first;
+    points.hi[axis] = last + 1;
+  }
+  return points;
+}
+
 void ReadGeometry(vtkDataSet* dataset, Leaf& leaf) {
   auto* image = vtkImageData::SafeDownCast(dataset);
   auto* grid = vtkRectilinearGrid::SafeDownCast(dataset);
-  const int* extent = image ? image->GetExtent() : grid->GetExtent();
-  for (int axis = 0; axis < 3; ++axis, extent += 2) {
-    leaf.points.lo[axis] = extent[0];
-    leaf.points.hi[axis] = extent[1] + 1;
+  leaf.points = PointsOf(dataset);
+  for (int axis = 0; axis < 3; ++axis) {
     if (image) {
       leaf.origin[axis] = image->GetOrigin()[axis];
       leaf.spacing[axis] = image->GetSpacing()[axis];
@@ -70,22 +90,26 @@ void ReadGeometry(vtkDataSet* dataset, Leaf& leaf) {
 
 DatasetAdapter::DatasetAdapter(vtkDataObject* input, vtkDataObject* output, bool passOn,
                                vtkMTimeType lastChange, int threads)
-    : Target(output), LastChange(lastChange), IsOverlapping(input->IsA("vtkOverlappingAMR")) {
+    : Target(output), LastChange(lastChange), IsAmr(eddyline::IsAmr(input)), PassesOn(passOn) {
   auto* tree = vtkCompositeDataSet::SafeDownCast(input);
   if (!tree && !vtkDataSet::SafeDownCast(input))
     RefuseType(input->GetClassName());
   if (passOn)
     tree ? CopyTree(tree, vtkCompositeDataSet::SafeDownCast(output), threads)
          : output->ShallowCopy(input);
-  ForEachDataset(passOn ? output : input, [&](vtkDataSet* dataset, const std::vector<int>& path) {
-    this->All.push_back(dataset);
-    this->Paths.push_back(path);
+  ForEachLeaf(passOn ? output : input, [&](vtkDataObject* leaf, const std::vector<int>& path) {
+    auto* dataset = vtkDataSet::SafeDownCast(leaf);
+    if (!dataset)
+      this->OtherTypes.emplace_back(leaf->GetClassName());
+    else if (IsGrid(dataset) ? !PointsOf(dataset).empty() : dataset->GetNumberOfPoints() > 0) {
+      this->All.push_back(dataset);
+      this->Paths.push_back(path);
+    }
   });
 }
 
 bool DatasetAdapter::HasLevels() const {
-  return this->IsOverlapping ||
-         std::any_of(this->Used.begin(), this->Used.end(), [](vtkDataSet* leaf) {
+  return this->IsAmr || std::any_of(this->Used.begin(), this->Used.end(), [](vtkDataSet* leaf) {
            vtkUnsignedCharArray* flags = leaf->GetCellGhostArray();
            return flags && std::any_of(flags->Begin(), flags->End(), [](unsigned char flag) {
                     return flag & vtkDataSetAttributes::REFINEDCELL;
@@ -102,10 +126,12 @@ ArrayRef DatasetAdapter::Describe(vtkDataArray* array, void* data, int component
   return ref;
 }
 
-std::vector<ArrayRef> DatasetAdapter::Read(vtkDataArray* array, const Leaf& leaf, int type) {
-  if (array->GetNumberOfTuples() != leaf.samples().count())
+std::vector<ArrayRef> DatasetAdapter::Read(vtkDataArray* array, const Extent3& points, bool cells,
+                                           int type) {
+  const std::int64_t count = (cells ? points.cells() : points).count();
+  if (array->GetNumberOfTuples() != count)
     fail("The array '", array->GetName(), "' has ", array->GetNumberOfTuples(),
-         " tuples, but its grid has ", leaf.samples().count(), leaf.cells ? " cells" : " points",
+         " tuples, but its grid has ", count, cells ? " cells" : " points",
          ". Check the extent, and whether it is point or cell data.");
 
   type = type != VTK_VOID                  ? type
@@ -125,24 +151,39 @@ std::vector<ArrayRef> DatasetAdapter::Read(vtkDataArray* array, const Leaf& leaf
   vtkDataArray* copy =
       this->Copies.emplace_back(vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(type)));
   copy->DeepCopy(array);
-  refs = this->Read(copy, leaf);
+  refs = this->Read(copy, points, cells);
   refs[0].identity = 0;
   return refs;
 }
 
-std::vector<Leaf> DatasetAdapter::MakeLeaves(const ArraySelection& selection) {
+ArrayRef DatasetAdapter::ReadFlags(vtkDataSet* dataset, const Extent3& points, bool cells) {
+  vtkDataArray* flags = dataset->GetAttributes(cells ? vtkDataObject::CELL : vtkDataObject::POINT)
+                            ->GetArray(vtkDataSetAttributes::GhostArrayName());
+  if (flags && flags->GetNumberOfComponents() != 1)
+    fail("The array 'vtkGhostType' has several components. Give it one, or another name.");
+  return flags ? this->Read(flags, points, cells, VTK_UNSIGNED_CHAR)[0] : ArrayRef{};
+}
+
+std::vector<Leaf> DatasetAdapter::MakeLeaves(const ArraySelection& selection,
+                                             const std::vector<std::string>& carried) {
   this->Association = selection.Cells ? vtkDataObject::CELL : vtkDataObject::POINT;
+  this->Needed = selection.Values;
+  for (const ArraySelection::Selector& selector : selection.Selectors)
+    if (!selector.Name.empty())
+      this->Needed.push_back(selector.Name);
+  this->Needed.insert(this->Needed.end(), carried.begin(), carried.end());
+  const auto hiddenFlag = [](bool cells) {
+    return cells ? std::uint8_t{vtkDataSetAttributes::HIDDENCELL}
+                 : std::uint8_t{vtkDataSetAttributes::HIDDENPOINT};
+  };
+
   std::vector<Leaf> leaves;
   for (std::size_t number = 0; number < this->All.size(); ++number) {
     vtkDataSet* dataset = this->All[number];
     vtkDataSetAttributes* data = dataset->GetAttributes(this->Association);
-    const auto has = [&](const std::string& name) {
-      return name.empty() || data->GetArray(name.c_str());
-    };
     if (!IsGrid(dataset) ||
-        !std::all_of(selection.Selectors.begin(), selection.Selectors.end(),
-                     [&](const auto& s) { return has(s.Name); }) ||
-        !std::all_of(selection.Values.begin(), selection.Values.end(), has))
+        !std::all_of(this->Needed.begin(), this->Needed.end(),
+                     [&](const std::string& name) { return data->GetArray(name.c_str()); }))
       continue;
 
     this->Used.push_back(dataset);
@@ -150,38 +191,70 @@ std::vector<Leaf> DatasetAdapter::MakeLeaves(const ArraySelection& selection) {
     leaf.cells = selection.Cells;
     leaf.path = this->Paths[number];
     ReadGeometry(dataset, leaf);
+    const auto read = [&](const std::string& name) {
+      return this->Read(data->GetArray(name.c_str()), leaf.points, leaf.cells);
+    };
     Patch& arrays = leaf.arrays;
+    const auto addInput = [&](const std::string& name, std::size_t input) {
+      for (const ArrayRef& array : read(name))
+        arrays.values.emplace_back(array).input = static_cast<int>(input);
+    };
     for (const std::string& name : selection.Values)
-      for (const ArrayRef& array : this->Read(data->GetArray(name.c_str()), leaf))
-        arrays.values.push_back(array);
+      addInput(name, 0);
+    for (std::size_t i = 0; i < carried.size(); ++i)
+      addInput(carried[i], i + 1);
     Selector* target = &arrays.mask;
     for (const ArraySelection::Selector& selector : selection.Selectors) {
       if (!selector.Name.empty())
-        *target = {this->Read(data->GetArray(selector.Name.c_str()), leaf), selector.Low,
-                   selector.High};
+        *target = {read(selector.Name), selector.Low, selector.High};
       target = &arrays.gaps;
     }
-    if (vtkDataArray* ghosts = data->GetArray(vtkDataSetAttributes::GhostArrayName())) {
-      if (ghosts->GetNumberOfComponents() != 1)
-        fail("The array 'vtkGhostType' has several components. Give it one, or another name.");
-      arrays.flags = this->Read(ghosts, leaf, VTK_UNSIGNED_CHAR)[0];
-    }
-    arrays.gapFlag = 0;
-    arrays.hiddenFlag = leaf.cells ? std::uint8_t{vtkDataSetAttributes::HIDDENCELL}
-                                   : std::uint8_t{vtkDataSetAttributes::HIDDENPOINT};
+    arrays.flags = this->ReadFlags(dataset, leaf.points, leaf.cells);
+    arrays.gapFlag = arrays.hiddenCellFlag = 0;
+    arrays.hiddenFlag = hiddenFlag(leaf.cells);
     arrays.duplicateFlag = vtkDataSetAttributes::DUPLICATEPOINT; // Which is DUPLICATECELL too.
+    if (leaf.cells || !this->PassesOn) // Hidden cells matter to point data only in a surface.
+      leaf.otherFlags = reinterpret_cast<const std::uint8_t*>(
+          this->ReadFlags(dataset, leaf.points, !leaf.cells).data);
+    leaf.otherHiddenFlag = hiddenFlag(!leaf.cells);
   }
   return leaves;
 }
 
-ReceiveResult DatasetAdapter::Receiver() {
-  return [this](int leaf, const ResultArray& result) {
-    const vtkSmartPointer<vtkDataArray> array = WrapResult(result);
-    vtkDataSetAttributes* attributes = this->Used[leaf]->GetAttributes(this->Association);
-    attributes->RemoveArray(result.spec.name.c_str());
-    attributes->AddArray(array);
-    return this->Describe(array, result.data, result.spec.components);
-  };
+std::string DatasetAdapter::CheckLeftOut(Communicator& ranks) const {
+  struct Counts {
+    std::size_t Used, Datasets, Others;
+    std::array<char, 64> OtherType;
+  } mine{this->Used.size(), this->All.size(), this->OtherTypes.size(), {}};
+  if (mine.Others > 0)
+    this->OtherTypes[0].copy(mine.OtherType.data(), mine.OtherType.size() - 1);
+  const Counts sum = ranks.combine(mine, [](const Counts& a, const Counts& b) {
+    return Counts{a.Used + b.Used, a.Datasets + b.Datasets, a.Others + b.Others,
+                  std::max(a.OtherType, b.OtherType)};
+  });
+  const std::string arrays = quotedList(this->Needed);
+  if (sum.Datasets == 0 && sum.Others > 0)
+    RefuseType(sum.OtherType.data());
+  if (sum.Used == 0 && sum.Datasets > 0)
+    fail("No grid has all of the arrays ", arrays, ". Choose arrays of the same block.");
+  const std::size_t all = sum.Datasets + sum.Others;
+  return sum.Used == all ? ""
+                         : text(all - sum.Used, " of ", all,
+                                " blocks get no results: they are not "
+                                "images or rectilinear grids, or lack one of the arrays ",
+                                arrays, ".");
+}
+
+ArrayRef DatasetAdapter::Receive(int leaf, const ResultArray& result) {
+  const vtkSmartPointer<vtkDataArray> array = WrapResult(result);
+  vtkDataSetAttributes* attributes = this->Used[leaf]->GetAttributes(this->Association);
+  // An array that is replaced in its slot stays the active attribute, which it then has to fit.
+  if (vtkAbstractArray* old = attributes->GetAbstractArray(array->GetName());
+      old && old->GetNumberOfComponents() != result.spec.components &&
+      (old != attributes->GetScalars() || result.spec.components > 4))
+    attributes->RemoveArray(array->GetName());
+  attributes->AddArray(array);
+  return this->Describe(array, result.data, result.spec.components);
 }
 
 } // namespace eddyline

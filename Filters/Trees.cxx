@@ -1,17 +1,19 @@
 #include "Trees.h"
 
+#include "Grid/Error.h"
 #include "Grid/Threads.h"
 #include "VtkVersions.h"
 
 #include <vtkCompositeDataIterator.h>
 #include <vtkCompositeDataSet.h>
 #include <vtkDataObjectTreeIterator.h>
-#include <vtkDataSet.h>
 #include <vtkFieldData.h>
 #include <vtkSmartPointer.h>
 
 namespace eddyline {
 namespace {
+
+constexpr std::size_t MaxDepth = 100;
 
 using Objects = std::vector<vtkSmartPointer<vtkDataObject>>;
 
@@ -28,26 +30,20 @@ void ForEachChild(vtkCompositeDataSet* node, F visit) {
     visit(child.Get());
 }
 
-void Walk(vtkDataObject* node, std::vector<int>& path, const VisitDataset& visit) {
-  if (auto* dataset = vtkDataSet::SafeDownCast(node); dataset && dataset->GetNumberOfPoints() > 0) {
-    visit(dataset, path);
-  } else if (auto* branch = vtkCompositeDataSet::SafeDownCast(node)) {
+void Walk(vtkDataObject* node, std::vector<int>& path, const VisitLeaf& visit) {
+  if (auto* branch = vtkCompositeDataSet::SafeDownCast(node)) {
+    if (path.size() == MaxDepth)
+      fail("The tree is nested more than ", MaxDepth,
+           " deep. Apply Merge Blocks or Extract Block first.");
     path.push_back(0);
     ForEachChild(branch, [&](vtkCompositeDataIterator* child) {
       Walk(child->GetCurrentDataObject(), path, visit);
       ++path.back();
     });
     path.pop_back();
+  } else if (node) {
+    visit(node, path);
   }
-}
-
-void CollectLeaves(vtkDataObject* node, Objects& leaves) {
-  if (auto* branch = vtkCompositeDataSet::SafeDownCast(node))
-    ForEachChild(branch, [&](vtkCompositeDataIterator* child) {
-      CollectLeaves(child->GetCurrentDataObject(), leaves);
-    });
-  else if (node)
-    leaves.emplace_back(node);
 }
 
 /// Gives `to`, which has the structure of `from`, its field data, and leaves from `next` on.
@@ -63,14 +59,18 @@ void FillTree(vtkCompositeDataSet* from, vtkCompositeDataSet* to, Objects::itera
 
 } // namespace
 
-void ForEachDataset(vtkDataObject* root, const VisitDataset& visit) {
+void CheckDepth(vtkDataObject* root) {
+  ForEachLeaf(root, [](vtkDataObject*, const std::vector<int>&) {});
+}
+
+void ForEachLeaf(vtkDataObject* root, const VisitLeaf& visit) {
   std::vector<int> path;
   Walk(root, path, visit);
 }
 
 void CopyTree(vtkCompositeDataSet* from, vtkCompositeDataSet* to, int threads) {
   Objects leaves;
-  CollectLeaves(from, leaves);
+  ForEachLeaf(from, [&](vtkDataObject* leaf, const auto&) { leaves.emplace_back(leaf); });
   // For small patches, making VTK's objects takes longer than computing the results.
   parallelFor(leaves.size() < 100 ? 1 : threads, static_cast<std::int64_t>(leaves.size()),
               [&](std::int64_t i) {

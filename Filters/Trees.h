@@ -6,15 +6,17 @@
 
 class vtkCompositeDataSet;
 class vtkDataObject;
-class vtkDataSet;
 
 namespace eddyline {
 
-/// Takes a dataset, and the child numbers from the root down to it.
-using VisitDataset = std::function<void(vtkDataSet*, const std::vector<int>&)>;
+/// Throws if a tree is nested so deeply that VTK would take long to walk it.
+void CheckDepth(vtkDataObject* root);
 
-/// For each that has points, in the order of the tree. `root` may be a dataset itself.
-void ForEachDataset(vtkDataObject* root, const VisitDataset& visit);
+/// Takes a leaf, and the child numbers from the root down to it.
+using VisitLeaf = std::function<void(vtkDataObject*, const std::vector<int>&)>;
+
+/// In the order of the tree. `root` may be a leaf itself.
+void ForEachLeaf(vtkDataObject* root, const VisitLeaf& visit);
 
 /// Gives `to` the structure of `from`, and shallow copies of its leaves.
 void CopyTree(vtkCompositeDataSet* from, vtkCompositeDataSet* to, int threads);

@@ -18,6 +18,15 @@ inline bool IsAmr(vtkDataObject* data) {
   return data->IsA("vtkUniformGridAMR") || data->IsA("vtkAMRDataObject");
 }
 
+template <class Amr>
+unsigned BlocksInLevel(Amr* amr, unsigned level) {
+#if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 6, 0)
+  return amr->GetNumberOfBlocks(level);
+#else
+  return amr->GetNumberOfDataSets(level);
+#endif
+}
+
 // The edges of a case's cells, and then -1.
 #if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 7, 0)
 inline const int* CubeCase(int number) {

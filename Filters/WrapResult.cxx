@@ -31,7 +31,7 @@ struct Holders {
 } // namespace
 
 vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result) {
-  const ResultSpec& spec = result.spec;
+  const FieldSpec& spec = result.spec;
   auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(withScalar(
       spec.type, [](auto zero) { return int{vtkTypeTraits<decltype(zero)>::VTK_TYPE_ID}; })));
   array->SetName(spec.name.c_str());

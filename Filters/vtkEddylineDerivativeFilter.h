@@ -22,6 +22,10 @@ public:
 protected:
   vtkEddylineDerivativeFilter() = default;
 
+#ifndef __VTK_WRAP__
+  std::array<int, 3> GetReach() const override;
+#endif
+
   int Order = 2;
   int EdgeOrder = 2;
 };

@@ -1,6 +1,5 @@
 #include "vtkEddylineFillGaps.h"
 
-#include "DatasetAdapter.h"
 #include "Operators/FillGaps/FillGaps.h"
 
 #include <vtkObjectFactory.h>
@@ -11,7 +10,6 @@ std::vector<vtkEddylineFilter::Selector> vtkEddylineFillGaps::GetSelectors() con
   return {this->Superclass::GetSelectors()[0], {"Gap", GapArrayIndex, this->GapRange}};
 }
 
-void vtkEddylineFillGaps::Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) {
-  eddyline::FillGaps{this->MaximumDistance, this->Tolerance, this->ResultArrayName}.apply(
-      run, data.Receiver());
+void vtkEddylineFillGaps::Compute(eddyline::Run& run, eddyline::DatasetAdapter&) {
+  eddyline::FillGaps{this->MaximumDistance, this->Tolerance, this->ResultArrayName}.apply(run);
 }

@@ -3,42 +3,24 @@
 #include "ControllerRanks.h"
 #include "DataVersion.h"
 #include "DatasetAdapter.h"
+#include "ReportJson.h"
+#include "Requests.h"
+#include "Trees.h"
 
 #include <vtkDataObject.h>
 #include <vtkDataSetAttributes.h>
 #include <vtkInformation.h>
+#include <vtkInformationExecutivePortKey.h>
+#include <vtkInformationIntegerKey.h>
+#include <vtkInformationRequestKey.h>
 #include <vtkInformationVector.h>
 #include <vtkMultiProcessController.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
-#include <vtk_jsoncpp.h>
 
 namespace {
 
 /// Thrown as an error, which is how it reaches the other ranks, but never shown as one.
 const std::string Aborted = "The run was aborted.";
-
-std::string ToJson(const eddyline::Report& report) {
-  Json::Value json;
-  json["backend"] = report.backend();
-  json["devices"] = Json::arrayValue;
-  for (const std::string& device : report.devices)
-    json["devices"].append(device);
-  json["blocks"] = Json::Int64{report.work.blocks};
-  json["dense_blocks"] = report.denseBlocks;
-  json["valid_samples"] = Json::UInt64{report.work.loaded.validSamples};
-  json["uploaded_bytes"] = Json::Int64{report.work.uploadedBytes};
-  json["downloaded_bytes"] = Json::Int64{report.work.downloadedBytes};
-  json["device_bytes"] = Json::Int64{report.work.deviceBytes};
-  json["halo_bytes"] = Json::Int64{report.haloBytes};
-  json["passes"] = report.work.passes;
-  json["milliseconds"] = report.milliseconds;
-  if (!report.whyNoGpu.empty())
-    json["why_no_gpu"] = report.whyNoGpu;
-  Json::StreamWriterBuilder writer;
-  writer["indentation"] = "";
-  writer["precision"] = 12;
-  return Json::writeString(writer, json);
-}
 
 eddyline::RunOptions OptionsOf(vtkEddylineFilter* filter) {
   if (filter->GetDevice() < vtkEddylineFilter::AUTOMATIC ||
@@ -64,28 +46,6 @@ eddyline::RunOptions OptionsOf(vtkEddylineFilter* filter) {
   return options;
 }
 
-/// Collective. A warning if leaves are left out, and an error if all are.
-std::string CheckLeftOut(eddyline::Communicator& ranks, std::size_t used, std::size_t all,
-                         eddyline::ArraySelection selection) {
-  const auto counts = ranks.allGatherItems(std::vector{used, all});
-  used = all = 0;
-  for (const std::vector<std::size_t>& count : counts) {
-    used += count[0];
-    all += count[1];
-  }
-  for (const eddyline::ArraySelection::Selector& selector : selection.Selectors)
-    if (!selector.Name.empty())
-      selection.Values.push_back(selector.Name);
-  const std::string arrays = eddyline::quotedList(selection.Values);
-  if (used == 0 && all > 0)
-    eddyline::fail("No grid has all of the arrays ", arrays, ". Choose arrays of the same block.");
-  return used == all ? ""
-                     : eddyline::text(all - used, " of ", all,
-                                      " blocks get no results: they are not "
-                                      "images or rectilinear grids, or lack one of the arrays ",
-                                      arrays, ".");
-}
-
 } // namespace
 
 vtkEddylineFilter::vtkEddylineFilter()
@@ -104,6 +64,7 @@ void vtkEddylineFilter::PrintSelf(ostream& os, vtkIndent indent) {
 void vtkEddylineFilter::SetController(vtkMultiProcessController* controller) {
   if (this->Controller != controller) {
     this->Controller = controller;
+    this->InformationFailed = false;
     this->Modified();
   }
 }
@@ -131,13 +92,15 @@ void vtkEddylineFilter::SetInputDataObject(int port, vtkDataObject* data) {
 void vtkEddylineFilter::Execute(eddyline::Communicator& ranks, vtkDataObject* input,
                                 vtkDataObject* output) {
   vtkAlgorithm* producer = this->GetInputAlgorithm();
+  eddyline::CheckDepth(input);
   const vtkMTimeType lastChange = eddyline::LastChange(
       input, producer->vtkObject::GetMTime() == this->OwnProducerTime ? nullptr : producer);
   const eddyline::NodeShare node(ranks);
   eddyline::DatasetAdapter data(input, output, this->PassesInputOn(), lastChange, node.threads);
 
   const eddyline::ArrayCatalog catalog(ranks, data.Datasets());
-  const eddyline::RunOptions options = OptionsOf(this);
+  eddyline::RunOptions options = OptionsOf(this);
+  options.receive = [&](int leaf, const auto& result) { return data.Receive(leaf, result); };
   std::vector<eddyline::ArrayChoice> values;
   for (const std::string& property : this->GetArrayProperties())
     values.emplace_back(property, this->GetInputArrayInformation(
@@ -152,38 +115,89 @@ void vtkEddylineFilter::Execute(eddyline::Communicator& ranks, vtkDataObject* in
     selection.Selectors.push_back(
         {catalog.SelectBeside(selection, choice), selector.Range[0], selector.Range[1]});
   }
-  const std::vector<eddyline::Leaf> leaves = data.MakeLeaves(selection);
-  const std::string leftOut = CheckLeftOut(ranks, leaves.size(), data.Datasets().size(), selection);
+  std::vector<std::string> carried;
+  for (const std::string& name : this->GetCarriedArrays()) {
+    const vtkNew<vtkInformation> byName;
+    byName->Set(vtkDataObject::FIELD_NAME(), name.c_str());
+    byName->Set(vtkDataObject::FIELD_ASSOCIATION(),
+                vtkDataObject::FIELD_ASSOCIATION_POINTS_THEN_CELLS);
+    carried.push_back(catalog.SelectBeside(selection, {"PassArrays", byName}));
+  }
+  std::vector<eddyline::Leaf> leaves = data.MakeLeaves(selection, carried);
+  for (eddyline::Leaf& leaf : leaves)
+    leaf.arrays.mask.inverted = this->InvertMask;
+  const std::string leftOut = data.CheckLeftOut(ranks);
 
   eddyline::Run run(*this->Engine, ranks, node, leaves, options);
   this->Compute(run, data);
   eddyline::Report report = run.finish();
-  this->Report = ToJson(report);
+  if (!leftOut.empty())
+    report.warnings.push_back(leftOut);
+  this->Report = eddyline::ToJson(report);
   eddyline::MarkPassedOn(output, lastChange);
-
-  report.warnings.push_back(leftOut);
   for (const std::string& warning : report.warnings)
-    if (ranks.rank() == 0 && !warning.empty())
+    if (ranks.rank() == 0)
       vtkWarningMacro(<< warning);
 }
 
-int vtkEddylineFilter::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
-                                           vtkInformationVector*) {
-  // The faces of a smaller extent, which a filter downstream may ask for, would pass for the edges
-  // of the domain. Ranks still get only their pieces of the whole.
+int vtkEddylineFilter::ModifyRequest(vtkInformation* request, int when) {
+  // Where a request fails upstream, the executive skips this filter, and the other ranks would wait
+  // for it. So the request is forwarded from here, and the executive then forwards an empty one,
+  // which cannot fail. RequestData() ends the run on all ranks.
+  if (when == vtkExecutive::AfterForward && this->HeldRequest) {
+    request->Set(std::exchange(this->HeldRequest, nullptr));
+    request->Set(vtkExecutive::ALGORITHM_AFTER_FORWARD(), 1);
+  }
   using Pipeline = vtkStreamingDemandDrivenPipeline;
-  vtkInformation* input = inputs[0]->GetInformationObject(0);
-  if (input->Has(Pipeline::WHOLE_EXTENT()))
-    input->Set(Pipeline::UPDATE_EXTENT(), input->Get(Pipeline::WHOLE_EXTENT()), 6);
+  vtkInformationRequestKey* key = request->GetRequest();
+  if (when != vtkExecutive::BeforeForward || eddyline::CountRanks(this->Controller) == 1 ||
+      (key != Pipeline::REQUEST_INFORMATION() && key != Pipeline::REQUEST_DATA()) ||
+      this->GetNumberOfInputConnections(0) == 0)
+    return 1;
+  vtkInformation* input = this->GetInputInformation();
+  vtkExecutive* producer = vtkExecutive::PRODUCER()->GetExecutive(input);
+  const int port = request->Get(vtkExecutive::FROM_OUTPUT_PORT());
+  request->Set(vtkExecutive::FROM_OUTPUT_PORT(), vtkExecutive::PRODUCER()->GetPort(input));
+  (key == Pipeline::REQUEST_DATA() ? this->DataFailed : this->InformationFailed) =
+      !producer->ProcessRequest(request, producer->GetInputInformation(),
+                                producer->GetOutputInformation());
+  request->Set(vtkExecutive::FROM_OUTPUT_PORT(), port);
+  request->Remove(this->HeldRequest = key);
+  request->Remove(vtkExecutive::ALGORITHM_AFTER_FORWARD());
+  return 1;
+}
+
+std::array<int, 3> vtkEddylineFilter::GetReach() const {
+  return {eddyline::WholeAxis, eddyline::WholeAxis, eddyline::WholeAxis};
+}
+
+int vtkEddylineFilter::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
+                                           vtkInformationVector* outputs) {
+  eddyline::Reach reach = this->GetReach();
+  for (int axis = 0; axis < 3; ++axis)
+    reach[axis] = this->Periodic[axis] ? eddyline::WholeAxis : reach[axis];
+  eddyline::AskUpstream(inputs[0]->GetInformationObject(0), outputs->GetInformationObject(0),
+                        eddyline::CountRanks(this->Controller), reach);
   return 1;
 }
 
 int vtkEddylineFilter::RequestData(vtkInformation*, vtkInformationVector** inputs,
                                    vtkInformationVector* outputs) {
   vtkDataObject* output = vtkDataObject::GetData(outputs);
-  eddyline::ControllerRanks ranks(this->Controller);
+  vtkInformation* request = outputs->GetInformationObject(0);
+  const bool streamed = eddyline::IsStreamed(request, eddyline::CountRanks(this->Controller));
+  eddyline::ControllerRanks ranks(streamed ? nullptr : this->Controller.Get());
   try {
-    ranks.together([&] { this->Execute(ranks, vtkDataObject::GetData(inputs[0]), output); });
+    ranks.together([&] {
+      if (std::exchange(this->DataFailed, false) || this->InformationFailed)
+        eddyline::fail("A filter or reader upstream failed on rank ",
+                       this->Controller->GetLocalProcessId(),
+                       ", and says why in its own message. Some filters fail on a rank that has no "
+                       "data, as all but the first are behind a serial reader.");
+      this->Execute(ranks, vtkDataObject::GetData(inputs[0]), output);
+      if (streamed)
+        eddyline::CutToPiece(output, request);
+    });
   } catch (const std::exception& error) {
     this->Report = "{}";
     output->Initialize();

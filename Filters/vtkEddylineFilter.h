@@ -6,11 +6,13 @@
 #include <vtkPassInputTypeAlgorithm.h>
 #include <vtkSmartPointer.h>
 
+#include <array>
 #include <limits>
 #include <memory>
 #include <string>
 #include <vector>
 
+class vtkInformationRequestKey;
 class vtkMultiProcessController;
 
 namespace eddyline {
@@ -43,6 +45,10 @@ public:
 
   vtkSetVector2Macro(MaskRange, double);
   vtkGetVector2Macro(MaskRange, double);
+  /// Makes the samples in MaskRange the invalid ones.
+  vtkSetMacro(InvertMask, bool);
+  vtkGetMacro(InvertMask, bool);
+  vtkBooleanMacro(InvertMask, bool);
 
   vtkSetMacro(UseFillValue, bool);
   vtkGetMacro(UseFillValue, bool);
@@ -77,6 +83,7 @@ public:
 
   using Superclass::SetInputDataObject;
   void SetInputDataObject(int port, vtkDataObject* data) override;
+  int ModifyRequest(vtkInformation* request, int when) override;
 
 protected:
   vtkEddylineFilter();
@@ -105,6 +112,12 @@ protected:
   }
   /// The properties behind input arrays 0, 2, 3 and so on, which together hold the components.
   virtual std::vector<std::string> GetArrayProperties() const = 0;
+  /// Further arrays, which go along without deciding which samples are valid.
+  virtual std::vector<std::string> GetCarriedArrays() const {
+    return {};
+  }
+  /// How many samples away the input matters along each axis; by default, all of it does.
+  virtual std::array<int, 3> GetReach() const;
   /// The attribute that stands in when no array is chosen.
   virtual int GetDefaultAttribute() const;
   /// Collective. Adds the results, or throws.
@@ -115,6 +128,7 @@ private:
   void Execute(eddyline::Communicator& ranks, vtkDataObject* input, vtkDataObject* output);
 
   double MaskRange[2];
+  bool InvertMask = false;
   bool UseFillValue = false;
   double FillValue = 0;
   int Periodic[3] = {0, 0, 0};
@@ -128,6 +142,8 @@ private:
   std::shared_ptr<eddyline::Engine> Engine;
   /// Of the producer that SetInputData() made. Being made announces no change to the data.
   vtkMTimeType OwnProducerTime = 0;
+  vtkInformationRequestKey* HeldRequest = nullptr;
+  bool InformationFailed = false, DataFailed = false; ///< Upstream, on this rank.
 };
 
 #endif

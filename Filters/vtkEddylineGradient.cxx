@@ -1,13 +1,13 @@
 #include "vtkEddylineGradient.h"
 
-#include "DatasetAdapter.h"
 #include "Operators/Derivatives/Differentiate.h"
+#include "Run/Run.h"
 
 #include <vtkObjectFactory.h>
 
 vtkStandardNewMacro(vtkEddylineGradient);
 
-void vtkEddylineGradient::Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) {
+void vtkEddylineGradient::Compute(eddyline::Run& run, eddyline::DatasetAdapter&) {
   eddyline::Differentiate operation;
   operation.rule = {this->Order, this->EdgeOrder};
   if (this->ComputeGradient)
@@ -22,5 +22,5 @@ void vtkEddylineGradient::Compute(eddyline::Run& run, eddyline::DatasetAdapter& 
     operation.addMagnitude(this->MagnitudeArrayName);
   if (this->ComputeLaplacian)
     operation.addLaplacian(this->LaplacianArrayName);
-  run.apply(operation, data.Receiver());
+  run.apply(operation);
 }

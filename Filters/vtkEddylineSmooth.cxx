@@ -1,7 +1,7 @@
 #include "vtkEddylineSmooth.h"
 
-#include "DatasetAdapter.h"
 #include "Operators/Smooth/Smooth.h"
+#include "Run/Run.h"
 
 #include <vtkObjectFactory.h>
 
@@ -19,14 +19,23 @@ void vtkEddylineSmooth::AddWeight(double weight) {
   this->Modified();
 }
 
-void vtkEddylineSmooth::Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) {
+eddyline::Smooth vtkEddylineSmooth::MakeOperator() const {
   eddyline::Smooth operation;
   operation.kernel = static_cast<eddyline::Smooth::Kernel>(this->Kernel);
-  this->GetSigma(operation.sigma.at);
-  this->GetRadius(operation.radius.at);
+  std::copy_n(this->Sigma, 3, operation.sigma.at);
+  std::copy_n(this->Radius, 3, operation.radius.at);
   operation.weights = this->Weights;
   operation.name = this->ResultArrayName;
   if (this->ComputeResidual)
     operation.residualName = this->ResidualArrayName;
-  run.apply(operation, data.Receiver());
+  return operation;
+}
+
+std::array<int, 3> vtkEddylineSmooth::GetReach() const {
+  const eddyline::Smooth operation = this->MakeOperator();
+  return {operation.radiusAlong(0), operation.radiusAlong(1), operation.radiusAlong(2)};
+}
+
+void vtkEddylineSmooth::Compute(eddyline::Run& run, eddyline::DatasetAdapter&) {
+  run.apply(this->MakeOperator());
 }

@@ -3,6 +3,10 @@
 
 #include "vtkEddylineFilter.h"
 
+namespace eddyline {
+class Smooth;
+}
+
 /**
  * @class vtkEddylineSmooth
  * @brief Gaussian, box, median and custom filters that use valid samples only.
@@ -50,6 +54,8 @@ protected:
   std::vector<std::string> GetArrayProperties() const override {
     return {"Array"};
   }
+  std::array<int, 3> GetReach() const override;
+  eddyline::Smooth MakeOperator() const;
   void Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) override;
 #endif
 

@@ -12,6 +12,8 @@
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
 
+#include <set>
+
 vtkStandardNewMacro(vtkEddylineVortexSurface);
 
 namespace {
@@ -54,18 +56,44 @@ int vtkEddylineVortexSurface::FillOutputPortInformation(int, vtkInformation* inf
   return 1;
 }
 
+void vtkEddylineVortexSurface::SetPassArrays(const std::vector<std::string>& names) {
+  if (this->PassArrays != names) {
+    this->PassArrays = names;
+    this->Modified();
+  }
+}
+
+void vtkEddylineVortexSurface::AddPassArray(const char* name) {
+  this->PassArrays.emplace_back(name ? name : "");
+  this->Modified();
+}
+
+void vtkEddylineVortexSurface::ClearPassArrays() {
+  this->SetPassArrays({});
+}
+
+std::vector<std::string> vtkEddylineVortexSurface::GetCarriedArrays() const {
+  // The surface's own arrays replace those of the same name, as results do in the other filters.
+  std::set<std::string> taken(this->Quantities.begin(), this->Quantities.end());
+  taken.insert({"", "None", "Velocity", this->ComputeNormals ? "Normals" : ""});
+  std::vector<std::string> names;
+  std::copy_if(this->PassArrays.begin(), this->PassArrays.end(), std::back_inserter(names),
+               [&](const std::string& name) { return taken.insert(name).second; });
+  return names;
+}
+
 void vtkEddylineVortexSurface::Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) {
-  if (this->IsovalueMode != VOLUME_FRACTION && this->IsovalueMode != VALUE)
-    eddyline::fail("IsovalueMode is ", this->IsovalueMode,
-                   ". Choose 0 (Volume Fraction) or 1 (Value).");
   const eddyline::VortexSurface settings{
       {this->Order, this->EdgeOrder},
       this->Criterion,
-      this->IsovalueMode == VALUE ? std::nullopt : std::optional(this->VolumeFraction),
+      static_cast<eddyline::VortexSurface::Mode>(this->IsovalueMode),
+      this->VolumeFraction,
       this->Isovalue,
+      this->StandardDeviations,
       this->Quantities,
+      this->GetCarriedArrays(),
       this->ComputeNormals,
-      run.ranks().combine(data.HasLevels(), std::logical_or<>{}),
+      run.combine(data.HasLevels(), std::logical_or<>{}),
       eddyline::CubeCases(),
       eddyline::SquareCases()};
   Fill(vtkPolyData::SafeDownCast(data.Output()), settings.extract(run));

@@ -14,7 +14,7 @@ public:
   static vtkEddylineVortexSurface* New();
   vtkTypeMacro(vtkEddylineVortexSurface, vtkEddylineVelocityFilter);
 
-  enum IsovalueModes { VOLUME_FRACTION = 0, VALUE = 1 };
+  enum IsovalueModes { VOLUME_FRACTION = 0, VALUE = 1, STANDARD_DEVIATIONS = 2 };
 
   /// Any scalar quantity.
   vtkSetStdStringFromCharMacro(Criterion);
@@ -27,6 +27,14 @@ public:
   vtkGetMacro(VolumeFraction, double);
   vtkSetMacro(Isovalue, double);
   vtkGetMacro(Isovalue, double);
+  vtkSetMacro(StandardDeviations, double);
+  vtkGetMacro(StandardDeviations, double);
+
+  /// Input arrays, of the velocity's association, to interpolate onto the surface.
+  void AddPassArray(const char* name);
+  void ClearPassArrays();
+  void SetPassArrays(const std::vector<std::string>& names);
+  std::vector<std::string> GetPassArrays() const { return this->PassArrays; }
 
   vtkSetMacro(ComputeNormals, bool);
   vtkGetMacro(ComputeNormals, bool);
@@ -44,6 +52,7 @@ protected:
   bool PassesInputOn() const override {
     return false;
   }
+  std::vector<std::string> GetCarriedArrays() const override;
   void Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) override;
 #endif
 
@@ -52,6 +61,8 @@ private:
   int IsovalueMode = VOLUME_FRACTION;
   double VolumeFraction = 0.05;
   double Isovalue = 0;
+  double StandardDeviations = 1;
+  std::vector<std::string> PassArrays;
   bool ComputeNormals = true;
 };
 

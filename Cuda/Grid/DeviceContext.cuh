@@ -90,6 +90,8 @@ public:
 
   /// Bytes in buffers that exist.
   std::size_t allocatedBytes() const { return state_->allocated; }
+  /// The most that those were since the last call.
+  std::size_t takePeakBytes() const { return state_->peak.exchange(state_->allocated); }
 
   template <class T>
   Buffer<T> allocate(std::size_t count) const {
@@ -100,7 +102,7 @@ public:
       check(bytes < pooledBytes ? cudaMallocFromPoolAsync(&memory, bytes, state_->pool, queue)
                                 : cudaMalloc(&memory, bytes),
             "allocating GPU memory");
-    state_->allocated += bytes;
+    state_->peak = larger<std::size_t>(state_->peak, state_->allocated += bytes);
     return {memory, count, [state = state_, bytes](void* released) {
               state->allocated -= bytes;
               cudaSetDevice(state->device);
@@ -182,7 +184,7 @@ private:
     int device;
     Stream stream = makeStream();
     cudaMemPool_t pool = nullptr;
-    std::atomic<std::size_t> allocated = 0;
+    std::atomic<std::size_t> allocated = 0, peak = 0;
 
     explicit State(int number) : device(number) {
       cudaMemPoolProps properties{};

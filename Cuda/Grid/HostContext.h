@@ -4,8 +4,6 @@
 #include "Grid/Threads.h"
 #include "Index/Portable.h"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <new>
 #include <vector>

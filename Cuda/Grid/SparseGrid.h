@@ -1,11 +1,10 @@
 // The owner of a sparse block grid, and what visits, counts and removes its samples.
 //
-//     topology   sorted keys, and the neighbours of each block
-//     existing   | a bit for each sample of block 0 | of block 1 | ...
-//     padded     likewise
-//     values     an Aosoa with a chunk for each block
+// It is a BlockGrid whose two masks are `existing` and `padded`. Its fields are known at compile
+// time, and so share one Aosoa, with a chunk for each block.
 #pragma once
 
+#include "Grid/BlockGrid.h"
 #include "Grid/GridView.h"
 #include "Grid/Select.h"
 
@@ -60,33 +59,29 @@ public:
   SparseGrid(Context context, const SparseGrid<Other, Shape, Members...>& other)
       : SparseGrid(std::move(context), other.view().background) {
     const View from = other.view();
-    const auto bring = [&](const auto* items, std::size_t count) {
-      return context_.upload(other.context().download(items, count));
+    const auto bring = [&](auto* to, const auto* items, std::size_t count) {
+      const auto onHost = other.context().download(items, count);
+      context_.copy(to, onHost.data(), count);
+      context_.synchronise();
     };
-    topology_ = {context_, bring(from.topology.keys, from.topology.blocks)};
-    masks_ = bring(from.existing.words, 2 * from.words());
-    values_ = Array(context_, from.slots());
-    const auto bytes = other.context().download(from.values.data, values_.memory().size());
-    context_.copy(values_.memory().data(), bytes.data(), bytes.size());
-    context_.synchronise();
+    allocate(context_.upload(other.context().download(from.topology.keys, other.blocks())));
+    bring(blocks_.mask(0), from.existing.words, 2 * from.words());
+    bring(values_.memory().data(), from.values.data, values_.memory().size());
   }
 
   const Context& context() const { return context_; }
-  int blocks() const { return topology_.blocks(); }
+  int blocks() const { return blocks_.topology().blocks; }
+  const BlockGrid<dim>& blockGrid() const { return blocks_; }
 
   View view() const {
-    return {topology_.view(),
-            {masks_.data()},
-            {masks_.data() + masks_.size() / 2},
-            values_.view(),
-            background_};
+    return {blocks_.topology(), {blocks_.mask(0)}, {blocks_.mask(1)}, values_.view(), background_};
   }
 
   /// The table of Topology::full(), which is built on first use.
-  const int* fullNeighbours() { return topology_.full(context_); }
+  const int* fullNeighbours() { return blocks_.fullNeighbours(context_); }
 
   /// Of keys, masks and neighbour tables; and of values.
-  std::size_t topologyBytes() const { return topology_.bytes() + masks_.bytes(); }
+  std::size_t topologyBytes() const { return blocks_.topologyBytes(); }
   std::size_t valueBytes() const { return values_.memory().bytes(); }
 
   /// Makes these sorted, distinct keys the grid's blocks. Samples in other blocks are dropped.
@@ -95,9 +90,7 @@ public:
       fail("A grid cannot have ", keys.size(), " blocks. Use larger blocks.");
     check();
     SparseGrid next(context_, background_);
-    next.topology_ = {context_, std::move(keys)};
-    next.masks_ = context_.template allocate<std::uint32_t>(2 * next.view().words());
-    next.values_ = Array(context_, next.view().slots());
+    next.allocate(std::move(keys));
     detail::moveBlocks(context_, view(), next.view());
     *this = std::move(next);
   }
@@ -105,7 +98,7 @@ public:
   /// Adds those of the keys, which may repeat, that are new, as empty blocks.
   void addBlocks(const Point* keys, std::size_t count) {
     Buffer<Point> all = context_.template allocate<Point>(blocks() + count);
-    context_.copy(all.data(), topology_.view().keys, blocks());
+    context_.copy(all.data(), blocks_.topology().keys, blocks());
     context_.copy(all.data() + blocks(), keys, count);
     all = distinct(context_, std::move(all));
     if (all.size() > static_cast<std::size_t>(blocks()))
@@ -116,10 +109,14 @@ public:
   void check() const { values_.check(context_); }
 
 private:
+  void allocate(Buffer<Point> keys) {
+    blocks_ = {context_, std::move(keys), Shape::size, 2};
+    values_ = Array(context_, view().slots());
+  }
+
   Context context_;
   Values background_;
-  Topology<dim> topology_;
-  Buffer<std::uint32_t> masks_;
+  BlockGrid<dim> blocks_;
   Array values_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "Grid/Team.h"
 #include "Grid/TileLayout.h"
+#include "Grid/TileRow.h"
 
 #include <utility>
 
@@ -36,6 +37,8 @@ public:
   using Shape = typename View::Shape;
   using Point = typename View::Point;
   using Memory = detail::TileMemory<Layout, Inputs>;
+  static_assert(Shape::extentOf({}).contains(Point::filled(larger(Layout::radius - 1, 0))),
+                "ghosts come from the next block only");
 
   /// Loads it. `from` and `to` have the same blocks; `full` is the table of Topology::full().
   EDDYLINE_HD Tile(Memory& memory, const View& from, const View& to, const int* full, int block)
@@ -148,15 +151,18 @@ private:
       plane[Layout::offsetOf(Shape::local(lane)) + Layout::step(Shape::local(first))] =
           own[first + lane];
     });
-    loadFaces(values, component, plane, background, std::make_integer_sequence<int, Shape::dim>{});
-    if constexpr (Layout::ghosts == Neighbourhood::full && Shape::dim > 1 && Layout::radius > 0) {
-      constexpr CartesianExtent<Shape::dim> box = Shape::extentOf({}).grow(Layout::radius);
-      Team::forEachInTurn(static_cast<int>(box.count()), [&](int item) {
-        const Point at = Shape::extentOf({}).grow(Layout::radius).point(item);
-        if (Layout::axesOutside(at) < 2)
-          return;
-        const Slot slot{source(Layout::sourceOf(at)), Shape::offsetOf(at)};
-        plane[Layout::offsetOf(at)] = slot.block == noBlock ? background : values(slot, component);
+    constexpr bool full = Layout::ghosts == Neighbourhood::full;
+    loadFaces(values, component, plane, background, std::make_integer_sequence < int,
+              full ? 1 : Shape::dim > {});
+    if constexpr (full) {
+      const auto rows = Shape::extentOf({}).grow(Layout::radius).lineStarts();
+      Team::forEachInTurn(static_cast<int>(rows.count()), [&](int row) {
+        Point start = rows.point(row);
+        start[0] = 0;
+        if (Layout::axesOutside(start) > 0)
+          loadTileRow(values, component, from_.existing,
+                      full_ + std::int64_t{block_} * Layout::sources, start, Layout::radius,
+                      background, plane + Layout::offsetOf(start));
       });
     }
   }
@@ -171,7 +177,6 @@ private:
   template <int Axis, int Side, class T>
   EDDYLINE_HD void loadFace(FieldView<Shape, T> values, int component, T* plane,
                             T background) const {
-    static_assert(Layout::radius <= Shape::edge(Axis), "ghosts come from the next block only");
     constexpr int below = Shape::stride(Axis);
     constexpr int edge = Shape::edge(Axis);
     const int neighbour = from_.topology.neighbour(block_, Axis, Side);

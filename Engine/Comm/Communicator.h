@@ -1,23 +1,32 @@
-// The little that the library needs from MPI, without MPI.
+// The little that the engine needs from MPI, without MPI.
+//
+// No rank is ever left waiting. Each collective call starts with a notice from every rank, and a
+// rank that has failed sends its notice in place of whatever call the others make next. Between
+// that notice and the messages that follow it nothing can fail, since all memory is taken before.
 #pragma once
 
+#include "Comm/Bytes.h"
 #include "Grid/Error.h"
 
-#include <cstddef>
-#include <cstring>
+#include <array>
 #include <functional>
 #include <map>
-#include <optional>
-#include <vector>
+#include <numeric>
 
 namespace eddyline {
 
-using Bytes = std::vector<std::byte>;
-
-/// An error that all ranks know of, and throw at the same point.
-class SharedError : public Error {
+/// An error after which the work can be done again in another way.
+class PassingError : public Error {
 public:
   using Error::Error;
+};
+
+/// An error that all ranks know of, and throw at the same point. Making it takes no memory.
+struct SharedError : std::exception {
+  std::array<char, 4096> message{};
+  bool passing = true; ///< Whether every rank that failed threw a PassingError.
+
+  const char* what() const noexcept override { return message.data(); }
 };
 
 /// By default there is one rank. Each call but rank() and size() is collective, and throws a
@@ -29,117 +38,88 @@ public:
     Bytes out, in;
   };
 
+  explicit Communicator(int rank = 0, int size = 1) : rank_(rank), notices_(size) {}
   virtual ~Communicator() = default;
 
-  virtual int rank() const { return 0; }
-  virtual int size() const { return 1; }
+  int rank() const { return rank_; }
+  int size() const { return static_cast<int>(notices_.size()); }
 
-  /// Calls `work()`, which may communicate. If it throws on any rank, this throws the first such
-  /// rank's error on all, so none is left waiting.
-  void together(const std::function<void()>& work);
+  /// Calls `work()`, which may communicate. If it throws on any rank, this throws on all.
+  template <class F>
+  void together(F work) {
+    try {
+      work();
+      checkpoint();
+    } catch (const SharedError&) {
+      throw;
+    } catch (const PassingError& error) {
+      announce({Notice::passing}, error.what());
+    } catch (const std::bad_alloc&) {
+      announce({Notice::fatal},
+               "There is too little host memory. Use fewer samples or more nodes.");
+    } catch (const std::exception& error) {
+      announce({Notice::fatal}, error.what());
+    }
+  }
 
   /// Returns once all ranks have come this far.
-  void checkpoint() { allGather({}); }
+  void checkpoint() { announce({}); }
 
   /// Every rank's bytes, by rank.
-  std::vector<Bytes> allGather(Bytes mine) { return tell(std::move(mine), false); }
+  std::vector<Bytes> allGather(const Bytes& mine);
 
-  /// Swaps with each rank that is a key, which may be this one, and with no other.
-  void exchange(std::map<int, Swap>& byRank);
+  /// Every rank's items, by rank.
+  template <class T>
+  std::vector<std::vector<T>> allGatherItems(const std::vector<T>& mine) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    const auto* const first = reinterpret_cast<const std::byte*>(mine.data());
+    std::vector<std::vector<T>> all;
+    for (const Bytes& bytes : allGather({first, first + mine.size() * sizeof(T)})) {
+      const auto* const items = reinterpret_cast<const T*>(bytes.data());
+      all.emplace_back(items, items + bytes.size() / sizeof(T));
+    }
+    return all;
+  }
+
+  /// Every rank's items, one rank after another.
+  template <class T>
+  std::vector<T> concatenate(const std::vector<T>& mine) {
+    std::vector<T> all;
+    for (const std::vector<T>& items : allGatherItems(mine))
+      all.insert(all.end(), items.begin(), items.end());
+    return all;
+  }
 
   /// Every rank's value, combined in the order of the ranks.
   template <class T, class F>
   T combine(const T& mine, F operation) {
-    Bytes bytes(sizeof mine);
-    std::memcpy(bytes.data(), &mine, sizeof mine);
-    std::optional<T> sum;
-    for (const Bytes& theirs : allGather(bytes)) {
-      T value;
-      std::memcpy(&value, theirs.data(), sizeof value);
-      sum = sum ? operation(*sum, value) : value;
-    }
-    return *sum;
+    const std::vector<std::array<T, 1>> all = concatenate(std::vector<std::array<T, 1>>{{mine}});
+    return std::accumulate(all.begin() + 1, all.end(), all[0][0],
+                           [&](const T& sum, const auto& more) { return operation(sum, more[0]); });
   }
 
-  /// Every rank's items, by rank.
-  template <class T>
-  std::vector<std::vector<T>> allGatherItems(const std::vector<T>& mine);
+  /// Swaps with each rank that is a key, which may be this one, and with no other.
+  void exchange(std::map<int, Swap>& byRank);
 
 private:
-  virtual std::vector<Bytes> gather(const Bytes& mine) { return {mine}; }
+  struct Notice {
+    enum Failure : long long { none, passing, fatal } failure = none;
+    long long size = 0;
+    std::array<std::byte, 48> bytes{}; ///< A message that is this short travels with its notice.
+  };
+
+  // These three are called only if there are several ranks.
+  virtual void gatherEqual(const void* /*mine*/, void* /*all*/, std::size_t /*each*/) {}
+  virtual void gatherUnequal(const Bytes& /*mine*/, Bytes& /*all*/, long long* /*sizes*/,
+                             long long* /*offsets*/) {}
   /// Both ranks call this.
   virtual void swap(int /*peer*/, Swap& /*bytes*/) {}
 
-  /// Gathers bytes, or from a rank that has `failed` the text of its error.
-  std::vector<Bytes> tell(Bytes mine, bool failed);
+  /// Gathers all notices. Throws the error of the first rank among those that failed worst.
+  void announce(Notice mine, const char* error = "");
+
+  int rank_;
+  std::vector<Notice> notices_;
 };
-
-/// Appends plain values, and strings and vectors of them, to bytes.
-class ByteWriter {
-public:
-  Bytes bytes;
-
-  template <class T>
-  void operator()(const T& value) {
-    static_assert(std::is_trivially_copyable_v<T>);
-    append(&value, sizeof value);
-  }
-  template <class T>
-  void operator()(const std::vector<T>& values) {
-    (*this)(values.size());
-    for (const T& value : values)
-      (*this)(value);
-  }
-  void operator()(const std::string& text) { (*this)(std::vector<char>(text.begin(), text.end())); }
-
-private:
-  void append(const void* data, std::size_t size) {
-    bytes.resize(bytes.size() + size);
-    std::memcpy(&bytes[bytes.size() - size], data, size);
-  }
-};
-
-/// Reads what a ByteWriter wrote, in the same order.
-class ByteReader {
-public:
-  explicit ByteReader(const Bytes& bytes) : next_(bytes.data()), end_(next_ + bytes.size()) {}
-
-  bool done() const { return next_ == end_; }
-
-  template <class T>
-  void operator()(T& value) {
-    std::memcpy(&value, next_, sizeof value);
-    next_ += sizeof value;
-  }
-  template <class T>
-  void operator()(std::vector<T>& values) {
-    std::size_t size = 0;
-    (*this)(size);
-    values.resize(size);
-    for (T& value : values)
-      (*this)(value);
-  }
-  void operator()(std::string& text) {
-    std::vector<char> letters;
-    (*this)(letters);
-    text.assign(letters.begin(), letters.end());
-  }
-
-private:
-  const std::byte* next_;
-  const std::byte* end_;
-};
-
-template <class T>
-std::vector<std::vector<T>> Communicator::allGatherItems(const std::vector<T>& mine) {
-  ByteWriter write;
-  write(mine);
-  std::vector<std::vector<T>> all;
-  for (const Bytes& bytes : allGather(write.bytes)) {
-    ByteReader read(bytes);
-    read(all.emplace_back());
-  }
-  return all;
-}
 
 } // namespace eddyline

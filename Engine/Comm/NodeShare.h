@@ -1,18 +1,38 @@
+// How the ranks on one machine share its cores and GPUs.
 #pragma once
 
 #include "Comm/Communicator.h"
+#include "Grid/Threads.h"
+
+#include <filesystem>
 
 namespace eddyline {
 
+/// Tells GPUs apart, whatever number a process knows them by.
+using GpuUuid = std::array<char, 16>;
+
+struct GpuSeat {
+  int device = 0;  ///< Among the GPUs that this process sees.
+  int sharers = 1; ///< The ranks that use it.
+};
+
+/// Each rank in turn takes the least used of the GPUs that it sees.
+GpuSeat shareGpus(const std::vector<std::vector<GpuUuid>>& seenByRank, int rank);
+
+/// The cores' worth of time that the control groups of this process allow, or infinity.
+double cpuQuota(const std::filesystem::path& root = "/");
+
 /// This rank's share of the machine that it runs on.
-struct NodeShare {
+class NodeShare {
+public:
   std::string host;
-  int rank = 0; ///< Among the ranks on this machine.
-  int ranks = 0;
   int threads = 1; ///< All cores that it may use, divided among the ranks that may use them too.
 
   /// Collective.
   explicit NodeShare(Communicator& all);
+
+private:
+  AllCores unbound_;
 };
 
 } // namespace eddyline

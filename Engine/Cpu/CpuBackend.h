@@ -1,20 +1,22 @@
 #pragma once
 
+#include "Grid/HostContext.h"
 #include "Plan/Backend.h"
 
 namespace eddyline {
 
 class CpuBackend : public Backend {
 public:
+  CpuBackend();
+
   std::string name() const override { return "CPU"; }
-  bool isGpu() const override { return false; }
-  bool pin(HostMemory& /*memory*/, int /*threads*/) override { return false; }
+  void begin(int threads, std::size_t /*memoryLimit*/) override { context_ = HostContext(threads); }
+  AnyContext context() const override { return &context_; }
   JobReport run(const Job& job) override;
-  std::unique_ptr<Contourer> contourer(const ContourSetup& setup, const PassFields& pass) override;
-  std::unique_ptr<GapSolver> gapSolver(const GapProblem& problem) override;
 
 private:
-  std::unique_ptr<HostMemory> blocks_; ///< Kept from job to job, as fresh pages are slow.
+  HostContext context_;
+  std::shared_ptr<FieldPool> spares_; ///< Fresh pages are slow.
 };
 
 } // namespace eddyline

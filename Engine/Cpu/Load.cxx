@@ -1,4 +1,5 @@
 #include "Cpu/Kernels.h"
+#include "Platform/Real.h"
 #include "Platform/Vectorised.h"
 
 #include <algorithm>
@@ -24,33 +25,39 @@ public:
     if (source == end || !batch.pieces[*source].box.contains(extent)) {
       std::fill_n(planes, components_ * size, Real{0});
     } else if (const Piece& only = batch.pieces[*source];
-               source + 1 == end && only.states == nullptr) {
+               source + 1 == end && only.states == nullptr && batch.carriedCount == 0) {
       readValues(only, extent, planes);
-      if (allFinite(planes)) {
+      if (allOrdinary(planes)) {
         std::fill_n(wordsOf(target_.valid, block), Shape::maskWords, ~0U);
         std::fill_n(wordsOf(target_.owned, block), Shape::maskWords, only.counted ? ~0U : 0);
         std::fill_n(wordsOf(target_.gaps, block), Shape::maskWords, 0);
+        std::fill_n(wordsOf(target_.hiddenCells, block), Shape::maskWords, 0);
         counts.validSamples += only.counted ? size : 0;
         return;
       }
     }
     std::fill_n(best_, size, absentState);
     std::fill_n(counted_, size, 0);
-    std::fill_n(invalidCopy_, size, 0);
+    std::fill_n(unusableCopy_, size, 0);
+    std::fill_n(hiddenCell_, size, 0);
+    anyHuge_ = 0;
     for (Real* into = planes; source != end; ++source, into = rival_.data()) {
       const Piece& piece = batch.pieces[*source];
       read(piece, piece.box.intersect(extent), into);
       if (into != planes)
         takeBetter(planes);
+      if (batch.carriedCount > 0)
+        carry(batch, piece, piece.box.intersect(extent), block);
       const std::uint8_t counted = piece.counted ? 1 : 0;
+      const State unusable = target_.unusable;
 #pragma omp simd
       for (int s = 0; s < size; ++s) {
         counted_[s] = states_[s] < best_[s] ? counted : counted_[s];
         best_[s] = smaller(best_[s], states_[s]);
-        invalidCopy_[s] |= isUnflaggedAnd(invalidState, states_[s]) ? 1 : 0;
+        unusableCopy_[s] |= isUnflaggedAnd(unusable, states_[s]) ? 1 : 0;
       }
     }
-    finish(block);
+    finish(block, planes);
   }
 
 private:
@@ -58,6 +65,7 @@ private:
   static constexpr int width = Shape::edge(0);
   /// A block's lines are more streams than the hardware follows, so each is prefetched this far on.
   static constexpr int ahead = 4 * width;
+  static constexpr auto hugeValue = static_cast<Real>(LoadCounts::hugeValue);
 
   static std::uint32_t* wordsOf(std::uint32_t* mask, int block) {
     return MaskView<Shape>{mask}.of(block);
@@ -75,9 +83,10 @@ private:
               corner + y * width + z * Shape::stride(2));
   }
 
-  /// Any type and layout.
+  /// Any type and layout. It leaves the samples for which `takes(offset)` is false.
+  template <class To, class F>
   __attribute__((noinline)) static void convert(const Piece& piece, const Extent3& part,
-                                                const ComponentSource& source, Real* plane) {
+                                                const ComponentSource& source, To* plane, F takes) {
     withScalar(source.type, [&](auto zero) {
       const auto* values = reinterpret_cast<const decltype(zero)*>(source.data);
       const int stride = source.stride / static_cast<int>(sizeof zero);
@@ -85,9 +94,22 @@ private:
       forEachLine(piece.index, part, [&](std::int64_t tuple, int offset) {
 #pragma omp simd safelen(1)
         for (int x = 0; x < count; ++x)
-          plane[offset + x] = static_cast<Real>(values[(tuple + x) * stride]);
+          if (takes(offset + x))
+            plane[offset + x] = static_cast<To>(values[(tuple + x) * stride]);
       });
     });
+  }
+
+  /// Takes the piece's further inputs wherever it is the best copy so far.
+  __attribute__((noinline)) void carry(const LoadBatch& batch, const Piece& piece,
+                                       const Extent3& part, int block) const {
+    const ComponentSource* source = piece.components + components_;
+    for (const FieldRef* field = batch.carried; field != batch.carried + batch.carriedCount;
+         ++field)
+      for (int c = 0; c < field->components; ++c, ++source)
+        field->write<Shape, double>(block, c, [&](auto* plane) {
+          convert(piece, part, *source, plane, [&](int s) { return states_[s] < best_[s]; });
+        });
   }
 
   void readValues(const Piece& piece, const Extent3& part, Real* planes) const {
@@ -116,7 +138,7 @@ private:
           memcpy(plane + offset, values + tuple, width * sizeof(Real));
         });
       } else {
-        convert(piece, part, source, plane);
+        convert(piece, part, source, plane, [](int) { return true; });
       }
     }
   }
@@ -138,17 +160,27 @@ private:
     std::fill_n(states_, size, plain ? 0 : absentState);
     if (!plain)
       readStates(piece, part);
-    for (int c = 0; c < components_; ++c) {
 #pragma omp simd
-      for (int s = 0; s < size; ++s)
-        states_[s] |= isFinite(planes[c * size + s]) ? 0 : invalidState;
+    for (int s = 0; s < size; ++s) {
+      hiddenCell_[s] |= states_[s] / hiddenCellState;
+      states_[s] &= absentState;
     }
+    int huge = 0;
+    for (int c = 0; c < components_; ++c) {
+#pragma omp simd reduction(| : huge)
+      for (int s = 0; s < size; ++s) {
+        const Real value = planes[c * size + s];
+        states_[s] |= isFinite(value) ? 0 : invalidState;
+        huge |= std::abs(value) >= hugeValue ? 1 : 0;
+      }
+    }
+    anyHuge_ |= huge;
   }
 
-  bool allFinite(const Real* planes) const {
+  bool allOrdinary(const Real* planes) const {
     int others = 0;
     for (int s = 0; s < components_ * size; ++s)
-      others |= isFinite(planes[s]) ? 0 : 1;
+      others |= std::abs(planes[s]) < hugeValue ? 0 : 1;
     return others == 0;
   }
 
@@ -164,16 +196,22 @@ private:
     }
   }
 
-  void finish(int block) {
+  void finish(int block, const Real* planes) {
+    const State unusable = target_.unusable;
     unsigned valid = 0;
     std::uint8_t shadowed = 0;
     for (int s = 0; s < size; ++s) {
-      shadowed |= best_[s] == 0 ? invalidCopy_[s] : 0;
+      shadowed |= (best_[s] & unusable) == 0 ? unusableCopy_[s] : 0;
       states_[s] = (best_[s] & (invalidState | wallState)) == invalidState ? 1 : 0;
       best_[s] = ~best_[s] & invalidState;
       valid += best_[s] & counted_[s];
     }
-    counts += {valid, shadowed, 0};
+    double hugest = 0;
+    for (int i = 0; i < components_ * size && anyHuge_ != 0; ++i)
+      if (best_[i % size] != 0 && std::abs(planes[i]) >= hugeValue)
+        hugest = larger<double>(hugest, std::abs(planes[i]));
+    counts += {valid, bitCast<unsigned long long>(hugest), shadowed, 0};
+    gatherBits(hiddenCell_, wordsOf(target_.hiddenCells, block));
     gatherBits(best_, wordsOf(target_.valid, block));
     gatherBits(counted_, wordsOf(target_.owned, block));
     gatherBits(states_, wordsOf(target_.gaps, block));
@@ -195,14 +233,16 @@ private:
   alignas(64) std::uint8_t states_[size]{};
   std::uint8_t best_[size]{};
   std::uint8_t counted_[size]{};
-  std::uint8_t invalidCopy_[size]{};
+  std::uint8_t unusableCopy_[size]{};
+  std::uint8_t hiddenCell_[size]{};
+  int anyHuge_ = 0;
 };
 
 } // namespace
 
 LoadCounts load(const LoadTarget& target, const LoadBatch& batch) {
   LoadCounts counts;
-  withTypes(target.planar, target.field.isDouble, [&](auto shape, auto real) {
+  withTypes(target.planar, target.field.isDouble(), [&](auto shape, auto real) {
     BlockLoader<decltype(shape), decltype(real)> loader(target);
     for (int number = 0; number < batch.blocks; ++number)
       vectorised([&] { loader.load(batch, number); });

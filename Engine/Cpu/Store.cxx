@@ -42,15 +42,20 @@ void storeLines(const StoreTask& task) {
 } // namespace
 
 void store(const StoreTask& task, bool planar) {
-  withTypes(planar, task.field.isDouble, [&](auto shape, auto real) {
-    using Shape = decltype(shape);
-    using T = decltype(real);
-    if (task.field.components == 1)
-      vectorised([&] { storeLines<Shape, T, 1>(task); });
-    else if (task.field.components == 3)
-      vectorised([&] { storeLines<Shape, T, 3>(task); });
-    else
-      storeLines<Shape, T, 0>(task);
+  task.withWord([&](auto word) {
+    using T = decltype(word);
+    const auto storeAs = [&](auto shape) {
+      using Shape = decltype(shape);
+      if (task.field.components == 1)
+        vectorised([&] { storeLines<Shape, T, 1>(task); });
+      else if constexpr (sizeof(T) == 1)
+        storeLines<Shape, T, 0>(task);
+      else if (task.field.components == 3)
+        vectorised([&] { storeLines<Shape, T, 3>(task); });
+      else
+        storeLines<Shape, T, 0>(task);
+    };
+    planar ? storeAs(PlaneBlock{}) : storeAs(VolumeBlock{});
   });
 }
 

@@ -31,9 +31,12 @@ struct Box {
 /// Finds the boxes that meet a given one, without looking at all of them.
 class BoxTree {
 public:
-  explicit BoxTree(const std::vector<Box>& boxes) {
-    for (const Box& box : boxes)
+  template <class T, class F>
+  BoxTree(const std::vector<T>& items, F boxOf) {
+    for (const T& item : items) {
+      const Box box = boxOf(item);
       nodes_.push_back({box, box, static_cast<int>(nodes_.size())});
+    }
     build(nodes_.data(), nodes_.data() + nodes_.size());
   }
 

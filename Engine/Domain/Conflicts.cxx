@@ -1,41 +1,70 @@
 #include "Domain/Conflicts.h"
 
-#include "Grid/Threads.h"
 #include "Domain/Samples.h"
+#include "Grid/Threads.h"
 
 #include <algorithm>
+#include <numeric>
+#include <unordered_map>
 
 namespace eddyline {
 namespace {
 
-/// Whether more than `half` samples of b's extent are unflagged in both, and any valid pair
-/// differs.
-bool disagree(const Patch& a, const Patch& b, std::int64_t half) {
-  const int width = b.extent.size(0);
+/// One line of a patch.
+struct Line {
+  std::vector<std::uint8_t> states;
+  std::vector<double> values;
+
+  void read(const Patch& patch, Index3 start, int width, bool withValues) {
+    states.resize(width);
+    if (!withValues)
+      return readStates(patch, patch.index(start), width, states.data());
+    values.resize(static_cast<std::size_t>(width) * patch.components());
+    readValidity(patch, patch.index(start), width, states.data());
+    readValues(patch, patch.index(start), width, values.data());
+  }
+};
+
+struct Hash {
+  std::uint64_t bits = 1;
+
+  template <class Items>
+  void add(const Items& items) {
+    for (const auto item : items)
+      bits = mixBits(bits + bitCast<std::uint64_t>(static_cast<double>(item))) + 1;
+  }
+};
+
+/// Of a patch's samples in the world, and of its parent in the tree.
+std::uint64_t hashOfPlace(const PatchGeometry& patch) {
+  Hash hash;
+  hash.add(patch.size.at);
+  hash.add(patch.origin.at);
+  for (int axis = 0; axis < 3; ++axis) {
+    hash.add(patch.steps()[axis].at);
+    hash.add(patch.points[axis]);
+  }
+  hash.add(std::vector(patch.path.begin(), patch.path.end() - 1));
+  return hash.bits;
+}
+
+/// Whether more than `half` samples of `box` are unflagged in both patches, and any valid pair
+/// differs. `box` is in the indices of `b`, whose first sample lies at `offset` in those of `a`.
+bool disagree(const Patch& a, const Patch& b, const Extent3& box, Index3 offset, std::int64_t half,
+              std::array<Line, 2>& lines) {
   const std::ptrdiff_t components = a.components();
-  std::vector<std::uint8_t> statesOfA(width);
-  std::vector<std::uint8_t> statesOfB(width);
-  std::vector<double> valuesOfA(width * components);
-  std::vector<double> valuesOfB(width * components);
-  const Extent3 lines = b.extent.lineStarts();
-  std::int64_t shared = 0;
+  const Extent3 starts = box.lineStarts();
+  std::int64_t shared = a.hasStates() || b.hasStates() ? 0 : box.count();
   bool different = false;
-  for (std::int64_t line = 0; line < lines.count() && !(different && shared > half); ++line) {
-    const Index3 start = lines.point(line);
-    const auto read = [&](const Patch& patch, std::uint8_t* states, double* values) {
-      if (different)
-        return readStates(patch, patch.index(start), width, states);
-      readValidity(patch, patch.index(start), width, states);
-      readValues(patch, patch.index(start), width, values);
-    };
-    read(a, statesOfA.data(), valuesOfA.data());
-    read(b, statesOfB.data(), valuesOfB.data());
-    for (int x = 0; x < width; ++x) {
-      const int either = statesOfA[x] | statesOfB[x];
+  for (std::int64_t line = 0; line < starts.count() && !(different && shared > half); ++line) {
+    lines[0].read(a, starts.point(line) + offset, box.size(0), !different);
+    lines[1].read(b, starts.point(line), box.size(0), !different);
+    for (int x = 0; x < box.size(0); ++x) {
+      const int either = (lines[0].states[x] | lines[1].states[x]) & absentState;
       shared += (either & duplicateState) == 0 ? 1 : 0;
-      const double* tuple = &valuesOfA[x * components];
-      different = different || (either == 0 &&
-                                !std::equal(tuple, tuple + components, &valuesOfB[x * components]));
+      const double* tuple = &lines[0].values[x * components];
+      different = different || (either == 0 && !std::equal(tuple, tuple + components,
+                                                           &lines[1].values[x * components]));
     }
   }
   return different && shared > half;
@@ -43,43 +72,85 @@ bool disagree(const Patch& a, const Patch& b, std::int64_t half) {
 
 } // namespace
 
-std::vector<Contact> findConflicts(Communicator& ranks, PatchStore& store,
-                                   const std::vector<Contact>& contacts, int threads) {
+std::vector<int> findTwins(Communicator& ranks, const PatchStore& store, int threads) {
+  const std::vector<PatchGeometry>& patches = store.geometry();
+  std::vector<int> twins(patches.size());
+  std::iota(twins.begin(), twins.end(), 0);
+  std::vector<std::uint64_t> places(patches.size());
+  std::transform(patches.begin(), patches.end(), places.begin(), hashOfPlace);
+  std::unordered_map<std::uint64_t, int> pileSizes;
+  for (const std::uint64_t place : places)
+    ++pileSizes[place];
+  if (pileSizes.size() == places.size())
+    return twins;
+
+  struct Print {
+    int patch;
+    Hash hash;
+  };
+  std::vector<Print> mine;
+  for (const int patch : twins) // For a few patches, comparing pairs is quicker than hashing.
+    if (store.isLocal(patch) && pileSizes[places[patch]] > 8)
+      mine.push_back({patch, {places[patch]}});
+  parallelFor(threads, static_cast<std::int64_t>(mine.size()), [&](std::int64_t i) {
+    const Patch& patch = store.local(mine[i].patch);
+    Line line;
+    patch.extent.lineStarts().forEach([&](Index3 start) {
+      line.read(patch, start, patch.extent.size(0), true);
+      mine[i].hash.add(line.states);
+      mine[i].hash.add(line.values);
+    });
+  });
+  std::vector<Print> all = ranks.concatenate(mine);
+  std::sort(all.begin(), all.end(),
+            [](const Print& a, const Print& b) { return a.patch < b.patch; });
+  std::unordered_map<std::uint64_t, int> firsts;
+  for (const Print& print : all)
+    twins[print.patch] = firsts.try_emplace(print.hash.bits, print.patch).first->second;
+  return twins;
+}
+
+void markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>& contacts,
+                   int threads) {
   const std::vector<PatchGeometry>& patches = store.geometry();
   const auto half = [&](const Contact& c) {
     return std::min(patches[c.a].unflagged, patches[c.b].unflagged) / 2;
   };
+  const auto overlap = [&](const Contact& c) {
+    return patches[c.b].core.intersect(patches[c.a].core.shift(-c.offset));
+  };
+  struct Suspect {
+    std::size_t contact;
+    int part; ///< Among those that are fetched; -1 if this rank has both patches.
+    bool conflict;
+  };
   bool anywhere = false;
-  std::vector<Contact> suspects;
+  std::vector<Suspect> suspects;
   std::vector<PatchPart> parts;
-  for (const Contact& contact : contacts) {
-    const Extent3 box =
-        patches[contact.b].core.intersect(patches[contact.a].core.shift(-contact.offset));
-    if (!contact.aligned || box.count() <= half(contact))
+  for (std::size_t i = 0; i < contacts.size(); ++i) {
+    const Contact& c = contacts[i];
+    if (!c.aligned || overlap(c).count() <= half(c))
       continue;
     anywhere = true;
-    if (store.isLocal(contact.a)) {
-      suspects.push_back(contact);
-      parts.push_back({contact.b, box});
-    }
+    if (store.isLocal(c.a) && !store.isLocal(c.b))
+      parts.push_back({c.b, overlap(c)});
+    if (store.isLocal(c.a))
+      suspects.push_back({i, store.isLocal(c.b) ? -1 : static_cast<int>(parts.size()) - 1, false});
   }
   if (!anywhere)
-    return {};
+    return;
 
-  std::vector<Patch> others = store.fetch(parts);
-  std::vector<std::vector<Contact>> verdicts(suspects.size());
-  parallelFor(threads, static_cast<std::int64_t>(suspects.size()), [&](std::int64_t i) {
-    others[i].shift(suspects[i].offset);
-    if (disagree(store.local(suspects[i].a), others[i], half(suspects[i])))
-      verdicts[i] = {suspects[i]};
-  });
-  const auto flatten = [](const std::vector<std::vector<Contact>>& lists) {
-    std::vector<Contact> all;
-    for (const std::vector<Contact>& list : lists)
-      all.insert(all.end(), list.begin(), list.end());
-    return all;
-  };
-  return flatten(ranks.allGatherItems(flatten(verdicts)));
+  const std::vector<Patch> fetched = store.fetch(parts);
+  std::vector<std::array<Line, 2>> lines(threads);
+  parallelForSeats(
+      threads, static_cast<std::int64_t>(suspects.size()), [&](std::int64_t i, int seat) {
+        const Contact& c = contacts[suspects[i].contact];
+        const Patch& b = suspects[i].part < 0 ? store.local(c.b) : fetched[suspects[i].part];
+        suspects[i].conflict =
+            disagree(store.local(c.a), b, overlap(c), c.offset, half(c), lines[seat]);
+      });
+  for (const Suspect& suspect : ranks.concatenate(suspects))
+    contacts[suspect.contact].conflict = suspect.conflict;
 }
 
 } // namespace eddyline

@@ -1,7 +1,7 @@
 #include "Domain/Contacts.h"
 
-#include "Grid/Threads.h"
 #include "Domain/BoxTree.h"
+#include "Grid/Threads.h"
 
 #include <map>
 
@@ -100,32 +100,36 @@ Alignment::Alignment(const PatchGeometry& a, const Tensor<double>& dualOfA, cons
   }
 }
 
-Contacts::Contacts(const std::vector<PatchGeometry>& patches, int threads)
-    : family(patches.size()), axes(patches.size()) {
+Contacts::Contacts(const std::vector<PatchGeometry>& patches, std::vector<int> twinOf, int threads)
+    : family(patches.size()), twins(std::move(twinOf)), axes(patches.size()) {
   double nearestSpacing = 1;
   double nearestMiss = 1;
-  for (const std::vector<int>& members : findFamilies(patches, nearestSpacing)) {
-    const PatchGeometry& first = patches[members[0]];
+  for (const std::vector<int>& all : findFamilies(patches, nearestSpacing)) {
+    const PatchGeometry& first = patches[all[0]];
     const Tensor<double> dual = dualOf(first.steps());
-    std::vector<Box> boxes;
-    for (const int number : members) {
-      family[number] = members[0];
+    std::vector<int> members;
+    for (const int number : all) {
+      family[number] = all[0];
       for (int axis = 0; axis < 3 && first.rectilinear; ++axis)
         axes[number][axis] = MergedAxis(patches[number], number, axis);
-      boxes.push_back(first.rectilinear ? rectilinearBox(axes[number])
-                                        : imageBox(patches[number], first, dual));
+      if (twins[number] == number)
+        members.push_back(number);
     }
 
-    const BoxTree tree(boxes);
+    const auto boxOf = [&](int number) {
+      return first.rectilinear ? rectilinearBox(axes[number])
+                               : imageBox(patches[number], first, dual);
+    };
+    const BoxTree tree(members, boxOf);
     std::vector<std::vector<Contact>> found(members.size());
     std::vector<double> misses(members.size(), 1);
     parallelFor(threads, static_cast<std::int64_t>(members.size()), [&](std::int64_t i) {
       const PatchGeometry& a = patches[members[i]];
       const Tensor<double> dualOfA = dualOf(a.steps());
-      tree.forEachMeeting(boxes[i], [&](int j) {
+      tree.forEachMeeting(boxOf(members[i]), [&](int j) {
         if (j <= i)
           return;
-        Contact contact{members[i], members[j], {}, true, 0};
+        Contact contact{members[i], members[j], {}, true, 0, false};
         if (a.rectilinear) {
           alignRectilinear(axes[contact.a], axes[contact.b], contact);
         } else if (const Alignment fit(a, dualOfA, patches[contact.b]); fit.holds()) {

@@ -11,18 +11,21 @@ struct Contact {
   Index3 offset; ///< Where the first sample of `b` lies in the coordinates of `a`.
   bool aligned;  ///< Whether `offset` is known. Rectilinear patches that only abut have none.
   int thinAxes;  ///< 0 for an overlap, 1 for a face, 2 for an edge, 3 for a corner.
+  bool conflict; ///< Whether they come from different data.
 };
 
 struct Contacts {
   /// For each patch, the first patch with its spacing and direction.
   std::vector<int> family;
-  std::vector<Contact> pairs;
+  std::vector<int> twins;     ///< As findTwins() gives them.
+  std::vector<Contact> pairs; ///< Among the patches that are their own twins.
   /// For each rectilinear patch, its axes.
   std::vector<std::array<MergedAxis, 3>> axes;
   /// Says so if patches only just fail to line up, which is likelier an accident than intended.
   std::string warning;
 
-  Contacts(const std::vector<PatchGeometry>& patches, int threads);
+  Contacts() = default;
+  Contacts(const std::vector<PatchGeometry>& patches, std::vector<int> twinOf, int threads);
 };
 
 /// How the samples of one image lie among those of another with the same spacing.

@@ -1,5 +1,7 @@
 #include "Domain/Covered.h"
 
+#include "Domain/BoxTree.h"
+
 namespace eddyline {
 namespace {
 
@@ -8,6 +10,10 @@ double sampleVolume(const Lattice& lattice) {
   for (int axis = 0; axis < 3; ++axis)
     volume *= lattice.flat(axis) ? 1 : norm(lattice.steps[axis]);
   return volume;
+}
+
+Index3 flatAxes(const Lattice& lattice) {
+  return Index3::generate([&](int axis) { return lattice.flat(axis) ? 1 : 0; });
 }
 
 Covered coveredBy(const Lattice& coarse, const Lattice& fine, const Extent3& box, Index3 thick) {
@@ -42,14 +48,34 @@ Covered coveredBy(const Lattice& coarse, const Lattice& fine, const Extent3& box
 
 } // namespace
 
-std::vector<Covered> findCovered(const Domain& domain, const Lattice& lattice) {
+std::vector<Covered> findCovered(const Domain& domain, const Lattice& lattice, bool levels) {
+  const std::vector<PatchGeometry>& patches = domain.store().geometry();
+  const auto hasGhosts = [](const PatchGeometry& p) { return p.core.size() != p.size; };
+  if (lattice.stretched || !(levels || std::any_of(patches.begin(), patches.end(), hasGhosts)))
+    return {};
+  const auto coreOf = [&](const Lattice::Member& member) {
+    return patches[member.patch].core.shift(member.extent.lo);
+  };
+  const BoxTree cores(lattice.members, [&](const auto& member) {
+    // The cubes of point data, so that a shared face is no overlap.
+    return Box::of(patches[member.patch].thick == Index3{} ? coreOf(member).cells()
+                                                           : coreOf(member));
+  });
   std::vector<Covered> found;
   for (const Lattice& fine : domain.lattices()) {
-    if (lattice.stretched || fine.stretched || sampleVolume(fine) > 0.99 * sampleVolume(lattice))
+    if (fine.stretched || sampleVolume(fine) > 0.99 * sampleVolume(lattice) ||
+        (!levels && flatAxes(fine) != flatAxes(lattice)))
       continue;
-    for (const Lattice::Member& member : fine.members)
-      found.push_back(
-          coveredBy(lattice, fine, member.extent, domain.store().geometry()[member.patch].thick));
+    for (const Lattice::Member& member : fine.members) {
+      const Index3 thick = patches[member.patch].thick;
+      const Covered core = coveredBy(lattice, fine, coreOf(member), thick);
+      const Extent3 inside = thick == Index3{} ? core.cubes : core.samples;
+      bool coresOverlap = false;
+      if (!levels && !inside.empty())
+        cores.forEachMeeting(Box::of(inside), [&](int) { coresOverlap = true; });
+      if (!coresOverlap)
+        found.push_back(coveredBy(lattice, fine, member.extent, thick));
+    }
   }
   return found;
 }

@@ -13,37 +13,31 @@ namespace {
 /// place does not depend on them, so a change of properties finds it where it was.
 constexpr int latticeMargin = 32;
 
-/// The grid that takes the lattice, whose flat axis, if it has one, comes last.
-GridInput& gridFor(std::vector<GridInput>& grids, const Lattice& lattice) {
-  const bool planar = lattice.flat(0) || lattice.flat(1) || lattice.flat(2);
-  const Index3 axes = !planar || lattice.flat(2) ? Index3{{0, 1, 2}}
-                      : lattice.flat(1)          ? Index3{{0, 2, 1}}
-                                                 : Index3{{1, 2, 0}};
-  const auto found = std::find_if(grids.begin(), grids.end(), [&](const GridInput& grid) {
-    return grid.planar == planar && grid.axes == axes &&
-           grid.lattices.back().lift < std::numeric_limits<int>::max() / 2;
-  });
-  return found != grids.end() ? *found : grids.emplace_back(GridInput{{{}, planar}, axes, {}});
+/// A grid of the kind that takes the lattice: its flat axis, if it has one, comes last.
+GridInput emptyGridFor(const Lattice& lattice) {
+  GridInput grid;
+  grid.planar = lattice.flat(0) || lattice.flat(1) || lattice.flat(2);
+  if (grid.planar && !lattice.flat(2))
+    grid.axes = lattice.flat(1) ? Index3{{0, 2, 1}} : Index3{{1, 2, 0}};
+  return grid;
 }
 
-/// Puts patches that are in the coordinates of `lattice` above those that the grid has.
-void stack(GridInput& grid, const Lattice& lattice, std::vector<Patch> patches, Index3 reach) {
+/// Puts the lattice above the others in a grid of its kind.
+void place(std::vector<GridInput>& grids, const Lattice& lattice, Index3 reach) {
+  const GridInput kind = emptyGridFor(lattice);
+  const auto found = std::find_if(grids.begin(), grids.end(), [&](const GridInput& grid) {
+    return grid.planar == kind.planar && grid.axes == kind.axes &&
+           grid.lattices.back().toGrid.shift[2] < std::numeric_limits<int>::max() / 2;
+  });
+  GridInput& grid = found != grids.end() ? *found : grids.emplace_back(kind);
   const Index3 margin =
       Index3::generate([&](int axis) { return std::max(reach[axis] + 1, latticeMargin); });
-  GridInput::Placement placed{&lattice, 0, {}};
-  const Extent3 keys = grid.place(placed, lattice.extent.enclose(lattice.cycle))
+  const Extent3 keys = IndexTransform{{}, grid.axes}(lattice.extent.enclose(lattice.cycle))
                            .grow(grid.toGrid(margin))
                            .coarsen(grid.edge());
-  const int keysUp = grid.lattices.empty() ? 0 : grid.lattices.back().keys.hi[2] - keys.lo[2];
-  placed = {&lattice, keysUp * grid.edge()[2], keys.shift(Index3::along(2, keysUp))};
-  grid.lattices.push_back(placed);
-  for (Patch& patch : patches) {
-    patch.extent = {grid.turn(patch.extent.lo), grid.turn(patch.extent.hi)};
-    patch.index = patch.index.permute(grid.axes);
-    patch.origin = grid.turn(patch.origin);
-    patch.shift(Index3::along(2, placed.lift));
-    grid.patches.push_back(std::move(patch));
-  }
+  const Index3 up =
+      Index3::along(2, grid.lattices.empty() ? 0 : grid.lattices.back().keys.hi[2] - keys.lo[2]);
+  grid.lattices.push_back({&lattice, {up * grid.edge(), grid.axes}, keys.shift(up)});
 }
 
 } // namespace
@@ -51,29 +45,46 @@ void stack(GridInput& grid, const Lattice& lattice, std::vector<Patch> patches, 
 Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
                int threads)
     : store_(ranks, leaves, threads) {
+  describeInputs();
   const std::vector<PatchGeometry>& patches = store_.geometry();
-  for (const PatchGeometry& patch : patches) {
-    int components = 0;
-    for (const ArrayRef& array : patch.arrays) {
-      components += array.components;
-      computesInDouble_ = computesInDouble_ || !fitsFloat(array.type);
-      resultsInDouble_ = resultsInDouble_ || bytesOf(array.type) == 8;
-    }
-    if (components_ != 0 && components != components_)
-      fail("The array has ", components_, " components in one patch and ", components,
-           " in another. Extract the blocks in which it is the same.");
-    components_ = components;
-  }
-
+  Contacts contacts;
   if (options.joinPatches) {
-    Contacts contacts(patches, threads);
+    contacts = Contacts(patches, findTwins(ranks, store_, threads), threads);
     warning_ = contacts.warning;
-    const std::vector<Contact> conflicts = findConflicts(ranks, store_, contacts.pairs, threads);
-    lattices_ = joinPatches(patches, std::move(contacts), conflicts);
-  } else {
-    lattices_ = separatePatches(patches);
+    markConflicts(ranks, store_, contacts.pairs, threads);
   }
+  lattices_ = options.joinPatches ? joinPatches(patches, contacts) : separatePatches(patches);
+  samples_ = countDistinctSamples(lattices_, contacts);
   wrapLattices(lattices_, options.periodic, options.periodicEndsCoincide);
+}
+
+void Domain::describeInputs() {
+  for (const PatchGeometry& patch : store_.geometry()) {
+    std::vector<int> components(patch.arrays.back().input + 1);
+    inputs_.resize(components.size());
+    for (const ArrayRef& array : patch.arrays) {
+      components[array.input] += array.components;
+      if (!fitsFloat(array.type))
+        inputs_[array.input].computeType = ScalarType::float64;
+      if (bytesOf(array.type) == 8)
+        inputs_[array.input].resultType = ScalarType::float64;
+    }
+    for (std::size_t i = 0; i < inputs_.size(); ++i)
+      if (const int known = std::exchange(inputs_[i].components, components[i]);
+          known != 0 && known != components[i])
+        fail("An array has ", known, " components in one patch and ", components[i],
+             " in another. Extract the blocks in which it is the same.");
+  }
+}
+
+double Domain::denseBlocks() const {
+  double sum = 0;
+  for (const Lattice& lattice : lattices_) {
+    const GridInput grid = emptyGridFor(lattice);
+    const Index3 blocks = IndexTransform{{}, grid.axes}(lattice.extent).coarsen(grid.edge()).size();
+    sum += 1.0 * blocks[0] * blocks[1] * blocks[2];
+  }
+  return sum;
 }
 
 bool Domain::isFlat(int axis) const {
@@ -92,34 +103,39 @@ bool Domain::isSheared() const {
 }
 
 std::vector<GridInput> Domain::makeGrids(Index3 reach) {
-  std::vector<std::vector<HaloPart>> halos;
-  std::vector<PatchPart> parts;
+  std::vector<GridInput> grids;
   for (const Lattice& lattice : lattices_)
-    for (const HaloPart& part : halos.emplace_back(findHalo(lattice, store_, reach)))
-      parts.push_back(part.source);
+    place(grids, lattice, reach);
+
+  std::vector<std::vector<HaloEntry>> halos;
+  std::vector<PatchPart> parts;
+  for (const GridInput& grid : grids)
+    for (const GridInput::Placement& placed : grid.lattices)
+      for (const HaloEntry& entry :
+           halos.emplace_back(planHalo(placed, store_, reach, placed.lattice->cycle)))
+        parts.push_back(static_cast<const PatchPart&>(entry));
   std::vector<Patch> fetched = store_.fetch(parts);
 
-  std::vector<GridInput> grids;
+  auto halo = halos.begin();
   auto nextFetched = fetched.begin();
-  for (std::size_t number = 0; number < lattices_.size(); ++number) {
-    // All ranks order patches alike, so they agree on who owns a sample that several hold.
-    std::vector<Patch> patches;
-    auto part = halos[number].begin();
-    const auto addHaloWhile = [&](auto condition) {
-      for (; part != halos[number].end() && condition(); ++part)
-        patches.emplace_back(std::move(*nextFetched++)).shift(part->offset);
-    };
-    for (const Lattice::Member& member : lattices_[number].members) {
-      if (store_.isLocal(member.patch))
-        patches.emplace_back(store_.local(member.patch)).shift(member.extent.lo);
-      addHaloWhile([&] { return !part->image && part->source.patch == member.patch; });
+  for (GridInput& grid : grids) {
+    grid.mapping = {*this, grid};
+    for (const GridInput::Placement& placed : grid.lattices) {
+      // All ranks order patches alike, so they agree on who owns a sample that several hold.
+      auto entry = halo->begin();
+      const auto addHaloWhile = [&](auto condition) {
+        for (; entry != halo->end() && condition(); ++entry)
+          grid.patches.push_back(entry->move.after(entry->home)(std::move(*nextFetched++)));
+      };
+      for (const Lattice::Member& member : placed.lattice->members) {
+        if (store_.isLocal(member.patch))
+          grid.patches.push_back(
+              placed.toGrid.after({member.extent.lo})(store_.local(member.patch)));
+        addHaloWhile([&] { return !entry->isImage() && entry->patch == member.patch; });
+      }
+      addHaloWhile([] { return true; });
+      ++halo;
     }
-    addHaloWhile([] { return true; });
-    GridInput& grid = gridFor(grids, lattices_[number]);
-    stack(grid, lattices_[number], std::move(patches), reach);
-    const Index3 blocks =
-        grid.place(grid.lattices.back(), lattices_[number].extent).coarsen(grid.edge()).size();
-    denseBlocks_ += 1.0 * blocks[0] * blocks[1] * blocks[2];
   }
   return grids;
 }

@@ -1,9 +1,8 @@
-// From the caller's leaves to patches in the coordinates of block grids.
+// From the caller's leaves to patches in the indices of block grids.
 #pragma once
 
-#include "Domain/Lattice.h"
+#include "Domain/GridInput.h"
 #include "Domain/PatchStore.h"
-#include "Plan/Job.h"
 
 namespace eddyline {
 
@@ -13,36 +12,16 @@ struct DomainOptions {
   bool joinPatches = true;
 };
 
-/// The lattices that go into one block grid, with this rank's patches and their halos.
-///
-/// However many lattices there are, they need at most four grids: one for volumes, and one for
-/// planes of each orientation. In a grid they are stacked along the last axis, out of each other's
-/// reach.
-struct GridInput : PatchSet {
-  struct Placement {
-    const Lattice* lattice;
-    int lift;     ///< Where the lattice's index 0 lies on the grid's last axis.
-    Extent3 keys; ///< Blocks that hold it and its halos.
-  };
-
-  Index3 axes; ///< The lattices' axis for each axis of the grid.
-  std::vector<Placement> lattices;
-
-  /// Reorders what is given for the lattices' axes. Nothing extends along a plane's flat axis.
-  Index3 toGrid(Index3 layers) const {
-    return {{layers[axes[0]], layers[axes[1]], planar ? 0 : layers[axes[2]]}};
-  }
-
-  /// Reorders a lattice's indices for the grid.
-  Index3 turn(Index3 index) const { return {{index[axes[0]], index[axes[1]], index[axes[2]]}}; }
-  Extent3 place(const Placement& placed, const Extent3& box) const {
-    return Extent3{turn(box.lo), turn(box.hi)}.shift(Index3::along(2, placed.lift));
-  }
-};
-
 /// The input of one run, over all ranks.
 class Domain {
 public:
+  /// What all patches have of one of the run's inputs.
+  struct Input {
+    int components = 0;
+    ScalarType computeType = ScalarType::float32;
+    ScalarType resultType = ScalarType::float32;
+  };
+
   /// Collective. The leaves' arrays must outlive the domain.
   Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
          int threads);
@@ -50,33 +29,30 @@ public:
   const PatchStore& store() const { return store_; }
   const std::vector<Lattice>& lattices() const { return lattices_; }
   const std::string& warning() const { return warning_; }
+  /// Empty if there are no patches.
+  const std::vector<Input>& inputs() const { return inputs_; }
+  /// Those that several patches of a lattice share count once.
+  std::int64_t samples() const { return samples_; }
+  /// The blocks in the boxes around the lattices.
+  double denseBlocks() const;
 
-  /// Of every patch; 0 if there is none.
-  int components() const { return components_; }
-  bool computesInDouble() const { return computesInDouble_; }
-  ScalarType resultType() const {
-    return resultsInDouble_ ? ScalarType::float64 : ScalarType::float32;
-  }
   /// Whether every lattice is.
   bool isFlat(int axis) const;
   /// Whether any lattice extends along two axes that are not at right angles.
   bool isSheared() const;
-
-  /// The blocks in the boxes around the lattices, once there are grids.
-  double denseBlocks() const { return denseBlocks_; }
 
   /// Collective. The same grids on every rank, each with this rank's patches, if it has any, and
   /// halos that are `reach` samples deep.
   std::vector<GridInput> makeGrids(Index3 reach);
 
 private:
+  void describeInputs();
+
   PatchStore store_;
   std::vector<Lattice> lattices_;
   std::string warning_;
-  double denseBlocks_ = 0;
-  int components_ = 0;
-  bool computesInDouble_ = false;
-  bool resultsInDouble_ = false;
+  std::vector<Input> inputs_;
+  std::int64_t samples_ = 0;
 };
 
 } // namespace eddyline

@@ -1,19 +1,50 @@
+// Which samples a rank reads that its own patches do not hold at that place.
 #pragma once
 
-#include "Domain/Lattice.h"
+#include "Domain/GridInput.h"
 #include "Domain/PatchStore.h"
 
 namespace eddyline {
 
-/// Samples that this rank's stencils read, and that its own patches do not hold at that place.
-struct HaloPart {
-  PatchPart source;
-  Index3 offset; ///< Takes the source's coordinates to the lattice's.
-  bool image;    ///< Whether it comes across a periodic face.
+/// A part of another rank's patch, or the image of any rank's across a periodic face.
+struct HaloEntry : PatchPart {
+  IndexTransform home; ///< From the patch's own indices to where the patch lies in the grid.
+  IndexTransform move; ///< From there to where the part is read.
+
+  bool isImage() const { return move.shift != Index3{}; }
 };
 
-/// The parts of other ranks' patches, and the periodic images of any rank's, that lie within
-/// `reach` of this rank's patches. Images come last, and otherwise earlier patches first.
-std::vector<HaloPart> findHalo(const Lattice& lattice, const PatchStore& store, Index3 reach);
+/// All that lies within `reach` of this rank's patches in a lattice. The samples in `cycle` are the
+/// ones that have images. Images come last, and otherwise earlier patches first.
+std::vector<HaloEntry> planHalo(const GridInput::Placement& placed, const PatchStore& store,
+                                Index3 reach, const Extent3& cycle);
+
+/// A halo of one layer around scattered samples, whose values are exchanged again and again.
+class GhostExchange {
+public:
+  using ListSamples = std::function<std::vector<Index3>(const Extent3& box)>;
+
+  /// Collective. `samplesIn` gives those that this rank has to offer, which no other rank has. A
+  /// last plane that repeats the first is not among them: it gets ghosts of the first.
+  GhostExchange(Communicator& ranks, const PatchStore& store, const GridInput& grid,
+                const ListSamples& samplesIn);
+
+  const std::vector<Index3>& sent() const { return sent_; }
+  const std::vector<Index3>& ghosts() const { return ghosts_; }
+
+  /// Collective. Takes an item for each of sent(), and gives one for each of ghosts().
+  template <class T>
+  std::vector<T> operator()(const std::vector<T>& items) const;
+
+private:
+  struct Peer {
+    int rank;
+    std::size_t sent, received;
+  };
+
+  Communicator& ranks_;
+  std::vector<Peer> peers_;
+  std::vector<Index3> sent_, ghosts_;
+};
 
 } // namespace eddyline

@@ -100,21 +100,31 @@ public:
   }
 
   void keepApart(const std::vector<Contact>& conflicts) {
-    std::map<Path, int> branches;
+    // Each node of the tree gets a number, and each patch the list of the nodes above it.
+    std::map<std::pair<int, std::int64_t>, int> nodes;
+    std::vector<std::vector<int>> above(patches_.size());
+    for (std::size_t number = 0; number < patches_.size(); ++number)
+      for (const std::int64_t child : patches_[number].path) {
+        const int parent = above[number].empty() ? -1 : above[number].back();
+        above[number].push_back(nodes.try_emplace({parent, child}, nodes.size()).first->second);
+      }
+    rivals_.resize(nodes.size());
     for (const Contact& conflict : conflicts) {
-      const std::ptrdiff_t depth = sharedDepth(path(conflict.a), path(conflict.b));
-      const auto branchOf = [&](const Path& full) {
-        const Path branch(full.begin(), std::min(full.begin() + depth + 1, full.end()));
-        return branches.try_emplace(branch, static_cast<int>(branches.size())).first->second;
+      const std::size_t depth = sharedDepth(patches_[conflict.a].path, patches_[conflict.b].path);
+      const auto branchOf = [&](int patch) {
+        return above[patch][std::min(depth, above[patch].size() - 1)];
       };
-      const int a = branchOf(path(conflict.a));
-      const int b = branchOf(path(conflict.b));
-      rivals_.insert({{a, b}, {b, a}});
+      rivals_[branchOf(conflict.a)].push_back(branchOf(conflict.b));
+      rivals_[branchOf(conflict.b)].push_back(branchOf(conflict.a));
     }
-    for (std::size_t number = 0; number < patches_.size() && !branches.empty(); ++number)
-      for (Path branch = patches_[number].path; !branch.empty(); branch.pop_back())
-        if (const auto found = branches.find(branch); found != branches.end())
-          clusters_[number].branches.insert(found->second);
+    for (std::vector<int>& rivals : rivals_) {
+      std::sort(rivals.begin(), rivals.end());
+      rivals.erase(std::unique(rivals.begin(), rivals.end()), rivals.end());
+    }
+    for (std::size_t number = 0; number < patches_.size(); ++number)
+      for (const int branch : above[number])
+        if (!rivals_[branch].empty())
+          clusters_[number].branches.insert(branch);
   }
 
   /// Joins the clusters of two patches, if nothing forbids it. For images, the first sample of `b`
@@ -179,8 +189,6 @@ public:
   }
 
 private:
-  const Path& path(int patch) const { return patches_[patch].path; }
-
   std::vector<int> firstMembers() const {
     std::vector<int> firsts;
     for (const Cluster& cluster : clusters_)
@@ -191,12 +199,15 @@ private:
   }
 
   bool areRivals(const Cluster& large, const Cluster& small) const {
-    for (const int branch : small.branches)
-      for (auto rival = rivals_.lower_bound({branch, 0});
-           rival != rivals_.end() && rival->first == branch; ++rival)
-        if (large.branches.count(rival->second) > 0)
-          return true;
-    return false;
+    return std::any_of(small.branches.begin(), small.branches.end(), [&](int branch) {
+      const std::vector<int>& rivals = rivals_[branch];
+      if (rivals.size() < large.branches.size())
+        return std::any_of(rivals.begin(), rivals.end(),
+                           [&](int rival) { return large.branches.count(rival) > 0; });
+      return std::any_of(large.branches.begin(), large.branches.end(), [&](int theirs) {
+        return std::binary_search(rivals.begin(), rivals.end(), theirs);
+      });
+    });
   }
 
   static bool mergeAxes(Axes& kept, const Axes& added) {
@@ -215,13 +226,36 @@ private:
   std::vector<Cluster> clusters_;
   std::vector<int> clusterOf_;
   std::vector<Vector<double>> positions_; ///< Of each image in its cluster, in samples.
-  std::set<std::pair<int, int>> rivals_;  ///< Branches that are never joined.
+  std::vector<std::vector<int>> rivals_;  ///< For each branch, those that it is never joined to.
 };
+
+/// The samples of `box` that lie in none of the boxes from `first` up to `last`.
+std::int64_t countOutside(Extent3 box, const Extent3* first, const Extent3* last) {
+  for (; first != last && !box.empty(); ++first) {
+    if (box.intersect(*first).empty())
+      continue;
+    std::int64_t count = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Extent3::Halves below = box.split(axis, first->lo[axis]);
+      const Extent3::Halves above = below.upper.split(axis, first->hi[axis]);
+      count +=
+          countOutside(below.lower, first + 1, last) + countOutside(above.upper, first + 1, last);
+      box = above.lower;
+    }
+    return count;
+  }
+  return box.count();
+}
 
 } // namespace
 
-std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Contacts contacts,
-                                 const std::vector<Contact>& conflicts) {
+std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Contacts& contacts) {
+  std::vector<Contact>& pairs = contacts.pairs;
+  const auto firstConflict = std::stable_partition(pairs.begin(), pairs.end(),
+                                                   [](const Contact& c) { return !c.conflict; });
+  const std::vector<Contact> conflicts(firstConflict, pairs.end());
+  pairs.erase(firstConflict, pairs.end());
+
   // Where one join can rule out another, the surest come first: near relatives, then wide contacts.
   const auto doubt = [&](const Contact& c) {
     const auto depth = conflicts.empty() ? 0 : sharedDepth(patches[c.a].path, patches[c.b].path);
@@ -229,12 +263,15 @@ std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Cont
   };
   if (!conflicts.empty() ||
       std::any_of(patches.begin(), patches.end(), [](const auto& p) { return p.rectilinear; }))
-    std::sort(contacts.pairs.begin(), contacts.pairs.end(),
+    std::sort(pairs.begin(), pairs.end(),
               [&](const Contact& a, const Contact& b) { return doubt(a) < doubt(b); });
 
   Joiner joiner(patches, std::move(contacts.axes));
-  joiner.keepApart(conflicts);
-  for (const Contact& c : contacts.pairs)
+  if (!conflicts.empty())
+    joiner.keepApart(conflicts);
+  for (int patch = 0; patch < static_cast<int>(patches.size()); ++patch)
+    joiner.join(contacts.twins[patch], patch, {});
+  for (const Contact& c : pairs)
     joiner.join(c.a, c.b, {{double(c.offset[0]), double(c.offset[1]), double(c.offset[2])}});
   joiner.joinDistant(contacts.family);
   return joiner.finish();
@@ -246,6 +283,31 @@ std::vector<Lattice> separatePatches(const std::vector<PatchGeometry>& patches) 
     for (int axis = 0; axis < 3 && patches[number].rectilinear; ++axis)
       axes[number][axis] = MergedAxis(patches[number], static_cast<int>(number), axis);
   return Joiner(patches, std::move(axes)).finish();
+}
+
+std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Contacts& contacts) {
+  struct Place {
+    const Lattice* lattice;
+    Extent3 extent;
+    std::vector<Extent3> taken; ///< By earlier patches.
+  };
+  std::vector<Place> places;
+  for (const Lattice& lattice : lattices)
+    for (const Lattice::Member& member : lattice.members) {
+      places.resize(std::max<std::size_t>(places.size(), member.patch + 1));
+      places[member.patch] = {&lattice, member.extent, {}};
+    }
+  for (const Contact& c : contacts.pairs)
+    if (places[c.a].lattice == places[c.b].lattice &&
+        !places[c.a].extent.intersect(places[c.b].extent).empty())
+      places[c.b].taken.push_back(places[c.a].extent);
+  std::int64_t sum = 0;
+  for (std::size_t patch = 0; patch < places.size(); ++patch)
+    if (const Place& place = places[patch];
+        contacts.twins.empty() || contacts.twins[patch] == static_cast<int>(patch))
+      sum +=
+          countOutside(place.extent, place.taken.data(), place.taken.data() + place.taken.size());
+  return sum;
 }
 
 } // namespace eddyline

@@ -6,12 +6,14 @@
 
 namespace eddyline {
 
-/// Joins all that line up, except across the branches of the tree that hold the two patches of a
-/// contact in `conflicts`.
-std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Contacts contacts,
-                                 const std::vector<Contact>& conflicts);
+/// Joins all that line up, except across the two branches of the tree that part the patches of a
+/// conflict. It reorders the contacts, and uses up their axes.
+std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Contacts& contacts);
 
 /// A lattice for each patch.
 std::vector<Lattice> separatePatches(const std::vector<PatchGeometry>& patches);
+
+/// Counts once each sample that several patches of a lattice hold.
+std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Contacts& contacts);
 
 } // namespace eddyline

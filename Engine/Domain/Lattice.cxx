@@ -59,10 +59,13 @@ double Lattice::coordinate(int axis, int index) const {
     const int turns = floorDiv(index - cycle.lo[axis], period[axis]);
     return x[index - turns * period[axis] - extent.lo[axis]] + turns * periodLength[axis];
   }
-  // Nothing valid lies outside the extent; there the coordinates only have to keep rising.
+  // Past an end, the last spacing goes on.
   const int inside = std::clamp(index, extent.lo[axis], extent.hi[axis] - 1);
-  const double mean = x.size() > 1 ? (x.back() - x.front()) / static_cast<double>(x.size() - 1) : 1;
-  return x[inside - extent.lo[axis]] + (index - inside) * mean;
+  const double end = x[inside - extent.lo[axis]];
+  const int beyond = std::abs(index - inside);
+  if (beyond == 0 || flat(axis))
+    return end + (index - inside);
+  return (beyond + 1) * end - beyond * x[inside - extent.lo[axis] + (index < inside ? 1 : -1)];
 }
 
 Tensor<double> Lattice::squaredSteps() const {

@@ -4,7 +4,8 @@
 
 namespace eddyline {
 
-/// Patches whose samples line up, in one index space that starts at their first unflagged sample.
+/// Patches whose samples line up, in one index space. Its index 0 is the lowest corner of the
+/// samples that are not duplicate ghosts.
 struct Lattice {
   struct Member {
     int patch;
@@ -29,6 +30,13 @@ struct Lattice {
   Vector<double> periodLength{}; ///< If stretched, the same in coordinates.
 
   bool flat(int axis) const { return extent.size(axis) == 1; }
+
+  /// `cycle` without a last plane that repeats the first.
+  Extent3 distinct() const {
+    return {cycle.lo, Index3::generate([&](int axis) {
+              return period[axis] > 0 ? cycle.lo[axis] + period[axis] : cycle.hi[axis];
+            })};
+  }
 
   /// The coordinate of any index, also outside the extent.
   double coordinate(int axis, int index) const;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "Platform/Tensor.h"
 #include "Domain/Patch.h"
+#include "Platform/Tensor.h"
 
 #include <array>
 
@@ -21,8 +21,11 @@ struct Leaf {
 
   std::vector<int> path; ///< Child numbers from the root of the caller's tree down to it.
 
-  /// Its arrays: `values`, `mask` and `flags`, with their settings. The library sets the rest.
+  /// Its arrays: `values`, `mask` and `flags`, with their settings. The engine sets the rest.
   Patch arrays;
+  /// A byte for each point if the samples are cells, and else for each cell; or null.
+  const std::uint8_t* otherFlags = nullptr;
+  std::uint8_t otherHiddenFlag = 0; ///< The bit in those that hides a point or cell.
 
   Extent3 samples() const { return cells ? points.cells() : points; }
 };

@@ -1,6 +1,7 @@
 // A box of samples in the caller's own arrays.
 #pragma once
 
+#include "Grid/ScalarType.h"
 #include "Index/FlatIndex.h"
 
 #include <cstddef>
@@ -8,48 +9,6 @@
 #include <vector>
 
 namespace eddyline {
-
-enum class ScalarType : std::uint8_t {
-  int8,
-  uint8,
-  int16,
-  uint16,
-  int32,
-  uint32,
-  int64,
-  uint64,
-  float32,
-  float64
-};
-
-/// Returns `visit(T{})` for the C++ type `T` that `type` names.
-EDDYLINE_EITHER_SIDE
-template <class F>
-EDDYLINE_HD auto withScalar(ScalarType type, F visit) {
-  // clang-format off
-  switch (type) {
-  case ScalarType::float32: return visit(float{});
-  case ScalarType::float64: return visit(double{});
-  case ScalarType::int8:    return visit(std::int8_t{});
-  case ScalarType::uint8:   return visit(std::uint8_t{});
-  case ScalarType::int16:   return visit(std::int16_t{});
-  case ScalarType::uint16:  return visit(std::uint16_t{});
-  case ScalarType::int32:   return visit(std::int32_t{});
-  case ScalarType::uint32:  return visit(std::uint32_t{});
-  case ScalarType::int64:   return visit(std::int64_t{});
-  default:                  return visit(std::uint64_t{});
-  }
-  // clang-format on
-}
-
-inline int bytesOf(ScalarType type) {
-  return withScalar(type, [](auto value) { return static_cast<int>(sizeof value); });
-}
-
-/// Whether every value of the type is also a float.
-inline bool fitsFloat(ScalarType type) {
-  return type == ScalarType::float32 || bytesOf(type) <= 2;
-}
 
 /// An array of tuples whose components lie side by side.
 struct ArrayRef {
@@ -61,16 +20,24 @@ struct ArrayRef {
   /// Changes whenever the values may have, and differs from that of any earlier array.
   std::uint64_t version = 0;
   int part = 0; ///< Tells apart components of one array that lie in separate memory.
+  /// The input of the run that it belongs to. Only input 0 decides which samples are valid.
+  int input = 0;
 
   std::int64_t tupleBytes() const { return std::int64_t{bytesOf(type)} * components; }
 };
 
 /// Bits of a sample's state. An invalid sample is a wall if it is hidden or masked, and else a gap.
-/// Where patches overlap, the copy with the lowest state wins: unflagged before duplicate, and then
-/// valid before gap before wall.
-enum State : std::uint8_t { invalidState = 1, wallState = 2, duplicateState = 4, absentState = 15 };
+/// Where patches overlap, each holds a copy of the sample, and the one with the lowest state wins:
+/// unflagged before duplicate, and then valid before gap before wall.
+enum State : std::uint8_t {
+  invalidState = 1,
+  wallState = 2,
+  duplicateState = 4,
+  absentState = 15,    ///< No patch has the sample. These are all the bits that decide who wins.
+  hiddenCellState = 16 ///< The cell of which this point is the lowest corner is hidden.
+};
 
-/// Whether a copy is unflagged, and has the bit `unusable`.
+/// Whether a copy is no duplicate ghost, and has the bit `unusable`.
 EDDYLINE_HD bool isUnflaggedAnd(State unusable, int state) {
   return (state & (unusable | duplicateState)) == unusable;
 }
@@ -80,6 +47,7 @@ struct Selector {
   std::vector<ArrayRef> arrays; ///< The components of all these, one after another; or none.
   double low = 1;
   double high = std::numeric_limits<double>::max();
+  bool inverted = false; ///< Whether it picks the other samples.
 };
 
 struct Patch {
@@ -87,13 +55,14 @@ struct Patch {
   FlatIndex<3> index{}; ///< Their tuple numbers. Stride 0 is 1.
   Index3 origin{};      ///< Where tuple 0 lies, in or outside the extent.
 
-  std::vector<ArrayRef> values; ///< The components of all these, one after another.
+  std::vector<ArrayRef> values; ///< By input. An input has the components of all its arrays.
   Selector mask;                ///< Samples that it does not pick are walls.
   Selector gaps;                ///< Samples that it picks are gaps.
   ArrayRef flags; ///< A byte a sample, of which these bits count. By default it is a State.
   std::uint8_t gapFlag = invalidState;
   std::uint8_t hiddenFlag = wallState;
   std::uint8_t duplicateFlag = duplicateState;
+  std::uint8_t hiddenCellFlag = hiddenCellState;
 
   /// The number of the caller's leaf; -1 for a halo or a periodic image, which get no results.
   int leaf = -1;
@@ -102,17 +71,33 @@ struct Patch {
     return flags.data != nullptr || !mask.arrays.empty() || !gaps.arrays.empty();
   }
 
+  /// Of input 0.
   int components() const {
     int sum = 0;
     for (const ArrayRef& array : values)
-      sum += array.components;
+      sum += array.input == 0 ? array.components : 0;
     return sum;
   }
+};
 
-  void shift(Index3 by) {
-    extent = extent.shift(by);
-    index = index.shift(by);
-    origin = origin + by;
+/// Reorders the axes of indices, and then shifts them.
+struct IndexTransform {
+  Index3 shift{};
+  Index3 axes{{0, 1, 2}}; ///< The old axis for each new one.
+
+  Index3 reorder(Index3 way) const { return {{way[axes[0]], way[axes[1]], way[axes[2]]}}; }
+  Index3 operator()(Index3 at) const { return reorder(at) + shift; }
+  Extent3 operator()(const Extent3& box) const { return {(*this)(box.lo), (*this)(box.hi)}; }
+  Patch operator()(Patch patch) const {
+    patch.extent = (*this)(patch.extent);
+    patch.index = patch.index.permute(axes).shift(shift);
+    patch.origin = (*this)(patch.origin);
+    return patch;
+  }
+
+  /// The transform that applies `first`, and then this one.
+  IndexTransform after(const IndexTransform& first) const {
+    return {(*this)(first.shift), reorder(first.axes)};
   }
 };
 

@@ -1,7 +1,8 @@
 #include "Domain/PatchStore.h"
 
-#include "Grid/Threads.h"
+#include "Domain/Blanking.h"
 #include "Domain/Samples.h"
+#include "Grid/Threads.h"
 
 #include <algorithm>
 #include <utility>
@@ -9,7 +10,7 @@
 namespace eddyline {
 
 PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads)
-    : ranks_(ranks), threads_(threads) {
+    : ranks_(ranks), threads_(threads), blanked_(leaves.size()) {
   std::vector<int> withSamples;
   for (const Leaf& leaf : leaves) {
     Patch patch = leaf.arrays;
@@ -24,6 +25,7 @@ PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int
   const bool many = static_cast<int>(mine.size()) >= threads;
   parallelFor(many ? threads : 1, static_cast<std::int64_t>(mine.size()), [&](std::int64_t i) {
     const int leaf = withSamples[i];
+    blanked_[leaf] = blank(leaves[leaf], leaves_[leaf], many ? 1 : threads);
     mine[i] = describe(leaves[leaf], leaves_[leaf], ranks.rank(), many ? 1 : threads);
   });
   geometry_ = gatherGeometry(ranks, std::move(mine));
@@ -33,7 +35,13 @@ PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int
 Patch PatchStore::layOut(const PatchPart& part, const std::byte* message,
                          std::size_t& offset) const {
   const auto place = [&](ArrayRef array) {
-    array = {message != nullptr ? message + offset : nullptr, array.type, array.components};
+    array = {message != nullptr ? message + offset : nullptr,
+             array.type,
+             array.components,
+             0,
+             0,
+             0,
+             array.input};
     offset += roundUp(part.box.count() * array.tupleBytes(), std::int64_t{8});
     return array;
   };
@@ -75,16 +83,12 @@ std::vector<Patch> PatchStore::fetch(const std::vector<PatchPart>& parts) {
   for (const PatchPart& part : parts)
     if (!isLocal(part.patch))
       remote.push_back(part);
-  const std::vector<std::vector<PatchPart>> wishes = ranks_.allGatherItems(remote);
+  const std::vector<std::vector<PatchPart>> wanted = requests(remote);
 
   std::map<int, Communicator::Swap> swaps;
-  for (int peer = 0; peer < ranks_.size(); ++peer) {
-    std::vector<PatchPart> wanted;
-    std::copy_if(wishes[peer].begin(), wishes[peer].end(), std::back_inserter(wanted),
-                 [&](const PatchPart& part) { return isLocal(part.patch); });
-    if (!wanted.empty())
-      swaps[peer].out = pack(wanted);
-  }
+  for (int peer = 0; peer < ranks_.size(); ++peer)
+    if (!wanted[peer].empty())
+      swaps[peer].out = pack(wanted[peer]);
   std::map<int, std::size_t> offsets;
   for (const PatchPart& part : remote)
     layOut(part, nullptr, offsets[geometry_[part.patch].rank]);

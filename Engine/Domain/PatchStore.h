@@ -3,6 +3,8 @@
 
 #include "Domain/PatchGeometry.h"
 
+#include <algorithm>
+
 namespace eddyline {
 
 /// A box of a patch, in the patch's own coordinates.
@@ -28,6 +30,17 @@ public:
   /// this store.
   std::vector<Patch> fetch(const std::vector<PatchPart>& parts);
 
+  /// Collective. For each rank, the parts that it wants of this rank's patches.
+  template <class Part>
+  std::vector<std::vector<Part>> requests(const std::vector<Part>& wanted) const {
+    std::vector<std::vector<Part>> all = ranks_.allGatherItems(wanted);
+    for (std::vector<Part>& parts : all)
+      parts.erase(std::remove_if(parts.begin(), parts.end(),
+                                 [&](const Part& part) { return !isLocal(part.patch); }),
+                  parts.end());
+    return all;
+  }
+
   /// Bytes that have come from other ranks.
   std::int64_t receivedBytes() const;
 
@@ -39,6 +52,7 @@ private:
   int threads_;
   std::vector<Patch> leaves_;
   std::vector<PatchGeometry> geometry_;
+  std::vector<Bytes> blanked_; ///< For each leaf, the flags that blank() made, if any.
   std::vector<Bytes> received_;
 };
 

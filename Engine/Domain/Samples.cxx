@@ -37,6 +37,8 @@ void apply(const Selector& selector, Marks marks, std::int64_t first, int count,
            std::uint8_t* states) {
   if (selector.arrays.empty())
     return;
+  if (selector.inverted)
+    std::swap(marks.picked, marks.other);
   if (selector.arrays.size() == 1 && selector.arrays[0].components == 1)
     return withTuples(selector.arrays[0], first,
                       [&](const auto* values) { mark(selector, marks, values, count, states); });
@@ -93,9 +95,11 @@ void readStates(const Patch& patch, std::int64_t first, int count, std::uint8_t*
     const std::uint8_t gap = patch.gapFlag;
     const std::uint8_t hidden = patch.hiddenFlag;
     const std::uint8_t duplicate = patch.duplicateFlag;
+    const std::uint8_t hiddenCell = patch.hiddenCellFlag;
 #pragma omp simd
     for (int i = 0; i < count; ++i)
       states[i] = ((flags[i] & duplicate) != 0 ? duplicateState : 0) |
+                  ((flags[i] & hiddenCell) != 0 ? hiddenCellState : 0) |
                   ((flags[i] & hidden) != 0 ? wallState : 0) |
                   ((flags[i] & (hidden | gap)) != 0 ? invalidState : 0);
   }
@@ -113,7 +117,7 @@ void readValidity(const Patch& patch, std::int64_t first, int count, std::uint8_
     return;
   for (const ArrayRef& array : patch.values)
     withTuples(array, first, [&](const auto* values) {
-      if constexpr (std::is_floating_point_v<std::decay_t<decltype(*values)>>)
+      if (std::is_floating_point_v<std::decay_t<decltype(*values)>> && array.input == 0)
         markNonFinite(values, array.components, count, states);
     });
 }
@@ -121,6 +125,8 @@ void readValidity(const Patch& patch, std::int64_t first, int count, std::uint8_
 void readValues(const Patch& patch, std::int64_t first, int count, double* values) {
   const std::int64_t stride = patch.components();
   for (const ArrayRef& array : patch.values) {
+    if (array.input > 0)
+      return;
     withTuples(array, first, [&](const auto* source) {
       for (int i = 0; i < count; ++i)
         for (int c = 0; c < array.components; ++c)

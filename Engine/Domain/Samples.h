@@ -11,7 +11,7 @@ void readStates(const Patch& patch, std::int64_t first, int count, std::uint8_t*
 /// Like readStates(), and also marks tuples that are NaN or infinite as invalid.
 void readValidity(const Patch& patch, std::int64_t first, int count, std::uint8_t* states);
 
-/// Writes all components of `count` tuples from `first` on, tuple by tuple.
+/// Writes input 0 of `count` tuples from `first` on, tuple by tuple.
 void readValues(const Patch& patch, std::int64_t first, int count, double* values);
 
 /// Copies the tuples in `box` from one of the patch's arrays, axis 0 fastest.

@@ -1,116 +1,116 @@
 // Fits a job into the GPU's memory, and reuses what earlier jobs left there.
 #include "Gpu/GpuBackend.h"
-#include "Gpu/Instances.cuh"
 #include "Gpu/Kernels.h"
-#include "Plan/MemoryPlan.h"
 #include "Gpu/Pipeline.cuh"
+#include "Plan/MemoryPlan.h"
 #include "Plan/ResidentCache.h"
-#include "Platform/Pool.h"
+#include "Platform/CallersGpu.h"
 
 namespace eddyline {
 namespace {
 
-using FieldMemory = std::shared_ptr<const Buffer<std::byte>>;
-using FieldPool = Pool<Buffer<std::byte>>;
-
 /// What a job has on the device.
 struct JobMemory {
   std::shared_ptr<const Occupancy> occupancy;
-  /// A field of an earlier job that is this one's input, block for block.
-  std::shared_ptr<const ResidentField> twin;
-  std::vector<FieldMemory> fields;
-  std::shared_ptr<const DeviceGrid> grid;
+  /// The inputs of an earlier job, if they are this one's block for block.
+  std::shared_ptr<const Resident> loaded;
+  BlockGrid<3> grid;
   Buffer<std::byte> tables;
 };
 
 class GpuBackend : public Backend {
 public:
-  GpuBackend(int device, int sharers)
-      : context_(device), pipeline_(context_), sharers_(sharers) {
+  explicit GpuBackend(GpuSeat seat)
+      : context_(seat.device), pipeline_(context_), sharers_(seat.sharers) {
     device::checkKernelImage();
     cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, device), "asking for the GPU's name");
-    name_ = text(properties.name, " (", device, ")");
+    check(cudaGetDeviceProperties(&properties, seat.device), "asking for the GPU's name");
+    name_ = text(properties.name, " (", seat.device, ")");
   }
 
   std::string name() const override { return name_; }
   bool isGpu() const override { return true; }
-  void forget(std::uintptr_t identity) override { cache_.forget(identity); }
+  AnyContext context() const override { return &context_; }
+  void forget(std::uintptr_t identity) override {
+    const CallersGpu callers;
+    cache_.forget(identity);
+  }
   std::size_t heldBytes() const override { return context_.allocatedBytes(); }
+  std::size_t takePeakBytes() override { return context_.takePeakBytes(); }
 
-  bool pin(HostMemory& memory, int threads) override {
+  void begin(int threads, std::size_t memoryLimit) override {
     context_.choose();
-    return pinHostMemory(memory, context_.device(), threads);
+    threads_ = threads;
+    limit_ = memoryLimit;
+    if (limit_ > 0)
+      shrinkTo(limit_);
+    takePeakBytes();
   }
 
-  std::unique_ptr<Contourer> contourer(const ContourSetup& setup, const PassFields& pass) override {
-    return makeContourer(context_, setup, pass);
+  bool pin(HostMemory& memory) override {
+    return pinHostMemory(memory, context_.device(), threads_);
   }
 
-  std::unique_ptr<GapSolver> gapSolver(const GapProblem& problem) override {
-    context_.choose();
-    const std::size_t budget = budgetFor(problem.memoryLimit);
-    if (problem.solverBytes() > budget)
-      throw DeviceError(text("Filling these gaps needs ", ceilDiv(problem.solverBytes(), mebibyte),
-                             " MiB of GPU memory at once, and ",
-                             budget == problem.memoryLimit ? "MemoryLimit is " : "the GPU has ",
-                             budget / mebibyte, " MiB."));
-    shrinkTo(budget - problem.solverBytes());
-    return makeGapSolver(context_, problem);
+  void makeRoom(std::size_t bytes, const char* purpose) override {
+    const std::size_t budget = findBudget();
+    if (bytes > budget || !shrinkTo(budget - bytes))
+      throw DeviceError(
+          text(purpose, " needs ", ceilDiv(bytes, mebibyte), " MiB of GPU memory at once, and ",
+               budget == limit_ ? "MemoryLimit is " : "the GPU has ", budget / mebibyte, " MiB."));
   }
 
   JobReport run(const Job& job) override {
-    context_.choose();
-    ResidentFields resident = cache_.lookUp(job.input);
-    const std::vector<std::uint64_t> signature = signatureOf(job.input, job.program.fields[0]);
-    const auto memory = std::make_shared<JobMemory>(recognise(job, signature, resident));
+    Residents residents = cache_.lookUp(job.grid());
+    const std::vector<std::uint64_t> signature = signatureOf(job.program);
+    const auto memory = std::make_shared<JobMemory>(recognise(job, signature, residents));
 
-    const std::size_t budget = budgetFor(job.memoryLimit);
-    const MemoryPlan plan(job, *memory->occupancy, budget, Pipeline::maxSlots);
+    const std::size_t budget = findBudget();
+    const MemoryPlan plan(job.program, *memory->occupancy, budget, budget == limit_,
+                          Pipeline::maxSlots);
     const auto passes = static_cast<int>(plan.passes.passes.size());
     if (passes != 1)
-      memory->twin = nullptr;
-    if (memory->twin)
-      resident.clear();
+      memory->loaded = nullptr;
+    if (memory->loaded)
+      residents.clear();
     const std::size_t reused =
-        memory->twin ? memory->twin->grid->bytes() + memory->twin->values->bytes() : 0;
+        job.program.heldBytes + (memory->loaded ? memory->loaded->grid.bytes() : 0);
     // What is held might all be of no use to this job, so it has to fit beside it.
     if (!shrinkTo(budget - (plan.gridBytes() + plan.stagingBytes - reused)))
-      resident.clear();
-    allocate(job, plan, *memory);
+      residents.clear();
+    allocate(job.program, plan, *memory);
 
     JobReport report;
     for (int number = 0; number < passes; ++number)
-      report += runPass(job, plan, number, memory, findPiecesIn(resident, job.input));
+      report += runPass(job, plan, number, memory, findPiecesIn(residents, job.grid()));
     report.passes = passes;
     if (passes == 1)
-      keep(job, *memory, signature, report.loaded);
+      cache_.keep(job, memory->grid, memory->occupancy, signature, report.loaded);
     fillInvalidSamples(job, memory->occupancy->used, report.loaded);
     return report;
   }
 
 private:
   static JobMemory recognise(const Job& job, const std::vector<std::uint64_t>& signature,
-                             const ResidentFields& resident) {
-    const auto found = std::find_if(resident.begin(), resident.end(), [&](const auto& field) {
-      return !signature.empty() && field->signature == signature;
+                             const Residents& residents) {
+    const auto found = std::find_if(residents.begin(), residents.end(), [&](const auto& resident) {
+      return !signature.empty() && resident->signature == signature;
     });
     JobMemory memory;
-    memory.occupancy = std::make_shared<Occupancy>(found != resident.end()
+    memory.occupancy = std::make_shared<Occupancy>(found != residents.end()
                                                        ? (*found)->occupancy->used
-                                                       : findUsedBlocks(job.input, job.threads),
-                                                   job.input, job.program.spread);
-    if (found != resident.end() && (*found)->occupancy->all == memory.occupancy->all)
-      memory.twin = *found;
+                                                       : findUsedBlocks(job.program, job.threads),
+                                                   job.program);
+    if (found != residents.end() && (*found)->occupancy->all == memory.occupancy->all)
+      memory.loaded = *found;
     return memory;
   }
 
-  std::size_t budgetFor(std::size_t limit) const {
+  std::size_t findBudget() const {
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "asking for the GPU's free memory");
     const std::size_t available = (free / sharers_ + heldBytes()) / 10 * 9;
-    return limit > 0 ? std::min(limit, available) : available;
+    return limit_ > 0 ? std::min(limit_, available) : available;
   }
 
   /// Drops what is kept between jobs until at most `bytes` are held. Returns whether they are.
@@ -122,80 +122,44 @@ private:
   }
 
   /// For the largest pass; the others use the same.
-  void allocate(const Job& job, const MemoryPlan& plan, JobMemory& memory) {
-    std::vector<FieldPool::Request> requests;
-    for (const FieldSpec& field : job.program.fields) {
-      const std::size_t bytes =
-          field.sampleBytes() * plan.passes.mostBlocks * job.input.blockSize();
-      requests.push_back({bytes, bytes, bytes});
-    }
-    const auto others = spares_->take({requests.begin() + 1, requests.end()});
-    memory.fields = {memory.twin ? memory.twin->values
-                                 : std::make_shared<Buffer<std::byte>>(
-                                       context_.allocate<std::byte>(requests[0].wanted))};
-    memory.fields.insert(memory.fields.end(), others.begin(), others.end());
-    memory.tables = context_.upload(job.program.tables);
+  void allocate(const Program& program, const MemoryPlan& plan, JobMemory& memory) {
+    const std::size_t samples = plan.passes.mostBlocks * program.grid.blockSize();
+    const FieldSpec* const specs = program.fields.data();
+    const auto others =
+        takeFields(*spares_, specs + program.inputs(), specs + program.fields.size(), samples);
+    if (memory.loaded)
+      memory.grid = memory.loaded->grid;
+    for (int input = 0; input < program.inputs() && !memory.loaded; ++input)
+      memory.grid.addField(context_, specs[input], samples);
+    memory.grid.fields.insert(memory.grid.fields.end(), others.begin(), others.end());
+    memory.tables = context_.upload(program.tables);
   }
 
   JobReport runPass(const Job& job, const MemoryPlan& plan, int number,
                     const std::shared_ptr<JobMemory>& memory, FindResident findResident) {
-    const Pass pass(job.input, *memory->occupancy, plan.passes.passes[number], job.program.reach,
-                    std::clamp(plan.stepBlocks / 4, 1, 128), job.threads);
-    const std::size_t words = std::size_t{1} * pass.blocks() * job.input.blockSize() / 32;
-    memory->grid = nullptr;
-    memory->grid = memory->twin
-                       ? memory->twin->grid
-                       : std::make_shared<DeviceGrid>(DeviceGrid{
-                             pass.topology(context_), context_.allocate<std::uint32_t>(2 * words)});
+    const Pass pass(job.program, *memory->occupancy, plan.passes.passes[number], plan.stripLength(),
+                    job.threads);
+    if (!memory->loaded) {
+      auto fields = std::exchange(memory->grid, {}).fields; // Frees the blocks of the last pass.
+      memory->grid = pass.makeGrid(context_);
+      memory->grid.fields = std::move(fields);
+    }
     const Buffer<LoadCounts> counts =
-        context_.upload(std::vector{memory->twin ? memory->twin->loaded : LoadCounts{}});
+        context_.upload(std::vector{memory->loaded ? memory->loaded->loaded : LoadCounts{}});
 
     const auto passes = static_cast<double>(plan.passes.passes.size());
-    std::uint32_t* const masks = memory->grid->masks.data();
-    PassFields blocks{
-        {memory->grid->topology.view(), masks, masks + words, nullptr, job.input.planar},
-        {},
-        memory->tables.data(),
-        passes == 1,
-        memory};
-    for (std::size_t field = 0; field < memory->fields.size(); ++field)
-      blocks.fields.push_back(job.program.fields[field].at(memory->fields[field]->data()));
-
+    const PassFields blocks{job.program.viewOf(memory->grid, memory->tables.data()),
+                            memory->grid.fieldViews(), &context_, passes == 1, memory};
     JobReport report = pipeline_.run(
-        {job, pass, blocks, memory->twin ? nullptr : counts.data(), std::move(findResident),
+        {job, pass, blocks, memory->loaded ? nullptr : counts.data(), std::move(findResident),
          [&](double share) { job.progress((number + share) / passes); }},
         plan.stepBlocks, plan.stagingBytes);
     report.loaded = context_.read(counts.data());
     report.blocks = pass.ownBlocks();
     report.deviceBytes += plan.gridBytes();
-    if (job.inspect)
-      job.inspect(blocks);
+    if (job.consume)
+      job.consume(blocks);
     return report;
-  }
-
-  /// Leaves the job's results and its input, which is likelier to be needed again, in the cache.
-  void keep(const Job& job, const JobMemory& memory, const std::vector<std::uint64_t>& signature,
-            LoadCounts loaded) {
-    for (int number = static_cast<int>(memory.fields.size()) - 1; number >= 0; --number) {
-      const FieldSpec& spec = job.program.fields[number];
-      // Shadowed samples get their fill value on the host only.
-      if (number > 0 && (spec.result < 0 || loaded.shadowed != 0))
-        continue;
-      auto field = std::make_shared<ResidentField>(
-          ResidentField{memory.grid,
-                        memory.occupancy,
-                        job.input.planar,
-                        memory.fields[number],
-                        spec,
-                        {},
-                        number == 0 ? signature : std::vector<std::uint64_t>{},
-                        number == 0 ? loaded : LoadCounts{}});
-      for (const Patch& patch : job.input.patches)
-        if (patch.leaf >= 0)
-          field->add(patch, number == 0 ? patch.values
-                                        : std::vector{job.results[spec.result].leaves[patch.leaf]});
-      cache_.insert(std::move(field));
-    }
   }
 
   DeviceContext context_;
@@ -207,15 +171,33 @@ private:
   ResidentCache cache_;
   int sharers_;
   std::string name_;
+  int threads_ = 1;
+  std::size_t limit_ = 0;
 };
 
 } // namespace
 
-std::unique_ptr<Backend> openGpuBackend(int nodeRank, int nodeRanks) {
+std::vector<GpuUuid> visibleGpus() {
+  static const std::vector<GpuUuid> once = [] {
+    std::vector<GpuUuid> all;
+    for (cudaDeviceProp gpu{}; cudaGetDeviceProperties(&gpu, all.size()) == cudaSuccess;)
+      all.push_back(bitCast<GpuUuid>(gpu.uuid));
+    cudaGetLastError();
+    return all;
+  }();
+  return once;
+}
+
+std::unique_ptr<Backend> openGpuBackend(GpuSeat seat) {
+  int driver = 0;
   int devices = 0;
-  check(cudaGetDeviceCount(&devices), "looking for a GPU and its driver");
-  const int device = nodeRank % devices;
-  return std::make_unique<GpuBackend>(device, ceilDiv(nodeRanks - device, devices));
+  cudaDriverGetVersion(&driver);
+  const cudaError_t status = cudaGetDeviceCount(&devices);
+  if (const std::string reason = whyNoGpu(driver, CUDART_VERSION, status == cudaErrorNoDevice);
+      !reason.empty())
+    throw DeviceError(reason);
+  check(status, "looking for a GPU");
+  return std::make_unique<GpuBackend>(seat);
 }
 
 } // namespace eddyline

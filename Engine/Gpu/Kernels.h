@@ -1,4 +1,4 @@
-// Entry points of the kernels. Each queues its work on `stream` and returns.
+// Loading and storing on the GPU. Each queues its work on `stream` and returns.
 #pragma once
 
 #include "Plan/LoadBatch.h"
@@ -13,11 +13,6 @@ void checkKernelImage();
 
 void load(const LoadTarget& target, const LoadBatch& batch, LoadCounts* counts,
           cudaStream_t stream);
-
-void run(const GradientStencil& stencil, const StageArgs& args, cudaStream_t stream);
-void run(const VortexStencil& stencil, const StageArgs& args, cudaStream_t stream);
-void run(const LineStencil& stencil, const StageArgs& args, cudaStream_t stream);
-void run(const WindowStencil& stencil, const StageArgs& args, cudaStream_t stream);
 
 /// `overBus` says that the tasks write straight to pinned host memory.
 void store(const StoreTask* tasks, int count, bool planar, bool overBus, cudaStream_t stream);

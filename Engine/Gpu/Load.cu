@@ -1,6 +1,7 @@
 // Loads staged pieces into blocks: a thread block for each block, and a thread for each sample.
-#include "Grid/DeviceContext.cuh"
 #include "Gpu/Kernels.h"
+#include "Grid/DeviceContext.cuh"
+#include "Platform/Real.h"
 
 namespace eddyline::device {
 namespace {
@@ -30,8 +31,10 @@ __global__ void __launch_bounds__(Shape::size)
   const int components = target.field.components;
 
   int best = absentState;
-  bool counted = false;
-  bool invalidCopy = false;
+  const Piece* winner = nullptr;
+  Real magnitude = 0; // Of the winner's largest component.
+  bool unusableCopy = false;
+  bool hiddenCell = false;
   bool differing = false;
   for (int i = batch.firstSource[blockIdx.x]; i < batch.firstSource[blockIdx.x + 1]; ++i) {
     const Piece& piece = batch.pieces[batch.sources[i]];
@@ -39,33 +42,49 @@ __global__ void __launch_bounds__(Shape::size)
       continue;
     const std::int64_t tuple = piece.index(sample);
     int state = piece.states != nullptr ? piece.states[tuple] : 0;
+    hiddenCell |= state >= hiddenCellState;
+    state &= absentState;
+    Real largest = 0;
     for (int c = 0; c < components; ++c) {
       const Real value = valueOf<Shape, Real>(piece, c, sample, tuple);
       state |= isFinite(value) ? 0 : invalidState;
+      largest = largerMagnitude(largest, value);
       if (best == absentState)
         out[c * Shape::size] = value;
       else
         differing |= bitCast<Bits>(value) != bitCast<Bits>(out[c * Shape::size]);
     }
-    invalidCopy |= isUnflaggedAnd(invalidState, state);
+    unusableCopy |= isUnflaggedAnd(target.unusable, state);
     if (state >= best)
       continue;
     for (int c = 0; c < components && best != absentState; ++c)
       out[c * Shape::size] = valueOf<Shape, Real>(piece, c, sample, tuple);
     best = state;
-    counted = piece.counted;
+    winner = &piece;
+    magnitude = largest;
   }
   for (int c = 0; c < components && best == absentState; ++c)
     out[c * Shape::size] = 0;
+  for (int input = 0, next = components; input < batch.carriedCount && winner != nullptr; ++input)
+    for (int c = 0; c < batch.carried[input].components; ++c, ++next)
+      batch.carried[input].write<Shape, double>(block, c, [&](auto* plane) {
+        plane[threadIdx.x] = valueOf<Shape, double>(*winner, next, sample, winner->index(sample));
+      });
 
   const bool valid = (best & invalidState) == 0;
-  const std::uint32_t word = __ballot_sync(~0U, valid);
-  const std::uint32_t owned = __ballot_sync(~0U, counted);
-  if (threadIdx.x % 32 == 0) {
-    MaskView<Shape>{target.valid}.of(block)[threadIdx.x / 32] = word;
-    MaskView<Shape>{target.owned}.of(block)[threadIdx.x / 32] = owned;
-  }
-  if (invalidCopy && best == 0)
+  const bool counted = winner != nullptr && winner->counted;
+  const auto setMask = [&](std::uint32_t* mask, bool bit) {
+    if (const std::uint32_t word = __ballot_sync(~0U, bit); threadIdx.x % 32 == 0)
+      MaskView<Shape>{mask}.of(block)[threadIdx.x / 32] = word;
+  };
+  setMask(target.valid, valid);
+  setMask(target.owned, counted);
+  setMask(target.gaps, (best & (invalidState | wallState)) == invalidState);
+  setMask(target.hiddenCells, hiddenCell);
+  if (const auto bits = bitCast<unsigned long long>(double{magnitude});
+      valid && magnitude >= static_cast<Real>(LoadCounts::hugeValue) && bits > counts->hugest)
+    atomicMax(&counts->hugest, bits);
+  if (unusableCopy && (best & target.unusable) == 0)
     counts->shadowed = 1;
   if (differing)
     counts->differing = 1;
@@ -84,7 +103,7 @@ void checkKernelImage() {
 
 void load(const LoadTarget& target, const LoadBatch& batch, LoadCounts* counts,
           cudaStream_t stream) {
-  withTypes(target.planar, target.field.isDouble, [&](auto shape, auto real) {
+  withTypes(target.planar, target.field.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     loadKernel<Shape, decltype(real)>
         <<<batch.blocks, Shape::size, 0, stream>>>(target, batch, counts);

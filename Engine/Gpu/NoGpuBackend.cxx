@@ -1,9 +1,13 @@
-// Takes the place of all other files here in a build without CUDA.
+// Takes the place of the CUDA files in a build without CUDA.
 #include "Gpu/GpuBackend.h"
 
 namespace eddyline {
 
-std::unique_ptr<Backend> openGpuBackend(int /*nodeRank*/, int /*nodeRanks*/) {
+std::vector<GpuUuid> visibleGpus() {
+  return {};
+}
+
+std::unique_ptr<Backend> openGpuBackend(GpuSeat /*seat*/) {
   throw DeviceError("This build of Eddyline has no CUDA code: " EDDYLINE_WHY_NO_CUDA ".");
 }
 

@@ -1,9 +1,11 @@
 #include "Gpu/Kernels.h"
 #include "Gpu/Pipeline.cuh"
 #include "Grid/Threads.h"
+#include "Platform/CallersGpu.h"
 
 #include <nvtx3/nvToolsExt.h>
-#include <omp.h>
+
+#include <optional>
 
 namespace eddyline {
 namespace {
@@ -29,6 +31,7 @@ bool pinHostMemory(HostMemory& memory, int device, int threads) {
       return false;
     }
     memory.unpin = [device](void* data) {
+      const CallersGpu callers;
       cudaSetDevice(device);
       cudaHostUnregister(data);
     };
@@ -41,9 +44,10 @@ bool pinHostMemory(HostMemory& memory, int device, int threads) {
 void Pipeline::stage(const PassOnDevice& work, const Step& step, Staged& staged) {
   const ProfilerRange range("eddyline: stage");
   if (!step.load.empty())
-    staged.load = stageLoad(work.job.input, work.pass, step.load, staged.upload, work.findResident);
-  staged.store = stageStore(work.job, work.pass, step.stages.back(), work.blocks.fields,
-                            staged.upload, staged.download);
+    staged.load = stageLoad(work.job.program, work.pass, step.load, work.blocks.fields,
+                            staged.upload, work.findResident);
+  staged.store = stageStore(work.job, work.pass, step.finished(), work.blocks.fields, staged.upload,
+                            staged.download);
 }
 
 void Pipeline::queue(const PassOnDevice& work, const Step& step, const Staged& staged,
@@ -53,22 +57,19 @@ void Pipeline::queue(const PassOnDevice& work, const Step& step, const Staged& s
     check(cudaEventRecord(handover_.get(), from), "ordering streams");
     check(cudaStreamWaitEvent(to, handover_.get()), "ordering streams");
   };
-  const bool planar = work.job.input.planar;
+  const bool planar = work.job.grid().planar;
   check(cudaMemcpyAsync(slot.uploaded, slot.pinned, staged.upload.used(), cudaMemcpyHostToDevice,
                         upload_.get()),
         "uploading");
 
   handOver(upload_.get(), context_.stream());
   if (!step.load.empty())
-    device::load({work.blocks, work.blocks.fields[0]}, staged.load, work.counts, context_.stream());
-  for (std::size_t i = 0; i < step.stages.size(); ++i) {
-    const Stage& stage = work.job.program.stages[i];
-    const StageArgs args = work.job.argsOf(stage, work.blocks, work.blocks.fields,
-                                           work.pass.run(step.stages[i].first).firstBlock,
-                                           work.pass.blocks(step.stages[i]));
-    if (args.blocks > 0)
-      std::visit([&](const auto& s) { device::run(s, args, context_.stream()); }, stage.stencil);
-  }
+    device::load({work.blocks, work.blocks.fields[0], work.job.program.unusable}, staged.load,
+                 work.counts, context_.stream());
+  for (std::size_t i = 0; i < step.stages.size(); ++i)
+    work.job.sweep(work.job.program.stages[i], &context_, work.blocks, work.blocks.fields,
+                   work.pass.strip(step.stages[i].first).firstBlock,
+                   work.pass.blocks(step.stages[i]));
   const StoreBatch& store = staged.store;
   device::store(store.gathered.data, store.gathered.count, planar, false, context_.stream());
 
@@ -82,7 +83,8 @@ void Pipeline::queue(const PassOnDevice& work, const Step& step, const Staged& s
 }
 
 JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t stagingBytes) {
-  const std::vector<Step> steps = schedule(work.job, work.pass, work.counts == nullptr, stepBlocks);
+  const std::vector<Step> steps =
+      schedule(work.job.program, work.pass, work.counts == nullptr, stepBlocks);
   const int stepCount = static_cast<int>(steps.size());
   std::vector<Staged> measured(stepCount);
   parallelFor(work.job.threads, stepCount,
@@ -119,31 +121,56 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
     done_.push_back(makeEvent());
   context_.synchronise(); // The other streams may use the twins only once they exist.
 
-  // With no more threads than slots, a slot's previous step has been queued when the next wants it.
-  FirstFailure failure;
-  const int threads = std::min(work.job.threads, slotCount);
-#pragma omp parallel num_threads(threads)
-  {
-    cudaSetDevice(context_.device());
-#pragma omp for ordered schedule(dynamic)
-    for (int i = 0; i < stepCount; ++i) {
-      std::byte* const twin = twins_.data() + i % slotCount * slotBytes;
-      const Slot slot{ring_->data() + i % slotCount * uploadBytes, twin, twin + uploadBytes,
-                      done_[i % slotCount].get()};
+  const auto slotOf = [&](int step) {
+    std::byte* const twin = twins_.data() + step % slotCount * slotBytes;
+    return Slot{ring_->data() + step % slotCount * uploadBytes, twin, twin + uploadBytes,
+                done_[step % slotCount].get()};
+  };
+  // Threads stage steps side by side. Whoever finishes the one that is due queues all that are
+  // ready.
+  std::vector<std::optional<Staged>> ready(stepCount);
+  int queued = 0;
+  std::exception_ptr failure;
+  std::mutex mutex;
+  std::condition_variable advanced;
+  const auto takeStep = [&](std::int64_t number, int seat) {
+    const auto step = static_cast<int>(number);
+    std::unique_lock lock(mutex);
+    try {
+      advanced.wait(lock, [&] { return step < queued + slotCount || failure; });
+      if (failure)
+        return;
+      lock.unlock();
+      context_.choose();
+      if (seat == 0)
+        work.progress(static_cast<double>(step) / stepCount);
+      const Slot slot = slotOf(step);
+      check(cudaEventSynchronize(slot.done), "running kernels");
       Staged staged{{}, {}, {slot.pinned, slot.uploaded}, {slot.gathered, slot.gathered}};
-      failure.attempt([&] {
-        if (omp_get_thread_num() == 0)
-          work.progress(static_cast<double>(i) / stepCount);
-        check(cudaEventSynchronize(slot.done), "running kernels");
-        stage(work, steps[i], staged);
-      });
-#pragma omp ordered
-      failure.attempt([&] { queue(work, steps[i], staged, slot, downloads_[i % 2].get()); });
+      stage(work, steps[step], staged);
+      lock.lock();
+      ready[step] = std::move(staged);
+      for (const bool isDue = step == queued; isDue && queued < stepCount && ready[queued];) {
+        const int due = queued;
+        lock.unlock();
+        queue(work, steps[due], *ready[due], slotOf(due), downloads_[due % 2].get());
+        lock.lock();
+        ++queued;
+        advanced.notify_all();
+      }
+    } catch (...) {
+      if (!lock)
+        lock.lock();
+      failure = failure ? failure : std::current_exception();
+      advanced.notify_all();
     }
-  }
+  };
+  work.progress(0);
+  parallelForSeats(std::min(work.job.threads, slotCount), stepCount, takeStep, 1);
   // Also after a failure: nothing may still be writing to memory that is about to be released.
   const cudaError_t status = cudaDeviceSynchronize();
-  failure.rethrow();
+  if (failure)
+    std::rethrow_exception(failure);
   check(status, "running kernels");
   return report;
 }

@@ -1,7 +1,7 @@
 // Stores blocks as tuples. Threads follow the destination, not the blocks, so that each warp writes
 // whole aligned lines: over the bus, anything else runs at half the speed.
-#include "Grid/DeviceContext.cuh"
 #include "Gpu/Kernels.h"
+#include "Grid/DeviceContext.cuh"
 
 namespace eddyline::device {
 namespace {
@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(threads)
         storePlane<Shape, Word, 0>(task, z, thread % team, team);
     };
     if (z < task.box.hi[2])
-      task.field.isDouble ? storeAs(double{}) : storeAs(float{});
+      task.withWord(storeAs);
   }
 }
 

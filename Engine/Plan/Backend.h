@@ -1,42 +1,55 @@
 #pragma once
 
-#include "Grid/Error.h"
 #include "Plan/Job.h"
-
-#include <string>
+#include "Platform/Pool.h"
 
 namespace eddyline {
 
-class Contourer;
-class GapSolver;
-struct ContourSetup;
-struct GapProblem;
-
-/// The GPU or the CPU, as the filters see them.
+/// The GPU or the CPU. It knows no operator. What has a default concerns only a GPU.
 class Backend {
 public:
   virtual ~Backend() = default;
 
   virtual std::string name() const = 0;
-  virtual bool isGpu() const = 0;
+  virtual bool isGpu() const { return false; }
 
-  /// Readies memory to take results. Returns whether it is pinned.
-  virtual bool pin(HostMemory& memory, int threads) = 0;
+  /// Starts a run. `memoryLimit` is in bytes, and 0 for most of what is free.
+  virtual void begin(int threads, std::size_t memoryLimit) = 0;
+  virtual AnyContext context() const = 0;
 
-  /// Loads the job's patches into blocks, runs its program, and stores every result sample.
+  /// Loads the grid's patches into blocks, runs the program, and stores every result sample.
   virtual JobReport run(const Job& job) = 0;
 
-  /// For a pass of one of this back end's jobs.
-  virtual std::unique_ptr<Contourer> contourer(const ContourSetup& setup,
-                                               const PassFields& pass) = 0;
+  /// Readies memory to take results. Returns whether it is pinned.
+  virtual bool pin(HostMemory& /*memory*/) { return false; }
 
-  virtual std::unique_ptr<GapSolver> gapSolver(const GapProblem& problem) = 0;
+  /// Frees enough for `purpose` to take this much from the context, or throws a DeviceError.
+  virtual void makeRoom(std::size_t /*bytes*/, const char* /*purpose*/) {}
 
   /// Lets go of what it has kept of the array with this identity. Any thread may call this.
   virtual void forget(std::uintptr_t /*identity*/) {}
 
-  /// Device memory that it holds now.
+  /// The device memory that it holds now, and the most that it held since begin() or this call.
   virtual std::size_t heldBytes() const { return 0; }
+  virtual std::size_t takePeakBytes() { return 0; }
 };
+
+using FieldPool = Pool<Buffer<std::byte>>;
+
+/// Memory for the fields from `first` up to `last`, each with room for that many samples or up to
+/// `slack` times as many.
+inline std::vector<BlockGrid<3>::Field> takeFields(FieldPool& pool, const FieldSpec* first,
+                                                   const FieldSpec* last, std::size_t samples,
+                                                   std::size_t slack = 1) {
+  std::vector<FieldPool::Request> requests;
+  for (const FieldSpec* field = first; field != last; ++field) {
+    const std::size_t bytes = field->sampleBytes() * samples;
+    requests.push_back({bytes, bytes, slack * bytes});
+  }
+  std::vector<BlockGrid<3>::Field> fields;
+  for (auto& memory : pool.take(requests))
+    fields.push_back({{first[fields.size()]}, std::move(memory)});
+  return fields;
+}
 
 } // namespace eddyline

@@ -21,6 +21,13 @@ BlockSet BlockSet::unite(const BlockSet& other) const {
   return BlockSet(std::move(both));
 }
 
+BlockSet BlockSet::intersect(const BlockSet& other) const {
+  std::vector<BlockSpan> both;
+  for (const BlockSpan& span : spans_)
+    other.forEachIn(span.keys(), [&](BlockSpan part) { both.push_back(part); });
+  return BlockSet(std::move(both));
+}
+
 Extent3 BlockSet::bounds() const {
   Extent3 box{};
   for (const BlockSpan& span : spans_)

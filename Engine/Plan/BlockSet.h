@@ -29,6 +29,7 @@ public:
   bool operator==(const BlockSet& other) const { return spans_ == other.spans_; }
 
   BlockSet unite(const BlockSet& other) const;
+  BlockSet intersect(const BlockSet& other) const;
   Extent3 bounds() const;
   std::int64_t count(const Extent3& keys) const;
 

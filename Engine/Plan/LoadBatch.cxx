@@ -10,7 +10,9 @@ namespace {
 
 Piece stagePiece(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
                  const FindResident& findResident) {
-  const auto components = staging.take<ComponentSource>(patch.components());
+  const auto components = staging.take<ComponentSource>(
+      std::accumulate(patch.values.begin(), patch.values.end(), 0,
+                      [](int sum, const ArrayRef& array) { return sum + array.components; }));
   ComponentSource* next = components.filled;
   for (const ArrayRef& array : patch.values) {
     ComponentSource source{};
@@ -45,10 +47,11 @@ Piece stagePiece(const Patch& patch, const Extent3& box, int blockSize, Staging&
 
 } // namespace
 
-LoadBatch stageLoad(const PatchSet& input, const Pass& pass, RunRange runs, Staging& staging,
+LoadBatch stageLoad(const Program& program, const Pass& pass, StripRange strips,
+                    const std::vector<FieldRef>& fields, Staging& staging,
                     const FindResident& findResident) {
-  const int firstBlock = pass.run(runs.first).firstBlock;
-  const int blocks = pass.blocks(runs);
+  const int firstBlock = pass.strip(strips.first).firstBlock;
+  const int blocks = pass.blocks(strips);
   struct Touched {
     int firstBlock;
     int blocks;
@@ -56,13 +59,13 @@ LoadBatch stageLoad(const PatchSet& input, const Pass& pass, RunRange runs, Stag
   std::vector<Touched> touched;
   std::vector<Piece> pieces;
   std::size_t sourceCount = 0;
-  for (int number = runs.first; number < runs.last; ++number) {
-    const BlockRun& run = pass.run(number);
-    pass.forEachPiece(input, number, [&](const Patch& patch, const Extent3& box) {
-      pieces.push_back(stagePiece(patch, box, input.blockSize(), staging, findResident));
-      pieces.back().counted = run.own && patch.leaf >= 0;
-      const Extent3 keys = box.coarsen(input.edge());
-      touched.push_back({run.firstBlock - firstBlock + keys.lo[0] - run.key[0], keys.size(0)});
+  for (int number = strips.first; number < strips.last; ++number) {
+    const Strip& strip = pass.strip(number);
+    pass.forEachPiece(number, [&](const Patch& patch, const Extent3& box) {
+      pieces.push_back(stagePiece(patch, box, program.grid.blockSize(), staging, findResident));
+      pieces.back().counted = strip.own && patch.leaf >= 0;
+      const Extent3 keys = box.coarsen(program.grid.edge());
+      touched.push_back({strip.firstBlock - firstBlock + keys.lo[0] - strip.key[0], keys.size(0)});
       sourceCount += keys.size(0);
     });
   }
@@ -70,7 +73,9 @@ LoadBatch stageLoad(const PatchSet& input, const Pass& pass, RunRange runs, Stag
   const auto stagedPieces = staging.take<Piece>(pieces.size());
   const auto firstSource = staging.take<int>(blocks + 1);
   const auto sources = staging.take<int>(sourceCount);
+  const auto carried = staging.take<FieldRef>(program.inputs() - 1);
   if (!staging.measuring()) {
+    std::copy_n(fields.begin() + 1, program.inputs() - 1, carried.filled);
     std::copy(pieces.begin(), pieces.end(), stagedPieces.filled);
     // A counting sort by block. Filling each range from its end leaves firstSource at its start.
     int* const ends = firstSource.filled;
@@ -82,7 +87,8 @@ LoadBatch stageLoad(const PatchSet& input, const Pass& pass, RunRange runs, Stag
       std::for_each_n(ends + touched[piece].firstBlock, touched[piece].blocks,
                       [&](int& end) { sources.filled[--end] = piece; });
   }
-  return {firstBlock, blocks, firstSource.read, sources.read, stagedPieces.read};
+  return {firstBlock,        blocks,       firstSource.read,    sources.read,
+          stagedPieces.read, carried.read, program.inputs() - 1};
 }
 
 } // namespace eddyline

@@ -1,7 +1,7 @@
 // Patch data on its way into blocks.
 //
-// The host copies the pieces of a few runs into one buffer, unconverted, together with their
-// description. One copy then takes the buffer to the device, and one launch loads it.
+// The host copies the pieces of a few strips into one buffer, unconverted, together with their
+// description: a batch. One copy then takes it to the device, and one launch loads it.
 //
 //     | components, values, states of piece 0 | of piece 1 | ... | pieces | firstSource | sources |
 #pragma once
@@ -20,11 +20,11 @@ struct ComponentSource {
   Index3 shift;
 };
 
-/// The part of one patch in one run.
+/// The part of one patch in one strip.
 struct Piece {
   Extent3 box;
-  FlatIndex<3> index; ///< Numbers the values.
-  const ComponentSource* components;
+  FlatIndex<3> index;                ///< Numbers the values.
+  const ComponentSource* components; ///< Of all inputs.
   const std::uint8_t*
       states;   ///< For `box`, axis 0 fastest; null if neither flags nor a mask apply.
   bool counted; ///< Whether this rank and pass count its samples.
@@ -36,11 +36,14 @@ struct LoadBatch {
   const int* firstSource; ///< For each block, its first entry in `sources`; then the end.
   const int* sources;     ///< Numbers of the pieces that touch each block, earlier patches first.
   const Piece* pieces;
+  const FieldRef* carried; ///< The inputs from 1 on, which take the values of the winning copy.
+  int carriedCount;
 };
 
 /// Where a batch goes.
-struct LoadTarget : PassGrid {
-  FieldRef field;
+struct LoadTarget : PassView {
+  FieldRef field; ///< Input 0.
+  State unusable;
 };
 
 /// Hands out the parts of a buffer that is filled at one address and read at another.
@@ -82,7 +85,9 @@ private:
 using FindResident =
     std::function<bool(const Patch&, const ArrayRef&, const Extent3& box, ComponentSource&)>;
 
-LoadBatch stageLoad(const PatchSet& input, const Pass& pass, RunRange runs, Staging& staging,
+/// `fields` are the program's.
+LoadBatch stageLoad(const Program& program, const Pass& pass, StripRange strips,
+                    const std::vector<FieldRef>& fields, Staging& staging,
                     const FindResident& findResident = {});
 
 } // namespace eddyline

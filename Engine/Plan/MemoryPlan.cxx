@@ -5,38 +5,45 @@
 namespace eddyline {
 namespace {
 
+std::size_t inputBytes(const Program& program) {
+  std::size_t sum = 0;
+  for (int input = 0; input < program.inputs(); ++input)
+    sum += program.fields[input].sampleBytes();
+  return sum;
+}
+
 /// What one block sends over the bus, both ways.
-std::size_t busBytes(const Job& job) {
-  return job.input.blockSize() *
-         (job.program.fields[0].sampleBytes() + job.program.sampleBytes(true));
+std::size_t busBytes(const Program& program) {
+  return program.grid.blockSize() * (inputBytes(program) + program.sampleBytes(true));
 }
 
 /// Large enough to fill the bus, and small enough that staging stays a small part of the job.
-std::size_t stepBytes(const Job& job, const Occupancy& occupancy) {
-  const std::size_t total = occupancy.all.count(occupancy.all.bounds()) * busBytes(job);
-  const std::size_t inputBytes = job.input.blockSize() * job.program.fields[0].sampleBytes();
+std::size_t stepBytes(const Program& program, const Occupancy& occupancy) {
+  const std::size_t total = occupancy.all.count(occupancy.all.bounds()) * busBytes(program);
+  const std::size_t upBytes = program.grid.blockSize() * inputBytes(program);
   return std::clamp(total / 160, mebibyte,
-                    std::min(14 * mebibyte, 6 * mebibyte * busBytes(job) / inputBytes));
+                    std::min(14 * mebibyte, 6 * mebibyte * busBytes(program) / upBytes));
 }
 
 } // namespace
 
-MemoryPlan::MemoryPlan(const Job& job, const Occupancy& occupancy, std::size_t budget, int slots)
-    : blockBytes(job.input.blockSize() *
-                     (job.program.sampleBytes(false) + job.program.sampleBytes(true) +
-                      job.program.scratchBytes) +
-                 job.input.blockSize() / 4 + Topology<3>::bytesPerBlock),
-      fixedBytes(job.program.tables.size() + sizeof(LoadCounts)),
-      stagingBytes(std::min(budget / 4, 2 * slots * stepBytes(job, occupancy))),
+MemoryPlan::MemoryPlan(const Program& program, const Occupancy& occupancy, std::size_t budget,
+                       bool isLimit, int slots)
+    : blockBytes(program.grid.blockSize() *
+                     (program.sampleBytes(false) + program.sampleBytes(true) +
+                      program.consumer.sampleBytes) +
+                 program.grid.blockSize() / 8 * PassView::masks + Topology<3>::bytesPerBlock),
+      fixedBytes(program.tables.size() + program.heldBytes + sizeof(LoadCounts)),
+      stagingBytes(std::min(budget / 4, 2 * slots * stepBytes(program, occupancy))),
       stepBlocks(static_cast<int>(std::max<std::size_t>(
-          std::min(stepBytes(job, occupancy), budget / 64) / busBytes(job), 1))),
-      passes(occupancy, job.input.inBlocks(job.program.reach),
-             static_cast<std::int64_t>((budget - std::min(budget, stagingBytes + fixedBytes)) /
-                                       blockBytes)) {
+          std::min(stepBytes(program, occupancy), budget / 64) / busBytes(program), 1))),
+      passes(occupancy, program.grid.inBlocks(program.reach()),
+             static_cast<double>((budget - std::min(budget, stagingBytes + fixedBytes)) /
+                                 blockBytes)) {
   if (gridBytes() + stagingBytes <= budget)
     return;
   const std::size_t needed = ceilDiv(gridBytes() / 3 * 4 + 4, mebibyte);
-  if (budget == job.memoryLimit)
+  if (isLimit)
     fail("MemoryLimit is ", budget / mebibyte, " MiB, but the smallest pass needs ", needed,
          " MiB. Raise it, or set it to 0.");
   throw DeviceError(text("The GPU has ", budget / mebibyte,

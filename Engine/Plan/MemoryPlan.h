@@ -12,9 +12,12 @@ struct MemoryPlan {
   int stepBlocks;
   PassPlan passes;
 
-  /// Throws if not even the smallest pass fits. `slots` steps are under way at a time.
-  MemoryPlan(const Job& job, const Occupancy& occupancy, std::size_t budget, int slots);
+  /// Throws if not even the smallest pass fits: a DeviceError, unless the budget is the user's
+  /// limit. `slots` steps are under way at a time.
+  MemoryPlan(const Program& program, const Occupancy& occupancy, std::size_t budget, bool isLimit,
+             int slots);
 
+  int stripLength() const { return std::clamp(stepBlocks / 4, 1, 128); }
   std::size_t gridBytes() const { return passes.mostBlocks * blockBytes + fixedBytes; }
 };
 

@@ -1,28 +1,26 @@
 #include "Plan/Occupancy.h"
 
-#include "Grid/Threads.h"
 #include "Domain/Samples.h"
-
-#include <omp.h>
+#include "Grid/Threads.h"
 
 #include <algorithm>
 
 namespace eddyline {
 namespace {
 
-/// Calls `visit(patch, row)` in parallel for each row of blocks that each patch touches.
+/// Calls `visit(patch, row, seat)` in parallel for each row of blocks that each patch touches.
 template <class F>
-void forEachBlockRow(const PatchSet& input, int threads, F visit) {
+void forEachBlockRow(const GridInput& input, int threads, F visit) {
   std::vector<std::int64_t> rowsBefore{0};
   for (const Patch& patch : input.patches)
     rowsBefore.push_back(rowsBefore.back() +
                          patch.extent.coarsen(input.edge()).lineStarts().count());
-  parallelFor(threads, rowsBefore.back(), [&](std::int64_t row) {
+  parallelForSeats(threads, rowsBefore.back(), [&](std::int64_t row, int seat) {
     const auto number =
         std::upper_bound(rowsBefore.begin(), rowsBefore.end(), row) - rowsBefore.begin() - 1;
     const Patch& patch = input.patches[number];
     const Extent3 keys = patch.extent.coarsen(input.edge());
-    visit(patch, BlockSpan{keys.lineStarts().point(row - rowsBefore[number]), keys.size(0)});
+    visit(patch, BlockSpan{keys.lineStarts().point(row - rowsBefore[number]), keys.size(0)}, seat);
   });
 }
 
@@ -79,20 +77,20 @@ void fillResults(const Job& job, const Patch& patch, std::int64_t first, std::in
       continue;
     std::byte* const out =
         job.results[field.result].tuples(patch.leaf) + first * field.sampleBytes();
-    if (field.isDouble)
-      std::fill_n(reinterpret_cast<double*>(out), count * field.components, job.fill);
-    else
-      std::fill_n(reinterpret_cast<float*>(out), count * field.components,
-                  static_cast<float>(job.fill));
+    withScalar(field.type, [&](auto zero) {
+      using T = decltype(zero); // Integers are marks, and no mark is set.
+      std::fill_n(reinterpret_cast<T*>(out), count * field.components,
+                  std::is_floating_point_v<T> ? static_cast<T>(job.fill) : zero);
+    });
   }
 }
 
 void fillUnusedBlocks(const Job& job, const BlockSet& used) {
-  forEachBlockRow(job.input, job.threads, [&](const Patch& patch, BlockSpan row) {
+  forEachBlockRow(job.grid(), job.threads, [&](const Patch& patch, BlockSpan row, int) {
     if (patch.leaf < 0)
       return;
     used.partition(row, [&](BlockSpan span, bool isUsed) {
-      const Extent3 box = span.keys().refine(job.input.edge()).intersect(patch.extent);
+      const Extent3 box = span.keys().refine(job.grid().edge()).intersect(patch.extent);
       if (!isUsed)
         box.lineStarts().forEach(
             [&](Index3 start) { fillResults(job, patch, patch.index(start), box.size(0)); });
@@ -101,15 +99,15 @@ void fillUnusedBlocks(const Job& job, const BlockSet& used) {
 }
 
 void fillShadowedSamples(const Job& job) {
-  forEachBlockRow(job.input, job.threads, [&](const Patch& patch, BlockSpan row) {
+  forEachBlockRow(job.grid(), job.threads, [&](const Patch& patch, BlockSpan row, int) {
     if (patch.leaf < 0)
       return;
-    const Extent3 box = row.keys().refine(job.input.edge()).intersect(patch.extent);
+    const Extent3 box = row.keys().refine(job.grid().edge()).intersect(patch.extent);
     std::vector<std::uint8_t> states(box.size(0));
     box.lineStarts().forEach([&](Index3 start) {
       readValidity(patch, patch.index(start), box.size(0), states.data());
       for (int x = 0; x < box.size(0); ++x)
-        if (isUnflaggedAnd(job.unusable, states[x]))
+        if (isUnflaggedAnd(job.program.unusable, states[x]))
           fillResults(job, patch, patch.index(start) + x, 1);
     });
   });
@@ -117,15 +115,31 @@ void fillShadowedSamples(const Job& job) {
 
 } // namespace
 
-Occupancy::Occupancy(BlockSet usedBlocks, const PatchSet& input, Index3 spread)
-    : used(std::move(usedBlocks)), all(used.dilate(input.inBlocks(spread), used.bounds())) {}
+Occupancy::Occupancy(BlockSet usedBlocks, const Program& program)
+    : used(std::move(usedBlocks)), all(used) {
+  // An empty block matters if a stage spreads values to it, and the later ones can take those on to
+  // a used block.
+  const Extent3 bounds = used.bounds();
+  BlockSet reached = used;
+  for (auto stage = program.stages.begin(); stage != program.stages.end(); ++stage) {
+    if (!stage->spreads ||
+        used.count(bounds) == 1.0 * bounds.size(0) * bounds.size(1) * bounds.size(2))
+      continue;
+    Index3 onward{};
+    for (auto later = stage + 1; later != program.stages.end(); ++later)
+      onward = onward + later->reach;
+    reached = reached.dilate(program.grid.inBlocks(stage->reach), bounds)
+                  .intersect(used.dilate(program.grid.inBlocks(onward), bounds));
+    all = all.unite(reached);
+  }
+}
 
-BlockSet findUsedBlocks(const PatchSet& input, int threads, State unusable) {
+BlockSet findUsedBlocks(const Program& program, int threads) {
   std::vector<RowScanner> scanners(threads);
   for (RowScanner& scanner : scanners)
-    scanner.unusable = unusable;
-  forEachBlockRow(input, threads, [&](const Patch& patch, BlockSpan row) {
-    scanners[omp_get_thread_num()].scan(patch, row, input.edge());
+    scanner.unusable = program.unusable;
+  forEachBlockRow(program.grid, threads, [&](const Patch& patch, BlockSpan row, int seat) {
+    scanners[seat].scan(patch, row, program.grid.edge());
   });
   std::vector<BlockSet> sets(threads);
   parallelFor(threads, threads,

@@ -7,18 +7,17 @@
 namespace eddyline {
 
 struct Occupancy {
-  BlockSet used; ///< Blocks with a valid sample.
-  BlockSet all;  ///< Those, and the empty blocks in which a program keeps values between stages.
+  BlockSet used; ///< Blocks with a sample that the program can use.
+  BlockSet all;  ///< Those, and the empty blocks through which its stages pass values on.
 
-  Occupancy(BlockSet usedBlocks, const PatchSet& input, Index3 spread);
+  Occupancy(BlockSet usedBlocks, const Program& program);
 };
 
-/// The blocks with a sample whose state lacks the bit `unusable`. It reads a block only up to the
-/// first, so dense data costs almost nothing.
-BlockSet findUsedBlocks(const PatchSet& input, int threads, State unusable = invalidState);
+/// It reads a block only up to the first usable sample, so dense data costs almost nothing.
+BlockSet findUsedBlocks(const Program& program, int threads);
 
-/// Gives the fill value to the results of all samples outside the `used` blocks, and of unflagged
-/// unusable samples that got the result of a valid copy.
+/// Gives the fill value to the results of all samples outside the `used` blocks, and of
+/// LoadCounts' shadowed samples.
 void fillInvalidSamples(const Job& job, const BlockSet& used, LoadCounts loaded);
 
 } // namespace eddyline

@@ -6,65 +6,66 @@
 
 namespace eddyline {
 
-Pass::Pass(const PatchSet& input, const Occupancy& occupancy, const Extent3& own, Index3 reach,
-           int maxRunLength, int threads)
-    : samples_(own.refine(input.edge()).grow(reach)) {
+Pass::Pass(const Program& program, const Occupancy& occupancy, const Extent3& own, int stripLength,
+           int threads)
+    : grid_(program.grid), samples_(own.refine(grid_.edge()).grow(program.reach())) {
   int blocks = 0;
-  const auto addRuns = [&](BlockSpan span, bool used) {
+  const auto addStrips = [&](BlockSpan span, bool used) {
     const Extent3::Halves left = span.keys().split(0, own.lo[0]);
     const Extent3::Halves right = left.upper.split(0, own.hi[0]);
     for (const Extent3& part : {left.lower, right.lower, right.upper})
-      for (int x = part.lo[0]; x < part.hi[0]; x += maxRunLength) {
-        const BlockSpan piece{{{x, part.lo[1], part.lo[2]}},
-                              std::min(maxRunLength, part.hi[0] - x)};
-        runs_.push_back({piece, blocks, 0, used, own.contains(piece.key)});
+      for (int x = part.lo[0]; x < part.hi[0]; x += stripLength) {
+        const BlockSpan piece{{{x, part.lo[1], part.lo[2]}}, std::min(stripLength, part.hi[0] - x)};
+        strips_.push_back({piece, blocks, 0, used, own.contains(piece.key)});
         blocks += piece.length;
       }
   };
   const bool allUsed = occupancy.all == occupancy.used;
-  occupancy.all.forEachIn(samples_.coarsen(input.edge()), [&](BlockSpan span) {
-    allUsed ? addRuns(span, true) : occupancy.used.partition(span, addRuns);
+  occupancy.all.forEachIn(samples_.coarsen(grid_.edge()), [&](BlockSpan span) {
+    allUsed ? addStrips(span, true) : occupancy.used.partition(span, addStrips);
   });
-  runs_.push_back({{}, blocks, 0, false, false});
-  findPatches(input, threads);
+  strips_.push_back({{}, blocks, 0, false, false});
+  findPatches(threads);
 }
 
-void Pass::findPatches(const PatchSet& input, int threads) {
-  std::vector<std::vector<int>> runsOf(input.patches.size());
-  parallelFor(threads, static_cast<std::int64_t>(runsOf.size()), [&](std::int64_t patch) {
-    const Extent3 keys = input.patches[patch].extent.intersect(samples_).coarsen(input.edge());
-    const auto end = runs_.end() - 1;
-    auto from = runs_.begin();
+void Pass::findPatches(int threads) {
+  std::vector<std::vector<int>> stripsOf(grid_.patches.size());
+  parallelFor(threads, static_cast<std::int64_t>(stripsOf.size()), [&](std::int64_t patch) {
+    const Extent3 keys = grid_.patches[patch].extent.intersect(samples_).coarsen(grid_.edge());
+    const auto end = strips_.end() - 1;
+    auto from = strips_.begin();
     keys.lineStarts().forEach([&](Index3 key) {
-      const auto before = [&](const BlockRun& r) { return !(key < r.end()); };
+      const auto before = [&](const Strip& r) { return !(key < r.end()); };
       from = from != end && before(*from) ? std::partition_point(from, end, before) : from;
       for (; from != end && from->key < key + Index3::along(0, keys.size(0)); ++from)
         if (from->used)
-          runsOf[patch].push_back(static_cast<int>(from - runs_.begin()));
+          stripsOf[patch].push_back(static_cast<int>(from - strips_.begin()));
     });
   });
 
-  // A counting sort by run. Filling each run's range from its end leaves firstPatch at its start.
-  for (const std::vector<int>& runs : runsOf)
-    for (const int run : runs)
-      ++runs_[run].firstPatch;
-  for (std::size_t run = 1; run < runs_.size(); ++run)
-    runs_[run].firstPatch += runs_[run - 1].firstPatch;
-  patchNumbers_.resize(runs_.back().firstPatch);
-  for (int patch = static_cast<int>(runsOf.size()) - 1; patch >= 0; --patch)
-    for (const int run : runsOf[patch])
-      patchNumbers_[--runs_[run].firstPatch] = patch;
+  // A counting sort by strip. Filling each strip's range from its end leaves firstPatch at its
+  // start.
+  for (const std::vector<int>& strips : stripsOf)
+    for (const int strip : strips)
+      ++strips_[strip].firstPatch;
+  for (std::size_t strip = 1; strip < strips_.size(); ++strip)
+    strips_[strip].firstPatch += strips_[strip - 1].firstPatch;
+  patchNumbers_.resize(strips_.back().firstPatch);
+  for (int patch = static_cast<int>(stripsOf.size()) - 1; patch >= 0; --patch)
+    for (const int strip : stripsOf[patch])
+      patchNumbers_[--strips_[strip].firstPatch] = patch;
 }
 
 std::int64_t Pass::ownBlocks() const {
   std::int64_t sum = 0;
-  for (const BlockRun& run : runs_)
-    sum += run.own && run.used ? run.length : 0;
+  for (const Strip& strip : strips_)
+    sum += strip.own && strip.used ? strip.length : 0;
   return sum;
 }
 
-PassPlan::PassPlan(const Occupancy& occupancy, Index3 reachInBlocks, std::int64_t maxBlocks) {
-  maxBlocks = std::min<std::int64_t>(maxBlocks, std::numeric_limits<int>::max());
+PassPlan::PassPlan(const Occupancy& occupancy, Index3 reachInBlocks, double most) {
+  const auto maxBlocks =
+      static_cast<std::int64_t>(std::min<double>(most, std::numeric_limits<int>::max()));
   std::vector<Extent3> open{occupancy.all.bounds()};
   while (!open.empty()) {
     const Extent3 keys = open.back();

@@ -6,15 +6,15 @@
 namespace eddyline {
 
 /// The unit of loading and storing: a short span of blocks, and the patches that touch it.
-struct BlockRun : BlockSpan {
+struct Strip : BlockSpan {
   int firstBlock;
   int firstPatch; ///< Its first entry in Pass::patchNumbers.
   bool used;      ///< False if it only holds values between stages, and so has no patches.
   bool own;       ///< False if it is there only to be read, and another pass gives its results.
 };
 
-/// Runs from `first` up to, but not including, `last`.
-struct RunRange {
+/// Strips from `first` up to, but not including, `last`.
+struct StripRange {
   int first = 0;
   int last = 0;
 
@@ -22,65 +22,66 @@ struct RunRange {
 };
 
 struct WriteKeys {
-  const BlockRun* runs;
+  const Strip* strips;
   Index3* keys;
 
-  EDDYLINE_HD void operator()(std::int64_t run) const {
-    for (int i = 0; i < runs[run].length; ++i)
-      keys[runs[run].firstBlock + i] = runs[run].key + Index3::along(0, i);
+  EDDYLINE_HD void operator()(std::int64_t strip) const {
+    for (int i = 0; i < strips[strip].length; ++i)
+      keys[strips[strip].firstBlock + i] = strips[strip].key + Index3::along(0, i);
   }
 };
 
 /// The blocks with keys in `own`, and those around them that their stencils read.
 class Pass {
 public:
-  Pass(const PatchSet& input, const Occupancy& occupancy, const Extent3& own, Index3 reach,
-       int maxRunLength, int threads);
+  Pass(const Program& program, const Occupancy& occupancy, const Extent3& own, int stripLength,
+       int threads);
 
-  int runCount() const { return static_cast<int>(runs_.size()) - 1; }
-  const BlockRun& run(int number) const { return runs_[number]; }
+  int stripCount() const { return static_cast<int>(strips_.size()) - 1; }
+  const Strip& strip(int number) const { return strips_[number]; }
 
-  int blocks() const { return runs_.back().firstBlock; }
-  int blocks(RunRange range) const {
-    return runs_[range.last].firstBlock - runs_[range.first].firstBlock;
+  int blocks() const { return strips_.back().firstBlock; }
+  int blocks(StripRange range) const {
+    return strips_[range.last].firstBlock - strips_[range.first].firstBlock;
   }
   /// The used blocks that get their results from this pass.
   std::int64_t ownBlocks() const;
 
-  /// The keys and neighbours of its blocks, built in the memory of `context`.
+  /// Its blocks in the memory of `context`, with room for their masks.
   template <class Context>
-  Topology<3> topology(Context& context) const {
-    const Buffer<BlockRun> runs = context.upload(runs_);
+  BlockGrid<3> makeGrid(const Context& context) const {
+    const Buffer<Strip> strips = context.upload(strips_);
     Buffer<Index3> keys = context.template allocate<Index3>(blocks());
-    context.forEach(runCount(), WriteKeys{runs.data(), keys.data()});
-    return {context, std::move(keys)};
+    context.forEach(stripCount(), WriteKeys{strips.data(), keys.data()});
+    return {context, std::move(keys), grid_.blockSize(), PassView::masks};
   }
 
-  /// Calls `visit(patch, box)` for the part of each patch in a run, earlier patches first.
+  /// Calls `visit(patch, box)` for the part of each patch in a strip, earlier patches first.
   template <class F>
-  void forEachPiece(const PatchSet& input, int number, F visit) const {
-    const Extent3 samples = runs_[number].keys().refine(input.edge()).intersect(samples_);
-    for (int i = runs_[number].firstPatch; i < runs_[number + 1].firstPatch; ++i) {
-      const Patch& patch = input.patches[patchNumbers_[i]];
+  void forEachPiece(int number, F visit) const {
+    const Extent3 samples = strips_[number].keys().refine(grid_.edge()).intersect(samples_);
+    for (int i = strips_[number].firstPatch; i < strips_[number + 1].firstPatch; ++i) {
+      const Patch& patch = grid_.patches[patchNumbers_[i]];
       visit(patch, patch.extent.intersect(samples));
     }
   }
 
 private:
-  void findPatches(const PatchSet& input, int threads);
+  void findPatches(int threads);
 
+  const GridInput& grid_;
   Extent3 samples_;
-  std::vector<BlockRun> runs_; ///< Sorted by key, with one more at the end to close the ranges.
+  std::vector<Strip> strips_; ///< Sorted by key, with one more at the end to close the ranges.
   std::vector<int> patchNumbers_;
 };
 
-/// The keys of each pass, such that none holds more than `maxBlocks` blocks.
+/// The keys of each pass, such that none holds more than `most` blocks.
 struct PassPlan {
   std::vector<Extent3> passes;
-  /// The most blocks in any of them. It exceeds `maxBlocks` if one block and its surroundings do.
+  /// The most blocks in any of them. It exceeds `most` if one block and its surroundings do.
   std::int64_t mostBlocks = 0;
 
-  PassPlan(const Occupancy& occupancy, Index3 reachInBlocks, std::int64_t maxBlocks);
+  PassPlan(const Occupancy& occupancy, Index3 reachInBlocks, double most);
 };
 
 } // namespace eddyline

@@ -1,73 +1,91 @@
-// The work of one filter on one grid, as plain data that either back end can run.
+// The work of an operator on one grid: named fields, and the stages that read and write them.
 #pragma once
 
-#include "Operators/Derivatives/Derivatives.h"
-#include "Operators/Smooth/Smoothing.h"
-
-#include <algorithm>
-#include <variant>
-#include <vector>
+#include "Domain/Domain.h"
+#include "Plan/StageArgs.h"
 
 namespace eddyline {
 
-using Stencil = std::variant<GradientStencil, VortexStencil, LineStencil, WindowStencil>;
-
-struct FieldSpec {
-  int components = 1;
-  bool isDouble = false;
-  int result = -1; ///< Which of the filter's results it is; -1 if it stays on the grid.
-
-  std::size_t sampleBytes() const {
-    return components * (isDouble ? sizeof(double) : sizeof(float));
-  }
-  FieldRef at(void* data, int firstBlock = 0) const {
-    return {data, components, firstBlock, isDouble};
-  }
+struct FieldSpec : FieldType {
+  std::string name = {};
+  std::vector<std::string> componentNames = {}; ///< Empty, or one for each component.
+  int result = -1; ///< Which of the results it is, if it ends on the host.
 };
 
-/// One sweep of a stencil. It writes either results or fields that later stages read.
+/// A field whose components are named "X", "Y", "Z", or by number if there are more.
+FieldSpec namedField(std::string name, int components, ScalarType type);
+
+/// Throws unless each has a name of its own.
+void checkNames(const std::vector<FieldSpec>& specs);
+
+/// One sweep of a stencil. It writes either results, or fields that later stages read.
 struct Stage {
-  Stencil stencil;
+  std::function<void(AnyContext, const StageArgs&)> sweep;
   Index3 reach{}; ///< How many samples away it reads.
   int input = 0;
   std::vector<int> outputs; ///< A field for each output of the stencil; -1 where none is wanted.
+  bool spreads = false;     ///< Whether later stages also read its outputs at invalid samples.
 };
 
-struct Program {
-  std::vector<FieldSpec> fields; ///< Field 0 is the loaded input.
+/// What takes the fields of each pass after the last sweep, to contour, reduce or solve.
+struct Consumer {
+  Index3 reach{};              ///< How many samples beyond the pass's own it reads.
+  std::size_t sampleBytes = 0; ///< The scratch memory that it takes.
+};
+
+/// Distances are in samples along the grid's axes.
+class Program {
+public:
+  const Domain& domain;
+  const GridInput& grid;
+  std::vector<FieldSpec> fields; ///< The domain's inputs come first.
   std::vector<Stage> stages;
+  Consumer consumer;
   std::vector<std::byte> tables;
-  Index3 reach{};  ///< How many samples away input affects a result, over all stages.
-  Index3 spread{}; ///< How many samples from valid ones the stages keep values in between.
-  std::size_t scratchBytes = 0; ///< For each sample, what inspecting a pass takes.
+  /// Blocks are loaded if they have a sample without this bit. The results of others are filled.
+  State unusable = invalidState;
+  std::size_t heldBytes = 0; ///< Memory of the back end that its stencils refer to.
+
+  Program(const Domain& ofDomain, const GridInput& ofGrid);
+
+  int inputs() const { return static_cast<int>(domain.inputs().size()); }
+  bool computesInDouble() const { return fields[0].type == ScalarType::float64; }
+
+  /// These return the field's number. A result goes to the host, and any other field nowhere.
+  int addField(FieldSpec field);
+  int addResult(FieldSpec field);
+  std::vector<FieldSpec> results() const;
+
+  /// The stencil needs a `sweep(context, stencil, args)` for each kind of context.
+  template <class Stencil>
+  Stage& addSweep(const Stencil& stencil, Index3 reach, int input, std::vector<int> outputs) {
+    const auto run = [stencil](AnyContext any, const StageArgs& args) {
+      std::visit([&](const auto* context) { sweep(*context, stencil, args); }, any);
+    };
+    return stages.emplace_back(Stage{run, reach, input, std::move(outputs)});
+  }
 
   /// Returns the offset of the copy.
   template <class T>
   std::size_t addTable(const T* entries, std::size_t count) {
     const std::size_t offset = roundUp(tables.size(), std::size_t{16});
-    tables.resize(offset + count * sizeof(T));
-    memcpy(tables.data() + offset, entries, count * sizeof(T));
+    const auto* const bytes = reinterpret_cast<const std::byte*>(entries);
+    tables.resize(offset);
+    tables.insert(tables.end(), bytes, bytes + count * sizeof(T));
     return offset;
   }
 
-  /// Whether a stage writes results, not fields for later stages.
-  bool isFinal(const Stage& stage) const {
-    return std::any_of(stage.outputs.begin(), stage.outputs.end(),
-                       [&](int field) { return field >= 0 && fields[field].result >= 0; });
-  }
-
+  /// How far from a sample the input matters to its results, or to the consumer.
+  Index3 reach() const;
+  bool writesResults(const Stage& stage) const;
   /// Bytes a sample of all results, or of all other fields.
-  std::size_t sampleBytes(bool ofResults) const {
-    std::size_t sum = 0;
-    for (const FieldSpec& field : fields)
-      sum += (field.result >= 0) == ofResults ? field.sampleBytes() : 0;
-    return sum;
-  }
+  std::size_t sampleBytes(bool ofResults) const;
 
-  int addField(FieldSpec field) {
-    fields.push_back(field);
-    return static_cast<int>(fields.size()) - 1;
-  }
+  /// `blocks` has the masks of a pass, and `copiedTables` are in the same back end's memory.
+  PassView viewOf(const BlockGrid<3>& blocks, const std::byte* copiedTables) const;
+
+private:
+  std::size_t coordinates_, thicknesses_; ///< The mapping's tables. Its lattices come first.
 };
 
 } // namespace eddyline

@@ -12,7 +12,7 @@ bool isSame(const ArrayRef& a, const ArrayRef& b) {
 
 } // namespace
 
-void ResidentField::add(const Patch& patch, const std::vector<ArrayRef>& held) {
+void Resident::add(const Patch& patch, const std::vector<ArrayRef>& held) {
   int component = 0;
   for (const ArrayRef& array : held) {
     if (array.identity != 0)
@@ -21,7 +21,8 @@ void ResidentField::add(const Patch& patch, const std::vector<ArrayRef>& held) {
   }
 }
 
-std::vector<std::uint64_t> signatureOf(const PatchSet& input, const FieldSpec& spec) {
+std::vector<std::uint64_t> signatureOf(const Program& program) {
+  const GridInput& grid = program.grid;
   std::vector<std::uint64_t> words;
   const auto add = [&](auto... values) {
     (words.push_back(static_cast<std::uint64_t>(values)), ...);
@@ -30,17 +31,19 @@ std::vector<std::uint64_t> signatureOf(const PatchSet& input, const FieldSpec& s
   const auto addArray = [&](const ArrayRef& array) {
     recognisable = recognisable && (array.identity != 0 || array.data == nullptr);
     add(reinterpret_cast<std::uintptr_t>(array.data), array.identity, array.version, array.type,
-        array.components);
+        array.components, array.input);
   };
-  add(input.planar, spec.isDouble);
-  for (const Patch& patch : input.patches) {
+  add(grid.planar, program.unusable);
+  for (int input = 0; input < program.inputs(); ++input)
+    add(program.fields[input].type);
+  for (const Patch& patch : grid.patches) {
     for (int axis = 0; axis < 3; ++axis)
       add(patch.extent.lo[axis], patch.extent.hi[axis], patch.index.stride[axis]);
     add(patch.index.base, patch.leaf, patch.gapFlag, patch.hiddenFlag, patch.duplicateFlag,
-        patch.values.size());
+        patch.hiddenCellFlag, patch.values.size());
     std::for_each(patch.values.begin(), patch.values.end(), addArray);
     for (const Selector* selector : {&patch.mask, &patch.gaps}) {
-      add(selector->arrays.size());
+      add(selector->arrays.size(), selector->inverted);
       if (!selector->arrays.empty())
         add(bitCast<std::uint64_t>(selector->low), bitCast<std::uint64_t>(selector->high));
       std::for_each(selector->arrays.begin(), selector->arrays.end(), addArray);
@@ -50,80 +53,104 @@ std::vector<std::uint64_t> signatureOf(const PatchSet& input, const FieldSpec& s
   return recognisable ? words : std::vector<std::uint64_t>{};
 }
 
-FindResident findPiecesIn(const ResidentFields& fields, const PatchSet& input) {
-  ResidentFields usable;
-  // Where copies of a sample differed, the field has only the one that won under its own mask.
-  std::copy_if(fields.begin(), fields.end(), std::back_inserter(usable), [&](const auto& field) {
-    return field->planar == input.planar && field->loaded.differing == 0;
-  });
+FindResident findPiecesIn(const Residents& residents, const GridInput& grid) {
+  Residents usable;
+  // Where copies of a sample differed, the blocks have only the one that won under that mask.
+  std::copy_if(residents.begin(), residents.end(), std::back_inserter(usable),
+               [&](const auto& resident) {
+                 return resident->planar == grid.planar && resident->loaded.differing == 0;
+               });
   if (usable.empty())
     return {};
-  return [usable, edge = input.edge(),
-          blockSize = input.blockSize()](const Patch& patch, const ArrayRef& array,
-                                         const Extent3& box, ComponentSource& source) {
-    for (const auto& field : usable) {
-      const auto found = field->arrays.find(array.identity + array.part);
-      if (found == field->arrays.end())
+  return [usable, edge = grid.edge(),
+          blockSize = grid.blockSize()](const Patch& patch, const ArrayRef& array,
+                                        const Extent3& box, ComponentSource& source) {
+    for (const auto& resident : usable) {
+      const auto found = resident->arrays.find(array.identity + array.part);
+      if (found == resident->arrays.end() || found->second.array.input > 0)
         continue;
-      const ResidentField::Array& held = found->second;
+      const Resident::Array& held = found->second;
       const Index3 shift = held.origin - patch.origin;
       const Extent3 keys = box.shift(shift).coarsen(edge);
       if (!std::equal(held.index.stride, held.index.stride + 3, patch.index.stride) ||
-          field->occupancy->used.count(keys) < keys.count())
+          resident->occupancy->used.count(keys) < keys.count())
         continue;
-      const ScalarType type = field->spec.isDouble ? ScalarType::float64 : ScalarType::float32;
-      const int planeBytes = blockSize * bytesOf(type);
-      source = {field->values->data() + std::ptrdiff_t{held.firstComponent} * planeBytes,
-                field->spec.components * planeBytes, type, field->grid->topology.view(), shift};
+      const BlockGrid<3>::Field& field = resident->grid.fields[0];
+      const int planeBytes = blockSize * bytesOf(field.type);
+      source = {field.memory->data() + std::ptrdiff_t{held.firstComponent} * planeBytes,
+                field.components * planeBytes, field.type, resident->grid.topology(), shift};
       return true;
     }
     return false;
   };
 }
 
-ResidentFields ResidentCache::lookUp(const PatchSet& input) {
+Residents ResidentCache::lookUp(const GridInput& grid) {
   const std::lock_guard lock(mutex_);
-  ResidentFields found;
-  fields_.remove_if([&](const auto& field) {
+  Residents found;
+  residents_.remove_if([&](const auto& resident) {
     bool holdsAny = false;
-    for (const Patch& patch : input.patches)
+    for (const Patch& patch : grid.patches)
       for (const ArrayRef& array : patch.values)
-        if (const auto held = field->arrays.find(array.identity + array.part);
-            held != field->arrays.end()) {
+        if (const auto held = resident->arrays.find(array.identity + array.part);
+            held != resident->arrays.end()) {
           if (!isSame(held->second.array, array))
             return true;
           holdsAny = true;
         }
     if (holdsAny)
-      found.push_back(field);
+      found.push_back(resident);
     return holdsAny;
   });
-  fields_.insert(fields_.begin(), found.begin(), found.end());
+  residents_.insert(residents_.begin(), found.begin(), found.end());
   return found;
 }
 
-void ResidentCache::insert(std::shared_ptr<const ResidentField> field) {
-  if (field->arrays.empty())
+void ResidentCache::keep(const Job& job, const BlockGrid<3>& blocks,
+                         const std::shared_ptr<const Occupancy>& occupancy,
+                         const std::vector<std::uint64_t>& signature, LoadCounts loaded) {
+  const auto keepFields = [&](int first, int count, int result) {
+    Resident resident{blocks, occupancy, job.grid().planar};
+    resident.grid.fields.assign(&blocks.fields[first], &blocks.fields[first] + count);
+    for (const Patch& patch : job.grid().patches)
+      if (patch.leaf >= 0)
+        resident.add(patch, result < 0 ? patch.values
+                                       : std::vector{job.results[result].leaves[patch.leaf]});
+    if (result < 0) {
+      resident.signature = signature;
+      resident.loaded = loaded;
+    }
+    insert(std::move(resident));
+  };
+  // Shadowed samples get their fill value on the host only, so the blocks differ from the result.
+  for (int field = static_cast<int>(blocks.fields.size()) - 1; field >= 0; --field)
+    if (const int result = job.program.fields[field].result; result >= 0 && loaded.shadowed == 0)
+      keepFields(field, 1, result);
+  keepFields(0, job.program.inputs(), -1); // Last, as the likeliest to be needed again.
+}
+
+void ResidentCache::insert(Resident resident) {
+  if (resident.arrays.empty())
     return;
   const std::lock_guard lock(mutex_);
-  fields_.remove_if([&](const auto& old) {
-    return old->arrays.size() <= field->arrays.size() &&
+  residents_.remove_if([&](const auto& old) {
+    return old->arrays.size() <= resident.arrays.size() &&
            std::all_of(old->arrays.begin(), old->arrays.end(),
-                       [&](const auto& entry) { return field->arrays.count(entry.first) > 0; });
+                       [&](const auto& entry) { return resident.arrays.count(entry.first) > 0; });
   });
-  fields_.push_front(std::move(field));
+  residents_.push_front(std::make_shared<Resident>(std::move(resident)));
 }
 
 void ResidentCache::forget(std::uintptr_t identity) {
   const std::lock_guard lock(mutex_);
-  fields_.remove_if([&](const auto& field) { return field->arrays.count(identity) > 0; });
+  residents_.remove_if([&](const auto& resident) { return resident->arrays.count(identity) > 0; });
 }
 
 bool ResidentCache::dropLeastRecent() {
   const std::lock_guard lock(mutex_);
-  if (fields_.empty())
+  if (residents_.empty())
     return false;
-  fields_.pop_back();
+  residents_.pop_back();
   return true;
 }
 

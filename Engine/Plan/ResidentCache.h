@@ -4,22 +4,14 @@
 #include "Plan/LoadBatch.h"
 
 #include <list>
-#include <memory>
 #include <mutex>
 #include <unordered_map>
 
 namespace eddyline {
 
-/// The blocks of one pass on the device.
-struct DeviceGrid {
-  Topology<3> topology;
-  Buffer<std::uint32_t> masks; ///< PassGrid's `valid`, and then its `owned`.
-
-  std::size_t bytes() const { return topology.bytes() + masks.bytes(); }
-};
-
-/// A field that holds whole arrays of the caller: an input, or a result.
-struct ResidentField {
+/// Blocks that hold whole arrays of the caller: the inputs of a job, or one of its results.
+struct Resident {
+  /// An array in field 0. Those of other fields are noted too, to see when they change.
   struct Array {
     ArrayRef array;
     int firstComponent;
@@ -27,36 +19,35 @@ struct ResidentField {
     FlatIndex<3> index;
   };
 
-  std::shared_ptr<const DeviceGrid> grid;
+  BlockGrid<3> grid;
   std::shared_ptr<const Occupancy> occupancy;
   bool planar = false;
-  std::shared_ptr<const Buffer<std::byte>> values;
-  FieldSpec spec;
-  std::unordered_map<std::uintptr_t, Array> arrays; ///< By the sum of identity and part.
+  /// For inputs: everything that loading them depended on, and what loading found.
+  std::vector<std::uint64_t> signature = {};
+  LoadCounts loaded = {};
+  std::unordered_map<std::uintptr_t, Array> arrays = {}; ///< By the sum of identity and part.
 
-  /// For an input: everything that loading it depended on, and what loading found.
-  std::vector<std::uint64_t> signature;
-  LoadCounts loaded;
-
-  /// Notes that the field holds `held` for a patch, as its components from 0 on.
+  /// Notes that the grid holds these arrays at the place of a patch.
   void add(const Patch& patch, const std::vector<ArrayRef>& held);
 };
 
-using ResidentFields = std::vector<std::shared_ptr<const ResidentField>>;
+using Residents = std::vector<std::shared_ptr<const Resident>>;
 
-/// Equal for two inputs only if they load alike. Empty if an array cannot be recognised.
-std::vector<std::uint64_t> signatureOf(const PatchSet& input, const FieldSpec& spec);
+/// Equal for two programs only if they load alike. Empty if an array cannot be recognised.
+std::vector<std::uint64_t> signatureOf(const Program& program);
 
-/// Finds the pieces of `input` in `fields`, for a grid that differs from theirs in mask or halo.
-FindResident findPiecesIn(const ResidentFields& fields, const PatchSet& input);
+/// Finds pieces of `grid` among `residents`, whose grids may differ from it in mask or halo.
+FindResident findPiecesIn(const Residents& residents, const GridInput& grid);
 
 class ResidentCache {
 public:
-  /// The fields that hold current values of any of the input's arrays. Drops outdated ones.
-  ResidentFields lookUp(const PatchSet& input);
+  /// Those that hold current values of any of the grid's arrays. Drops outdated ones.
+  Residents lookUp(const GridInput& grid);
 
-  /// Replaces a field that holds the same arrays.
-  void insert(std::shared_ptr<const ResidentField> field);
+  /// Keeps the inputs and results of a job that took one pass. `blocks` has all of its fields.
+  void keep(const Job& job, const BlockGrid<3>& blocks,
+            const std::shared_ptr<const Occupancy>& occupancy,
+            const std::vector<std::uint64_t>& signature, LoadCounts loaded);
 
   void forget(std::uintptr_t identity);
 
@@ -64,8 +55,10 @@ public:
   bool dropLeastRecent();
 
 private:
+  void insert(Resident resident);
+
   std::mutex mutex_;
-  std::list<std::shared_ptr<const ResidentField>> fields_; ///< The most recently used first.
+  std::list<std::shared_ptr<const Resident>> residents_; ///< The most recently used first.
 };
 
 } // namespace eddyline

@@ -3,14 +3,14 @@
 namespace eddyline {
 namespace {
 
-/// The runs after `done` that the next step takes: whole rows where it can, as those copy best.
+/// The strips after `done` that the next step takes: whole rows where it can, as those copy best.
 template <class F>
-RunRange advance(const Pass& pass, int done, int stepBlocks, F isReady) {
-  RunRange range{done, done};
+StripRange advance(const Pass& pass, int done, int stepBlocks, F isReady) {
+  StripRange range{done, done};
   const auto rowEnds = [&] {
-    return pass.run(range.last).key[0] <= pass.run(range.last - 1).key[0];
+    return pass.strip(range.last).key[0] <= pass.strip(range.last - 1).key[0];
   };
-  while (range.last < pass.runCount() && isReady(pass.run(range.last))) {
+  while (range.last < pass.stripCount() && isReady(pass.strip(range.last))) {
     const int blocks = pass.blocks(range);
     if (blocks >= stepBlocks + stepBlocks / 4 ||
         (blocks > stepBlocks - stepBlocks / 8 && rowEnds()))
@@ -22,24 +22,25 @@ RunRange advance(const Pass& pass, int done, int stepBlocks, F isReady) {
 
 } // namespace
 
-std::vector<Step> schedule(const Job& job, const Pass& pass, bool loaded, int stepBlocks) {
-  const int end = pass.runCount();
-  if (loaded && job.results.empty()) // Nothing crosses the bus, so there is nothing to overlap.
-    return {{{end, end}, std::vector(job.program.stages.size(), RunRange{0, end})}};
+std::vector<Step> schedule(const Program& program, const Pass& pass, bool loaded, int stepBlocks) {
+  const int end = pass.stripCount();
+  if (loaded &&
+      program.sampleBytes(true) == 0) // Nothing crosses the bus, so there is nothing to overlap.
+    return {{{end, end}, std::vector(program.stages.size(), StripRange{0, end})}};
   std::vector<Step> steps;
-  Step step{loaded ? RunRange{end, end} : RunRange{},
-            std::vector<RunRange>(job.program.stages.size())};
-  while (step.stages.back().last < end) {
+  Step step{loaded ? StripRange{end, end} : StripRange{},
+            std::vector<StripRange>(program.stages.size())};
+  while (step.finished().last < end) {
     // All threads start staging at once, so the first steps are short, to have the bus start early.
     const int blocks =
         std::max(stepBlocks * std::min(static_cast<int>(steps.size()) + 2, 16) / 16, 1);
-    step.load = advance(pass, step.load.last, blocks, [](const BlockRun&) { return true; });
+    step.load = advance(pass, step.load.last, blocks, [](const Strip&) { return true; });
     int before = step.load.last;
     for (std::size_t i = 0; i < step.stages.size(); ++i) {
-      // Keys are sorted, so all that a run reads is done once the furthest key it could read is.
-      const Index3 reach = job.input.inBlocks(job.program.stages[i].reach) - Index3::along(0, 1);
-      step.stages[i] = advance(pass, step.stages[i].last, blocks, [&](const BlockRun& run) {
-        return before == end || run.end() + reach < pass.run(before).key;
+      // Keys are sorted, so all that a strip reads is done once the furthest key it could read is.
+      const Index3 reach = program.grid.inBlocks(program.stages[i].reach) - Index3::along(0, 1);
+      step.stages[i] = advance(pass, step.stages[i].last, blocks, [&](const Strip& strip) {
+        return before == end || strip.end() + reach < pass.strip(before).key;
       });
       before = step.stages[i].last;
     }

@@ -1,15 +1,22 @@
-// What a stencil of the filters gets to see, on either back end.
+// What a kernel gets to see, on either back end.
 #pragma once
 
-#include "Grid/BlockView.h"
+#include "Domain/GridInput.h"
+#include "Grid/BlockGrid.h"
 
-#include <cstddef>
+#include <variant>
 
 namespace eddyline {
 
-using VolumeBlock = BlockShape<8, 8, 8>;
-/// For flat grids, whose axes are ordered to put the flat one last.
-using PlaneBlock = BlockShape<16, 16, 1>;
+class DeviceContext;
+class HostContext;
+
+/// The context of the back end in use. `std::visit` then calls the code that is compiled for it.
+#ifdef EDDYLINE_HAS_CUDA
+using AnyContext = std::variant<const HostContext*, const DeviceContext*>;
+#else
+using AnyContext = std::variant<const HostContext*>;
+#endif
 
 /// Axes along which a block has neighbours.
 template <class Shape>
@@ -24,49 +31,37 @@ void withTypes(bool planar, bool isDouble, F visit) {
   isDouble ? withShape(double{}) : withShape(float{});
 }
 
-/// A field of float or double values, from block `firstBlock` on. Without data it is not wanted.
-struct FieldRef {
-  void* data = nullptr;
-  int components = 0;
-  int firstBlock = 0;
-  bool isDouble = false;
-
-  template <class Shape, class T>
-  EDDYLINE_HD T* plane(int block, int component) const {
-    return FieldView<Shape, T>{static_cast<T*>(data), components * Shape::size}.plane(
-        block - firstBlock, component);
-  }
-
-  /// Calls `visit(pointer)` with the plane as it is typed, to write a `Value` to it. Only results
-  /// computed in double are ever stored with less precision, and none with more.
-  template <class Shape, class Value, class F>
-  EDDYLINE_HD void write(int block, int component, F visit) const {
-    if constexpr (sizeof(Value) == sizeof(double)) {
-      if (isDouble)
-        return visit(plane<Shape, double>(block, component));
-    }
-    visit(plane<Shape, float>(block, component));
-  }
-};
-
-struct StageArgs {
-  static constexpr int maxOutputs = 16;
+/// The blocks of one pass, in the memory of a back end. Loading sets the masks.
+struct PassView {
+  static constexpr int masks = 4;
 
   TopologyView<3> topology;
   std::uint32_t* valid;
+  /// Samples whose winning copy is in one of this rank's leaves, and in a block that this pass
+  /// gives the results of. Over all ranks and passes, each sample is owned once.
+  std::uint32_t* owned;
+  std::uint32_t* gaps;
+  std::uint32_t* hiddenCells; ///< Samples of which any copy has `hiddenCellState`.
   bool planar;
-  FieldRef input;
-  FieldRef loaded; ///< The input of the first stage.
-  FieldRef outputs[maxOutputs];
-  const std::byte* tables; ///< Constants that the stencil's parameters refer to by offset.
-  double fill;             ///< The result of an invalid sample.
-  int firstBlock;
-  int blocks;
+  MappingView mapping;
+  const std::byte* tables; ///< Constants that stencils refer to by offset.
 
   template <class T>
   EDDYLINE_HD const T* table(std::size_t offset) const {
     return reinterpret_cast<const T*>(tables + offset);
   }
+};
+
+/// One sweep over the blocks from `firstBlock` on.
+struct StageArgs : PassView {
+  static constexpr int maxOutputs = 17;
+
+  FieldRef input;
+  FieldRef loaded;              ///< The run's input 0.
+  FieldRef outputs[maxOutputs]; ///< Those without data are not wanted.
+  double fill;                  ///< The result of an invalid sample.
+  int firstBlock;
+  int blocks;
 };
 
 } // namespace eddyline

@@ -49,12 +49,12 @@ StoreBatch::Tasks stageTasks(const std::vector<StoreTask>& tasks, Staging& uploa
 
 } // namespace
 
-StoreBatch stageStore(const Job& job, const Pass& pass, RunRange runs,
+StoreBatch stageStore(const Job& job, const Pass& pass, StripRange strips,
                       const std::vector<FieldRef>& fields, Staging& upload, Staging& download) {
   StoreBatch batch{};
   std::map<std::pair<const std::byte*, int>, Layer> layers;
-  for (int run = runs.first; run < runs.last; ++run)
-    forEachStoreTask(job, pass, run, fields,
+  for (int strip = strips.first; strip < strips.last; ++strip)
+    forEachStoreTask(job, pass, strip, fields,
                      [&](const StoreTask& task, const ResultTarget& target) {
                        Layer& layer = layers[{task.tuples, task.box.lo[2]}];
                        layer.tasks.push_back(task);

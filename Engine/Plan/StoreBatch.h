@@ -1,4 +1,4 @@
-// How the results of a few runs get to the host.
+// How the results of a few strips get to the host.
 //
 // The copy engine is the fastest way, but each copy costs microseconds. So large boxes are gathered
 // on the device and copied, and for the rest one launch writes straight to pinned host memory.
@@ -30,7 +30,7 @@ struct StoreBatch {
 };
 
 /// The tasks go into `upload`, and what is gathered into `download`, which is on the device.
-StoreBatch stageStore(const Job& job, const Pass& pass, RunRange runs,
+StoreBatch stageStore(const Job& job, const Pass& pass, StripRange strips,
                       const std::vector<FieldRef>& fields, Staging& upload, Staging& download);
 
 } // namespace eddyline

@@ -5,7 +5,7 @@
 
 namespace eddyline {
 
-/// Copies one result, for the part of one patch in one run, into an array of tuples.
+/// Copies one result, for the part of one patch in one strip, into an array of tuples.
 struct StoreTask {
   Extent3 box;
   int firstBlock; ///< The block that holds box.lo. The others follow it.
@@ -13,21 +13,29 @@ struct StoreTask {
   std::byte* tuples;
   FlatIndex<3> index; ///< Numbers the tuples.
 
-  EDDYLINE_HD int wordBytes() const { return field.isDouble ? 8 : 4; }
+  /// Calls `visit(Word{})` with a type of the values' size, which is 1, 4 or 8 bytes.
+  EDDYLINE_EITHER_SIDE
+  template <class F>
+  EDDYLINE_HD void withWord(F visit) const {
+    wordBytes() == 8 ? visit(double{}) : wordBytes() == 4 ? visit(float{}) : visit(std::uint8_t{});
+  }
+
+  EDDYLINE_HD int wordBytes() const { return bytesOf(field.type); }
   EDDYLINE_HD std::byte* address(Index3 sample) const {
     return tuples + index(sample) * field.components * wordBytes();
   }
 };
 
-/// Calls `visit(task, target)` for all that one run stores. `fields` are the program's.
+/// Calls `visit(task, target)` for all that one strip stores. `fields` are the program's.
 template <class F>
 void forEachStoreTask(const Job& job, const Pass& pass, int number,
                       const std::vector<FieldRef>& fields, F visit) {
-  const BlockRun& run = pass.run(number);
-  if (!run.own)
+  const Strip& strip = pass.strip(number);
+  if (!strip.own)
     return;
-  pass.forEachPiece(job.input, number, [&](const Patch& patch, const Extent3& box) {
-    const int firstBlock = run.firstBlock + floorDiv(box.lo[0], job.input.edge()[0]) - run.key[0];
+  pass.forEachPiece(number, [&](const Patch& patch, const Extent3& box) {
+    const int firstBlock =
+        strip.firstBlock + floorDiv(box.lo[0], job.grid().edge()[0]) - strip.key[0];
     for (std::size_t field = 0; field < fields.size() && patch.leaf >= 0; ++field)
       if (const int result = job.program.fields[field].result; result >= 0) {
         const ResultTarget& target = job.results[result];

@@ -1,6 +1,9 @@
 #include "Run/Engine.h"
 
 #include "Gpu/GpuBackend.h"
+#include "Platform/CallersGpu.h"
+
+#include <unistd.h>
 
 namespace eddyline {
 namespace {
@@ -29,16 +32,25 @@ std::shared_ptr<Engine> Engine::shared() {
 void Engine::forgetArray(std::uintptr_t identity) {
   const std::lock_guard lock(sharedEngine().mutex);
   if (const std::shared_ptr<Engine> engine = sharedEngine().engine.lock();
-      engine && engine->gpuIsOpen_)
+      engine && engine->gpuProcess_ != 0)
     engine->gpu_->forget(identity);
 }
 
-Backend& Engine::gpu(int nodeRank, int nodeRanks) {
-  if (!gpuIsOpen_) {
-    gpu_ = openGpuBackend(nodeRank, nodeRanks);
-    gpuIsOpen_ = true;
+Backend& Engine::gpu(GpuSeat seat) {
+  if (gpuProcess_ == 0) {
+    gpu_ = openGpuBackend(seat);
+    gpuProcess_ = getpid();
   }
+  if (gpuProcess_ != getpid())
+    throw DeviceError("CUDA cannot be used in a process that was forked after it had started.");
   return *gpu_;
+}
+
+Engine::~Engine() {
+  if (gpuProcess_ == 0)
+    return;
+  const CallersGpu callers;
+  gpu_.reset();
 }
 
 } // namespace eddyline

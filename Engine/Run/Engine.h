@@ -1,7 +1,7 @@
 #pragma once
 
+#include "Comm/NodeShare.h"
 #include "Cpu/CpuBackend.h"
-#include "Platform/Pool.h"
 
 #include <atomic>
 
@@ -13,6 +13,8 @@ using ResultPool = Pool<HostMemory>;
 /// All of that goes with it.
 class Engine {
 public:
+  ~Engine();
+
   /// The one engine of all filters. It lives as long as any of them holds it.
   static std::shared_ptr<Engine> shared();
 
@@ -20,7 +22,7 @@ public:
   static void forgetArray(std::uintptr_t identity);
 
   /// Opens it on first use. Throws a DeviceError if none can be used.
-  Backend& gpu(int nodeRank = 0, int nodeRanks = 1);
+  Backend& gpu(GpuSeat seat = {});
   Backend& cpu() { return cpu_; }
   ResultPool& results() { return *results_; }
 
@@ -31,7 +33,7 @@ private:
   std::recursive_mutex turn_;
   CpuBackend cpu_;
   std::unique_ptr<Backend> gpu_;
-  std::atomic<bool> gpuIsOpen_ = false;
+  std::atomic<pid_t> gpuProcess_ = 0; ///< The process that opened it.
   std::shared_ptr<ResultPool> results_ = std::make_shared<ResultPool>(
       [](std::size_t bytes) { return std::make_unique<HostMemory>(bytes); });
 };

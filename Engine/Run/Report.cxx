@@ -7,6 +7,8 @@ template <class Archive>
 void transcribe(Archive& archive, Report& report) {
   archive(report.work);
   archive(report.haloBytes);
+  archive(report.peakDeviceBytes);
+  archive(report.threads);
   archive(report.milliseconds);
   archive(report.usedGpu);
   archive(report.usedCpu);
@@ -21,6 +23,22 @@ void addNew(std::vector<std::string>& list, const std::vector<std::string>& more
       list.push_back(item);
 }
 
+/// A huge round number, the largest of a type, or the default of NetCDF or of Surfer. Measured
+/// values of that size, as in astronomy, have more digits.
+bool looksLikeFillValue(double magnitude) {
+  if (magnitude == 0)
+    return false;
+  const double unit = std::pow(10.0, std::floor(std::log10(magnitude)) - 3);
+  const auto marks = {std::round(magnitude / unit / 10) * 10 * unit,
+                      9999 * unit,
+                      9.96921e36,
+                      1.70141e38,
+                      double{std::numeric_limits<float>::max()},
+                      std::numeric_limits<double>::max()};
+  return std::any_of(marks.begin(), marks.end(),
+                     [&](double mark) { return std::abs(mark / magnitude - 1) < 2e-7; });
+}
+
 } // namespace
 
 Report Report::overAllRanks(Communicator& ranks) const {
@@ -28,7 +46,6 @@ Report Report::overAllRanks(Communicator& ranks) const {
   Report part = *this;
   transcribe(write, part);
   Report sum;
-  sum.denseBlocks = denseBlocks;
   for (const Bytes& bytes : ranks.allGather(write.bytes)) {
     ByteReader read(bytes);
     transcribe(read, part);
@@ -36,6 +53,8 @@ Report Report::overAllRanks(Communicator& ranks) const {
     sum.work += part.work;
     sum.work.deviceBytes = deviceBytes;
     sum.haloBytes += part.haloBytes;
+    sum.peakDeviceBytes += part.peakDeviceBytes;
+    sum.threads += part.threads;
     sum.milliseconds = std::max(sum.milliseconds, part.milliseconds);
     sum.usedGpu = sum.usedGpu || part.usedGpu;
     sum.usedCpu = sum.usedCpu || part.usedCpu;
@@ -44,6 +63,11 @@ Report Report::overAllRanks(Communicator& ranks) const {
     if (sum.whyNoGpu.empty())
       sum.whyNoGpu = part.whyNoGpu;
   }
+  if (const auto hugest = bitCast<double>(sum.work.loaded.hugest); looksLikeFillValue(hugest))
+    sum.warnings.push_back(text(
+        "The array has values of magnitude ", hugest,
+        ", which looks like a fill value for missing data, and they were taken as valid. To "
+        "leave them out, choose the array as MaskArray too, with a MaskRange that excludes them."));
   return sum;
 }
 

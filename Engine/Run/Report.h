@@ -8,8 +8,11 @@ namespace eddyline {
 /// What one run did.
 struct Report {
   JobReport work;
-  std::int64_t haloBytes = 0; ///< Received from other ranks.
-  double denseBlocks = 0; ///< What the boxes around the lattices would take. Every rank knows it.
+  std::int64_t haloBytes = 0;       ///< Received from other ranks.
+  std::int64_t peakDeviceBytes = 0; ///< As allocated, with what earlier runs left there.
+  std::int64_t samples = 0;
+  double denseBlocks = 0; ///< What the boxes around the lattices would take.
+  int threads = 0;
   double milliseconds = 0;
   bool usedGpu = false;
   bool usedCpu = false;
@@ -20,7 +23,8 @@ struct Report {
   /// "GPU", "CPU" or "mixed".
   std::string backend() const { return !usedGpu ? "CPU" : usedCpu ? "mixed" : "GPU"; }
 
-  /// Collective. The report over all ranks: maxima of passes and time, and otherwise sums.
+  /// Collective. The report over all ranks: maxima of passes and time, and otherwise sums. It
+  /// warns of a value that looks like a file's mark for missing data.
   Report overAllRanks(Communicator& ranks) const;
 };
 

@@ -1,140 +1,192 @@
 #include "Run/Run.h"
 
-#include "Grid/Threads.h"
-
-#include <set>
+#include "Gpu/GpuBackend.h"
+#include "Platform/CallersGpu.h"
 
 namespace eddyline {
+namespace {
 
-void checkNames(const std::vector<ResultSpec>& specs) {
-  std::set<std::string> names;
-  for (const ResultSpec& spec : specs) {
-    if (spec.name.empty())
-      fail("A result has an empty array name. Give it a name.");
-    if (!names.insert(spec.name).second)
-      fail("Two results are both named '", spec.name, "'. Give each a name of its own.");
+std::size_t paddedBytes(const ResultArray& array) {
+  return roundUp(array.tuples * array.spec.sampleBytes(), std::size_t{128});
+}
+
+std::size_t paddedBytes(const std::vector<ResultArray>& arrays) {
+  std::size_t sum = 0;
+  for (const ResultArray& array : arrays)
+    sum += paddedBytes(array);
+  return sum;
+}
+
+/// Puts the arrays one after another. Pinning costs per allocation, so they share one.
+void layOut(std::vector<ResultArray>& arrays, const std::shared_ptr<HostMemory>& memory) {
+  std::byte* next = memory->data();
+  for (ResultArray& array : arrays) {
+    array.memory = memory;
+    array.data = std::exchange(next, next + paddedBytes(array));
   }
 }
 
-Run::Run(Engine& engine, Communicator& ranks, NodeShare node, const std::vector<Leaf>& leaves,
-         RunOptions options)
-    : engine_(engine), ranks_(ranks), leaves_(leaves), options_(std::move(options)),
-      node_(std::move(node)), domain_(ranks, leaves, options_, node_.threads) {
+} // namespace
+
+Run::Run(Engine& engine, Communicator& ranks, const NodeShare& node,
+         const std::vector<Leaf>& leaves, RunOptions options)
+    : engine_(engine), ranks_(ranks), node_(node), leaves_(leaves), options_(std::move(options)),
+      domain_(ranks, leaves, options_, node.threads) {
   if (!domain_.warning().empty())
     warn(domain_.warning());
+  if (ranks.size() > 1) {
+    const bool wantsGpu = options_.device != DeviceChoice::cpu;
+    seat_ = shareGpus(ranks.allGatherItems(wantsGpu ? visibleGpus() : std::vector<GpuUuid>{}),
+                      ranks.rank());
+  }
 }
 
 Backend& Run::backend() {
+  if (backend_ != nullptr)
+    return *backend_;
+  Backend* chosen = &engine_.cpu();
   try {
-    if (backend_ == nullptr)
-      backend_ = options_.device == DeviceChoice::cpu ? &engine_.cpu()
-                                                      : &engine_.gpu(node_.rank, node_.ranks);
+    if (options_.device != DeviceChoice::cpu && report_.whyNoGpu.empty())
+      chosen = &engine_.gpu(seat_);
   } catch (const DeviceError& error) {
     if (options_.device == DeviceChoice::gpu)
       fail("Device is GPU, but none can be used. ", error.what(),
            " Set Device to Automatic or CPU.");
     report_.whyNoGpu = error.what();
-    backend_ = &engine_.cpu();
   }
-  return *backend_;
+  chosen->begin(threads(), options_.memoryLimit);
+  return *(backend_ = chosen);
 }
 
-void Run::attempt(const std::function<JobReport()>& work) {
-  ranks_.checkpoint(); // A rank that has failed before takes no part in deciding to try again.
+void Run::attempt(const std::function<void()>& work) {
   const std::unique_lock turn = engine_.takeTurn();
-  for (bool done = false; !done;) {
-    bool gpuFailed = false;
+  std::optional<CallersGpu> callers;
+  if (options_.device != DeviceChoice::cpu)
+    callers.emplace();
+  for (bool done = domain_.lattices().empty(); !done;) {
     try {
       ranks_.together([&] {
         try {
-          report_.work = work();
+          report_.work = {};
+          work();
         } catch (const DeviceError& error) {
           if (options_.device == DeviceChoice::gpu)
             fail(error.what(), " Free some GPU memory, or set Device to Automatic or CPU.");
-          gpuFailed = backend_ != nullptr && backend_->isGpu();
-          backend_ = &engine_.cpu();
+          backend_ = nullptr;
           report_.whyNoGpu = error.what();
           warn(text(error.what(), " The run finished on the CPU."));
-          throw;
+          throw PassingError(error.what());
         }
       });
       done = true;
-    } catch (const SharedError&) {
-      if (!ranks_.combine(gpuFailed, std::logical_or<>{}))
+    } catch (const SharedError& error) {
+      if (!error.passing)
         throw;
     }
   }
+  report_.peakDeviceBytes = backend_ != nullptr ? backend_->takePeakBytes() : 0;
 }
 
-std::vector<ResultTarget> Run::allocate(const std::vector<ResultSpec>& specs,
-                                        const ReceiveResult& receive) {
-  // One allocation holds a result for all leaves, since pinning costs per allocation.
-  const auto bytesOf = [&](const ResultSpec& spec, const Leaf& leaf) {
-    return roundUp(leaf.samples().count() * spec.tupleBytes(), ResultArray::alignment);
-  };
+Programs Run::write(const std::function<void(Program&)>& writeProgram) {
+  // The grids depend on the reach, so that comes from a program for a volume without samples.
+  const GridInput none;
+  Program trial(domain_, none);
+  writeProgram(trial);
+  checkNames(trial.results());
+  if (grids_.empty())
+    grids_ = domain_.makeGrids(trial.reach());
+  Programs programs;
+  for (const GridInput& grid : grids_)
+    writeProgram(programs.all.emplace_back(domain_, grid));
+  return programs;
+}
+
+void Run::compute(Programs& programs, double share, const Consume& consume) {
+  std::vector<int> mine;
+  for (int grid = 0; grid < static_cast<int>(grids_.size()); ++grid)
+    if (!grids_[grid].patches.empty())
+      mine.push_back(grid);
+  const std::vector<FieldSpec> results = programs.all[0].results();
+  if (mine.empty() || (results.empty() && !consume))
+    return;
+  if (programs.onlyPass)
+    return consume(*programs.onlyPass, mine[0]);
+
+  if (targets_.empty() && !results.empty())
+    allocateResults(results);
+  for (ResultTarget& target : targets_)
+    target.pinned = options_.pinResults && backend().pin(*target.memory);
+  // The last time that the samples are loaded counts them. Traffic adds up.
+  report_.work.loaded = {};
+  report_.work.blocks = 0;
+  const double each = share * (1 - done_) / static_cast<double>(mine.size());
+  const std::vector<ResultTarget> none;
+  for (const int grid : mine) {
+    Job job{programs.all[grid], results.empty() ? none : targets_, options_.fill, threads(),
+            [&](double part) { options_.progress(done_ + part * each); }};
+    if (consume)
+      job.consume = [&](PassFields pass) {
+        pass.isOnlyPass = pass.isOnlyPass && mine.size() == 1;
+        consume(pass, grid);
+        if (pass.isOnlyPass && results.empty())
+          programs.onlyPass = std::move(pass);
+      };
+    report_.work += backend().run(job);
+    done_ = std::min(done_ + each, 1.0);
+  }
+}
+
+void Run::allocateResults(const std::vector<FieldSpec>& specs) {
+  std::vector<std::vector<ResultArray>> arrays; // Only their types, which are quick to copy.
   std::vector<ResultPool::Request> requests;
-  for (const ResultSpec& spec : specs) {
-    std::size_t bytes = 0;
+  for (const FieldSpec& spec : specs) {
+    arrays.emplace_back().reserve(leaves_.size());
     for (const Leaf& leaf : leaves_)
-      bytes += bytesOf(spec, leaf);
+      arrays.back().push_back({{{spec.components, spec.type}}, leaf.samples().count()});
+    const std::size_t bytes = paddedBytes(arrays.back());
     requests.push_back({bytes, bytes, bytes + bytes / 8});
   }
-
-  std::vector<ResultTarget> targets;
   for (const std::shared_ptr<HostMemory>& memory : engine_.results().take(requests)) {
-    const ResultSpec& spec = specs[targets.size()];
-    targets.push_back({{}, memory});
-    std::byte* next = memory->data();
-    for (const Leaf& leaf : leaves_)
-      targets.back().leaves.push_back({std::exchange(next, next + bytesOf(spec, leaf))});
+    layOut(arrays[targets_.size()], memory);
+    targets_.push_back({std::vector<ArrayRef>(leaves_.size()), memory});
   }
-  parallelFor(threads(), static_cast<std::int64_t>(leaves_.size()), [&](std::int64_t number) {
-    const auto leaf = static_cast<int>(number);
-    const std::int64_t tuples = leaves_[leaf].samples().count();
-    for (std::size_t result = 0; result < specs.size() && tuples > 0; ++result)
-      targets[result].leaves[leaf] = receive(
-          leaf, {specs[result], tuples, targets[result].tuples(leaf), targets[result].memory});
+  parallelFor(threads(), static_cast<std::int64_t>(leaves_.size()), [&](std::int64_t leaf) {
+    for (std::size_t result = 0; result < specs.size(); ++result)
+      if (ResultArray array = std::move(arrays[result][leaf]); array.tuples > 0) {
+        array.spec = specs[result];
+        targets_[result].leaves[leaf] = options_.receive(static_cast<int>(leaf), array);
+      }
   });
-  return targets;
 }
 
-Job Run::makeJob(const PatchSet& input, const Program& program,
-                 const std::vector<ResultTarget>& targets, double done, double share) const {
-  return {input,
-          program,
-          targets,
-          options_.fill,
-          threads(),
-          options_.memoryLimit,
-          [this, done, share](double part) { options_.progress(done + part * share); }};
+void Run::allocate(std::vector<ResultArray>& arrays, bool pinned) {
+  const std::size_t bytes = paddedBytes(arrays);
+  const auto memory = engine_.results().take({{bytes, bytes + bytes / 4, 2 * bytes}})[0];
+  layOut(arrays, memory);
+  if (pinned && options_.pinResults)
+    backend().pin(*memory);
 }
 
-void Run::apply(const Operation& operation, const ReceiveResult& receive) {
-  if (domain_.lattices().empty())
-    return;
-  const Index3 reach = operation.reach(domain_);
-  const std::vector<ResultSpec> specs = operation.results(domain_);
-  checkNames(specs);
-  if (specs.empty())
-    return;
-  std::vector<GridInput> grids = domain_.makeGrids(reach);
-  grids.erase(std::remove_if(grids.begin(), grids.end(),
-                             [](const GridInput& grid) { return grid.patches.empty(); }),
-              grids.end());
+void Run::advance(double share) {
+  options_.progress(done_ += share * (1 - done_));
+}
 
-  std::vector<ResultTarget> targets;
-  attempt([&] {
-    if (targets.empty() && !grids.empty())
-      targets = allocate(specs, receive);
-    for (ResultTarget& target : targets)
-      target.pinned = options_.pinResults && backend().pin(*target.memory, threads());
-    JobReport sum;
-    const double share = 1 / static_cast<double>(grids.size());
-    for (std::size_t number = 0; number < grids.size(); ++number)
-      sum += backend().run(makeJob(grids[number], operation.program(domain_, grids[number], specs),
-                                   targets, number * share, share));
-    return sum;
-  });
+AnyContext Run::reserve(std::size_t bytes, const char* purpose) {
+  if (bytes == 0 && backend_ == nullptr) { // A rank without samples needs no GPU.
+    engine_.cpu().begin(threads(), 0);
+    return engine_.cpu().context();
+  }
+  backend().makeRoom(bytes, purpose);
+  if (backend().isGpu())
+    report_.work.deviceBytes = std::max<std::int64_t>(report_.work.deviceBytes, bytes);
+  return backend().context();
+}
+
+void Run::countTraffic(std::size_t uploaded, std::size_t downloaded) {
+  if (backend_ != nullptr && backend_->isGpu()) {
+    report_.work.uploadedBytes += uploaded;
+    report_.work.downloadedBytes += downloaded;
+  }
 }
 
 Report Run::finish() {
@@ -144,11 +196,14 @@ Report Run::finish() {
     report_.devices = {ranks_.size() > 1 ? text(node_.host, ": ", backend_->name())
                                          : backend_->name()};
   }
-  report_.denseBlocks = domain_.denseBlocks();
+  report_.threads = threads();
   report_.haloBytes = domain_.store().receivedBytes();
   report_.milliseconds =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
-  return report_.overAllRanks(ranks_);
+  Report whole = report_.overAllRanks(ranks_);
+  whole.samples = domain_.samples();
+  whole.denseBlocks = domain_.denseBlocks();
+  return whole;
 }
 
 } // namespace eddyline

@@ -1,16 +1,25 @@
-// One execution of a filter, from leaves to a report.
+// One execution of a filter, from leaves to a report. It is all that an operator sees of ranks,
+// passes and back ends.
 #pragma once
 
+#include "Domain/Halo.h"
 #include "Run/Engine.h"
-#include "Comm/NodeShare.h"
-#include "Run/Operation.h"
 #include "Run/Report.h"
 
 #include <chrono>
+#include <optional>
 
 namespace eddyline {
 
 enum class DeviceChoice { automatic, gpu, cpu };
+
+/// Memory that holds a result.
+struct ResultArray {
+  FieldSpec spec;
+  std::int64_t tuples = 0;
+  std::byte* data = nullptr;
+  std::shared_ptr<HostMemory> memory = {}; ///< `data` is valid while a copy of this exists.
+};
 
 struct RunOptions : DomainOptions {
   DeviceChoice device = DeviceChoice::automatic;
@@ -19,72 +28,94 @@ struct RunOptions : DomainOptions {
   bool pinResults = true; ///< Without, a GPU's results take longer, and stay pageable.
   /// Takes the share done, on the calling thread. It aborts the run by throwing.
   std::function<void(double)> progress = [](double) {};
+  /// Takes a leaf's result, not yet filled in, and returns it as a later run would be given it, so
+  /// the GPU can recognise it. Calls for different leaves come side by side.
+  std::function<ArrayRef(int leaf, const ResultArray&)> receive;
 };
 
-/// Memory that holds a result.
-struct ResultArray {
-  static constexpr std::size_t alignment = 128;
-
-  ResultSpec spec;
-  std::int64_t tuples = 0;
-  std::byte* data = nullptr;
-  std::shared_ptr<HostMemory> memory = {}; ///< `data` is valid while a copy of this exists.
+/// An operator's program for each grid.
+struct Programs {
+  std::vector<Program> all;
+  std::optional<PassFields> onlyPass; ///< Kept by Run::compute(), if there are no results.
 };
-
-/// Takes a leaf's result, not yet filled in, and returns it as a later run would be given it, so
-/// the GPU can recognise it. Calls for different leaves come side by side.
-using ReceiveResult = std::function<ArrayRef(int leaf, const ResultArray&)>;
-
-/// Throws unless each has a name of its own.
-void checkNames(const std::vector<ResultSpec>& specs);
 
 /// Unless it says otherwise a call is collective. Several ranks use it within one
 /// Communicator::together(), so that an error of one ends the run on all.
 class Run {
 public:
+  using Consume = std::function<void(const PassFields& pass, int grid)>;
+
   /// The leaves and their arrays must outlive the run.
-  Run(Engine& engine, Communicator& ranks, NodeShare node, const std::vector<Leaf>& leaves,
+  Run(Engine& engine, Communicator& ranks, const NodeShare& node, const std::vector<Leaf>& leaves,
       RunOptions options);
 
-  /// Computes the operation's results for each leaf that has samples.
-  void apply(const Operation& operation, const ReceiveResult& receive);
+  /// Calls `work()`, unless no rank has samples. If the device was left to the run and a GPU fails,
+  /// all ranks call it again, and that one then uses the CPU.
+  void attempt(const std::function<void()>& work);
+
+  /// For an operator that is one program.
+  template <class Operator>
+  void apply(const Operator& op) {
+    attempt([&] {
+      Programs programs = write([&](Program& program) { op.write(program); });
+      compute(programs, 1);
+    });
+  }
 
   Report finish();
 
-  // The rest is for filters that are more than an Operation.
+  // The rest is for use within attempt().
 
-  Domain& domain() { return domain_; }
-  Engine& engine() const { return engine_; }
-  Communicator& ranks() const { return ranks_; }
-  const RunOptions& options() const { return options_; }
+  /// Has an operator write its program for each grid, and fetches the halos that those reach into.
+  /// Programs that reach no further than the run's first ones have the same grids.
+  Programs write(const std::function<void(Program&)>& writeProgram);
+
+  /// Runs the programs, as `share` of what is left to do. Results go to RunOptions::receive, and
+  /// `consume` gets each pass. Without results, a single pass is computed only the first time.
+  void compute(Programs& programs, double share, const Consume& consume = {});
+
+  /// Every rank's value, combined.
+  template <class T, class F>
+  T combine(const T& mine, F operation) {
+    return ranks_.combine(mine, operation);
+  }
+
+  GhostExchange ghostsOf(const GridInput& grid, const GhostExchange::ListSamples& samplesIn) {
+    return {ranks_, domain_.store(), grid, samplesIn};
+  }
+
+  // Nothing below is collective.
+
+  const Domain& domain() const { return domain_; }
   int threads() const { return node_.threads; }
   void warn(const std::string& warning) { report_.warnings.push_back(warning); }
+  /// Counts `share` of what is left as done.
+  void advance(double share);
 
-  /// Calls `work` as Communicator::together() does. If the device was left to the run and a GPU
-  /// fails, all ranks call it again, and that one's backend() is then the CPU.
-  void attempt(const std::function<JobReport()>& work);
-
-  /// Not collective, and only within attempt().
-  Backend& backend();
-
-  /// Not collective. Memory for each result of each of this rank's leaves.
-  std::vector<ResultTarget> allocate(const std::vector<ResultSpec>& specs,
-                                     const ReceiveResult& receive);
-
-  /// Not collective. A job that is `share` of the run, from `done` on.
-  Job makeJob(const PatchSet& input, const Program& program,
-              const std::vector<ResultTarget>& targets, double done, double share) const;
+  /// The context for work outside of passes, in which `purpose` can take that much memory.
+  AnyContext reserve(std::size_t bytes, const char* purpose);
+  /// Notes what a consumer moved between the host and its context.
+  void countTraffic(std::size_t uploaded, std::size_t downloaded);
+  /// Gives the arrays one allocation, with room for a later run's to be a little larger.
+  void allocate(std::vector<ResultArray>& arrays, bool pinned);
 
 private:
+  Backend& backend();
+  void allocateResults(const std::vector<FieldSpec>& specs);
+
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Engine& engine_;
   Communicator& ranks_;
+  const NodeShare& node_;
   const std::vector<Leaf>& leaves_;
   RunOptions options_;
-  NodeShare node_;
   Domain domain_;
-  Report report_;
+  GpuSeat seat_;
   Backend* backend_ = nullptr;
+  std::vector<GridInput> grids_;
+  std::vector<ResultTarget> targets_;
+  double done_ = 0;
+  Report report_;
 };
 
 } // namespace eddyline

@@ -1,8 +1,8 @@
 // Times the filters' stencil kernels on blocks that are on the GPU already.
+#include "Floors.cuh"
 #include "Gpu/Kernels.h"
 #include "Operators/Derivatives/Differentiate.h"
 #include "Operators/Smooth/Smooth.h"
-#include "Floors.cuh"
 
 using namespace eddyline;
 using namespace eddyline::benchmark;

@@ -17,7 +17,7 @@ F, U = np.ones((4, 4, 4)), np.ones((4, 4, 4, 3))
 
 
 def good():
-    data = image(f=F, g=F, u=U)
+    data = image(f=F, g=F.astype("f4"), u=U)
     data.GetCellData().AddArray(to_vtk(F[1:, 1:, 1:], "solid"))
     return data
 
@@ -25,6 +25,18 @@ def good():
 def wrong_length():
     data = image(f=F)
     data.SetExtent(0, 4, 0, 3, 0, 3)
+    return data
+
+
+def with_extent(*extent):
+    data = image(f=F)
+    data.SetExtent(*extent)
+    return data
+
+
+def nested(data, depth):
+    for _ in range(depth):
+        data = group(data)
     return data
 
 
@@ -49,6 +61,10 @@ BAD_DATA = {
     "vtkUnstructuredGrid, but": lambda: with_one_point(model.vtkUnstructuredGrid()),
     "Apply Resample To Image": lambda: group(with_one_point(model.vtkStructuredGrid())),
     "vtkTable, but": model.vtkTable,
+    "vtkHyperTreeGrid, but": lambda: group(model.vtkHyperTreeGrid()),
+    "0..4194303, which has too many points": lambda: with_extent(*[0, 2**22 - 1] * 3),
+    "2147483647, 0..0, 0..0, which has too": lambda: with_extent(-(2**31), 2**31 - 1, 0, 0, 0, 0),
+    "nested more than 100 deep": lambda: nested(image(f=F), 101),
     "the limit is 16777216": lambda: group(image(f=F), image(start=(2**24, 0, 0), f=F)),
     "1 components in one patch and 3": lambda: group(image(f=F), image(origin=(9, 9, 9), f=U)),
 }
@@ -79,7 +95,10 @@ BAD_PROPERTIES = [
     (surface, {"Criterion": ""}, "no quantity ''"),
     (surface, {"VolumeFraction": 5}, "VolumeFraction is 5. Give a share from 0 to 1"),
     (surface, {"IsovalueMode": 1, "Isovalue": np.inf}, "Isovalue is inf"),
-    (surface, {"IsovalueMode": 2}, "Choose 0 (Volume Fraction)"),
+    (surface, {"IsovalueMode": 3}, "Choose 0 (Volume Fraction)"),
+    (surface, {"IsovalueMode": 2, "StandardDeviations": np.nan}, "StandardDeviations is nan"),
+    (surface, {"PassArrays": ["p"]}, "PassArrays: there is no point or cell array named 'p'"),
+    (surface, {"PassArrays": ["solid"]}, "PassArrays 'solid' is a cell array"),
     (smooth, {"Sigma": (1, 8.2, 1)}, "Sigma is 8.2 along y. Give 0 to 8.12"),
     (smooth, {"Sigma": (-1, 1, 1)}, "Sigma is -1 along x"),
     (
@@ -90,6 +109,7 @@ BAD_PROPERTIES = [
     (smooth, {"Kernel": 2, "Radius": (6, 1, 1)}, "takes 0 to 5"),
     (smooth, {"Kernel": 3, "Weights": [1, 2]}, "2 values, but the window has 3 x 3 x 3 = 27"),
     (smooth, {"Kernel": 3, "Weights": [np.nan] * 27}, "not finite"),
+    (smooth, {"Array": "g", "Kernel": 3, "Weights": [1e39] * 27}, "does not fit the float"),
     (smooth, {"Kernel": 4}, "Choose 0 (Gaussian)"),
     (fill_gaps, {"GapArray": "solid"}, "GapArray 'solid' is a cell array"),
     (fill_gaps, {"GapRange": (1, 0)}, "GapRange runs from 1 to 0"),

@@ -96,6 +96,8 @@ def quantities(u, j, plane=(0, 1)):
         "Okubo-Weiss": (j[..., a, a] - j[..., b, b]) ** 2
         + (j[..., b, a] + j[..., a, b]) ** 2
         - (j[..., b, a] - j[..., a, b]) ** 2,
+        "Liutex Magnitude": strength * (swirl > 0),
+        "Third Invariant": -np.linalg.det(j),
     }
 
 

@@ -1,6 +1,8 @@
 // What the filters' own tests cannot see: memory, and a GPU that lets a run down.
 #include "Ramp.h"
 
+#include <dlfcn.h>
+
 namespace eddyline {
 namespace {
 
@@ -76,6 +78,53 @@ TEST_F(OnGpu, TheCacheObeysTheLimitAndDropsTheLeastRecent) {
   }
   EXPECT_FALSE(uploads(11));
   EXPECT_TRUE(uploads(1));
+}
+
+/// Calls a function of the CUDA driver, as another library in the process would.
+template <class... Arguments>
+void callDriver(const char* name, Arguments... arguments) {
+  static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  ASSERT_EQ(reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name))(arguments...), 0) << name;
+}
+
+TEST_F(OnGpu, TheCallerKeepsItsCudaContext) {
+  void* own = nullptr;
+  callDriver("cuCtxCreate_v2", &own, 0U, 0);
+  for (void* const context : {own, static_cast<void*>(nullptr)}) {
+    const auto expectKept = [&](const char* after) {
+      void* current = &own;
+      callDriver("cuCtxGetCurrent", &current);
+      EXPECT_EQ(current, context) << after;
+    };
+    callDriver("cuCtxSetCurrent", context);
+    const Ramp ramp(64);
+    EXPECT_EQ(ramp.differentiate(*engine).backend(), "GPU");
+    expectKept("a run");
+    Engine::forgetArray(ramp.leaves[0].arrays.values[0].identity);
+    expectKept("deleting an array");
+    engine.reset();
+    expectKept("deleting the engine and its pinned memory");
+    engine = Engine::shared();
+  }
+  callDriver("cuCtxDestroy_v2", own);
+}
+
+TEST_F(OnGpu, TheDriverSeesNoMoreInUseThanTheLimit) {
+  const auto used = [] {
+    std::size_t free = 0, total = 0;
+    callDriver("cuMemGetInfo_v2", &free, &total);
+    return total - free;
+  };
+  std::size_t most = 0;
+  RunOptions options;
+  options.progress = [&](double) { most = std::max(most, used()); };
+  Ramp(8).differentiate(*engine, options); // Loads the kernels, and starts the driver's own pool.
+  const std::size_t before = most;
+  options.memoryLimit = 200 * mebibyte;
+  const Report report = Ramp(320).differentiate(*engine, options);
+  EXPECT_GT(report.work.passes, 2);
+  EXPECT_LE(most - before, options.memoryLimit);
+  EXPECT_GT(most - before, options.memoryLimit / 3);
 }
 
 TEST_F(OnGpu, TheCacheLetsGoOfDeletedArrays) {

@@ -24,20 +24,18 @@ struct Ramp {
     }
   }
 
-  Report differentiate(Engine& engine, const RunOptions& options = {}) const {
-    Communicator alone;
-    return differentiate(engine, alone, options);
-  }
-
-  Report differentiate(Engine& engine, Communicator& ranks, const RunOptions& options) const {
+  Report differentiate(Engine& engine, RunOptions options = {}) const {
     Differentiate operation;
     operation.addGradient("Gradient");
     std::vector<std::pair<std::shared_ptr<HostMemory>, const float*>> results(leaves.size());
-    eddyline::Run run(engine, ranks, NodeShare(ranks), leaves, options);
-    run.apply(operation, [&](int leaf, const ResultArray& result) {
+    options.receive = [&](int leaf, const ResultArray& result) {
       results[leaf] = {result.memory, reinterpret_cast<const float*>(result.data)};
       return ArrayRef{result.data};
-    });
+    };
+    Communicator alone;
+    const NodeShare node(alone);
+    eddyline::Run run(engine, alone, node, leaves, options);
+    run.apply(operation);
     int wrong = 0;
     for (const auto& [memory, gradient] : results)
       for (std::size_t i = 0; i < 3 * values[0].size(); ++i)

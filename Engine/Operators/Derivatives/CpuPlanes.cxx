@@ -52,7 +52,7 @@ void writeQuantities(const StageArgs& args, int block, const FlowPlanes<Real>& f
     if (out.data == nullptr)
       return;
     alignas(64) Value wider[Result::components * VolumeBlock::size];
-    const bool inPlace = out.isDouble == std::is_same_v<Value, double>;
+    const bool inPlace = out.isDouble() == std::is_same_v<Value, double>;
     Value* const values = !inPlace      ? wider
                           : args.planar ? out.plane<PlaneBlock, Value>(block, 0)
                                         : out.plane<VolumeBlock, Value>(block, 0);

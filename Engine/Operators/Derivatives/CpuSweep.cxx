@@ -1,11 +1,13 @@
 // Derivatives on the CPU: whole planes of a block at a time, in loops that vectorise.
-#include "Cpu/Kernels.h"
 #include "Operators/Derivatives/CpuPlanes.h"
+#include "Operators/Derivatives/Derivatives.h"
 
 #include <algorithm>
 
-namespace eddyline::host {
+namespace eddyline {
 namespace {
+
+using namespace host;
 
 template <class Shape, class Real>
 class Differentiator {
@@ -22,12 +24,13 @@ public:
   /// First derivatives of some components along the world's axes, or second along the grid's.
   template <int Count>
   void differentiate(Values<int, Count> components, int degree, Planes* out) const {
-    const bool oneSweep = degree == 1 && block_.metric->plain && block_.stencil.rule.radius() == 1;
+    const bool oneSweep =
+        degree == 1 && block_.chainRule().plain && block_.stencil.rule.radius() == 1;
     for (int c = 0; c < Count; ++c) {
       oneSweep ? sweepSecondOrder(components[c], out[c]) : sweep(components[c], degree, out[c]);
     }
     forEachAxis([&](auto axis) {
-      const Real factor = oneSweep ? block_.metric->toWorld[axis][axis] : 1;
+      const Real factor = oneSweep ? block_.chainRule().toWorld[axis][axis] : 1;
       std::for_each_n(edges_[axis], edgeCounts_[axis], [&](int offset) {
         const auto edge =
             block_.template atEdge<0, axis, axis>(validity(), offset, components, degree);
@@ -79,7 +82,7 @@ private:
 
   void turnToWorld(Planes& planes) const {
     vectorised([&] {
-      const Tensor<Real> toWorld = block_.metric->toWorld;
+      const Tensor<Real> toWorld = block_.chainRule().toWorld;
       for (int s = 0; s < size; ++s) {
         const Vector<Real> v = toWorld * Vector<Real>{{planes[0][s], planes[1][s], planes[2][s]}};
         planes[0][s] = v[0];
@@ -100,7 +103,7 @@ private:
       forEachAxis([&](auto axis) {
         lower[axis] = near(0, axis, -1, component);
         upper[axis] = near(0, axis, Shape::edge(axis), component);
-        factors[axis] = block_.metric->toWorld[axis][axis] / 2;
+        factors[axis] = block_.chainRule().toWorld[axis][axis] / 2;
       });
       const auto difference = [&](int axis, int first, int count, const Real* below,
                                   const Real* above) {
@@ -228,7 +231,7 @@ void gradientOfBlock(const BlockDerivatives<Shape, Real>& block) {
         squares[s] = addSquares(squares[s], at(s));
     if (wanted(GradientStencil::laplacian)) {
       differentiator.differentiate(Values<int, 1>{{c}}, 2, &planes);
-      const Vector<Real> factors = block.metric->toLaplacian;
+      const Vector<Real> factors = block.chainRule().toLaplacian;
       for (int s = 0; s < Shape::size; ++s)
         planes[0][s] = dot(factors, at(s));
       write(GradientStencil::laplacian, c, planes[0]);
@@ -249,7 +252,7 @@ void vortexOfBlock(const BlockDerivatives<Shape, Real>& block) {
   alignas(64) Real planes[3][3][Shape::size];
   differentiator.differentiate(components, 1, planes);
 
-  FlowPlanes<Real> flow{{}, {}, block.metric->normal, Shape::size};
+  FlowPlanes<Real> flow{{}, {}, block.lattice->normal, Shape::size};
   for (int c = 0; c < 3; ++c) {
     flow.u[c] = block.isMissing(c) ? zeros : block.at({block.star.centre, 0}, components[c]);
     for (int d = 0; d < 3; ++d)
@@ -260,7 +263,7 @@ void vortexOfBlock(const BlockDerivatives<Shape, Real>& block) {
 
 template <class F>
 void forEachBlock(const DerivativeStencil& stencil, const StageArgs& args, F visit) {
-  withTypes(args.planar, args.input.isDouble, [&](auto shape, auto real) {
+  withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     for (int block = args.firstBlock; block < args.firstBlock + args.blocks; ++block)
       visit(BlockDerivatives<decltype(shape), decltype(real)>(args, stencil, block));
   });
@@ -268,12 +271,12 @@ void forEachBlock(const DerivativeStencil& stencil, const StageArgs& args, F vis
 
 } // namespace
 
-void run(const GradientStencil& stencil, const StageArgs& args) {
+void sweep(const HostContext&, const GradientStencil& stencil, const StageArgs& args) {
   forEachBlock(stencil, args, [](const auto& block) { gradientOfBlock(block); });
 }
 
-void run(const VortexStencil& stencil, const StageArgs& args) {
+void sweep(const HostContext&, const VortexStencil& stencil, const StageArgs& args) {
   forEachBlock(stencil, args, [](const auto& block) { vortexOfBlock(block); });
 }
 
-} // namespace eddyline::host
+} // namespace eddyline

@@ -12,20 +12,6 @@
 
 namespace eddyline {
 
-/// How one lattice lies in the world. Lattices that share a grid are stacked along its last axis.
-template <class Real>
-struct Metric {
-  Tensor<Real> toWorld;     ///< Takes derivatives along the grid's axes to the world's.
-  Vector<Real> toLaplacian; ///< Factors of the second derivatives along the grid's axes.
-  Index3 firstKey;          ///< The lowest block key on each axis.
-  int normal;               ///< See Flow.
-  bool stretched;
-  bool plain;             ///< Whether it is uniform, and `toWorld` diagonal.
-  std::size_t central[3]; ///< Offset of CentralWeights: one for each key if stretched, else one.
-  std::size_t
-      coordinates[3]; ///< If stretched, offset of the coordinate of firstKey's first sample.
-};
-
 /// Weights of the full central window for each position along a block's edge.
 template <class Real>
 struct alignas(16) CentralWeights {
@@ -50,8 +36,9 @@ struct PlainGrid {
 /// Parameters that all differentiating stencils share.
 struct DerivativeStencil {
   DerivativeRule rule;
-  int lattices;
-  std::size_t metrics; ///< Offset of one Metric for each lattice.
+  /// Offset of the CentralWeights: those at unit spacing, and then those for each group of a
+  /// block's edge among the mapping's coordinates.
+  std::size_t central;
   std::size_t windows; ///< Offset of the WindowWeights.
 
   bool plain; ///< Whether the grid is one plain lattice.
@@ -66,6 +53,11 @@ struct GradientStencil : DerivativeStencil {
 
 /// Takes the components as a velocity. Output n is quantity n of Quantities.
 struct VortexStencil : DerivativeStencil {};
+
+void sweep(const HostContext& context, const GradientStencil& stencil, const StageArgs& args);
+void sweep(const HostContext& context, const VortexStencil& stencil, const StageArgs& args);
+void sweep(const DeviceContext& context, const GradientStencil& stencil, const StageArgs& args);
+void sweep(const DeviceContext& context, const VortexStencil& stencil, const StageArgs& args);
 
 /// Adds the two neighbours at one distance to a central derivative. `Value` is a number or a row.
 template <class Value, class Weight>
@@ -120,18 +112,15 @@ struct BlockDerivatives {
   const StageArgs& args;
   const DerivativeStencil& stencil;
   BlockStar<Shape> star;
-  const Metric<Real>* metric;
+  const MappedLattice* lattice;
   /// A kernel that is compiled for three components on a plain grid says so, and sheds the rest.
   bool plainVector;
 
   EDDYLINE_HD BlockDerivatives(const StageArgs& stageArgs, const DerivativeStencil& parameters,
                                int block, bool isPlainVector = false)
       : args(stageArgs), stencil(parameters), star(BlockStar<Shape>::around(args.topology, block)),
-        metric(lastReached(args.table<Metric<Real>>(stencil.metrics),
-                           isPlainVector ? 1 : stencil.lattices,
-                           [&](const Metric<Real>& lattice) {
-                             return lattice.firstKey[2] <= args.topology.keys[block][2];
-                           })),
+        lattice(isPlainVector ? args.mapping.lattices
+                              : &args.mapping.latticeOf(args.topology.keys[block])),
         plainVector(isPlainVector) {}
 
   EDDYLINE_HD MaskView<Shape> valid() const { return {args.valid}; }
@@ -142,13 +131,18 @@ struct BlockDerivatives {
                                          components() * Shape::size}(slot, component);
   }
 
-  EDDYLINE_HD int blocksFromStart(int axis) const {
-    return args.topology.keys[star.centre][axis] - metric->firstKey[axis];
+  EDDYLINE_HD const ChainRule<Real>& chainRule() const {
+    return lattice->template chainRule<Real>();
+  }
+
+  /// Where the block starts among the coordinates of a stretched lattice.
+  EDDYLINE_HD std::uint64_t firstCoordinate(int axis) const {
+    return lattice->table[axis] + args.topology.keys[star.centre][axis] * Shape::edge(axis);
   }
 
   EDDYLINE_HD const CentralWeights<Real>& centralWeights(int axis) const {
     return args.table<CentralWeights<Real>>(
-        metric->central[axis])[metric->stretched ? blocksFromStart(axis) : 0];
+        stencil.central)[lattice->stretched ? 1 + firstCoordinate(axis) / Shape::edge(0) : 0];
   }
 
   /// The field's components that hold the velocity along each world axis. With two components,
@@ -156,10 +150,10 @@ struct BlockDerivatives {
   EDDYLINE_HD Values<int, 3> velocityComponents() const {
     if (components() == 3)
       return {{0, 1, 2}};
-    return {{0, metric->normal == 2 ? 1 : 0, metric->normal == 2 ? 0 : 1}};
+    return {{0, lattice->normal == 2 ? 1 : 0, lattice->normal == 2 ? 0 : 1}};
   }
   EDDYLINE_HD bool isMissing(int worldAxis) const {
-    return components() == 2 && worldAxis == metric->normal;
+    return components() == 2 && worldAxis == lattice->normal;
   }
 
   /// Derivatives of some components of one valid sample, along the grid's axes from `First` to
@@ -189,11 +183,10 @@ struct BlockDerivatives {
 
 private:
   EDDYLINE_HD Real weight(int offset, int axis, Window window, int step, int degree) const {
-    if (plainVector || !metric->stretched)
+    if (plainVector || !lattice->stretched)
       return args.table<WindowWeights<Real>>(stencil.windows)
           ->of[degree - 1][window.below][window.above][window.below + step];
-    const double* x = args.table<double>(metric->coordinates[axis]) +
-                      blocksFromStart(axis) * Shape::edge(axis) + Shape::local(offset, axis);
+    const double* x = args.mapping.coordinates + firstCoordinate(axis) + Shape::local(offset, axis);
     return static_cast<Real>(lagrangeWeight(x, window, step, degree));
   }
 };

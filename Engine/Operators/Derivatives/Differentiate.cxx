@@ -1,14 +1,14 @@
 #include "Operators/Derivatives/Differentiate.h"
 
-#include "Operators/Derivatives/Metrics.h"
 #include "Operators/Derivatives/Quantities.h"
+#include "Operators/Derivatives/Weights.h"
 
 namespace eddyline {
 namespace {
 
 std::vector<std::string> namesOfGradient(int components) {
   if (components == 1)
-    return namesOfComponents(3);
+    return {"X", "Y", "Z"};
   std::vector<std::string> names;
   for (int i = 0; i < 3 * components; ++i)
     names.push_back(
@@ -39,82 +39,64 @@ void Differentiate::addLaplacian(const std::string& name) {
 }
 
 void Differentiate::addQuantity(const std::string& quantity, const std::string& name) {
-  wishes_.push_back({true, quantityNumber(quantity), name});
-}
-
-std::vector<std::string> Differentiate::quantityNames() {
   std::vector<std::string> names;
-  Quantities::forEach([&](auto quantity, int) { names.emplace_back(decltype(quantity)::name); });
-  return names;
-}
-
-int Differentiate::quantityNumber(const std::string& quantity) {
-  const std::vector<std::string> names = quantityNames();
+  Quantities::forEach([&](auto known, int) { names.emplace_back(decltype(known)::name); });
   const auto found = std::find(names.begin(), names.end(), quantity);
   if (found == names.end())
     fail("There is no quantity '", quantity, "'. Choose from ", quotedList(names), ".");
-  return static_cast<int>(found - names.begin());
+  wishes_.push_back({true, static_cast<int>(found - names.begin()), name});
 }
 
-bool Differentiate::wantsLaplacian() const {
-  return std::any_of(wishes_.begin(), wishes_.end(), [](const Wish& wish) {
-    return !wish.ofVelocity && wish.output == GradientStencil::laplacian;
+FieldSpec Differentiate::fieldFor(const Wish& wish, const Domain::Input& input) {
+  bool isGradient = wish.output == GradientStencil::gradient;
+  FieldType type{isGradient                                  ? 3 * input.components
+                 : wish.output == GradientStencil::laplacian ? input.components
+                                                             : 1,
+                 input.resultType};
+  Quantities::forEach([&](auto quantity, int number) {
+    using Result = QuantityResult<decltype(quantity), float>;
+    if (!wish.ofVelocity || number != wish.output)
+      return;
+    if (input.components != 2 && input.components != 3)
+      fail(decltype(quantity)::name, " needs a vector of 2 or 3 components, and the array has ",
+           input.components,
+           ". Choose a vector, or in the vortex filters give the other components as "
+           "VelocityY and VelocityZ.");
+    type.components = Result::components;
+    if (std::is_same_v<typename Result::Value, double>)
+      type.type = ScalarType::float64;
+    isGradient = std::is_same_v<decltype(quantity), quantity::Gradient>;
   });
+  FieldSpec field = namedField(wish.name, type.components, type.type);
+  if (isGradient)
+    field.componentNames = namesOfGradient(type.components / 3);
+  return field;
 }
 
-std::vector<ResultSpec> Differentiate::results(const Domain& domain) const {
-  if (wantsLaplacian() && domain.isSheared())
+void Differentiate::write(Program& program, bool asResults) const {
+  static_assert(Quantities::count <= StageArgs::maxOutputs);
+  checkRule(rule);
+  std::vector<int> ofComponents(StageArgs::maxOutputs, -1);
+  std::vector<int> ofVelocity = ofComponents;
+  const std::vector<int> none = ofComponents;
+  for (const Wish& wish : wishes_) {
+    const FieldSpec field = fieldFor(wish, program.domain.inputs()[0]);
+    (wish.ofVelocity ? ofVelocity : ofComponents)[wish.output] =
+        asResults ? program.addResult(field) : program.addField(field);
+  }
+  const bool laplacian = ofComponents[GradientStencil::laplacian] >= 0;
+  if (laplacian && program.domain.isSheared())
     fail("The Laplacian needs axes at right angles, and the image's direction matrix is sheared. "
          "Turn ComputeLaplacian off, or apply Resample To Image first.");
 
-  const int components = domain.components();
-  std::vector<ResultSpec> specs;
-  for (const Wish& wish : wishes_) {
-    ResultSpec& spec = specs.emplace_back(ResultSpec{wish.name, 1, domain.resultType()});
-    bool isGradient = wish.output == GradientStencil::gradient;
-    if (!wish.ofVelocity) {
-      spec.components = isGradient                                  ? 3 * components
-                        : wish.output == GradientStencil::laplacian ? components
-                                                                    : 1;
-    }
-    Quantities::forEach([&](auto quantity, int number) {
-      using Result = QuantityResult<decltype(quantity), float>;
-      if (!wish.ofVelocity || number != wish.output)
-        return;
-      if (components != 2 && components != 3)
-        fail(decltype(quantity)::name, " needs a vector of 2 or 3 components, and the array has ",
-             components,
-             ". Choose a vector, or in the vortex filters give the other components as "
-             "VelocityY and VelocityZ.");
-      spec.components = Result::components;
-      if (std::is_same_v<typename Result::Value, double>)
-        spec.type = ScalarType::float64;
-      isGradient = std::is_same_v<decltype(quantity), quantity::Gradient>;
-    });
-    spec.componentNames =
-        isGradient ? namesOfGradient(spec.components / 3) : namesOfComponents(spec.components);
-  }
-  return specs;
-}
-
-Index3 Differentiate::reach(const Domain&) const {
-  checkRule(rule);
-  return Index3::filled(rule.reach(wantsLaplacian() ? 2 : 1));
-}
-
-void Differentiate::addStages(const Domain&, const GridInput& grid, Program& program) const {
-  const DerivativeStencil common = addMetrics(grid, rule, program);
-  for (const bool ofVelocity : {false, true}) {
-    Stage stage{GradientStencil{common}, program.reach, 0,
-                std::vector<int>(StageArgs::maxOutputs, -1)};
-    if (ofVelocity)
-      stage.stencil = VortexStencil{common};
-    for (std::size_t i = 0; i < wishes_.size(); ++i)
-      if (wishes_[i].ofVelocity == ofVelocity)
-        stage.outputs[wishes_[i].output] = static_cast<int>(i) + 1;
-    if (program.isFinal(stage))
-      program.stages.push_back(stage);
-  }
+  const DerivativeStencil common = addWeights(rule, program);
+  const auto reach = [&](int degree) {
+    return program.grid.toGrid(Index3::filled(rule.reach(degree)));
+  };
+  if (ofComponents != none)
+    program.addSweep(GradientStencil{common}, reach(laplacian ? 2 : 1), 0, ofComponents);
+  if (ofVelocity != none)
+    program.addSweep(VortexStencil{common}, reach(1), 0, ofVelocity);
 }
 
 } // namespace eddyline

@@ -1,28 +1,24 @@
 #pragma once
 
-#include "Run/Operation.h"
+#include "Operators/Derivatives/DerivativeRule.h"
+#include "Plan/Program.h"
 
 namespace eddyline {
 
 /// Gradients, Laplacians and the quantities of a velocity field.
-class Differentiate : public Operation {
+class Differentiate {
 public:
   DerivativeRule rule;
 
-  /// Each adds a result of the given name. The first three treat each component alone.
+  /// Each adds a field of the given name. The first three treat each component alone.
   void addGradient(const std::string& name);
   void addMagnitude(const std::string& name);
   void addLaplacian(const std::string& name);
-  /// `quantity` is one of quantityNames().
+  /// `quantity` is the name of one of Quantities.
   void addQuantity(const std::string& quantity, const std::string& name);
 
-  static std::vector<std::string> quantityNames();
-  /// Its place in that list. Throws if it has none.
-  static int quantityNumber(const std::string& quantity);
-
-  std::vector<ResultSpec> results(const Domain& domain) const override;
-  Index3 reach(const Domain& domain) const override;
-  void addStages(const Domain& domain, const GridInput& grid, Program& program) const override;
+  /// Adds the fields in that order. Unless they are results, they stay for a consumer.
+  void write(Program& program, bool asResults = true) const;
 
 private:
   struct Wish {
@@ -31,7 +27,7 @@ private:
     std::string name;
   };
 
-  bool wantsLaplacian() const;
+  static FieldSpec fieldFor(const Wish& wish, const Domain::Input& input);
 
   std::vector<Wish> wishes_;
 };

@@ -1,8 +1,9 @@
 #include "Operators/Derivatives/GpuSweep.cuh"
-#include "Gpu/Kernels.h"
 
-namespace eddyline::device {
+namespace eddyline {
 namespace {
+
+using namespace device;
 
 /// Writes the outputs of `N` samples, given `derivatives(component, degree)` along the grid's axes.
 template <int N, class Shape, class Real, class F>
@@ -32,7 +33,7 @@ __device__ __forceinline__ void writeGradients(const BlockDerivatives<Shape, Rea
     if (wanted(GradientStencil::laplacian)) {
       const Values<Vector<Real>, N> second = derivatives(c, 2);
       write(GradientStencil::laplacian, c,
-            [&](int lane) { return dot(block.metric->toLaplacian, second[lane]); });
+            [&](int lane) { return dot(block.chainRule().toLaplacian, second[lane]); });
     }
   }
   if (wanted(GradientStencil::magnitude))
@@ -61,13 +62,14 @@ __global__ void __launch_bounds__(threadsOf<Shape, Real>)
 
 } // namespace
 
-void run(const GradientStencil& stencil, const StageArgs& args, cudaStream_t stream) {
-  withTypes(args.planar, args.input.isDouble, [&](auto shape, auto real) {
+void sweep(const DeviceContext& context, const GradientStencil& stencil, const StageArgs& args) {
+  withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     using Real = decltype(real);
-    gradientKernel<Shape, Real><<<args.blocks, threadsOf<Shape, Real>, 0, stream>>>(stencil, args);
+    gradientKernel<Shape, Real>
+        <<<args.blocks, threadsOf<Shape, Real>, 0, context.stream()>>>(stencil, args);
   });
   checkLaunch();
 }
 
-} // namespace eddyline::device
+} // namespace eddyline

@@ -1,8 +1,8 @@
 // A thread works on the 16 bytes of a row that one instruction loads: four floats or two doubles.
 #pragma once
 
-#include "Platform/Real.h"
 #include "Plan/StageArgs.h"
+#include "Platform/Real.h"
 
 namespace eddyline::device {
 

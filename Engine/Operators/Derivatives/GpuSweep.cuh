@@ -7,12 +7,12 @@
 #pragma once
 
 #include "Grid/DeviceContext.cuh"
-#include "Operators/Derivatives/GpuLanes.cuh"
 #include "Operators/Derivatives/Derivatives.h"
+#include "Operators/Derivatives/GpuLanes.cuh"
 
 namespace eddyline::device {
 
-/// For a kernel that reads the radius, the weights and the metric at run time. With a radius known
+/// For a kernel that reads the radius, the weights and the mapping at run time. With a radius known
 /// when it is compiled, it takes them from the stencil's PlainGrid, and issues its loads at once.
 inline constexpr int anyRadius = 0;
 
@@ -30,7 +30,7 @@ __device__ __forceinline__ Values<Vector<Real>, N>
 central(const BlockDerivatives<Shape, Real>& block, int offset, int component, int degree) {
   constexpr bool plain = Radius != anyRadius;
   constexpr int radius = plain ? Radius : DerivativeRule::maxRadius;
-  const bool antisymmetric = plain || (degree == 1 && !block.metric->stretched);
+  const bool antisymmetric = plain || (degree == 1 && !block.lattice->stretched);
   const auto near = [&](int axis, int steps) {
     return block.at(block.star.readableStep(offset, axis, steps), 0) + component * Shape::size;
   };
@@ -89,7 +89,7 @@ __device__ __forceinline__ Vector<Real> toWorld(const BlockDerivatives<Shape, Re
   Vector<Real> gradient;
 #pragma unroll
   for (int d = 0; d < 3; ++d) {
-    const Real* const row = block.metric->toWorld[d].at;
+    const Real* const row = block.chainRule().toWorld[d].at;
     gradient[d] = Radius != anyRadius
                       ? fma(plainOf<Real>(block.stencil).inverseSpacing[d], alongGrid[d], Real{0})
                       : dot({{__ldg(row), __ldg(row + 1), __ldg(row + 2)}}, alongGrid) + Real{0};

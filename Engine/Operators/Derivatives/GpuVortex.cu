@@ -1,11 +1,12 @@
 #include "Operators/Derivatives/GpuSweep.cuh"
-#include "Gpu/Kernels.h"
 #include "Operators/Derivatives/Quantities.h"
 
 #include <array>
 
-namespace eddyline::device {
+namespace eddyline {
 namespace {
+
+using namespace device;
 
 /// The kernel for a plain grid has only a few quantities, since each costs it registers.
 using Defaults = FieldList<quantity::Vorticity, quantity::QCriterion>;
@@ -47,7 +48,7 @@ __device__ __forceinline__ void writeQuantities(const BlockDerivatives<Shape, Re
 #pragma unroll
       for (int c = 0; c < 3; ++c)
         u[c] = block.isMissing(c) ? 0 : block.at(slot, block.velocityComponents()[c])[lane];
-      results[lane] = Quantity::of(Flow<Real>{u, gradients[lane], block.metric->normal});
+      results[lane] = Quantity::of(Flow<Real>{u, gradients[lane], block.lattice->normal});
     }
 #pragma unroll
     for (int c = 0; c < Result::components; ++c)
@@ -111,14 +112,14 @@ auto kernelFor(const VortexStencil& stencil, const StageArgs& args) {
 
 } // namespace
 
-void run(const VortexStencil& stencil, const StageArgs& args, cudaStream_t stream) {
-  withTypes(args.planar, args.input.isDouble, [&](auto shape, auto real) {
+void sweep(const DeviceContext& context, const VortexStencil& stencil, const StageArgs& args) {
+  withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     using Real = decltype(real);
     const auto kernel = kernelFor<Shape, Real>(stencil, args);
-    kernel<<<args.blocks, threadsOf<Shape, Real>, 0, stream>>>(stencil, args);
+    kernel<<<args.blocks, threadsOf<Shape, Real>, 0, context.stream()>>>(stencil, args);
   });
   checkLaunch();
 }
 
-} // namespace eddyline::device
+} // namespace eddyline

@@ -98,8 +98,8 @@ struct QCriterion {
   }
   template <class Real>
   EDDYLINE_HD static Scalar<Real> of(const Flow<Real>& f) {
-    if (const Real twice = traceOfSquare(f.j); isFinite(twice))
-      return {{twice * Real(-0.5)}};
+    if (const Scalar<Real> q = quick(f); isFinite(q[0]))
+      return q;
     const UnitTensor<Real> j(f.j);
     return {{j.restore(traceOfSquare(j.unit) * Real(-0.5), 2)}};
   }
@@ -185,6 +185,23 @@ struct OkuboWeiss {
   }
 };
 
+struct LiutexMagnitude {
+  static constexpr const char* name = "Liutex Magnitude";
+  template <class Real>
+  EDDYLINE_HD static Scalar<Real> of(const Flow<Real>& f) {
+    return {{norm(Liutex::of(f))}};
+  }
+};
+
+struct ThirdInvariant {
+  static constexpr const char* name = "Third Invariant";
+  template <class Real>
+  EDDYLINE_HD static Scalar<Real> of(const Flow<Real>& f) {
+    const UnitTensor<Real> j(f.j);
+    return {{j.restore(0 - determinant(j.unit), 3)}};
+  }
+};
+
 } // namespace quantity
 
 using Quantities =
@@ -192,7 +209,8 @@ using Quantities =
               quantity::VorticityMagnitude, quantity::Enstrophy, quantity::Helicity,
               quantity::NormalizedHelicity, quantity::StrainRate, quantity::QCriterion,
               quantity::SecondInvariant, quantity::DeltaCriterion, quantity::Lambda2,
-              quantity::SwirlingStrength, quantity::Liutex, quantity::OkuboWeiss>;
+              quantity::SwirlingStrength, quantity::Liutex, quantity::OkuboWeiss,
+              quantity::LiutexMagnitude, quantity::ThirdInvariant>;
 
 /// What a quantity returns for a flow in `Real`.
 template <class Quantity, class Real>

@@ -1,8 +1,8 @@
-// The GapSolver of either context.
+// Solves Laplace's equation in the gaps, on either context.
 #pragma once
 
 #include "Operators/FillGaps/DisjointSets.h"
-#include "Operators/FillGaps/GapSolver.h"
+#include "Operators/FillGaps/Gaps.h"
 #include "Operators/FillGaps/Multigrid.h"
 
 #include <optional>
@@ -11,13 +11,13 @@ namespace eddyline::gaps {
 
 /// The residual is the finest level's Source, and the preconditioned one its Guess.
 template <class Context, class Shape>
-class ConjugateGradients : public GapSolver {
+class ConjugateGradients {
 public:
   using Grid = Level<Context, Shape>;
   using View = typename Grid::View;
   using Planes = FieldView<Shape, double>;
 
-  ConjugateGradients(const Context& context, const GapProblem& problem)
+  ConjugateGradients(const Context& context, const Problem& problem)
       : context_(context), problem_(problem), grid_(context), rim_(context.upload(problem.rim)),
         sent_(context.upload(problem.sent)), ghosts_(context.upload(problem.ghosts)),
         solution_(context.template allocate<double>(problem.slots())),
@@ -27,9 +27,49 @@ public:
     context.copy(grid_.view().padded.words, problem.padded.data(), problem.padded.size());
   }
 
-  std::vector<std::uint32_t> prepare(const GapLink& link) override {
+  // All is public only because nvcc allows lambdas in no other methods.
+
+  BlockGrid<3> solve(const Link& link, Convergence& worst) {
+    const double longestWalk = prepare(link);
+    BlockGrid<3> result = grid_.blockGrid();
+    const auto components = static_cast<int>(problem_.ranges.size());
+    result.addField(context_, {components, problem_.type}, problem_.slots());
+    for (int c = 0; c < components && problem_.ranges[c].low <= problem_.ranges[c].high; ++c) {
+      // The values are scaled to run from -1 to 1. Halving first keeps that from overflowing.
+      const ValueRange range = problem_.ranges[c];
+      const double middle = range.low / 2 + range.high / 2;
+      const double half = range.high / 2 - range.low / 2;
+      std::vector<double> rim(problem_.rim.size());
+      for (std::size_t i = 0; i < rim.size() && half > 0; ++i)
+        rim[i] = (problem_.rimValues[i * components + c] - middle) / half;
+      context_.clear(solution_.data(), solution_.size());
+      scatter(rim, rim_, solution_);
+      // Their range is then 2, so this goal leaves half of the tolerance for rounding the results.
+      const Convergence end = iterate(0, problem_.tolerance / longestWalk, link);
+      if (!(end.residual * longestWalk / 2 <= worst.errorBound))
+        worst = {end.residual / 2, end.residual * longestWalk / 2, end.iterations};
+
+      const double* const x = solution_.data();
+      const FieldRef out = result.fieldViews()[0];
+      context_.forEach(solution_.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+        const Slot slot = View::slotAt(i);
+        out.write<Shape, double>(slot.block, c, [&](auto* plane) {
+          plane[slot.offset] = smaller(larger(middle + half * x[i], range.low), range.high);
+        });
+      });
+    }
+    return result;
+  }
+
+  /// Drops the samples that no path connects to the rim. Returns by what factor the error can
+  /// exceed the residual.
+  double prepare(const Link& link) {
     removeUnconnected(link);
-    discretise(grid_, GeometryCopy(context_, problem_.geometry).view());
+    const Mapping& mapping = problem_.grid.mapping;
+    const Buffer<MappedLattice> lattices = context_.upload(mapping.lattices);
+    const Buffer<double> coordinates = context_.upload(mapping.coordinates);
+    discretise(grid_,
+               {lattices.data(), static_cast<int>(lattices.size()), coordinates.data(), nullptr});
     multigrid_.emplace(grid_);
 
     // No error is larger than the residual times the longest mean random walk to the rim. Those
@@ -40,21 +80,9 @@ public:
     const double longest =
         link.maximum(reduce(context_, solution_.size(), 0.0, Larger{},
                             [=] EDDYLINE_LAMBDA(std::int64_t i) { return steps[i]; }));
-    longestWalk_ =
-        residual < 1 ? larger(longest, 1.0) / (1 - residual) : std::numeric_limits<double>::max();
-    return context_.download(grid_.view().existing.words, problem_.existing.size());
+    return residual < 1 ? larger(longest, 1.0) / (1 - residual)
+                        : std::numeric_limits<double>::max();
   }
-
-  Solution solve(const std::vector<double>& rim, double tolerance, const GapLink& link) override {
-    context_.clear(solution_.data(), solution_.size());
-    scatter(rim, rim_, solution_);
-    Solution solution = iterate(0, tolerance / longestWalk_, link);
-    solution.errorBound = solution.residual * longestWalk_;
-    solution.values = context_.download(solution_.data(), solution_.size());
-    return solution;
-  }
-
-  // The rest is public only because nvcc allows lambdas in no other methods.
 
   void scatter(const std::vector<double>& values, const Buffer<std::int64_t>& slots,
                const Buffer<double>& vector) const {
@@ -66,7 +94,7 @@ public:
   }
 
   /// Packs what other ranks and periodic faces need into one buffer, and unpacks theirs.
-  void updateGhosts(const Buffer<double>& vector, const GapLink& link) const {
+  void updateGhosts(const Buffer<double>& vector, const Link& link) const {
     const Buffer<double> packed = context_.template allocate<double>(sent_.size());
     const double* const from = vector.data();
     const std::int64_t* const where = sent_.data();
@@ -75,8 +103,9 @@ public:
     scatter(link.exchange(context_.download(to, packed.size())), ghosts_, vector);
   }
 
-  /// Set 0 is the rim's, and slot n is member n + 1. Ghosts carry the news from rank to rank.
-  void removeUnconnected(const GapLink& link) {
+  /// Unites neighbours into sets, where slot n is member n + 1, and member 0 stands for the rim.
+  /// Ghosts tell other ranks what the rim reaches, until none of them learns anything new.
+  void removeUnconnected(const Link& link) {
     const Buffer<int> parents = context_.template allocate<int>(solution_.size() + 1);
     const DisjointSets sets{parents.data()};
     double* const reached = solution_.data();
@@ -116,10 +145,10 @@ public:
   /// Improves the solution until no residual, over its diagonal, exceeds `goal`. The residual that
   /// conjugate gradients carry along drifts, so they start again from the true one while that
   /// helps.
-  Solution iterate(double source, double goal, const GapLink& link) {
+  Convergence iterate(double source, double goal, const Link& link) {
     const View view = grid_.view();
     const Planes x{solution_.data(), Shape::size};
-    Solution result{{}, std::numeric_limits<double>::infinity(), 0, 0};
+    Convergence result{std::numeric_limits<double>::infinity(), 0, 0};
     for (;;) {
       updateGhosts(solution_, link);
       const double before = std::exchange(
@@ -145,7 +174,7 @@ public:
   }
 
   /// Returns the iterations it took.
-  int descend(double goal, int limit, const GapLink& link) {
+  int descend(double goal, int limit, const Link& link) {
     const View view = grid_.view();
     const Planes x{solution_.data(), Shape::size};
     const Planes p{direction_.data(), Shape::size};
@@ -194,24 +223,19 @@ private:
   static constexpr int maxIterations = 2000;
 
   Context context_;
-  const GapProblem& problem_;
+  const Problem& problem_;
   Grid grid_;
   Buffer<std::int64_t> rim_, sent_, ghosts_;
   Buffer<double> solution_, direction_;
   std::optional<Multigrid<Context, Shape>> multigrid_;
-  double longestWalk_ = 1;
 };
 
-} // namespace eddyline::gaps
-
-namespace eddyline {
-
-/// `problem` must outlive it.
 template <class Context>
-std::unique_ptr<GapSolver> gapSolverOn(const Context& context, const GapProblem& problem) {
-  if (problem.planar)
-    return std::make_unique<gaps::ConjugateGradients<Context, PlaneBlock>>(context, problem);
-  return std::make_unique<gaps::ConjugateGradients<Context, VolumeBlock>>(context, problem);
+BlockGrid<3> solve(const Context& context, const Problem& problem, const Link& link,
+                   Convergence& worst) {
+  if (problem.grid.planar)
+    return ConjugateGradients<Context, PlaneBlock>(context, problem).solve(link, worst);
+  return ConjugateGradients<Context, VolumeBlock>(context, problem).solve(link, worst);
 }
 
-} // namespace eddyline
+} // namespace eddyline::gaps

@@ -1,156 +1,195 @@
 #include "Operators/FillGaps/FillGaps.h"
 
-#include "Domain/Placement.h"
-#include "Operators/Smooth/Smooth.h"
-#include "Operators/FillGaps/GhostExchange.h"
+#include "Operators/FillGaps/Gaps.h"
 
 namespace eddyline {
 namespace {
 
-class Filling {
-public:
-  Filling(const FillGaps& settings, Run& run)
-      : settings_(settings), run_(run), domain_(run.domain()), ranks_(run.ranks()) {}
+using namespace gaps;
 
-  void apply(const ReceiveResult& receive) {
-    check();
-    const Index3 distance = limitedDistance();
-    const std::vector<GridInput> grids = domain_.makeGrids(distance + Index3::filled(1));
-    run_.attempt([&] {
-      if (targets_.empty())
-        targets_ = run_.allocate(specs_, receive);
-      worst_ = {};
-      JobReport report;
-      std::vector<GapRegion> regions;
-      regions.reserve(grids.size());
-      for (const GridInput& grid : grids)
-        report +=
-            copy(grid, distance,
-                 regions.emplace_back(grid, describeGeometry(domain_, grid), grid.toGrid(distance),
-                                      domain_.components(), run_.threads()));
-      std::vector<ValueRange> ranges(domain_.components());
-      for (std::size_t c = 0; c < ranges.size(); ++c) {
-        for (const GapRegion& region : regions)
-          ranges[c] = ranges[c].enclose(region.ranges()[c]);
-        ranges[c] = ranks_.combine(ranges[c], std::mem_fn(&ValueRange::enclose));
-      }
-      for (std::size_t i = 0; i < grids.size(); ++i)
-        report += solve(grids[i], regions[i], ranges);
-      return report;
+/// MaximumDistance along each axis, but no more than any lattice is long. It is 0 along all axes if
+/// every gap is within it anyway.
+Index3 limitedDistance(const Domain& domain, int maximum) {
+  Index3 longest{};
+  for (const Lattice& lattice : domain.lattices())
+    longest = Index3::generate(
+        [&](int axis) { return std::max(longest[axis], lattice.extent.size(axis) - 1); });
+  const Index3 distance =
+      Index3::generate([&](int axis) { return std::min(maximum, longest[axis]); });
+  return distance == longest ? Index3{} : distance;
+}
+
+/// Numbers the samples of a Problem's blocks.
+struct Slots {
+  const Problem& problem;
+
+  TopologyView<3> blocks() const {
+    return {problem.keys.data(), nullptr, static_cast<int>(problem.keys.size())};
+  }
+
+  Index3 keyOf(Index3 at) const { return Extent3::at(at).coarsen(problem.grid.edge()).lo; }
+
+  std::int64_t of(int block, Index3 at) const {
+    return std::int64_t{block} * problem.grid.blockSize() +
+           (problem.grid.planar ? PlaneBlock::offsetOf(at) : VolumeBlock::offsetOf(at));
+  }
+
+  std::vector<std::int64_t> of(const std::vector<Index3>& samples) const {
+    std::vector<std::int64_t> slots;
+    for (const Index3 at : samples)
+      slots.push_back(of(blocks().find(keyOf(at)), at));
+    return slots;
+  }
+
+  std::vector<Index3> existingIn(const Extent3& box) const {
+    std::vector<Index3> samples;
+    const Extent3 keys = box.coarsen(problem.grid.edge());
+    keys.lineStarts().forEach([&](Index3 first) {
+      const int end = blocks().lowerBound(first + Index3::along(0, keys.size(0)));
+      for (int block = blocks().lowerBound(first); block < end; ++block)
+        box.intersect(Extent3::at(problem.keys[block]).refine(problem.grid.edge()))
+            .forEach([&](Index3 at) {
+              if ((problem.existing[of(block, at) / 32] >> of(block, at) % 32 & 1) != 0)
+                samples.push_back(at);
+            });
     });
-    if (!(worst_.errorBound <= settings_.tolerance))
-      run_.warn(text("Filling did not converge: after ", worst_.iterations,
-                     " iterations the residual is ", worst_.residual,
-                     " of the range, so the error is only known to be below ", worst_.errorBound,
-                     " of it, and Tolerance is ", settings_.tolerance,
-                     ". Raise Tolerance, or set MaximumDistance."));
+    return samples;
   }
-
-private:
-  void check() {
-    if (settings_.maximumDistance < 0)
-      fail("MaximumDistance is ", settings_.maximumDistance,
-           ". Give it in samples, or 0 to fill everywhere.");
-    if (!(settings_.tolerance > 0))
-      fail("Tolerance is ", settings_.tolerance,
-           ". Give a share of the data's range above 0, such as 1e-5.");
-    if (domain_.isSheared())
-      fail("Laplace's equation needs axes at right angles, and the image's direction matrix is "
-           "sheared. Apply Resample To Image first.");
-    specs_ = {{settings_.name, domain_.components(), domain_.resultType(),
-               namesOfComponents(domain_.components())},
-              {"Was Filled", 1, ScalarType::uint8}};
-    checkNames(specs_);
-  }
-
-  /// No more than any lattice is long, and 0 if that leaves no limit.
-  Index3 limitedDistance() const {
-    Index3 longest{};
-    for (const Lattice& lattice : domain_.lattices())
-      longest = Index3::generate(
-          [&](int axis) { return std::max(longest[axis], lattice.extent.size(axis) - 1); });
-    const Index3 distance = Index3::generate(
-        [&](int axis) { return std::min(settings_.maximumDistance, longest[axis]); });
-    return distance == longest ? Index3{} : distance;
-  }
-
-  /// Gives the results all but the filled values.
-  JobReport copy(const GridInput& grid, Index3 distance, GapRegion& region) {
-    Smooth identity;
-    identity.kernel = Smooth::Kernel::custom;
-    identity.radius = {};
-    identity.weights = {1};
-    const Program program =
-        identity.program(domain_, grid, {specs_[0]}, distance + Index3::filled(1));
-    Job job = run_.makeJob(grid, program, targets_, 0, 0.3);
-    job.unusable = wallState;
-    job.inspect = [&](const PassFields& pass) { region.add(pass); };
-    for (const Patch& patch : grid.patches)
-      if (patch.leaf >= 0)
-        memset(targets_[1].tuples(patch.leaf), 0, patch.extent.count());
-    return run_.engine().cpu().run(job);
-  }
-
-  JobReport solve(const GridInput& grid, GapRegion& region, const std::vector<ValueRange>& ranges) {
-    if (ranks_.combine(region.seamBalance(), std::plus<>{}) != 0)
-      run_.warn("PeriodicEndsCoincide says that the last samples repeat the first, but they have "
-                "other gaps or walls. "
-                "The first stand for both in filling. Check that property.");
-    const GhostExchange exchange(ranks_, domain_, grid, region);
-    GapProblem problem = region.pose(exchange.sent(), exchange.ghosts());
-    problem.memoryLimit = run_.options().memoryLimit;
-    Backend& backend = grid.patches.empty() ? run_.engine().cpu() : run_.backend();
-    const std::unique_ptr<GapSolver> solver = backend.gapSolver(problem);
-
-    int exchanges = 0;
-    const GapLink link{
-        [&](double value) { return ranks_.combine(value, std::plus<>{}); },
-        [&](double value) { return ranks_.combine(value, gaps::Larger{}); },
-        [&](const std::vector<double>& values) { return ++exchanges, exchange(values); },
-        [&] { run_.options().progress(1 - 0.7 * 50 / (50 + exchanges)); }};
-    const std::vector<std::uint32_t> solved = solver->prepare(link);
-    for (int c = 0; c < domain_.components() && ranges[c].low <= ranges[c].high; ++c) {
-      // In halves, which cannot overflow. The solver's range is 2, so half the tolerance is to
-      // spare.
-      const double middle = ranges[c].low / 2 + ranges[c].high / 2;
-      const double half = ranges[c].high / 2 - ranges[c].low / 2;
-      std::vector<double> rim = region.rimValues(c);
-      for (double& value : rim)
-        value = half > 0 ? (value - middle) / half : 0;
-      const GapSolver::Solution solution = solver->solve(rim, settings_.tolerance, link);
-      if (!(solution.errorBound / 2 <= worst_.errorBound))
-        worst_ = {{}, solution.residual / 2, solution.errorBound / 2, solution.iterations};
-      region.forEachFilled(solved, [&](const Patch& patch, std::int64_t tuple, std::int64_t slot) {
-        write(patch.leaf, tuple, c,
-              std::clamp(middle + half * solution.values[slot], ranges[c].low, ranges[c].high));
-      });
-    }
-    return backend.isGpu() ? problem.cost(domain_.components(), exchanges) : JobReport{};
-  }
-
-  void write(int leaf, std::int64_t tuple, int component, double value) const {
-    const std::int64_t at = tuple * domain_.components() + component;
-    if (specs_[0].type == ScalarType::float64)
-      reinterpret_cast<double*>(targets_[0].tuples(leaf))[at] = value;
-    else
-      reinterpret_cast<float*>(targets_[0].tuples(leaf))[at] = static_cast<float>(value);
-    targets_[1].tuples(leaf)[tuple] = std::byte{1};
-  }
-
-  const FillGaps& settings_;
-  Run& run_;
-  Domain& domain_;
-  Communicator& ranks_;
-  std::vector<ResultSpec> specs_;
-  std::vector<ResultTarget> targets_;
-  GapSolver::Solution worst_{};
 };
+
+/// Gives the problem its blocks, masks and rim. A block may be listed several times, since passes
+/// and ghosts overlap, but only one entry has any bits.
+void setBlocks(Findings& findings, Problem& problem) {
+  std::sort(findings.blocks.begin(), findings.blocks.end(),
+            [](const GapBlock& a, const GapBlock& b) { return a.key < b.key; });
+  const int words = problem.grid.blockSize() / 32;
+  problem.keys = {};
+  problem.existing = problem.padded = {};
+  problem.rim = {};
+  problem.rimValues = {};
+  for (const GapBlock& block : findings.blocks) {
+    if (problem.keys.empty() || problem.keys.back() != block.key)
+      problem.keys.push_back(block.key);
+    problem.existing.resize(problem.keys.size() * words);
+    problem.padded.resize(problem.existing.size());
+    const std::size_t first = problem.existing.size() - words;
+    for (int word = 0; word < words; ++word) {
+      problem.existing[first + word] |= block.unknown[word] | block.rim[word];
+      problem.padded[first + word] |= block.rim[word];
+      for (std::uint32_t bits = block.rim[word]; bits != 0; bits &= bits - 1)
+        problem.rim.push_back(32 * static_cast<std::int64_t>(first + word) + lowestBit(bits));
+    }
+    std::copy_n(findings.rimValues.begin() + block.firstValue,
+                problem.rim.size() * problem.ranges.size() - problem.rimValues.size(),
+                std::back_inserter(problem.rimValues));
+  }
+  if (problem.slots() >= std::numeric_limits<int>::max())
+    fail("The blocks with gaps hold ", problem.slots(),
+         " samples on one rank, and the limit is 2^31. Set MaximumDistance, or use more ranks.");
+}
+
+BlockGrid<3> solveOnGrid(Run& run, Findings findings, Problem problem, Convergence& worst) {
+  if (run.combine(findings.seamBalance, std::plus<>{}) != 0)
+    run.warn("PeriodicEndsCoincide says that the last samples repeat the first, but they have "
+             "other gaps or walls. The first stand for both in filling. Check that property.");
+  setBlocks(findings, problem);
+  const Slots slots{problem};
+  const GhostExchange exchange =
+      run.ghostsOf(problem.grid, [&](const Extent3& box) { return slots.existingIn(box); });
+  for (const Index3 at : exchange.ghosts())
+    if (const Index3 key = slots.keyOf(at);
+        findings.blocks.empty() || findings.blocks.back().key != key)
+      findings.blocks.push_back({key, {}, {}, 0});
+  if (!exchange.ghosts().empty())
+    setBlocks(findings, problem);
+  problem.sent = slots.of(exchange.sent());
+  problem.ghosts = slots.of(exchange.ghosts());
+  for (const std::int64_t slot : problem.ghosts) {
+    problem.existing[slot / 32] |= 1U << slot % 32;
+    problem.padded[slot / 32] |= 1U << slot % 32;
+  }
+
+  const AnyContext any = run.reserve(problem.solverBytes(), "Filling these gaps");
+  run.countTraffic(problem.slots() / 4 + 8 * problem.rimValues.size(),
+                   problem.slots() / 4 + 8 * problem.rimValues.size());
+  const Link link{[&](double value) { return run.combine(value, std::plus<>{}); },
+                  [&](double value) { return run.combine(value, Larger{}); },
+                  [&](const std::vector<double>& values) {
+                    run.countTraffic(8 * problem.ghosts.size(), 8 * values.size());
+                    return exchange(values);
+                  },
+                  [&] { run.advance(0.02); }};
+  return std::visit([&](auto* context) { return solve(*context, problem, link, worst); }, any);
+}
+
+void fill(const FillGaps& settings, Run& run) {
+  const Domain::Input input = run.domain().inputs()[0];
+  const std::vector<FieldSpec> results{
+      namedField(settings.name, input.components, input.resultType),
+      {{1, ScalarType::uint8}, "Was Filled"}};
+  checkNames(results);
+  const Index3 distance = limitedDistance(run.domain(), settings.maximumDistance);
+
+  Programs search = run.write([&](Program& program) {
+    program.unusable = wallState;
+    // At worst, all values are on the rim.
+    program.consumer = {program.grid.toGrid(distance + Index3::filled(1)),
+                        2 + sizeof(double) * input.components};
+  });
+  std::vector<Findings> findings(search.all.size(),
+                                 {{}, {}, std::vector<ValueRange>(input.components)});
+  run.compute(search, 0.2, [&](const PassFields& pass, int grid) {
+    const Index3 alongGrid = search.all[grid].grid.toGrid(distance);
+    std::visit([&](auto* context) { findGaps(*context, pass, alongGrid, findings[grid]); },
+               pass.context);
+  });
+  search.onlyPass.reset();
+
+  std::vector<ValueRange> ranges(input.components);
+  for (std::size_t c = 0; c < ranges.size(); ++c) {
+    for (const Findings& found : findings)
+      ranges[c] = ranges[c] + found.ranges[c];
+    ranges[c] = run.combine(ranges[c], std::plus<>{});
+  }
+  Convergence worst;
+  std::map<const GridInput*, BlockGrid<3>> solutions;
+  for (const Program& program : search.all)
+    solutions.emplace(&program.grid,
+                      solveOnGrid(run, std::move(findings[solutions.size()]),
+                                  {program.grid, input.resultType, settings.tolerance, ranges},
+                                  worst));
+
+  Programs merge = run.write([&](Program& program) {
+    program.unusable = wallState;
+    MergeStencil stencil{};
+    for (const auto& [grid, solution] : solutions) {
+      program.heldBytes += solution.bytes();
+      if (grid == &program.grid)
+        stencil = {solution.topology(), solution.mask(0), solution.fieldViews()[0]};
+    }
+    program.addSweep(stencil, {}, 0,
+                     {program.addResult(results[0]), program.addResult(results[1])});
+  });
+  run.compute(merge, 1);
+  if (!(worst.errorBound <= settings.tolerance))
+    run.warn(text("Filling did not converge: after ", worst.iterations,
+                  " iterations the residual is ", worst.residual,
+                  " of the range, so the error is only known to be below ", worst.errorBound,
+                  " of it, and Tolerance is ", settings.tolerance,
+                  ". Raise Tolerance, or set MaximumDistance."));
+}
 
 } // namespace
 
-void FillGaps::apply(Run& run, const ReceiveResult& receive) const {
-  if (!run.domain().lattices().empty())
-    Filling(*this, run).apply(receive);
+void FillGaps::apply(Run& run) const {
+  if (maximumDistance < 0)
+    fail("MaximumDistance is ", maximumDistance, ". Give it in samples, or 0 to fill everywhere.");
+  if (!(tolerance > 0))
+    fail("Tolerance is ", tolerance, ". Give a share of the data's range above 0, such as 1e-5.");
+  if (run.domain().isSheared())
+    fail("Laplace's equation needs axes at right angles, and the image's direction matrix is "
+         "sheared. Apply Resample To Image first.");
+  run.attempt([&] { fill(*this, run); });
 }
 
 } // namespace eddyline

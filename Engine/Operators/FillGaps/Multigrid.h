@@ -7,7 +7,6 @@
 
 #include "Grid/Insert.h"
 #include "Index/CheckerboardIndex.h"
-#include "Domain/Geometry.h"
 #include "Plan/StageArgs.h"
 
 namespace eddyline::gaps {
@@ -48,10 +47,10 @@ EDDYLINE_HD double pull(const View& view, Slot slot,
 
 /// Couplings are the area between two samples over their distance, which is exact for quadratics.
 template <class Grid>
-void discretise(Grid& grid, GeometryView geometry) {
+void discretise(Grid& grid, MappingView mapping) {
   using View = typename Grid::View;
   forEachSample(grid, [=] EDDYLINE_LAMBDA(const View& view, Slot slot) {
-    const PlacedLattice& lattice = geometry.latticeOf(view.topology.keys[slot.block]);
+    const MappedLattice& lattice = mapping.latticeOf(view.topology.keys[slot.block]);
     const Index3 at = view.sample(slot);
     for (int axis = 0; axis < activeAxes<typename Grid::Shape>; ++axis) {
       const Slot next = view.neighbour(slot, axis, 1);
@@ -60,10 +59,10 @@ void discretise(Grid& grid, GeometryView geometry) {
       // Only ratios matter, and each lattice's are to be near 1.
       double coupling = dot(lattice.dual[axis], lattice.dual[axis]) /
                         dot(lattice.dual[0], lattice.dual[0]) /
-                        (geometry.coordinate(lattice, axis, at[axis] + 1) -
-                         geometry.coordinate(lattice, axis, at[axis]));
+                        (mapping.coordinate(lattice, axis, at[axis] + 1) -
+                         mapping.coordinate(lattice, axis, at[axis]));
       for (int other = 0; other < 3; ++other)
-        coupling *= other == axis ? 1 : geometry.width(lattice, other, at[other]);
+        coupling *= other == axis ? 1 : mapping.width(lattice, other, at[other]);
       view[slot][Coupling{}][axis] = coupling;
     }
   });
@@ -128,7 +127,7 @@ public:
 
   /// `finest` is discretised, and must outlive this.
   explicit Multigrid(const Grid& finest) : finest_(finest) {
-    while (stages_.size() < 40 && addLevel()) {
+    while (coarser_.size() < 40 && addLevel()) {
     }
   }
 
@@ -141,7 +140,7 @@ public:
     });
     for (int sweep = 0; sweep < 2 * sweeps; ++sweep)
       relax(grid, sweep % 2);
-    if (depth < stages_.size()) {
+    if (depth < coarser_.size()) {
       const Refinement<View> link = refinement(depth);
       forEachSample(level(depth + 1), [=] EDDYLINE_LAMBDA(const View& coarse, Slot slot) {
         double residual = 0;
@@ -167,7 +166,7 @@ public:
 
   /// Returns false if relaxing alone does well on the last level.
   bool addLevel() {
-    const Grid& grid = level(stages_.size());
+    const Grid& grid = level(coarser_.size());
     const View fine = grid.view();
     const Context context = grid.context();
     // The couplings among the unknowns along each axis, and then all couplings.
@@ -194,7 +193,7 @@ public:
     const Index3 doubled =
         Index3::generate([&](int axis) { return sums[axis] > 0.3 * strongest ? 1 : 0; });
 
-    Stage stage{Grid(context), doubled, {}, context.template allocate<int>(grid.blocks())};
+    Coarser next{Grid(context), doubled, {}, context.template allocate<int>(grid.blocks())};
     const Refinement<View> halving{fine, {}, doubled, nullptr, nullptr};
     const Buffer<Index3> buffer = select<Index3>(
         context, grid.blocks(),
@@ -204,30 +203,30 @@ public:
         [=] EDDYLINE_LAMBDA(std::int64_t block) {
           return halving.halved(fine.topology.keys[block]);
         });
-    stage.grid.addBlocks(buffer.data(), buffer.size());
-    stage.children = context.template allocate<int>(std::size_t{8} * stage.grid.blocks());
-    stages_.push_back(std::move(stage));
-    fillLevel(stages_.size() - 1);
-    return countSamples(stages_.back().grid) > 8;
+    next.grid.addBlocks(buffer.data(), buffer.size());
+    next.children = context.template allocate<int>(std::size_t{8} * next.grid.blocks());
+    coarser_.push_back(std::move(next));
+    fillLevel(coarser_.size() - 1);
+    return countSamples(coarser_.back().grid) > 8;
   }
 
   void fillLevel(std::size_t depth) {
-    const Stage& stage = stages_[depth];
-    const Context& context = stage.grid.context();
+    const Coarser& next = coarser_[depth];
+    const Context& context = next.grid.context();
     const Refinement<View> link = refinement(depth);
-    int* const children = stage.children.data();
-    int* const parents = stage.parents.data();
-    context.forEach(stage.children.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+    int* const children = next.children.data();
+    int* const parents = next.parents.data();
+    context.forEach(next.children.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
       const Index3 part{
           {static_cast<int>(i & 1), static_cast<int>(i >> 1 & 1), static_cast<int>(i >> 2 & 1)}};
       children[i] = link.fine.topology.find(
           link.coarse.topology.keys[i / 8] * (link.doubled + Index3::filled(1)) + part);
     });
-    context.forEach(stage.parents.size(), [=] EDDYLINE_LAMBDA(std::int64_t block) {
+    context.forEach(next.parents.size(), [=] EDDYLINE_LAMBDA(std::int64_t block) {
       parents[block] = link.coarse.topology.find(link.halved(link.fine.topology.keys[block]));
     });
-    // A coarse step is twice as long, which plain sums would not account for. The diagonal first
-    // takes only what goes to padding.
+    // Couplings along a coarsened axis are halved, since a coarse step is twice as long. Here the
+    // diagonal gets only the couplings to padding; the sweep after this one adds the others.
     context.forEach(link.coarse.slots(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
       const Slot slot = View::slotAt(i);
       typename View::Values sums{};
@@ -248,7 +247,7 @@ public:
       if (exists)
         atomic::setBits(link.coarse.existing.word(slot), bitOf(slot));
     });
-    forEachSample(stage.grid, [] EDDYLINE_LAMBDA(const View& view, Slot slot) {
+    forEachSample(next.grid, [] EDDYLINE_LAMBDA(const View& view, Slot slot) {
       forEachNeighbour(view, slot,
                        [&](Slot, int, double coupling) { view[slot][Diagonal{}] += coupling; });
     });
@@ -258,24 +257,24 @@ private:
   static constexpr int sweeps = 2;
   static constexpr double sinkShare = 0.6;
 
-  struct Stage {
+  struct Coarser {
     Grid grid;
     Index3 doubled;
     Buffer<int> children, parents;
   };
 
   const Grid& level(std::size_t depth) const {
-    return depth == 0 ? finest_ : stages_[depth - 1].grid;
+    return depth == 0 ? finest_ : coarser_[depth - 1].grid;
   }
 
   Refinement<View> refinement(std::size_t depth) const {
-    const Stage& stage = stages_[depth];
-    return {level(depth).view(), stage.grid.view(), stage.doubled, stage.children.data(),
-            stage.parents.data()};
+    const Coarser& next = coarser_[depth];
+    return {level(depth).view(), next.grid.view(), next.doubled, next.children.data(),
+            next.parents.data()};
   }
 
   const Grid& finest_;
-  std::vector<Stage> stages_;
+  std::vector<Coarser> coarser_;
 };
 
 } // namespace eddyline::gaps

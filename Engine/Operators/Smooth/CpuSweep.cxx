@@ -1,8 +1,7 @@
-#include "Cpu/Kernels.h"
 #include "Operators/Smooth/Window.h"
 #include "Platform/Vectorised.h"
 
-namespace eddyline::host {
+namespace eddyline {
 namespace {
 
 template <class Shape, class Real>
@@ -46,7 +45,7 @@ void smoothWindows(const WindowStencil& stencil, const StageArgs& args) {
 
 } // namespace
 
-void run(const LineStencil& stencil, const StageArgs& args) {
+void sweep(const HostContext&, const LineStencil& stencil, const StageArgs& args) {
   withLine(stencil, args, [&](auto* type) {
     using Line = std::remove_pointer_t<decltype(type)>;
     for (int block = args.firstBlock; block < args.firstBlock + args.blocks; ++block)
@@ -55,10 +54,10 @@ void run(const LineStencil& stencil, const StageArgs& args) {
   });
 }
 
-void run(const WindowStencil& stencil, const StageArgs& args) {
-  withTypes(args.planar, args.input.isDouble, [&](auto shape, auto real) {
+void sweep(const HostContext&, const WindowStencil& stencil, const StageArgs& args) {
+  withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     smoothWindows<decltype(shape), decltype(real)>(stencil, args);
   });
 }
 
-} // namespace eddyline::host
+} // namespace eddyline

@@ -1,8 +1,7 @@
 #include "Grid/DeviceContext.cuh"
-#include "Gpu/Kernels.h"
 #include "Operators/Smooth/Window.h"
 
-namespace eddyline::device {
+namespace eddyline {
 namespace {
 
 constexpr int threads = 128;
@@ -47,24 +46,24 @@ __global__ void __launch_bounds__(threads)
 
 } // namespace
 
-void run(const LineStencil& stencil, const StageArgs& args, cudaStream_t stream) {
+void sweep(const DeviceContext& context, const LineStencil& stencil, const StageArgs& args) {
   withLine(stencil, args, [&](auto* type) {
     using Line = std::remove_pointer_t<decltype(type)>;
-    lineKernel<Line>
-        <<<ceilDiv(args.blocks, threads / Line::lines), threads, 0, stream>>>(stencil, args);
+    lineKernel<Line><<<ceilDiv(args.blocks, threads / Line::lines), threads, 0, context.stream()>>>(
+        stencil, args);
   });
   checkLaunch();
 }
 
-void run(const WindowStencil& stencil, const StageArgs& args, cudaStream_t stream) {
-  withTypes(args.planar, args.input.isDouble, [&](auto shape, auto real) {
+void sweep(const DeviceContext& context, const WindowStencil& stencil, const StageArgs& args) {
+  withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     using Real = decltype(real);
     const std::size_t bytes =
         WindowTile<Shape, Real>{nullptr, stencil.radius}.count() * sizeof(Real);
-    windowKernel<Shape, Real><<<args.blocks, threads, bytes, stream>>>(stencil, args);
+    windowKernel<Shape, Real><<<args.blocks, threads, bytes, context.stream()>>>(stencil, args);
   });
   checkLaunch();
 }
 
-} // namespace eddyline::device
+} // namespace eddyline

@@ -12,17 +12,23 @@ constexpr int maxWindowRadius = WindowTile<VolumeBlock, float>::maxRadius;
 
 /// In the precision of the program's input. Returns the offset of `values[first]`.
 std::size_t addWeights(Program& program, const std::vector<double>& values, std::size_t first) {
-  if (program.fields[0].isDouble)
+  if (program.computesInDouble())
     return program.addTable(values.data(), values.size()) + first * sizeof(double);
+  for (const double value : values)
+    if (std::abs(value) > std::numeric_limits<float>::max())
+      fail("Weights holds ", value,
+           ", which does not fit the float that this array is computed in. "
+           "Scale the weights down, or convert the array to double.");
   const std::vector<float> narrow(values.begin(), values.end());
   return program.addTable(narrow.data(), narrow.size()) + first * sizeof(float);
 }
 
-std::vector<int> outputsOf(const Program& program) {
-  return {1, program.fields.size() > 2 && program.fields[2].result >= 0 ? 2 : -1};
-}
-
 } // namespace
+
+int Smooth::radiusAlong(int axis) const {
+  const double wanted = kernel == Kernel::gaussian ? 4 * sigma[axis] + 0.5 : radius[axis];
+  return wanted > 0 ? static_cast<int>(std::min<double>(wanted, maxLineRadius)) : 0;
+}
 
 Index3 Smooth::reach(const Domain& domain) const {
   if (kernel < Kernel::gaussian || kernel > Kernel::custom)
@@ -40,8 +46,7 @@ Index3 Smooth::reach(const Domain& domain) const {
       fail("Sigma is ", sigma[axis], " along ", "xyz"[axis],
            ". Give 0 to 8.12 samples, as the window ends at ", maxLineRadius,
            "; for more, apply the filter twice.");
-    return kernel == Kernel::gaussian ? static_cast<int>(std::floor(4 * sigma[axis] + 0.5))
-                                      : radius[axis];
+    return radiusAlong(axis);
   });
 }
 
@@ -59,33 +64,29 @@ Extent3 Smooth::weightsWindow(const Domain& domain) const {
   return given == whole.count() ? whole : needed;
 }
 
-std::vector<ResultSpec> Smooth::results(const Domain& domain) const {
-  if (kernel == Kernel::custom)
-    weightsWindow(domain);
-  std::vector<ResultSpec> specs{
-      {name, domain.components(), domain.resultType(), namesOfComponents(domain.components())}};
-  if (residualName)
-    specs.emplace_back(ResultSpec(specs[0])).name = *residualName;
-  return specs;
+void Smooth::write(Program& program) const {
+  const Domain::Input& input = program.domain.inputs()[0];
+  const auto add = [&](const std::string& called) {
+    return program.addResult(namedField(called, input.components, input.resultType));
+  };
+  const std::vector<int> results{add(name), residualName ? add(*residualName) : -1};
+  kernel == Kernel::gaussian || kernel == Kernel::box ? addLines(program, results)
+                                                      : addWindow(program, results);
 }
 
-void Smooth::addStages(const Domain& domain, const GridInput& grid, Program& program) const {
-  kernel == Kernel::gaussian || kernel == Kernel::box ? addLines(grid, program)
-                                                      : addWindow(domain, grid, program);
-}
-
-void Smooth::addLines(const GridInput& grid, Program& program) const {
+void Smooth::addLines(Program& program, const std::vector<int>& results) const {
+  const GridInput& grid = program.grid;
+  const Index3 radii = grid.toGrid(reach(program.domain));
   std::vector<int> axes;
   for (int axis = 0; axis < 3; ++axis)
-    if (program.reach[axis] > 0)
+    if (radii[axis] > 0)
       axes.push_back(axis);
   if (axes.empty())
     axes = {0};
 
-  const std::vector<int> results = outputsOf(program);
   int input = 0;
   for (const int axis : axes) {
-    const int reach = program.reach[axis];
+    const int reach = radii[axis];
     const int centre = reach + LineStencil::margin;
     std::vector<double> line(2 * centre + 1);
     for (int i = -reach; i <= reach; ++i)
@@ -98,27 +99,27 @@ void Smooth::addLines(const GridInput& grid, Program& program) const {
       weight = std::ldexp(weight, -exponent);
 
     const bool last = axis == axes.back();
-    const FieldSpec sums{program.fields[0].components + 1, program.fields[0].isDouble};
+    const FieldSpec sums{{program.fields[0].components + 1, program.fields[0].type}};
     const std::vector<int> outputs = last ? results : std::vector{program.addField(sums)};
-    program.stages.push_back(
-        {LineStencil{{}, axis, reach, addWeights(program, line, centre), input == 0, last},
-         Index3::along(axis, reach), input, outputs});
-    program.spread[axis] = last ? 0 : reach;
+    const LineStencil stencil{{}, axis, reach, addWeights(program, line, centre), input == 0, last};
+    program.addSweep(stencil, Index3::along(axis, reach), input, outputs).spreads = !last;
     input = outputs[0];
   }
 }
 
-void Smooth::addWindow(const Domain& domain, const GridInput& grid, Program& program) const {
-  WindowStencil stencil{{}, program.reach, kernel == Kernel::median, 0};
+void Smooth::addWindow(Program& program, const std::vector<int>& results) const {
+  WindowStencil stencil{
+      {}, program.grid.toGrid(reach(program.domain)), kernel == Kernel::median, 0};
   if (kernel == Kernel::custom) {
-    const FlatIndex<3> index = FlatIndex<3>::over(weightsWindow(domain)).permute(grid.axes);
+    const FlatIndex<3> index =
+        FlatIndex<3>::over(weightsWindow(program.domain)).permute(program.grid.axes);
     std::vector<double> inGrid;
-    Extent3::at({}).grow(program.reach).forEach([&](Index3 at) {
+    Extent3::at({}).grow(stencil.radius).forEach([&](Index3 at) {
       inGrid.push_back(weights[index(at)]);
     });
     stencil.weights = addWeights(program, inGrid, 0);
   }
-  program.stages.push_back({stencil, program.reach, 0, outputsOf(program)});
+  program.addSweep(stencil, stencil.radius, 0, results);
 }
 
 } // namespace eddyline

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "Run/Operation.h"
+#include "Plan/Program.h"
+
+#include <optional>
 
 namespace eddyline {
 
 /// Weighted means, medians and correlations of each component. Axes are the lattices'.
-class Smooth : public Operation {
+class Smooth {
 public:
   enum class Kernel { gaussian, box, median, custom };
 
@@ -16,13 +18,14 @@ public:
   std::string name = "Smoothed";
   std::optional<std::string> residualName;
 
-  std::vector<ResultSpec> results(const Domain& domain) const override;
-  Index3 reach(const Domain& domain) const override;
-  void addStages(const Domain& domain, const GridInput& grid, Program& program) const override;
+  /// Of the window. It is within the limits, also for settings that write() refuses.
+  int radiusAlong(int axis) const;
+  void write(Program& program) const;
 
 private:
-  void addLines(const GridInput& grid, Program& program) const;
-  void addWindow(const Domain& domain, const GridInput& grid, Program& program) const;
+  Index3 reach(const Domain& domain) const;
+  void addLines(Program& program, const std::vector<int>& results) const;
+  void addWindow(Program& program, const std::vector<int>& results) const;
   /// The window that `weights` fill: the whole one, or the one without flat axes.
   Extent3 weightsWindow(const Domain& domain) const;
 };

@@ -1,8 +1,8 @@
 // Weighted means along one axis, and what all smoothing stencils share.
 #pragma once
 
-#include "Platform/Real.h"
 #include "Plan/StageArgs.h"
+#include "Platform/Real.h"
 
 namespace eddyline {
 
@@ -27,6 +27,11 @@ struct WindowStencil : SmoothingStencil {
   bool median;
   std::size_t weights; ///< Unless it is a median: offset of one for each sample, axis 0 fastest.
 };
+
+void sweep(const HostContext& context, const LineStencil& stencil, const StageArgs& args);
+void sweep(const HostContext& context, const WindowStencil& stencil, const StageArgs& args);
+void sweep(const DeviceContext& context, const LineStencil& stencil, const StageArgs& args);
+void sweep(const DeviceContext& context, const WindowStencil& stencil, const StageArgs& args);
 
 template <class Shape, class Real>
 EDDYLINE_HD void writeSmoothed(const StageArgs& args, Slot slot, int component, Real value) {
@@ -72,7 +77,8 @@ struct SmoothedLine {
       EDDYLINE_UNROLL
       for (int i = 0; i < edge; ++i)
         vacant = vacant || ownWeights[i] == 0;
-      // Later axes need a mean also where there is no value yet. A first estimate stands in there.
+      // The next axis also reads the means at invalid samples. Those have no value of their own to
+      // take differences from, so a first round finds a rough mean, and a second uses that.
       for (bool final = stencil.last || !vacant;; final = true) {
         const Line means = line.halfMeans(c, centre, weights);
         EDDYLINE_UNROLL
@@ -141,6 +147,10 @@ struct SmoothedLine {
       if (source == noBlock)
         continue;
       const Line theirs = weightsOf(source);
+#ifndef __CUDA_ARCH__ // In sparse data most lines are empty. A warp would gain nothing by this.
+      if (std::all_of(theirs.at, theirs.at + edge, [](Real weight) { return weight == 0; }))
+        continue;
+#endif
       const Line values = halvesOf(source, component, theirs);
       const Real* const kernel = args.table<Real>(stencil.weights) - away * edge;
       EDDYLINE_UNROLL
@@ -163,7 +173,7 @@ struct SmoothedLine {
 /// Calls `visit(line)` with a null pointer to the SmoothedLine for the stage.
 template <class F>
 void withLine(const LineStencil& stencil, const StageArgs& args, F visit) {
-  withTypes(args.planar, args.input.isDouble, [&](auto shape, auto real) {
+  withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     using Real = decltype(real);
     if (stencil.axis == 0)

@@ -1,6 +1,7 @@
 // Correlations and medians, on a dense copy of one component of a block and its surroundings.
 #pragma once
 
+#include "Grid/TileRow.h"
 #include "Operators/Smooth/Smoothing.h"
 
 #include <limits>
@@ -72,18 +73,9 @@ struct WindowTile {
   /// `near` are the blocks around, by fullNeighbourNumber().
   EDDYLINE_HD void loadRow(const StageArgs& args, const int* near, int component, int row,
                            bool median) const {
-    constexpr int width = Shape::edge(0);
-    const Index3 at{{0, row % size()[1] - radius[1], row / size()[1] - radius[2]}};
-    Real* const out = values + row * size()[0] + radius[0];
-    EDDYLINE_UNROLL
-    for (int side = -1; side <= 1; ++side) {
-      const Slot slot{near[fullNeighbourNumber(Shape::keyOf(at)) + side], Shape::offsetOf(at)};
-      const std::uint32_t valid = MaskView<Shape>{args.valid}.bits(slot, width);
-      const Real* const in =
-          args.input.plane<Shape, Real>(larger(slot.block, 0), component) + slot.offset;
-      for (int x = side < 0 ? width - radius[0] : 0; x < (side > 0 ? radius[0] : width); ++x)
-        out[side * width + x] = (valid >> x & 1) != 0 ? in[x] : median ? noValue : 0;
-    }
+    const Index3 start{{0, row % size()[1] - radius[1], row / size()[1] - radius[2]}};
+    loadTileRow(args.input.as<Shape, Real>(), component, MaskView<Shape>{args.valid}, near, start,
+                radius[0], median ? +noValue : 0, values + row * size()[0] + radius[0]);
   }
 
   /// Calls `visit(pointer)` for each place in the window of the sample at `offset`.

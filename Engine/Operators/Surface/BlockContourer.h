@@ -11,28 +11,25 @@ class BlockContourer : public Contourer {
 public:
   using View = Crossings<Shape>;
 
-  BlockContourer(const Context& context, const ContourSetup& setup, PassFields pass)
-      : context_(context), setup_(setup), pass_(std::move(pass)),
-        geometry_(context, setup.geometry) {}
+  BlockContourer(const Context& context, const ContourSetup& setup, const PassFields& pass)
+      : context_(context), setup_(setup), pass_(pass) {}
 
-  void addVolumes(Digits digits, std::uint64_t* bins) override {
-    if (counted_.size() == 0)
-      counted_ =
-          countedMask<Shape>(context_, pass_, geometry_.view(), false, setup_.coveredSamples);
-    histogram<Digits::bins>(context_, std::int64_t{pass_.topology.blocks} * View::rowsPerBlock,
-                            RowVolumes<Shape>{pass_.topology,
-                                              {counted_.data()},
-                                              geometry_.view(),
-                                              pass_.fields[setup_.criterion],
-                                              setup_.insideIsBelow ? -1.0 : 1.0,
-                                              digits},
-                            bins);
+  void addVolumes(Digits digits, Digits::Volumes& bins) const override {
+    const auto counted = countedMask<Shape>(context_, pass_, false, setup_.coveredSamples);
+    histogram<Digits::bins>(
+        context_, std::int64_t{pass_.topology.blocks} * View::rowsPerBlock,
+        RowVolumes<Shape>{rowsOf(counted), setup_.insideIsBelow ? -1.0 : 1.0, digits}, bins.data());
+  }
+
+  Moments moments() const override {
+    const auto counted = countedMask<Shape>(context_, pass_, false, setup_.coveredSamples);
+    return reduce(context_, std::int64_t{pass_.topology.blocks} * View::rowsPerBlock, Moments{},
+                  Plus{}, RowMoments<Shape>{rowsOf(counted)});
   }
 
   Part find(double isovalue) override {
     isovalue_ = isovalue;
-    counted_ = {};
-    ownCubes_ = countedMask<Shape>(context_, pass_, geometry_.view(), true, setup_.coveredCubes);
+    ownCubes_ = countedMask<Shape>(context_, pass_, true, setup_.coveredCubes);
     cases_ = context_.upload(std::vector{setup_.cases});
     findActiveBlocks();
     rows_ = context_.template allocate<RowCrossings>(active_.size() * View::rowsPerBlock);
@@ -62,19 +59,21 @@ public:
   }
 
   /// Through a buffer of bounded size, however large the surface is.
-  void write(const SurfaceTarget& target) const override {
+  void write(const SurfaceTarget& target, const std::function<void()>& meanwhile) const override {
     const std::size_t bytes = std::clamp(std::size_t{Shape::size} * pass_.topology.blocks,
-                                         std::size_t{1} << 13, std::size_t{15} << 20);
+                                         std::size_t{1} << 13, std::size_t{15} << 20) +
+                              2 * setup_.pointBytes();
     const Buffer<std::byte> chunk = context_.template allocate<std::byte>(bytes);
     writePoints(target, chunk);
     writeCells(target, chunk);
+    meanwhile();
     context_.synchronise();
   }
 
   // The rest is public only because nvcc allows lambdas in no other methods.
 
   void findActiveBlocks() {
-    const PassGrid grid = pass_;
+    const PassView grid = pass_;
     const FieldRef criterion = pass_.fields[setup_.criterion];
     const double isovalue = isovalue_;
     const bool orEqual = setup_.insideIsBelow; // The isovalue itself is outside.
@@ -127,34 +126,25 @@ public:
   }
 
   void writePoints(const SurfaceTarget& target, const Buffer<std::byte>& chunk) const {
-    PointWriter<Shape> writer{view(),
-                              geometry_.view(),
-                              pass_.fields[setup_.criterion],
-                              isovalue_,
-                              setup_.insideIsBelow,
-                              setup_.normals,
-                              0,
-                              {},
-                              nullptr};
-    std::size_t pointBytes = sizeof(std::uint16_t);
-    const auto add = [&](int components, bool isDouble, FieldRef source) {
-      writer.arrays[writer.arrayCount] = {nullptr, components, isDouble, source};
-      pointBytes += writer.arrays[writer.arrayCount++].tupleBytes();
-    };
-    add(3, setup_.doublePoints, {});
-    if (setup_.normals)
-      add(3, false, {});
-    for (const ContourSetup::Attribute& attribute : setup_.attributes)
-      add(pass_.fields[attribute.field].components, attribute.isDouble,
-          pass_.fields[attribute.field]);
-
-    const auto most =
-        static_cast<std::int64_t>(chunk.size() / pointBytes / 2 * 2); // Even, to align doubles.
+    const auto most = static_cast<std::int64_t>( // An even number, to align doubles.
+        chunk.size() / (setup_.pointBytes() + sizeof(std::uint16_t)) / 2 * 2);
+    std::vector<PointArray> arrays;
     std::byte* next = chunk.data();
-    for (int i = 0; i < writer.arrayCount; ++i)
-      writer.arrays[i].data = std::exchange(next, next + most * writer.arrays[i].tupleBytes());
-    writer.edgeCodes =
-        target.edgeCodes != nullptr ? reinterpret_cast<std::uint16_t*>(next) : nullptr;
+    for (std::size_t i = 0; i < setup_.arrays.size(); ++i) {
+      arrays.push_back({setup_.arrays[i].at(next), pass_.fields[setup_.sources[i]]});
+      next += most * setup_.arrays[i].sampleBytes();
+    }
+    const Buffer<PointArray> uploaded = context_.upload(arrays);
+    const PointWriter<Shape> writer{
+        view(),
+        pass_.mapping,
+        pass_.fields[setup_.criterion],
+        isovalue_,
+        setup_.insideIsBelow,
+        setup_.normals,
+        static_cast<int>(arrays.size()),
+        uploaded.data(),
+        target.edgeCodes != nullptr ? reinterpret_cast<std::uint16_t*>(next) : nullptr};
     const auto rows = static_cast<std::int64_t>(rows_.size());
     for (std::int64_t first = 0; first < points_.total; first += most) {
       const std::int64_t count = std::min(most, points_.total - first);
@@ -162,9 +152,10 @@ public:
         const std::int64_t row = rangeOf(writer.crossings.firstPoint, rows, first + i);
         writer.write(row, static_cast<int>(first + i - writer.crossings.firstPoint[row]), i);
       });
-      for (int i = 0; i < writer.arrayCount; ++i)
-        context_.copy(target.pointArrays[i] + first * writer.arrays[i].tupleBytes(),
-                      writer.arrays[i].data, count * writer.arrays[i].tupleBytes());
+      for (std::size_t i = 0; i < arrays.size(); ++i)
+        context_.copy(target.pointArrays[i] + first * setup_.arrays[i].sampleBytes(),
+                      static_cast<std::byte*>(arrays[i].tuples.data),
+                      count * setup_.arrays[i].sampleBytes());
       if (target.edgeCodes != nullptr)
         context_.copy(target.edgeCodes + first, writer.edgeCodes, count);
     }
@@ -172,10 +163,10 @@ public:
 
   void writeCells(const SurfaceTarget& target, const Buffer<std::byte>& chunk) const {
     const View crossings = view();
-    const GeometryView geometry = geometry_.view();
+    const MappingView mapping = pass_.mapping;
     const bool below = setup_.insideIsBelow;
-    auto* const corners = reinterpret_cast<std::int32_t*>(chunk.data());
-    const auto most = static_cast<std::int64_t>(chunk.size() / sizeof(std::int32_t) / View::axes);
+    auto* const corners = reinterpret_cast<std::int64_t*>(chunk.data());
+    const auto most = static_cast<std::int64_t>(chunk.size() / sizeof(std::int64_t) / View::axes);
     const auto rows = static_cast<std::int64_t>(rows_.size());
     for (std::int64_t first = 0; first < cells_.total; first += most) {
       const std::int64_t count = std::min(most, cells_.total - first);
@@ -183,13 +174,17 @@ public:
         const std::int64_t row = rangeOf(crossings.firstCell, rows, first + i);
         const Index3 key = crossings.topology.keys[crossings.active[row / View::rowsPerBlock]];
         crossings.writeCell(row, static_cast<int>(first + i - crossings.firstCell[row]),
-                            below != geometry.latticeOf(key).mirrored, corners + i * View::axes);
+                            below != mapping.latticeOf(key).mirrored, corners + i * View::axes);
       });
       context_.copy(target.corners + first * View::axes, corners, count * View::axes);
     }
   }
 
 private:
+  CountedRows<Shape> rowsOf(const Buffer<std::uint32_t>& counted) const {
+    return {pass_.topology, {counted.data()}, pass_.mapping, pass_.fields[setup_.criterion]};
+  }
+
   View view() const {
     return {pass_.topology, {pass_.valid},         {above_.data()},     {ownCubes_.data()},
             cases_.data(),  active_.data(),        rank_.starts.data(), near_.data(),
@@ -198,9 +193,8 @@ private:
 
   Context context_;
   const ContourSetup& setup_;
-  PassFields pass_;
-  GeometryCopy geometry_;
-  Buffer<std::uint32_t> counted_, ownCubes_, above_;
+  const PassFields& pass_;
+  Buffer<std::uint32_t> ownCubes_, above_;
   Buffer<CaseTable> cases_;
   Buffer<int> active_, near_;
   Buffer<RowCrossings> rows_;
@@ -208,10 +202,9 @@ private:
   double isovalue_ = 0;
 };
 
-/// `setup` must outlive it.
 template <class Context>
-std::unique_ptr<Contourer> contourerOn(const Context& context, const ContourSetup& setup,
-                                       const PassFields& pass) {
+std::unique_ptr<Contourer> makeContourer(const Context& context, const ContourSetup& setup,
+                                         const PassFields& pass) {
   if (pass.planar)
     return std::make_unique<BlockContourer<Context, PlaneBlock>>(context, setup, pass);
   return std::make_unique<BlockContourer<Context, VolumeBlock>>(context, setup, pass);

@@ -10,8 +10,8 @@ namespace eddyline {
 
 template <class Shape>
 EDDYLINE_HD double valueAt(const FieldRef& field, Slot slot, int component = 0) {
-  return field.isDouble ? field.plane<Shape, double>(slot.block, component)[slot.offset]
-                        : field.plane<Shape, float>(slot.block, component)[slot.offset];
+  return field.isDouble() ? field.plane<Shape, double>(slot.block, component)[slot.offset]
+                          : field.plane<Shape, float>(slot.block, component)[slot.offset];
 }
 
 /// A bit for each sample of a row.
@@ -128,7 +128,7 @@ struct Crossings {
   }
 
   /// Writes the points of a row's cell `number`.
-  EDDYLINE_HD void writeCell(std::int64_t row, int number, bool reversed, std::int32_t* out) const {
+  EDDYLINE_HD void writeCell(std::int64_t row, int number, bool reversed, std::int64_t* out) const {
     int cube = 0;
     const std::uint8_t* edges = nullptr;
     forEachCube(row, [&](int x, std::uint32_t kind) {
@@ -142,8 +142,8 @@ struct Crossings {
       const int edge = edges[i];
       const Slot start = from(row, {{cube + (edge & 1), edge >> 1 & 1, edge >> 2 & 1}});
       const std::int64_t holder = rowOf(start);
-      out[reversed ? axes - 1 - i : i] = static_cast<std::int32_t>(
-          firstPoint[holder] + rows[holder].pointsBefore(edge >> 3, start.offset % width));
+      out[reversed ? axes - 1 - i : i] =
+          firstPoint[holder] + rows[holder].pointsBefore(edge >> 3, start.offset % width);
     }
   }
 };

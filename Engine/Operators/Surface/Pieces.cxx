@@ -11,14 +11,16 @@ void SurfacePieces::add(const Contourer& contourer, Contourer::Part end, int gri
   Piece& piece =
       pieces_.emplace_back(Piece{planar,
                                  {},
-                                 host.allocate<std::int32_t>(end.firstCell * (planar ? 2 : 3)),
+                                 host.allocate<std::int64_t>(end.firstCell * (planar ? 2 : 3)),
                                  host.allocate<std::uint16_t>(end.firstPoint),
-                                 host.allocate<std::int32_t>(end.firstPoint)});
+                                 host.allocate<std::int64_t>(end.firstPoint)});
   SurfaceTarget target{{}, piece.corners.data(), piece.edgeCodes.data()};
-  for (const std::size_t bytes : tupleBytes_)
+  for (const FieldSpec& array : arrays_)
     target.pointArrays.push_back(
-        piece.pointArrays.emplace_back(host.allocate<std::byte>(end.firstPoint * bytes)).data());
-  contourer.write(target);
+        piece.pointArrays
+            .emplace_back(host.allocate<std::byte>(end.firstPoint * array.sampleBytes()))
+            .data());
+  contourer.write(target, [] {});
 
   std::vector<Contourer::Part> parts = contourer.parts();
   parts.push_back(end);
@@ -70,15 +72,16 @@ SurfacePieces::Counts SurfacePieces::join() {
   return counts;
 }
 
-void SurfacePieces::write(const std::vector<std::byte*>& pointArrays, std::int32_t* triangles,
-                          std::int32_t* lines) {
+void SurfacePieces::write(const std::vector<std::byte*>& pointArrays, std::int64_t* triangles,
+                          std::int64_t* lines) {
   parallelFor(threads_, static_cast<std::int64_t>(firstPoint_.size()) - 1, [&](std::int64_t block) {
     rankPoints(block, [&](const Piece& piece, std::int64_t point, int rank) {
       const std::int64_t number = firstPoint_[block] + rank;
-      piece.numbers.data()[point] = static_cast<std::int32_t>(number);
-      for (std::size_t i = 0; i < pointArrays.size(); ++i)
-        memcpy(pointArrays[i] + number * tupleBytes_[i],
-               piece.pointArrays[i].data() + point * tupleBytes_[i], tupleBytes_[i]);
+      piece.numbers.data()[point] = number;
+      for (std::size_t i = 0; i < pointArrays.size(); ++i) {
+        const std::size_t bytes = arrays_[i].sampleBytes();
+        memcpy(pointArrays[i] + number * bytes, piece.pointArrays[i].data() + point * bytes, bytes);
+      }
     });
   });
   parallelFor(threads_, static_cast<std::int64_t>(shares_.size()), [&](std::int64_t i) {
@@ -88,7 +91,7 @@ void SurfacePieces::write(const std::vector<std::byte*>& pointArrays, std::int32
     std::transform(piece.corners.data() + share.from.firstCell * size,
                    piece.corners.data() + share.to.firstCell * size,
                    (piece.planar ? lines : triangles) + share.firstCell * size,
-                   [&](std::int32_t point) { return piece.numbers.data()[point]; });
+                   [&](std::int64_t point) { return piece.numbers.data()[point]; });
   });
 }
 

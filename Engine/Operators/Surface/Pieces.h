@@ -12,9 +12,8 @@ public:
     std::int64_t points = 0, triangles = 0, lines = 0;
   };
 
-  /// `tupleBytes` of each of a SurfaceTarget's point arrays.
-  SurfacePieces(std::vector<std::size_t> tupleBytes, int threads)
-      : tupleBytes_(std::move(tupleBytes)), threads_(threads) {}
+  SurfacePieces(std::vector<FieldSpec> pointArrays, int threads)
+      : arrays_(std::move(pointArrays)), threads_(threads) {}
 
   /// Keeps the surface that the contourer found, which ends at `end`. Passes of one grid share
   /// points.
@@ -22,16 +21,16 @@ public:
 
   /// Numbers the points and cells. After that, write() can be called once.
   Counts join();
-  void write(const std::vector<std::byte*>& pointArrays, std::int32_t* triangles,
-             std::int32_t* lines);
+  void write(const std::vector<std::byte*>& pointArrays, std::int64_t* triangles,
+             std::int64_t* lines);
 
 private:
   struct Piece {
     bool planar;
     std::vector<Buffer<std::byte>> pointArrays;
-    Buffer<std::int32_t> corners;
+    Buffer<std::int64_t> corners;
     Buffer<std::uint16_t> edgeCodes;
-    Buffer<std::int32_t> numbers; ///< Of its points in the whole.
+    Buffer<std::int64_t> numbers; ///< Of its points in the whole.
   };
   /// What one piece has in one block.
   struct Share {
@@ -46,7 +45,7 @@ private:
   template <class F>
   int rankPoints(std::size_t block, F visit) const;
 
-  std::vector<std::size_t> tupleBytes_;
+  std::vector<FieldSpec> arrays_;
   int threads_;
   std::vector<Piece> pieces_;
   std::vector<Share> shares_;

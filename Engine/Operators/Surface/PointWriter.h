@@ -4,39 +4,34 @@
 
 namespace eddyline {
 
+/// One array of a surface's points.
+struct PointArray {
+  FieldRef tuples; ///< Its components lie side by side, not in planes.
+  FieldRef source; ///< If it is interpolated.
+
+  EDDYLINE_HD void set(std::int64_t tuple, int component, double value) const {
+    if (tuples.isDouble())
+      static_cast<double*>(tuples.data)[tuple * tuples.components + component] = value;
+    else
+      static_cast<float*>(tuples.data)[tuple * tuples.components + component] =
+          static_cast<float>(value);
+  }
+};
+
 /// Computes the arrays of one point. They depend on its edge alone, so passes and ranks that both
 /// make a point make the same.
 template <class Shape>
 struct PointWriter {
-  static constexpr int maxArrays = ContourSetup::maxAttributes + 2;
-
   static constexpr double largest = std::numeric_limits<double>::max();
 
-  struct Array {
-    std::byte* data;
-    int components;
-    bool isDouble;
-    FieldRef source; ///< Of an attribute.
-
-    EDDYLINE_HD std::size_t tupleBytes() const {
-      return components * (isDouble ? sizeof(double) : sizeof(float));
-    }
-    EDDYLINE_HD void set(std::int64_t tuple, int component, double value) const {
-      if (isDouble)
-        reinterpret_cast<double*>(data)[tuple * components + component] = value;
-      else
-        reinterpret_cast<float*>(data)[tuple * components + component] = static_cast<float>(value);
-    }
-  };
-
   Crossings<Shape> crossings;
-  GeometryView geometry;
+  MappingView mapping;
   FieldRef criterion;
   double isovalue;
   bool insideIsBelow;
   bool normals;
   int arrayCount;
-  Array arrays[maxArrays]; ///< In the order of SurfaceTarget.
+  const PointArray* arrays; ///< In the order of ContourSetup.
   std::uint16_t* edgeCodes;
 
   /// Writes a row's point `number` as `tuple` of each array.
@@ -61,23 +56,23 @@ struct PointWriter {
     };
 
     const Index3 key = crossings.topology.keys[low.block];
-    const PlacedLattice& lattice = geometry.latticeOf(key);
+    const MappedLattice& lattice = mapping.latticeOf(key);
     const Index3 first = Shape::sampleAt(key, low.offset) - ends[0];
     Vector<double> position = lattice.origin;
     Vector<double> rise{};
     EDDYLINE_UNROLL
     for (int d = 0; d < 3; ++d) {
       position =
-          position + lattice.steps[d] * mix(geometry.coordinate(lattice, d, first[d] + ends[0][d]),
-                                            geometry.coordinate(lattice, d, first[d] + ends[1][d]));
+          position + lattice.steps[d] * mix(mapping.coordinate(lattice, d, first[d] + ends[0][d]),
+                                            mapping.coordinate(lattice, d, first[d] + ends[1][d]));
       if (!normals || d >= activeAxes<Shape>)
         continue;
       double slope =
           mix(slopeAt(lattice, row, first, ends[0], d), slopeAt(lattice, row, first, ends[1], d));
       // In rough data the wider differences can point back across the edge.
       if (d == axis && (b > a ? slope <= 0 : slope >= 0))
-        slope = (b - a) / (geometry.coordinate(lattice, d, first[d] + ends[1][d]) -
-                           geometry.coordinate(lattice, d, first[d] + ends[0][d]));
+        slope = (b - a) / (mapping.coordinate(lattice, d, first[d] + ends[1][d]) -
+                           mapping.coordinate(lattice, d, first[d] + ends[0][d]));
       rise = rise + lattice.dual[d] * slope;
     }
     if (normals && !isFinite(rise[0] + rise[1] + rise[2]))
@@ -90,7 +85,7 @@ struct PointWriter {
         arrays[1].set(tuple, c, outward[c]);
     }
     for (int i = normals ? 2 : 1; i < arrayCount; ++i)
-      for (int c = 0; c < arrays[i].components; ++c)
+      for (int c = 0; c < arrays[i].tuples.components; ++c)
         arrays[i].set(tuple, c,
                       mix(valueAt<Shape>(arrays[i].source, low, c),
                           valueAt<Shape>(arrays[i].source, high, c)));
@@ -102,7 +97,7 @@ struct PointWriter {
 private:
   /// A central difference of the criterion, or a one-sided one beside an invalid sample. A corner
   /// of a valid cube has a valid neighbour along each axis.
-  EDDYLINE_HD double slopeAt(const PlacedLattice& lattice, std::int64_t row, Index3 first,
+  EDDYLINE_HD double slopeAt(const MappedLattice& lattice, std::int64_t row, Index3 first,
                              Index3 at, int axis) const {
     double values[2];
     double places[2];
@@ -111,7 +106,7 @@ private:
       const Index3 next = at + Index3::along(axis, 2 * side - 1);
       const Index3 used = crossings.valid[crossings.from(row, next)] ? next : at;
       values[side] = valueAt<Shape>(criterion, crossings.from(row, used));
-      places[side] = geometry.coordinate(lattice, axis, first[axis] + used[axis]);
+      places[side] = mapping.coordinate(lattice, axis, first[axis] + used[axis]);
     }
     return (values[1] - values[0]) / (places[1] - places[0]);
   }

@@ -19,18 +19,18 @@ inline double valueOfOrderedBits(std::uint64_t ordered, bool isDouble) {
   return isDouble ? bitCast<double>(bits) : bitCast<float>(static_cast<std::uint32_t>(bits >> 32));
 }
 
-/// The samples, or the cubes, that this pass of this rank counts, and that no finer data covers.
+/// The samples, or the cubes, that this pass of this rank counts, and that no finer data covers. A
+/// cube that is a hidden cell does not count.
 template <class Shape, class Context>
-Buffer<std::uint32_t> countedMask(const Context& context, const PassGrid& grid,
-                                  GeometryView geometry, bool ofCubes,
+Buffer<std::uint32_t> countedMask(const Context& context, const PassView& grid, bool ofCubes,
                                   const std::vector<Extent3>& covered) {
   Buffer<std::uint32_t> buffer = context.template allocate<std::uint32_t>(
       std::size_t{Shape::maskWords} * grid.topology.blocks);
   const MaskView<Shape> mask{buffer.data()};
   context.forEach(buffer.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
     const Index3 key = grid.topology.keys[i / Shape::maskWords];
-    const PlacedLattice& lattice = geometry.latticeOf(key);
-    mask.words[i] = grid.valid[i] & grid.owned[i] &
+    const MappedLattice& lattice = grid.mapping.latticeOf(key);
+    mask.words[i] = grid.valid[i] & grid.owned[i] & (ofCubes ? ~grid.hiddenCells[i] : ~0U) &
                     bitsIn<Shape>(ofCubes ? lattice.samples.cells() : lattice.distinct, key,
                                   static_cast<int>(i % Shape::maskWords) * 32);
   });
@@ -57,30 +57,70 @@ Buffer<std::uint32_t> countedMask(const Context& context, const PassGrid& grid,
   return buffer;
 }
 
-/// For histogram(): the volumes of one row of samples. They are integers, so that their sums do not
-/// depend on how the samples are split.
+/// The rows of a pass, and which of their samples count.
 template <class Shape>
-struct RowVolumes {
+struct CountedRows {
   static constexpr int width = Shape::edge(0);
 
   TopologyView<3> topology;
   MaskView<Shape> counted;
-  GeometryView geometry;
+  MappingView mapping;
   FieldRef criterion;
+
+  EDDYLINE_HD static Slot startOf(std::int64_t row) {
+    return {static_cast<int>(row / (Shape::size / width)),
+            static_cast<int>(row % (Shape::size / width)) * width};
+  }
+};
+
+/// For reduce(): the moments of one row.
+template <class Shape>
+struct RowMoments {
+  CountedRows<Shape> rows;
+
+  EDDYLINE_HD Moments operator()(std::int64_t row) const {
+    const Slot first = rows.startOf(row);
+    const Index3 key = rows.topology.keys[first.block];
+    const MappedLattice& lattice = rows.mapping.latticeOf(key);
+    const std::uint32_t counted = rows.counted.bits(first, rows.width);
+    if (counted == 0)
+      return {};
+    // Sums about one of the row's values need no division for each sample.
+    const double pivot =
+        valueAt<Shape>(rows.criterion, {first.block, first.offset + lowestBit(counted)});
+    double weight = 0, sum = 0, squares = 0;
+    for (std::uint32_t bits = counted; bits != 0; bits &= bits - 1) {
+      const int offset = first.offset + lowestBit(bits);
+      const double volume = rows.mapping.volume(lattice, Shape::sampleAt(key, offset));
+      const double apart = valueAt<Shape>(rows.criterion, {first.block, offset}) - pivot;
+      weight += volume;
+      sum += volume * apart;
+      squares += volume * apart * apart;
+    }
+    return {weight, pivot + sum / weight, larger(squares - sum / weight * sum, 0.0)};
+  }
+};
+
+/// For histogram(): the volumes of one row. They are integers, so that their sums do not depend on
+/// how the samples are split.
+template <class Shape>
+struct RowVolumes {
+  CountedRows<Shape> rows;
   double sign;
   Digits digits;
 
   template <class Add>
   EDDYLINE_HD void operator()(std::int64_t row, Add& add) const {
-    const Slot first{static_cast<int>(row / (Shape::size / width)),
-                     static_cast<int>(row % (Shape::size / width)) * width};
+    constexpr int width = Shape::edge(0);
+    const auto& [topology, counted, mapping, criterion] = rows;
+    const Slot first = rows.startOf(row);
     const std::uint32_t bits = counted.bits(first, width);
     if (bits == 0)
       return;
-    const PlacedLattice& lattice = geometry.latticeOf(topology.keys[first.block]);
+    const MappedLattice& lattice = mapping.latticeOf(topology.keys[first.block]);
     const Index3 at = Shape::sampleAt(topology.keys[first.block], first.offset);
-    const double section = 0x1p62 * lattice.volume * geometry.thickness(lattice, 1, at[1]) *
-                           geometry.thickness(lattice, 2, at[2]);
+    const double section = 0x1p62 * lattice.volume * mapping.thickness(lattice, 1, at[1]) *
+                           mapping.thickness(lattice, 2, at[2]);
     const auto rounded = [](double volume) {
       return larger(static_cast<std::uint64_t>(volume), std::uint64_t{1});
     };
@@ -89,11 +129,11 @@ struct RowVolumes {
     for (int x = 0; x < width; ++x) {
       const std::uint64_t key =
           orderedBits(sign * valueAt<Shape>(criterion, {first.block, first.offset + x}) + 0.0,
-                      criterion.isDouble);
+                      criterion.isDouble());
       if ((bits >> x & 1) != 0 &&
           (digits.known == 0 || (key ^ digits.prefix) >> (64 - digits.known) == 0))
         add(static_cast<int>(key << digits.known >> (64 - Digits::width)),
-            lattice.stretched ? rounded(section * geometry.thickness(lattice, 0, at[0] + x))
+            lattice.stretched ? rounded(section * mapping.thickness(lattice, 0, at[0] + x))
                               : uniform);
     }
   }

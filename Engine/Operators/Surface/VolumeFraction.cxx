@@ -1,4 +1,4 @@
-#include "Operators/Surface/Isovalue.h"
+#include "Operators/Surface/VolumeFraction.h"
 
 #include "Operators/Surface/Volumes.h"
 
@@ -7,9 +7,8 @@
 
 namespace eddyline {
 
-double findIsovalue(Communicator& ranks, double fraction, bool isDouble,
-                    const std::function<void(Digits, std::uint64_t*)>& addVolumes) {
-  using Bins = std::array<std::uint64_t, Digits::bins>;
+double findIsovalue(double fraction, bool isDouble,
+                    const std::function<Digits::Volumes(Digits)>& volumesAt) {
   const int bits = isDouble ? 64 : 32;
   const double largest =
       isDouble ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
@@ -21,12 +20,7 @@ double findIsovalue(Communicator& ranks, double fraction, bool isDouble,
   std::uint64_t allowed = 0;
   std::uint64_t inside = 0;
   for (Digits digits;;) {
-    Bins bins{};
-    addVolumes(digits, bins.data());
-    bins = ranks.combine(bins, [](Bins sum, const Bins& more) {
-      std::transform(sum.begin(), sum.end(), more.begin(), sum.begin(), std::plus<>{});
-      return sum;
-    });
+    const Digits::Volumes bins = volumesAt(digits);
     const auto lowest =
         std::find_if(bins.begin(), bins.end(), [](std::uint64_t v) { return v > 0; }) -
         bins.begin();

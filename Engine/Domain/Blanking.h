@@ -1,0 +1,12 @@
+#pragma once
+
+#include "Comm/Communicator.h"
+#include "Domain/Leaf.h"
+
+namespace eddyline {
+
+/// Brings a leaf's `otherFlags` to its samples: a cell that touches a hidden point is hidden, and a
+/// point notes that its cell is. If any are hidden, `patch` gets new flags, which the result holds.
+Bytes blank(const Leaf& leaf, Patch& patch, int threads);
+
+} // namespace eddyline

@@ -1,0 +1,103 @@
+#include "Domain/Domain.h"
+
+namespace eddyline {
+namespace {
+
+/// Of one unit of coordinates along each axis.
+double unitVolume(const Lattice& lattice) {
+  return std::abs(determinant(lattice.squaredSteps()));
+}
+
+/// Of the boxes around all lattices, with a sample to spare.
+double wholeVolume(const Domain& domain) {
+  double whole = 0;
+  for (const Lattice& lattice : domain.lattices()) {
+    const Extent3 samples = lattice.extent.intersect(lattice.cycle);
+    double volume = unitVolume(lattice);
+    for (int axis = 0; axis < 3; ++axis)
+      volume *= lattice.coordinate(axis, samples.hi[axis]) -
+                lattice.coordinate(axis, samples.lo[axis] - 1);
+    whole += volume;
+  }
+  return whole;
+}
+
+/// An oblique plane goes by its own flat axis.
+int normalOf(const GridInput& grid, const Tensor<double>& dual) {
+  const Vector<double> normal = normalised(dual[2]);
+  for (int axis = 0; axis < 3 && grid.planar; ++axis)
+    if (std::abs(normal[axis]) > 1 - 1e-9)
+      return axis;
+  return grid.axes[2];
+}
+
+template <class Real>
+ChainRule<Real> chainRuleOf(const MappedLattice& lattice, bool planar) {
+  const Tensor<double>& dual = lattice.dual;
+  ChainRule<Real> rule{};
+  for (int axis = 0; axis < (planar ? 2 : 3); ++axis) {
+    for (int world = 0; world < 3; ++world)
+      rule.toWorld[world][axis] = static_cast<Real>(dual[axis][world]);
+    rule.toLaplacian[axis] = static_cast<Real>(dot(dual[axis], dual[axis]));
+  }
+  rule.plain = !lattice.stretched;
+  for (int i = 0; i < 9; ++i)
+    rule.plain = rule.plain && (i / 3 == i % 3 || rule.toWorld[i / 3][i % 3] == 0);
+  return rule;
+}
+
+/// Appends one axis of a stretched lattice to the tables, and returns where its index 0 would be.
+std::int64_t addAxis(const Domain& domain, const GridInput& grid,
+                     const GridInput::Placement& placed, int axis, Mapping& mapping) {
+  const Lattice& lattice = *placed.lattice;
+  const int own = grid.axes[axis];
+  const Extent3 box = placed.keys.refine(grid.edge()).grow(Mapping::padding);
+  const int first = box.lo[axis] - placed.toGrid.shift[axis];
+  const auto start = static_cast<std::int64_t>(mapping.coordinates.size());
+  for (int index = first; index < first + roundUp(box.size(axis), Mapping::padding); ++index) {
+    mapping.coordinates.push_back(lattice.coordinate(own, index));
+    mapping.thicknesses.push_back(
+        (lattice.coordinate(own, index + 1) - lattice.coordinate(own, index - 1)) / 2);
+  }
+  for (const Lattice::Member& member : lattice.members) {
+    const PatchGeometry& patch = domain.store().geometry()[member.patch];
+    for (int i = 0; i < patch.size[own] && patch.thick[own] != 0 && !lattice.flat(own); ++i)
+      mapping.thicknesses[start + member.extent.lo[own] + i - first] =
+          patch.points[own][i + 1] - patch.points[own][i];
+  }
+  return start - box.lo[axis];
+}
+
+} // namespace
+
+Mapping::Mapping(const Domain& domain, const GridInput& grid) {
+  const double whole = wholeVolume(domain);
+  for (const GridInput::Placement& placed : grid.lattices) {
+    const Lattice& lattice = *placed.lattice;
+    MappedLattice out{};
+    out.firstKey = placed.keys.lo[2];
+    out.stretched = lattice.stretched;
+    out.lift = placed.toGrid.shift[2];
+    out.samples = placed.toGrid(lattice.extent.intersect(lattice.cycle));
+    out.distinct = placed.toGrid(lattice.extent.intersect(lattice.distinct()));
+    out.origin = lattice.origin;
+    out.volume = unitVolume(lattice) / whole;
+    const Tensor<double> dual = dualOf(lattice.squaredSteps());
+    const Index3 cells = domain.store().geometry()[lattice.members[0].patch].thick;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int own = grid.axes[axis];
+      out.steps[axis] = lattice.steps[own];
+      out.dual[axis] = dual[own];
+      out.halfEnds[axis] = cells[own] == 0 && lattice.period[own] == 0 && !lattice.flat(own);
+      if (lattice.stretched)
+        out.table[axis] = addAxis(domain, grid, placed, axis, *this);
+    }
+    out.inFloat = chainRuleOf<float>(out, grid.planar);
+    out.inDouble = chainRuleOf<double>(out, grid.planar);
+    out.normal = normalOf(grid, out.dual);
+    out.mirrored = determinant(out.steps) < 0;
+    lattices.push_back(out);
+  }
+}
+
+} // namespace eddyline

@@ -1,0 +1,104 @@
+// From the indices of a grid to the world. Derivatives, surfaces, volumes and Laplace's equation
+// all take their geometry from here, on either back end.
+#pragma once
+
+#include "Index/CartesianExtent.h"
+#include "Platform/Tensor.h"
+
+#include <vector>
+
+namespace eddyline {
+
+/// Takes derivatives by the coordinates along the grid's axes to the world.
+template <class Real>
+struct ChainRule {
+  Tensor<Real> toWorld;     ///< Times the first derivatives, it gives the gradient.
+  Vector<Real> toLaplacian; ///< The factor of each second derivative.
+  bool plain;               ///< Whether the lattice is uniform, and `toWorld` diagonal.
+};
+
+/// One lattice, along the grid's axes and in its indices. A position is `origin` plus each row of
+/// `steps` times the coordinate along that axis.
+struct MappedLattice {
+  ChainRule<float> inFloat;
+  ChainRule<double> inDouble;
+  int firstKey;   ///< The lowest block key on the last axis that is this lattice's.
+  int normal;     ///< The world axis that a planar flow leaves out; 2 in a volume.
+  bool stretched; ///< Whether its coordinates are in the Mapping's table. Else they are indices.
+  bool mirrored;  ///< Whether the steps are left-handed.
+  std::int64_t table[3]; ///< If stretched, where index 0 would be in the Mapping's tables.
+
+  int lift;         ///< Where the lattice's index 0 lies on the last axis.
+  Extent3 samples;  ///< Without what lies beyond periodic faces.
+  Extent3 distinct; ///< Also without a last plane that repeats the first.
+  Index3 halfEnds;  ///< 1 along axes whose first and last samples lie on the domain's faces.
+  Vector<double> origin;
+  Tensor<double> steps;
+  Tensor<double> dual; ///< Row a takes a world vector to its coordinate along axis a.
+  double volume; ///< Of a unit of coordinates along all axes, as a share of the whole input's box.
+
+  template <class Real>
+  EDDYLINE_HD const ChainRule<Real>& chainRule() const {
+    if constexpr (sizeof(Real) == 4)
+      return inFloat;
+    else
+      return inDouble;
+  }
+};
+
+struct MappingView {
+  const MappedLattice* lattices;
+  int count;
+  const double* coordinates;
+  const double* thicknesses;
+
+  EDDYLINE_HD const MappedLattice& latticeOf(const Index3& key) const {
+    return *lastReached(lattices, count,
+                        [&](const MappedLattice& mapped) { return mapped.firstKey <= key[2]; });
+  }
+
+  /// Past an end, the last spacing goes on.
+  EDDYLINE_HD double coordinate(const MappedLattice& lattice, int axis, int index) const {
+    return lattice.stretched ? coordinates[lattice.table[axis] + index]
+                             : index - (axis == 2 ? lattice.lift : 0);
+  }
+
+  /// From halfway to the sample below to halfway to the one above.
+  EDDYLINE_HD double width(const MappedLattice& lattice, int axis, int index) const {
+    return (coordinate(lattice, axis, index + 1) - coordinate(lattice, axis, index - 1)) / 2;
+  }
+
+  /// That width, except that a cell has its own.
+  EDDYLINE_HD double thickness(const MappedLattice& lattice, int axis, int index) const {
+    return lattice.stretched ? thicknesses[lattice.table[axis] + index] : 1;
+  }
+
+  /// What a sample stands for in sums: its thicknesses, as far as they lie within the domain.
+  EDDYLINE_HD double volume(const MappedLattice& lattice, Index3 at) const {
+    double product = lattice.volume;
+    EDDYLINE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool atEnd =
+          at[axis] == lattice.samples.lo[axis] || at[axis] == lattice.samples.hi[axis] - 1;
+      product *= thickness(lattice, axis, at[axis]) * (atEnd && lattice.halfEnds[axis] ? 0.5 : 1);
+    }
+    return product;
+  }
+};
+
+class Domain;
+struct GridInput;
+
+struct Mapping {
+  /// Each axis's part of the tables starts at a multiple of this, and reaches this far beyond the
+  /// lattice's blocks. So the samples of a block never lie in two groups of its edge.
+  static constexpr int padding = 16;
+
+  std::vector<MappedLattice> lattices;
+  std::vector<double> coordinates, thicknesses;
+
+  Mapping() = default;
+  Mapping(const Domain& domain, const GridInput& grid);
+};
+
+} // namespace eddyline

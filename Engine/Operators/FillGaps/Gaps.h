@@ -1,0 +1,104 @@
+// The steps of filling gaps that are compiled for each context.
+#pragma once
+
+#include "Plan/Job.h"
+
+namespace eddyline::gaps {
+
+/// Keeps a NaN, so that a broken iteration cannot pass for a converged one.
+struct Larger {
+  EDDYLINE_HD double operator()(double a, double b) const {
+    return a < b || !(b == b) ? b : a; // NOLINT(misc-redundant-expression)
+  }
+};
+
+/// Of one component's valid values.
+struct ValueRange {
+  double low = std::numeric_limits<double>::infinity();
+  double high = -std::numeric_limits<double>::infinity();
+
+  EDDYLINE_HD ValueRange operator+(const ValueRange& other) const {
+    return {smaller(low, other.low), larger(high, other.high)};
+  }
+};
+
+/// A block that has gaps, or valid samples beside them. The masks hold only what this rank owns.
+struct GapBlock {
+  Index3 key;
+  std::uint32_t unknown[VolumeBlock::maskWords]; ///< The gaps that are near enough to valid data.
+  std::uint32_t rim[VolumeBlock::maskWords];     ///< The valid samples that a gap may need.
+  std::int64_t firstValue;                       ///< Of its rim, among Findings::rimValues.
+};
+
+/// What the passes over one grid found.
+struct Findings {
+  std::vector<GapBlock> blocks;
+  std::vector<double> rimValues; ///< All components of each sample.
+  std::vector<ValueRange> ranges;
+  /// Its sum over the ranks is 0 if a last plane that repeats the first has the same gaps and
+  /// walls.
+  std::uint64_t seamBalance = 0;
+};
+
+/// Adds those of a pass that reaches one sample beyond `distance`. Gaps further than that from
+/// valid data are left out, unless it is 0.
+template <class Context>
+void findGaps(const Context& context, const PassFields& pass, Index3 distance, Findings& findings);
+
+/// One rank's part of one grid. The samples that it solves for exist and are no padding. Padding is
+/// the valid rim, and ghosts: copies of samples of other ranks, or from across a periodic face.
+/// Samples go by their slot's number, block after block.
+struct Problem {
+  const GridInput& grid;
+  ScalarType type; ///< Of the solution.
+  double tolerance;
+  std::vector<ValueRange> ranges; ///< Over all ranks and grids.
+  std::vector<Index3> keys = {};
+  std::vector<std::uint32_t> existing = {}, padded = {};
+  std::vector<std::int64_t> rim = {}, sent = {}, ghosts = {};
+  std::vector<double> rimValues = {};
+
+  std::size_t slots() const { return 32 * existing.size(); }
+  /// The finest level and the solver's vectors, as much again for coarser levels, and the solution.
+  std::size_t solverBytes() const {
+    return (128 + ranges.size() * bytesOf(type)) * slots() +
+           16 * (rim.size() + sent.size() + ghosts.size());
+  }
+};
+
+/// What a solver needs from the other ranks. All of it is collective.
+struct Link {
+  std::function<double(double)> sum, maximum;
+  /// Takes the values of `sent`, and gives those of `ghosts`.
+  std::function<std::vector<double>(const std::vector<double>&)> exchange;
+  /// Called once an iteration. It aborts by throwing.
+  std::function<void()> iterated;
+};
+
+/// How well an iteration ended, in shares of the range of the values.
+struct Convergence {
+  double residual = 0; ///< The furthest that a sample is from the mean of its neighbours.
+  double errorBound = 0;
+  int iterations = 0;
+};
+
+/// Collective. Mask 0 of the result has the samples that a path connects to the rim, and field 0
+/// their values. It iterates until the error is certain to be within the tolerance, or no longer
+/// falls, and updates `worst`.
+template <class Context>
+BlockGrid<3> solve(const Context& context, const Problem& problem, const Link& link,
+                   Convergence& worst);
+
+/// Gives valid samples their own values, and gaps those of a solution.
+struct MergeStencil {
+  enum Output { filled, wasFilled };
+
+  TopologyView<3> topology;
+  std::uint32_t* solved;
+  FieldRef values;
+};
+
+template <class Context>
+void sweep(const Context& context, const MergeStencil& stencil, const StageArgs& args);
+
+} // namespace eddyline::gaps

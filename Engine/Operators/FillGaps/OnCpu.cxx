@@ -1,0 +1,10 @@
+#include "Grid/HostAlgorithms.h"
+#include "Operators/FillGaps/ConjugateGradients.h"
+#include "Operators/FillGaps/FindGaps.h"
+#include "Operators/FillGaps/Merge.h"
+
+namespace eddyline::gaps {
+template void findGaps(const HostContext&, const PassFields&, Index3, Findings&);
+template BlockGrid<3> solve(const HostContext&, const Problem&, const Link&, Convergence&);
+template void sweep(const HostContext&, const MergeStencil&, const StageArgs&);
+} // namespace eddyline::gaps

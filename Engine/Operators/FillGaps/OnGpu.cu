@@ -1,0 +1,10 @@
+#include "Grid/DeviceAlgorithms.cuh"
+#include "Operators/FillGaps/ConjugateGradients.h"
+#include "Operators/FillGaps/FindGaps.h"
+#include "Operators/FillGaps/Merge.h"
+
+namespace eddyline::gaps {
+template void findGaps(const DeviceContext&, const PassFields&, Index3, Findings&);
+template BlockGrid<3> solve(const DeviceContext&, const Problem&, const Link&, Convergence&);
+template void sweep(const DeviceContext&, const MergeStencil&, const StageArgs&);
+} // namespace eddyline::gaps

@@ -1,0 +1,7 @@
+#include "Grid/DeviceAlgorithms.cuh"
+#include "Operators/Surface/BlockContourer.h"
+
+namespace eddyline {
+template std::unique_ptr<Contourer> makeContourer(const DeviceContext&, const ContourSetup&,
+                                                  const PassFields&);
+}

@@ -1,0 +1,86 @@
+#include "Plan/Program.h"
+
+#include <set>
+
+namespace eddyline {
+
+FieldSpec namedField(std::string name, int components, ScalarType type) {
+  FieldSpec field{{components, type}, std::move(name)};
+  for (int c = 0; c < components && components > 1; ++c)
+    field.componentNames.push_back(components <= 3 ? text("XYZ"[c]) : text(c));
+  return field;
+}
+
+void checkNames(const std::vector<FieldSpec>& specs) {
+  std::set<std::string> names;
+  for (const FieldSpec& spec : specs) {
+    if (spec.name.empty())
+      fail("A result has an empty array name. Give it a name.");
+    if (!names.insert(spec.name).second)
+      fail("Two results are both named '", spec.name, "'. Give each a name of its own.");
+  }
+}
+
+Program::Program(const Domain& ofDomain, const GridInput& ofGrid) : domain(ofDomain), grid(ofGrid) {
+  for (const Domain::Input& input : domain.inputs())
+    addField({{input.components, input.computeType}});
+  const Mapping& mapping = grid.mapping;
+  addTable(mapping.lattices.data(), mapping.lattices.size());
+  coordinates_ = addTable(mapping.coordinates.data(), mapping.coordinates.size());
+  thicknesses_ = addTable(mapping.thicknesses.data(), mapping.thicknesses.size());
+}
+
+int Program::addField(FieldSpec field) {
+  fields.push_back(std::move(field));
+  return static_cast<int>(fields.size()) - 1;
+}
+
+int Program::addResult(FieldSpec field) {
+  field.result = static_cast<int>(results().size());
+  return addField(std::move(field));
+}
+
+std::vector<FieldSpec> Program::results() const {
+  std::vector<FieldSpec> found;
+  std::copy_if(fields.begin(), fields.end(), std::back_inserter(found),
+               [](const FieldSpec& field) { return field.result >= 0; });
+  return found;
+}
+
+Index3 Program::reach() const {
+  std::vector<Index3> needed(fields.size(), consumer.reach);
+  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage)
+    for (const int output : stage->outputs)
+      for (int axis = 0; axis < 3 && output >= 0; ++axis)
+        needed[stage->input][axis] =
+            std::max(needed[stage->input][axis], needed[output][axis] + stage->reach[axis]);
+  return needed[0];
+}
+
+bool Program::writesResults(const Stage& stage) const {
+  return std::any_of(stage.outputs.begin(), stage.outputs.end(),
+                     [&](int field) { return field >= 0 && fields[field].result >= 0; });
+}
+
+std::size_t Program::sampleBytes(bool ofResults) const {
+  std::size_t sum = 0;
+  for (const FieldSpec& field : fields)
+    sum += (field.result >= 0) == ofResults ? field.sampleBytes() : 0;
+  return sum;
+}
+
+PassView Program::viewOf(const BlockGrid<3>& blocks, const std::byte* copiedTables) const {
+  PassView view{blocks.topology(),
+                blocks.mask(0),
+                blocks.mask(1),
+                blocks.mask(2),
+                blocks.mask(3),
+                grid.planar,
+                {},
+                copiedTables};
+  view.mapping = {view.table<MappedLattice>(0), static_cast<int>(grid.lattices.size()),
+                  view.table<double>(coordinates_), view.table<double>(thicknesses_)};
+  return view;
+}
+
+} // namespace eddyline

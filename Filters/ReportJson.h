@@ -1,0 +1,10 @@
+#pragma once
+
+#include "Run/Report.h"
+
+namespace eddyline {
+
+/// With the keys that Documentation/Filters.md lists.
+std::string ToJson(const Report& report);
+
+} // namespace eddyline

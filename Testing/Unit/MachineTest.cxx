@@ -1,0 +1,117 @@
+// How a process shares the cores and GPUs of its machine.
+#include "Gpu/GpuBackend.h"
+
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <cmath>
+#include <fstream>
+#include <set>
+
+namespace eddyline {
+namespace {
+
+/// Returns only if that many threads work on one loop at once.
+void meet(int threads) {
+  std::atomic<int> arrived = 0;
+  parallelFor(threads, threads, [&](std::int64_t) {
+    for (++arrived; arrived < threads;)
+      std::this_thread::yield();
+  });
+}
+
+TEST(Threads, TakeEachItemOnceWithSeatsOfTheirOwn) {
+  for (const int count : {0, 1, 3, 1000}) {
+    std::vector<std::atomic<int>> visits(count), inSeat(5);
+    parallelForSeats(5, count, [&](std::int64_t i, int seat) {
+      EXPECT_EQ(++inSeat.at(seat), 1);
+      parallelFor(2, 3, [&](std::int64_t) { ++visits[i]; });
+      --inSeat[seat];
+    });
+    EXPECT_EQ(std::count(visits.begin(), visits.end(), 3), count);
+  }
+  EXPECT_THROW(parallelFor(4, 100, [](std::int64_t i) { i == 70 ? fail("No.") : void(); }), Error);
+}
+
+TEST(Threads, WorkInAForkedChild) {
+  meet(3);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(30);
+    meet(3);
+    _exit(0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+TEST(Threads, SleepWhileIdle) {
+  const std::clock_t start = std::clock();
+  for (int i = 0; i < 10; ++i) {
+    parallelFor(3, 3, [](std::int64_t) {});
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  EXPECT_LT(std::clock() - start, CLOCKS_PER_SEC / 20); // Processor time, of half a second.
+}
+
+double quotaWith(const std::map<std::string, std::string>& files) {
+  const std::filesystem::path root = text(testing::TempDir(), "eddyline-quota-", getpid());
+  for (const auto& [name, content] : files) {
+    std::filesystem::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << content;
+  }
+  const double quota = cpuQuota(root);
+  std::filesystem::remove_all(root);
+  return quota;
+}
+
+TEST(CpuQuota, IsTheLeastOfAllGroupsAboveTheProcess) {
+  EXPECT_EQ(quotaWith({}), INFINITY);
+  EXPECT_EQ(quotaWith({{"proc/self/cgroup", "0::/job/step\n"},
+                       {"sys/fs/cgroup/job/step/cpu.max", "max 100000\n"},
+                       {"sys/fs/cgroup/job/cpu.max", "250000 100000\n"},
+                       {"sys/fs/cgroup/other/cpu.max", "100000 100000\n"},
+                       {"sys/fs/cgroup/cpu.max", "800000 100000\n"}}),
+            2.5);
+  // In a container, the first version shows the process's own group as the top folder.
+  EXPECT_EQ(quotaWith({{"proc/self/cgroup", "5:memory:/a\n4:cpu,cpuacct:/docker/b\n"},
+                       {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "150000\n"},
+                       {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "50000\n"}}),
+            3);
+  EXPECT_EQ(quotaWith({{"proc/self/cgroup", "1:cpu:/\n"},
+                       {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n"},
+                       {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"}}),
+            INFINITY);
+}
+
+/// For each rank, its GPU's number and how many share that. A letter stands for a GPU.
+std::string seatsOf(const std::vector<std::string>& seenByRank) {
+  std::vector<std::vector<GpuUuid>> uuids;
+  for (const std::string& seen : seenByRank) {
+    uuids.emplace_back();
+    for (const char letter : seen)
+      uuids.back().push_back({letter});
+  }
+  std::string seats;
+  for (int rank = 0; rank < static_cast<int>(uuids.size()); ++rank)
+    seats += text(shareGpus(uuids, rank).device, "/", shareGpus(uuids, rank).sharers, " ");
+  return seats;
+}
+
+TEST(Gpus, AreSharedOnlyByRanksThatHaveTheSameOne) {
+  EXPECT_EQ(seatsOf({"a", "b", "c"}), "0/1 0/1 0/1 ");
+  EXPECT_EQ(seatsOf({"a", "a", "b"}), "0/2 0/2 0/1 ");
+  EXPECT_EQ(seatsOf({"ab", "ab", "ab", "cd"}), "0/2 1/1 0/2 0/1 ");
+  EXPECT_EQ(seatsOf({"ab", "", "ba"}), "0/1 0/1 0/1 ");
+}
+
+TEST(Gpus, AnOldDriverIsNamed) {
+  EXPECT_EQ(whyNoGpu(12020, 13000, false),
+            "The NVIDIA driver supports CUDA 12.2, and this build needs one for CUDA 13 or newer.");
+  EXPECT_EQ(whyNoGpu(12020, 12080, false), "");
+  EXPECT_EQ(whyNoGpu(0, 13000, false), "This machine has no NVIDIA driver.");
+}
+
+} // namespace
+} // namespace eddyline
