@@ -6,7 +6,7 @@ if(EDDYLINE_PARAVIEW)
     list(APPEND plugin_files "${PROJECT_SOURCE_DIR}/Plugin/EddylineUI/paraview.plugin")
   else() # Naming the components keeps Qt out.
     find_package(ParaView REQUIRED COMPONENTS RemotingCore RemotingServerManager
-      RemotingClientServerStream)
+      RemotingClientServerStream protobuf)
   endif()
 else()
   find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel CommonExecutionModel ParallelCore
@@ -34,6 +34,13 @@ configure_file(Filters/__init__.py "${EDDYLINE_PYTHON_DIR}/eddyline/__init__.py"
 install(FILES Filters/__init__.py DESTINATION "${EDDYLINE_PYTHON_DIR}/eddyline")
 
 if(EDDYLINE_PARAVIEW)
+  vtk_module_scan(
+    MODULE_FILES "${PROJECT_SOURCE_DIR}/Plugin/Domains/vtk.module"
+    REQUEST_MODULES Eddyline::Domains
+    PROVIDES_MODULES domains
+    HIDE_MODULES_FROM_CACHE ON)
+  vtk_module_build(MODULES ${domains} PACKAGE EddylineDomains INSTALL_HEADERS OFF)
+
   include(CMake/Proxies.cmake)
   paraview_plugin_scan(
     PLUGIN_FILES ${plugin_files}

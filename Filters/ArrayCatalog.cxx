@@ -1,5 +1,7 @@
 #include "ArrayCatalog.h"
 
+#include "Domain/VelocityGuess.h"
+
 #include <vtkDataArray.h>
 #include <vtkDataSetAttributes.h>
 #include <vtkImageData.h>
@@ -16,10 +18,13 @@ const char* KindOf(bool cells) {
   return cells ? "cell" : "point";
 }
 
+int AssociationOf(bool cells) {
+  return cells ? vtkDataObject::FIELD_ASSOCIATION_CELLS : vtkDataObject::FIELD_ASSOCIATION_POINTS;
+}
+
 bool Allows(const ArrayChoice& choice, bool cells) {
   return choice.Association == vtkDataObject::FIELD_ASSOCIATION_POINTS_THEN_CELLS ||
-         choice.Association == (cells ? vtkDataObject::FIELD_ASSOCIATION_CELLS
-                                      : vtkDataObject::FIELD_ASSOCIATION_POINTS);
+         choice.Association == AssociationOf(cells);
 }
 
 } // namespace
@@ -125,11 +130,26 @@ const ArrayCatalog::Entry& ArrayCatalog::FindDefault(const ArrayChoice& choice,
     if (entry.Attribute == attribute && Allows(choice, entry.Cells))
       return entry;
   for (const Entry& entry : this->Entries)
-    if (choice.Attribute < 0 && entry.Name != vtkDataSetAttributes::GhostArrayName() &&
-        (attribute != vtkDataSetAttributes::VECTORS || entry.Components == 2 ||
-         entry.Components == 3))
+    if (choice.Attribute < 0 && attribute != vtkDataSetAttributes::VECTORS &&
+        entry.Name != vtkDataSetAttributes::GhostArrayName())
       return entry;
   fail(choice.Property, ": no array is chosen. ", this->Listing());
+}
+
+void ArrayCatalog::GuessVelocity(std::vector<ArrayChoice>& values) const {
+  std::vector<ArrayDescription> arrays;
+  for (const Entry& entry : this->Entries)
+    arrays.push_back({entry.Name, entry.Components, entry.Cells,
+                      entry.Attribute == vtkDataSetAttributes::VECTORS});
+  VelocityArrays guess = guessVelocity(arrays, Trust::ActiveVectors);
+  // A user who names the other components gets no more than those.
+  if (!guess.names.empty() && !values.at(1).Name.empty())
+    guess.names.resize(1);
+  for (std::size_t i = 0; i < guess.names.size(); ++i)
+    if (values.at(i).Name.empty()) {
+      values[i].Name = guess.names[i];
+      values[i].Association = AssociationOf(guess.cells);
+    }
 }
 
 const ArrayCatalog::Entry& ArrayCatalog::FindBeside(const ArraySelection& selection,
@@ -154,6 +174,9 @@ ArraySelection ArrayCatalog::Select(std::vector<ArrayChoice> values, int fallbac
   if (this->Grids == 0)
     return {};
 
+  if (fallback == vtkDataSetAttributes::VECTORS && values[0].Name.empty() &&
+      values[0].Attribute < 0)
+    this->GuessVelocity(values);
   const Entry& first =
       values[0].Name.empty()
           ? this->FindDefault(values[0], values[0].Attribute >= 0 ? values[0].Attribute : fallback)

@@ -41,7 +41,8 @@ public:
   ArrayCatalog(Communicator& ranks, const std::vector<vtkDataSet*>& leaves);
 
   /// `values` are one array, or the components of a vector. If the first names none, the active
-  /// attribute of type `fallback` stands in, or else the first array that could be it.
+  /// attribute of type `fallback` stands in, or else the guessed velocity for vectors, and the
+  /// first array for scalars.
   ArraySelection Select(std::vector<ArrayChoice> values, int fallback) const;
 
   /// The name of a further array, which has to sit where the selected ones do; empty for none.
@@ -57,6 +58,7 @@ private:
 
   const Entry& Find(const ArrayChoice& choice, bool preferCells) const;
   const Entry& FindDefault(const ArrayChoice& choice, int attribute) const;
+  void GuessVelocity(std::vector<ArrayChoice>& values) const;
   const Entry& FindBeside(const ArraySelection& selection, const ArrayChoice& choice) const;
   std::string Listing() const;
 

@@ -2,7 +2,8 @@
 paraview_add_plugin(Eddyline
   VERSION "${PROJECT_VERSION}"
   REQUIRED_ON_SERVER
-  MODULES Eddyline::Filters
+  REQUIRED_ON_CLIENT
+  MODULES Eddyline::Domains Eddyline::Filters
   SERVER_MANAGER_XML ${EDDYLINE_PROXIES}
   XML_DOCUMENTATION OFF)
 set_target_properties(Eddyline PROPERTIES INSTALL_RPATH "$ORIGIN/../..")

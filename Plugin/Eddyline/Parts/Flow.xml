@@ -1,15 +1,15 @@
 <StringVectorProperty name="Velocity" command="SetInputArrayToProcess"
     number_of_elements="5" element_types="0 0 0 0 2">
-  <ArrayListDomain name="array_list" attribute_type="Vectors" input_domain_name="arrays">
+  <EddylineVelocityDomain name="array_list" input_domain_name="arrays">
     <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
-  </ArrayListDomain>
+  </EddylineVelocityDomain>
   <Documentation>A vector of 2 or 3 components, or the x component if Velocity Y is chosen.</Documentation>
 </StringVectorProperty>
 <StringVectorProperty name="VelocityY" command="SetInputArrayToProcess"
     number_of_elements="5" element_types="0 0 0 0 2" default_values="2;0;0;0;None" default_values_delimiter=";">
-  <ArrayListDomain name="array_list" none_string="None" input_domain_name="arrays">
+  <EddylineVelocityDomain name="array_list" none_string="None" input_domain_name="arrays">
     <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
-  </ArrayListDomain>
+  </EddylineVelocityDomain>
   <Documentation>The y component, if the velocity is saved as separate scalars.</Documentation>
 </StringVectorProperty>
 <StringVectorProperty name="VelocityZ" command="SetInputArrayToProcess"
@@ -17,6 +17,7 @@
   <ArrayListDomain name="array_list" none_string="None" input_domain_name="arrays">
     <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
   </ArrayListDomain>
+  <Hints><NoDefault/></Hints> <!-- It gets its default together with VelocityY. -->
   <Documentation>The z component, if the velocity is saved as three separate scalars.</Documentation>
 </StringVectorProperty>
 <PropertyGroup label="Flow">
