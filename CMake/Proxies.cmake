@@ -1,12 +1,35 @@
-# Sets EDDYLINE_PROXIES to the filters' XML files. Shared properties are pasted in, since inherited
-# ones would come first in the Properties panel.
-block(PROPAGATE EDDYLINE_PROXIES)
+# Sets EDDYLINE_PROXIES to the filters' XML files, and EDDYLINE_HELP_PROXIES to copies for the help
+# pages. Shared properties are pasted in, since inherited ones would come first in the panel.
+block(PROPAGATE EDDYLINE_PROXIES EDDYLINE_HELP_PROXIES)
   set(folder "${PROJECT_SOURCE_DIR}/Plugin/Eddyline")
+  set(ticked_in_Vortex "Vorticity" "Q Criterion")
+  set(ticked_in_VortexSurface "Vorticity Magnitude")
+
+  macro(quantity name shape formula)
+    list(APPEND names "${name}")
+    string(APPEND QuantityNames "<String value=\"${name}\"/>")
+    string(APPEND Formulas "\n\n${name} = ${formula}")
+    if("${shape}" STREQUAL "SCALAR")
+      string(APPEND Criteria "<String value=\"${name}\"/>")
+    endif()
+  endmacro()
+  include("${folder}/Quantities.cmake")
+
   foreach(filter FillGaps Gradient Smooth Vortex VortexSurface)
     set(FillVisibility advanced)
     if(filter STREQUAL VortexSurface)
       set(FillVisibility never) # A surface has no invalid samples.
     endif()
+    set(Statuses "")
+    foreach(name IN LISTS names)
+      if(name IN_LIST ticked_in_${filter})
+        list(APPEND Statuses "${name}" 1)
+      else()
+        list(APPEND Statuses "${name}" 0)
+      endif()
+    endforeach()
+    list(LENGTH Statuses StatusCount)
+
     foreach(part Accuracy Common Flow Input Quantities)
       file(READ "${folder}/Parts/${part}.xml" text)
       string(CONFIGURE "${text}" ${part} @ONLY)
@@ -14,5 +37,14 @@ block(PROPAGATE EDDYLINE_PROXIES)
     endforeach()
     configure_file("${folder}/${filter}.xml" Proxies/${filter}.xml @ONLY)
     list(APPEND EDDYLINE_PROXIES "${PROJECT_BINARY_DIR}/Proxies/${filter}.xml")
+
+    # The help pages print defaults as the XML spells them, so their copy has them in plain words.
+    file(READ "${PROJECT_BINARY_DIR}/Proxies/${filter}.xml" text)
+    list(JOIN ticked_in_${filter} ", " ticked)
+    string(REPLACE "${Statuses}" "${ticked}" text "${text}")
+    string(REGEX REPLACE "[0-9];0;0;0;None" "None" text "${text}")
+    string(REPLACE "1 1.7976931348623157e308" "1 and above" text "${text}")
+    file(CONFIGURE OUTPUT Proxies/Help/${filter}.xml CONTENT "@text@" @ONLY)
+    list(APPEND EDDYLINE_HELP_PROXIES "${PROJECT_BINARY_DIR}/Proxies/Help/${filter}.xml")
   endforeach()
 endblock()

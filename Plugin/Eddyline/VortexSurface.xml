@@ -1,32 +1,20 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="filters">
     <SourceProxy name="EddylineVortexSurface" class="vtkEddylineVortexSurface" label="Eddyline Vortex Surface">
-      <Documentation short_help="The isosurface of a vortex criterion, straight from the velocity.">Computes a vortex criterion, finds the isovalue that encloses a share of the volume, and extracts that surface, all on the GPU. Only the surface comes back. A plane gives lines. The formulas are those of Eddyline Vortex.</Documentation>
+      <Documentation short_help="The isosurface of a vortex criterion, straight from the velocity.">Computes a vortex criterion, finds an isovalue for it, and extracts that surface, all on the GPU. Only the surface comes back, with the velocity and the chosen quantities interpolated onto it. A plane gives lines. The formulas are those of Eddyline Vortex.</Documentation>
       @Input@
       @Flow@
       <StringVectorProperty name="Criterion" command="SetCriterion" number_of_elements="1"
           default_values="Q Criterion">
-        <StringListDomain name="criteria">
-          <String value="Q Criterion"/>
-          <String value="Lambda2"/>
-          <String value="Swirling Strength"/>
-          <String value="Delta Criterion"/>
-          <String value="Second Invariant"/>
-          <String value="Okubo-Weiss"/>
-          <String value="Vorticity Magnitude"/>
-          <String value="Enstrophy"/>
-          <String value="Helicity"/>
-          <String value="Normalized Helicity"/>
-          <String value="Strain Rate"/>
-          <String value="Divergence"/>
-        </StringListDomain>
+        <StringListDomain name="criteria">@Criteria@</StringListDomain>
         <Documentation>The inside is above the isovalue; for Lambda2 and Okubo-Weiss, below.</Documentation>
       </StringVectorProperty>
       <IntVectorProperty name="IsovalueMode" command="SetIsovalueMode" number_of_elements="1"
-          default_values="0">
+          default_values="0" panel_widget="eddyline_isovalue">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Volume Fraction"/>
           <Entry value="1" text="Value"/>
+          <Entry value="2" text="Standard Deviations"/>
         </EnumerationDomain>
         <Documentation>Whether to give the isovalue, or have it found. The value used is in the field array Isovalue.</Documentation>
       </IntVectorProperty>
@@ -38,6 +26,13 @@
         </Hints>
         <Documentation>The share of the valid volume that is inside.</Documentation>
       </DoubleVectorProperty>
+      <DoubleVectorProperty name="StandardDeviations" command="SetStandardDeviations" number_of_elements="1"
+          default_values="1">
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="IsovalueMode" value="2"/>
+        </Hints>
+        <Documentation>The isovalue is the criterion's mean plus this many standard deviations, both by volume; for Lambda2 and Okubo-Weiss, minus.</Documentation>
+      </DoubleVectorProperty>
       <DoubleVectorProperty name="Isovalue" command="SetIsovalue" number_of_elements="1"
           default_values="0">
         <Hints>
@@ -45,13 +40,17 @@
         </Hints>
         <Documentation>The value of the criterion on the surface.</Documentation>
       </DoubleVectorProperty>
-      <StringVectorProperty name="Quantities" command="SetQuantityStatus" clean_command="ClearQuantities"
-          repeat_command="1" number_of_elements_per_command="2" number_of_elements="30" element_types="2 0"
-          default_values="Gradient;0;Divergence;0;Vorticity;0;Vorticity Magnitude;1;Enstrophy;0;Helicity;0;Normalized Helicity;0;Strain Rate;0;Q Criterion;0;Second Invariant;0;Delta Criterion;0;Lambda2;0;Swirling Strength;0;Liutex;0;Okubo-Weiss;0"
-          default_values_delimiter=";">
-        @Quantities@
-        <Documentation>The arrays to interpolate onto the surface, besides Velocity.</Documentation>
-        <Hints><NoDefault/><WidgetHeight number_of_rows="6"/></Hints>
+      @Quantities@
+      <StringVectorProperty name="PassArrays" command="AddPassArray" clean_command="ClearPassArrays"
+          repeat_command="1" number_of_elements_per_command="1" number_of_elements="0">
+        <ArrayListDomain name="array_list" input_domain_name="arrays">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+            <Property name="Velocity" function="FieldDataSelection"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Hints><NoDefault/><WidgetHeight number_of_rows="5"/></Hints>
+        <Documentation>Arrays of the input to interpolate onto the surface. They are point arrays if the velocity is one, and else cell arrays.</Documentation>
       </StringVectorProperty>
       <IntVectorProperty name="ComputeNormals" command="SetComputeNormals" number_of_elements="1"
           default_values="1" panel_visibility="advanced">
@@ -62,8 +61,10 @@
         <Property name="Criterion"/>
         <Property name="IsovalueMode"/>
         <Property name="VolumeFraction"/>
+        <Property name="StandardDeviations"/>
         <Property name="Isovalue"/>
         <Property name="Quantities"/>
+        <Property name="PassArrays"/>
         <Property name="ComputeNormals"/>
       </PropertyGroup>
       @Accuracy@

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from paraview import servermanager, simple
-from Support import laplace, programs, reference
+from Support import filters, laplace, programs, reference, surfaces
 from Support.datasets import image
 from Support.filters import assert_close
 from Support.programs import save, save_series
@@ -105,10 +105,8 @@ def test_public_names_and_defaults(name):
         assert proxy.GetProperty(key).GetDocumentation().GetDescription()
 
 
-def test_every_quantity_is_offered():
+def test_every_quantity_can_be_chosen():
     vortex = simple.EddylineVortex(Input=simple.OpenDataFile(SAMPLE))
-    domain = vortex.GetProperty("Quantities").SMProperty.FindDomain("vtkSMArraySelectionDomain")
-    assert [domain.GetString(n) for n in range(domain.GetNumberOfStrings())] == reference.QUANTITIES
     vortex.Quantities = reference.QUANTITIES
     vortex.UpdatePipeline()
     assert set(vortex.PointData.keys()) >= set(reference.QUANTITIES)
@@ -126,6 +124,29 @@ def test_smoothing_and_filling_take_their_properties(device, tmp_path):
     filled = simple.EddylineFillGaps(GapArray=["POINTS", "bad"], **common)
     expected, _ = laplace.filled(f[..., None], f <= 2, f > 2, reference.indices(f))
     assert_close(gathered(filled, "Filled", f.shape), expected[..., 0], 2e-5)
+
+
+def test_the_surface_takes_its_mask_its_deviations_and_arrays_to_pass(device, tmp_path):
+    u = surfaces.blobs((20, 20, 20), 0)
+    x = np.indices(u.shape[:3])[0].astype(float)
+    data = image(velocity=u, x=x, T=-x, solid=(x < 8).astype("u1"))
+    settings = {"InvertMask": 1, "IsovalueMode": 2, "StandardDeviations": 0.5, "Device": device}
+    proxy = simple.EddylineVortexSurface(
+        Input=simple.OpenDataFile(str(save(data, tmp_path / "flow.vti"))),
+        Velocity=["POINTS", "velocity"],
+        MaskArray=["POINTS", "solid"],
+        PassArrays=["x", "T"],
+        **settings,
+    )
+    proxy.UpdatePipeline()
+    expected = filters.surface(data, MaskArray="solid", Controller=None, **settings).output
+    assert proxy.FieldData["Isovalue"].GetRange()[0] == pytest.approx(
+        surfaces.isovalue_of(expected)
+    )
+    low, high = proxy.GetDataInformation().GetBounds()[:2]
+    assert 8 <= low < high
+    assert proxy.PointData["x"].GetRange() == pytest.approx((low, high))
+    assert proxy.PointData["T"].GetRange() == pytest.approx((-high, -low))
 
 
 def test_the_surface_equals_a_contour_of_the_criterion(device):

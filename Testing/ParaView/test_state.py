@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from paraview import simple
+from Support import reference
 
 # An ABC flow, which is its own vorticity, goes through these in turn.
 CHAIN = {
@@ -84,4 +85,7 @@ def test_a_state_opens_whole(tmp_path, saved):
         surface.UpdatePipeline()
         assert (surface.Velocity[1], surface.VolumeFraction) == ("velocity", 0.05)
         assert surface.GetDataInformation().GetNumberOfCells() > 0
+        for proxy in (loaded, surface):
+            assert proxy.Quantities.Available == reference.QUANTITIES
+        assert (surface.InvertMask, surface.StandardDeviations, surface.PassArrays) == (0, 1, [])
     simple.ResetSession()

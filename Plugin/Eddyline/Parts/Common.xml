@@ -12,6 +12,14 @@
   </Hints>
   <Documentation>The mask values that are valid, both ends included.</Documentation>
 </DoubleVectorProperty>
+<IntVectorProperty name="InvertMask" command="SetInvertMask" number_of_elements="1"
+    default_values="0">
+  <BooleanDomain name="bool"/>
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="MaskArray" index="4" value="None" inverse="1"/>
+  </Hints>
+  <Documentation>Makes the samples in Mask Range the invalid ones, for an array that marks solids.</Documentation>
+</IntVectorProperty>
 <IntVectorProperty name="UseFillValue" command="SetUseFillValue" number_of_elements="1"
     default_values="0" panel_visibility="@FillVisibility@">
   <BooleanDomain name="bool"/>
@@ -25,9 +33,9 @@
   <Documentation>The result of invalid samples.</Documentation>
 </DoubleVectorProperty>
 <IntVectorProperty name="Periodic" command="SetPeriodic" number_of_elements="3"
-    default_values="0 0 0">
+    default_values="0 0 0" panel_widget="eddyline_axes">
   <IntRangeDomain name="range" min="0 0 0" max="1 1 1"/>
-  <Documentation>1 for each grid axis along which the data wraps around, at the bounds of the whole input.</Documentation>
+  <Documentation>The grid axes along which the data wraps around, at the bounds of the whole input; in a script, 1 or 0 for each.</Documentation>
 </IntVectorProperty>
 <IntVectorProperty name="PeriodicEndsCoincide" command="SetPeriodicEndsCoincide" number_of_elements="1"
     default_values="0">
@@ -72,6 +80,7 @@
 <PropertyGroup label="Valid Samples">
   <Property name="MaskArray"/>
   <Property name="MaskRange"/>
+  <Property name="InvertMask"/>
   <Property name="UseFillValue"/>
   <Property name="FillValue"/>
 </PropertyGroup>

@@ -1,0 +1,139 @@
+"""The proxies' XML, the VTK classes and Documentation/Filters.md describe the same filters."""
+
+import re
+import sys
+
+import eddyline
+import numpy as np
+import pytest
+from paraview import simple
+from Support import reference
+from Support.datasets import image
+from Support.filters import surface, vortex
+from Support.programs import ROOT
+from vtkmodules.vtkCommonExecutionModel import vtkPassInputTypeAlgorithm
+
+FILTERS = [name[3:] for name in dir(eddyline) if hasattr(simple, name[3:]) and name[:3] == "vtk"]
+MANUAL = (ROOT / "Documentation" / "Filters.md").read_text()
+SECTIONS = {part.split("\n")[0].replace(" ", ""): part for part in MANUAL.split("\n## ")}
+INHERITED = dir(vtkPassInputTypeAlgorithm)
+FLOW = image(velocity=np.random.default_rng(0).normal(size=(4, 4, 4, 3)))
+
+
+def quoted(text):
+    return re.findall(r"`([^`]+)`", text)
+
+
+def rows_of(section, heading):
+    """The cells of the table in a section whose first column has that heading."""
+    table = re.search(rf"^\| {heading} \|.*\n.*\n((?:\|.*\n)+)", SECTIONS[section], re.MULTILINE)
+    return [[cell.strip() for cell in row.split("|")[1:-1]] for row in table[1].splitlines()]
+
+
+def parsed(default):
+    """A default in the manual, as a list."""
+    words = default.replace("largest double", repr(sys.float_info.max)).split(", ")
+    return quoted(default) or [float(word) for word in words if word not in ("", "none")]
+
+
+def documented(name):
+    """The default and the whole row of each property in a filter's tables."""
+    found = {}
+    for row in rows_of("Sharedproperties", "Property") + rows_of(name, "Property"):
+        names, defaults = quoted(row[0]), row[1].split("; ")
+        for key, default in zip(names, defaults, strict=True):
+            found[key] = (parsed(default.replace("read-only", "")), " ".join(row))
+        for key, default in re.findall(r"`(\w+ArrayName)` \((`[^`]+`)\)", " ".join(row)):
+            found[key] = (parsed(default), "")
+    return found
+
+
+def properties_of(name):
+    """Those of a proxy that has only its XML's defaults."""
+    proxy = getattr(simple.servermanager.filters, name)()
+    keys = [key.replace(" ", "") for key in proxy.ListProperties()]
+    return {key: proxy.GetProperty(key) for key in keys if key not in ("Input", "Report")}
+
+
+def as_list(value):
+    value = value.GetData() if hasattr(value, "GetData") else value
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def picks_an_array(field):
+    return field.SMProperty.GetCommand() == "SetInputArrayToProcess"
+
+
+def test_all_filters_are_checked():
+    sections = [name for name in SECTIONS if name.startswith("Eddyline")]
+    proxies = [name for name in dir(simple) if name.startswith("Eddyline")]
+    assert sorted(FILTERS) == sorted(sections) == sorted(proxies) != []
+
+
+@pytest.mark.parametrize("name", FILTERS)
+def test_the_xml_has_the_defaults_and_the_setters_of_the_class(name):
+    algorithm = getattr(eddyline, "vtk" + name)()
+    fields = properties_of(name)
+    for key, field in fields.items():
+        assert hasattr(algorithm, field.SMProperty.GetCommand()), key
+        if key == "Quantities":
+            count = algorithm.GetNumberOfQuantities()
+            assert as_list(field) == [algorithm.GetQuantity(n) for n in range(count)]
+        elif field.SMProperty.GetRepeatable():
+            assert as_list(field) == [], key
+        elif not picks_an_array(field):
+            values = [field.SMProperty.GetElement(n) for n in range(len(field))]
+            assert values == as_list(getattr(algorithm, "Get" + key)()), key
+
+    setters = {key[3:] for key in dir(algorithm) if key[:3] == "Set" and key not in INHERITED}
+    assert setters - {"Controller", "QuantityStatus"} <= set(fields)
+
+
+@pytest.mark.parametrize("name", FILTERS)
+def test_the_manual_has_the_properties_and_defaults_of_the_xml(name):
+    manual, fields = documented(name), properties_of(name)
+    shared_by_some = {"Order", "EdgeOrder", "Report"}
+    assert set(manual) - shared_by_some <= set(fields)
+    for key, field in fields.items():
+        if picks_an_array(field):
+            assert f"`{key}`" in MANUAL
+            continue
+        default, row = manual[key]
+        values = [float(value) if str(value).isdigit() else value for value in as_list(field)]
+        assert values == default, key
+        if field.SMProperty.FindDomain("vtkSMEnumerationDomain"):
+            for entry in field.Available:
+                assert entry in quoted(row) + re.findall(r"\b\d\b", row), key
+
+
+@pytest.mark.parametrize("name", FILTERS)
+def test_the_enumerations_of_the_xml_are_those_of_the_class(name):
+    kind, entries = getattr(eddyline, "vtk" + name), {}
+    for field in properties_of(name).values():
+        if domain := field.SMProperty.FindDomain("vtkSMEnumerationDomain"):
+            for n in range(domain.GetNumberOfEntries()):
+                entries[domain.GetEntryText(n).upper().replace(" ", "_")] = domain.GetEntryValue(n)
+    constants = {
+        key: getattr(kind, key) for key in dir(kind) if key.isupper() and key not in INHERITED
+    }
+    assert {key: value for key, value in entries.items() if not key.isdigit()} == constants
+
+
+def test_all_lists_of_quantities_are_the_engines():
+    refusal = vortex(FLOW, Quantities=["?"], fails=True).errors[0]
+    engine = re.findall(r"'([A-Z][^']+)'", refusal)
+    manual = [name for row in rows_of("EddylineVortex", "Quantity") for name in quoted(row[0])]
+    assert engine == manual == reference.QUANTITIES
+    for name in ("EddylineVortex", "EddylineVortexSurface"):
+        assert properties_of(name)["Quantities"].Available == engine
+
+    results = vortex(FLOW, Quantities=engine)
+    criteria = properties_of("EddylineVortexSurface")["Criterion"].Available
+    assert criteria == [name for name in engine if results[name].ndim == 3]
+    for name in criteria:
+        assert surface(FLOW, Criterion=name).output.GetNumberOfPoints() > 0
+
+
+def test_the_manual_has_the_keys_of_the_report():
+    manual = {key for row in rows_of("Thereport", "Key") for key in quoted(row[0])}
+    assert manual == {*vortex(FLOW).report, "why_no_gpu"}
