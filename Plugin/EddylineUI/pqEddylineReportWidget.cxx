@@ -13,41 +13,59 @@
 
 namespace {
 
-QString Describe(const QJsonObject& report) {
+/// Never rounds up to all, which would hide a few invalid samples.
+QString Percent(double share) {
+  return share < 1 && share > 0.999 ? "over 99.9%"
+                                    : QString("%1%").arg(100 * std::min(share, 1.0), 0, 'g', 3);
+}
+
+/// The lines of each label, by its name.
+QMap<QString, QStringList> Describe(const QJsonObject& report) {
   if (report.isEmpty())
-    return "No run has finished.";
+    return {{"Device", {"No run has finished."}}};
+  QMap<QString, QStringList> lines;
+  const QJsonArray devices = report["devices"].toArray();
+  const QString backend = report["backend"].toString();
+  lines["Device"] << "Ran on: " + (devices.size() == 1
+                                       ? devices[0].toString()
+                                       : QString("%1 (%2)").arg(backend).arg(devices.size()));
+  if (report.contains("why_no_gpu"))
+    lines["Device"] << report["why_no_gpu"].toString();
+
+  lines["Valid"] << "Valid samples: " + Percent(report["valid_share"].toDouble());
+
   const auto bytes = [&](const char* key) {
     return QLocale::c().formattedDataSize(static_cast<qint64>(report[key].toDouble()), 1);
   };
-  const QJsonArray devices = report["devices"].toArray();
-  QStringList lines{
-      "Device: " +
-      (devices.size() == 1
-           ? devices[0].toString()
-           : QString("%1 (%2)").arg(report["backend"].toString()).arg(devices.size()))};
-  if (report.contains("why_no_gpu"))
-    lines << "No GPU: " + report["why_no_gpu"].toString();
-  const double share =
-      report["blocks"].toDouble() / std::max(report["dense_blocks"].toDouble(), 1.0);
-  lines << QString("Blocks in use: %1%").arg(100 * std::min(share, 1.0), 0, 'g', 3);
-  if (report["backend"].toString() != "CPU")
-    lines
+  const double denseBlocks = std::max(report["dense_blocks"].toDouble(), 1.0);
+  QStringList& cost = lines["Cost"];
+  cost << "Blocks in use: " + Percent(report["blocks"].toDouble() / denseBlocks);
+  if (backend != "CPU")
+    cost
         << QString("Moved: %1 up, %2 down").arg(bytes("uploaded_bytes"), bytes("downloaded_bytes"));
-  lines << QString("Time: %1 ms").arg(report["milliseconds"].toDouble(), 0, 'f', 1);
-  return lines.join('\n');
+  cost << QString("Time: %1 ms").arg(report["milliseconds"].toDouble(), 0, 'f', 1);
+
+  for (const auto& warning : report["warnings"].toArray())
+    lines["Warnings"] << "Warning: " + warning.toString();
+  return lines;
 }
 
 } // namespace
 
 pqEddylineReportWidget::pqEddylineReportWidget(vtkSMProxy* proxy, vtkSMPropertyGroup*,
                                                QWidget* parent)
-    : pqPropertyWidget(proxy, parent), Label(new QLabel(this)) {
-  this->Label->setObjectName("Report");
-  this->Label->setTextFormat(Qt::PlainText);
-  this->Label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  this->Label->setWordWrap(true);
-  (new QVBoxLayout(this))->addWidget(this->Label);
-  this->layout()->setContentsMargins(0, 0, 0, 0);
+    : pqPropertyWidget(proxy, parent) {
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(0);
+  for (const char* name : {"Device", "Valid", "Cost", "Warnings"}) {
+    auto* label = new QLabel(this);
+    label->setObjectName(name);
+    label->setTextFormat(Qt::PlainText);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->setWordWrap(true);
+    column->addWidget(label);
+  }
   pqCoreUtilities::connect(proxy, vtkCommand::UpdateDataEvent, this, SLOT(refresh()),
                            Qt::QueuedConnection);
   this->refresh();
@@ -55,7 +73,10 @@ pqEddylineReportWidget::pqEddylineReportWidget(vtkSMProxy* proxy, vtkSMPropertyG
 
 void pqEddylineReportWidget::refresh() {
   this->proxy()->UpdatePropertyInformation();
-  this->Label->setText(
-      Describe(QJsonDocument::fromJson(vtkSMPropertyHelper(this->proxy(), "Report").GetAsString())
-                   .object()));
+  const QMap<QString, QStringList> lines = Describe(
+      QJsonDocument::fromJson(vtkSMPropertyHelper(this->proxy(), "Report").GetAsString()).object());
+  for (QLabel* label : this->findChildren<QLabel*>()) {
+    label->setText(lines.value(label->objectName()).join('\n'));
+    label->setHidden(label->text().isEmpty());
+  }
 }

@@ -3,7 +3,6 @@
 
 #include <pqPropertyWidget.h>
 
-class QLabel;
 class vtkSMPropertyGroup;
 
 /// Shows a filter's Report in its panel.
@@ -15,9 +14,6 @@ public:
 
 private Q_SLOTS:
   void refresh();
-
-private:
-  QLabel* Label;
 };
 
 #endif

@@ -1,12 +1,14 @@
 #include "pqEddylineToolBar.h"
 
-#include "FindVelocity.h"
+#include "Results.h"
+#include "pqEddylineFilterGuide.h"
 
 #include <pqActiveObjects.h>
 #include <pqApplicationCore.h>
 #include <pqObjectBuilder.h>
 #include <pqOutputPort.h>
 #include <pqPipelineSource.h>
+#include <pqProxyModifiedStateUndoElement.h>
 #include <pqRenderView.h>
 #include <pqServer.h>
 #include <pqUndoStack.h>
@@ -16,25 +18,23 @@
 #include <vtkSMPropertyHelper.h>
 #include <vtkSMSessionProxyManager.h>
 #include <vtkSMSourceProxy.h>
-#include <vtkSMTransferFunctionManager.h>
+#include <vtkSMTrace.h>
 #include <vtkSMViewProxy.h>
 
 #include <QAction>
 
 namespace {
 
-constexpr const char* Filter = "EddylineVortexSurface";
-
 /// Empty if the button can be used.
 QString WhyNot(pqOutputPort* port) {
   if (!port || port->getSource()->modifiedState() == pqProxy::UNINITIALIZED)
     return "Select a source, and apply it.";
-  if (!port->getServer()->proxyManager()->HasDefinition("filters", Filter))
+  if (!port->getServer()->proxyManager()->HasDefinition("filters", eddyline::SurfaceFilter))
     return "Load the plugin Eddyline, also on the server.";
   vtkPVDataInformation* data = port->getDataInformation();
   if (!data->HasDataSetType("vtkImageData") && !data->HasDataSetType("vtkRectilinearGrid"))
     return "The source has no image or rectilinear grid. Apply Resample To Image first.";
-  if (eddyline::FindVelocity(data).Names.isEmpty())
+  if (eddyline::VelocityAt(port).names.empty())
     return "No array of the source looks like a velocity. Use Filters > Eddyline to choose one.";
   return {};
 }
@@ -53,6 +53,7 @@ pqEddylineToolBar::pqEddylineToolBar(QWidget* parent)
   connect(active, &pqActiveObjects::dataUpdated, this, &pqEddylineToolBar::updateAction,
           Qt::QueuedConnection);
   this->updateAction();
+  pqEddylineFilterGuide::install(this);
 }
 
 void pqEddylineToolBar::updateAction() {
@@ -65,32 +66,32 @@ void pqEddylineToolBar::showVortices() {
   pqOutputPort* port = pqActiveObjects::instance().activePort();
   if (!WhyNot(port).isEmpty())
     return;
-  const eddyline::Velocity velocity = eddyline::FindVelocity(port->getDataInformation());
   pqObjectBuilder* builder = pqApplicationCore::instance()->getObjectBuilder();
   vtkNew<vtkSMParaViewPipelineControllerWithRendering> controller;
 
   BEGIN_UNDO_SET("Show Vortices");
-  pqPipelineSource* surface =
-      builder->createFilter("filters", Filter, port->getSource(), port->getPortNumber());
+  pqPipelineSource* surface = builder->createFilter("filters", eddyline::SurfaceFilter,
+                                                    port->getSource(), port->getPortNumber());
   vtkSMSourceProxy* proxy = surface->getSourceProxy();
-  const char* const properties[] = {"Velocity", "VelocityY", "VelocityZ"};
-  for (int i = 0; i < velocity.Names.size(); ++i)
-    vtkSMPropertyHelper(proxy, properties[i])
-        .SetInputArrayToProcess(velocity.Association, velocity.Names[i].toUtf8().data());
-  proxy->UpdateVTKObjects();
-  surface->setModifiedState(pqProxy::UNMODIFIED);
+  {
+    SM_SCOPED_TRACE(PropertiesModified).arg("proxy", proxy);
+    vtkSMPropertyHelper(proxy, "IsovalueMode").Set("Standard Deviations");
+    proxy->UpdateVTKObjects();
+  }
 
   pqView* view = qobject_cast<pqRenderView*>(pqActiveObjects::instance().activeView());
   if (!view) {
     view = builder->createView(pqRenderView::renderViewType(), port->getServer());
     controller->AssignViewToLayout(view->getViewProxy());
+    pqActiveObjects::instance().setActiveView(view);
   }
-  // ParaView colours by the active scalars, which are the surface's first quantity.
   controller->Show(proxy, 0, view->getViewProxy());
   controller->Hide(port->getSourceProxy(), port->getPortNumber(), view->getViewProxy());
-  vtkNew<vtkSMTransferFunctionManager>()->UpdateScalarBars(
-      view->getProxy(), vtkSMTransferFunctionManager::SHOW_USED_SCALAR_BARS |
-                            vtkSMTransferFunctionManager::HIDE_UNUSED_SCALAR_BARS);
+  // This is what Apply does, also after Redo. The filter's guide then sets up the display.
+  surface->setModifiedState(pqProxy::UNMODIFIED);
+  const vtkNew<pqProxyModifiedStateUndoElement> applied;
+  applied->SetSession(proxy->GetSession());
+  applied->MadeUnmodified(surface);
+  ADD_UNDO_ELEM(applied);
   END_UNDO_SET();
-  view->render();
 }

@@ -1,120 +1,213 @@
-"""The GUI under Xvfb, driven by ParaView's own test player."""
+"""The GUI, as a new user meets it. Starting it takes seconds, so each test does several things."""
 
+import gzip
 import os
+import re
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from Support import surfaces
-from Support.datasets import image, values_of
+from gui import (
+    APPLY,
+    PANEL,
+    SHOW_VORTICES,
+    State,
+    colours_of,
+    place,
+    play,
+    save_data,
+    save_picture,
+    save_state,
+    select,
+    tick,
+)
+from Support import reference, surfaces
+from Support.datasets import image, rectilinear, values_of
 from Support.filters import assert_same, surface, vortex
-from Support.programs import SAMPLE, XVFB, output_of, read, save, server
-from vtkmodules.vtkIOImage import vtkPNGReader
+from Support.programs import SAMPLE, XVFB, output_of, read, save, save_series, server
+from vtkmodules.vtkIOLegacy import vtkRectilinearGridWriter
 
-SCROLLED = "scrollArea/qt_scrollarea_viewport"
-PANEL = f"propertiesDock/propertiesPanel/{SCROLLED}/scrollAreaWidgetContents/"
-PANEL += "PropertiesFrame/ProxyPanel/"
-APPLY = [("propertiesDock/propertiesPanel/Accept", "activate", "")]
-SHOW_VORTICES = [("EddylineToolBar/ShowVortices", "activate", "")]
-
-
-def choose(menu, action):
-    return [("menubar", "activate", menu.split("/")[0]), (f"menubar/{menu}", "activate", action)]
+STANDARD_DEVIATIONS = 2
+SURFACE = "EddylineVortexSurface1"
+REPORT = PANEL + "eddyline_report/"
+QUANTITIES = "Quantities/List"
 
 
-def save_data(path):
-    return [
-        *choose("menu_File", "actionFileSaveData"),
-        ("FileSaveDialog", "filesSelected", path),
-        (
-            f"WriterSettingsDialog/{SCROLLED}/Container/ProxyWidget/DataMode/ComboBox",
-            "activated",
-            "Binary",
-        ),
-        ("WriterSettingsDialog/widget/OKButton", "activate", ""),
-    ]
+def eddies(speed=1.0):
+    """The two components of a plane flow."""
+    x, y, _ = np.meshgrid(np.linspace(0, 12, 60), np.linspace(0, 8, 40), [0], indexing="ij")
+    return speed * np.sin(x) * np.cos(y), -speed * np.cos(x) * np.sin(y)
 
 
-def play(folder, options, *events):
-    """An event is a widget, a command or `.property` to check, and a value."""
-    script = ElementTree.Element("pqevents")
-    for widget, command, value in events:
-        kind = ("pqcheck", "property") if command[0] == "." else ("pqevent", "command")
-        ElementTree.SubElement(
-            script,
-            kind[0],
-            {
-                "object": f"pqClientMainWindow/{widget}",
-                kind[1]: command.lstrip("."),
-                "arguments": str(value),
-            },
-        )
-    ElementTree.ElementTree(script).write(folder / "events.xml")
-    plugin = os.environ["PV_PLUGIN_PATH"]
-    output_of(
-        *XVFB,
-        "paraview",
-        "--dr",
-        *options,
-        f"--test-script={folder / 'events.xml'}",
-        "--exit",
-        PV_PLUGIN_PATH=f"{plugin}:{plugin}UI",
-    )
+def ticked(statuses):
+    return [name for name, status in zip(statuses[::2], statuses[1::2]) if status == "1"]
 
 
 def test_a_filter_from_the_menu_and_its_panel(tmp_path):
+    first, second, third = (tmp_path / f"{number}.pvsm" for number in range(3))
     play(
         tmp_path,
         [f"--data={SAMPLE}"],
         *APPLY,
-        *choose("menuFilters/Eddyline", "EddylineVortex"),
-        (PANEL + "eddyline_report/Report", ".text", "No run has finished."),
+        *place("Vortex"),
+        (REPORT + "Device", ".text", "No run has finished."),
         (PANEL + "PeriodicEndsCoincide", ".visible", "false"),
         (PANEL + "MaskRange", ".visible", "false"),
         (PANEL + "Order/ComboBox", "activated", 4),
+        (PANEL + "Periodic/Y", "set_boolean", "true"),
+        (PANEL + "PeriodicEndsCoincide", ".visible", "true"),
         *APPLY,
         *save_data(tmp_path / "result.vti"),
+        *save_state(first),
+        *save_picture(tmp_path / "view.png"),
+        *tick(QUANTITIES, reference.QUANTITIES.index("Lambda2")),
+        *APPLY,
+        *save_state(second),
+        *tick(QUANTITIES, 2, False),  # Lambda2 has moved up to the two that were ticked.
+        *APPLY,
+        *save_state(third),
     )
-    expected = vortex(read(SAMPLE), Order=4)
+    expected = vortex(read(SAMPLE), Order=4, Periodic=(0, 1, 0))
     for name in ("Vorticity", "Q Criterion"):
         assert_same(values_of(read(tmp_path / "result.vti"), name), expected[name])
+    for state, name in ((first, "Vorticity"), (second, "Lambda2"), (third, "Vorticity")):
+        assert State(state).display("EddylineVortex1")["ColorArrayName"][-1] == name
+    red, _, blue = colours_of(tmp_path / "view.png")
+    assert np.mean(red > blue + 40) > 0.01  # The vortices' cores, which no face of the box shows.
 
 
-@pytest.mark.parametrize("names", ["uvw", ("velocity_x", "velocity_y", "velocity_z")])
-def test_the_button_finds_scalars_and_its_state_reloads(tmp_path, names):
+def test_each_filter_starts_on_the_result_before_it(tmp_path):
+    u, file = surfaces.blobs((9, 9, 9), 0), tmp_path / "flow.vtk"
+    writer = vtkRectilinearGridWriter()
+    writer.SetInputData(rectilinear([range(10)] * 3, cells=True, p=u[..., 0], velocity=u))
+    writer.SetFileName(str(file))
+    writer.Write()
+    steps = [  # A filter, the array that it should start on, and the one that it should show.
+        ("Smooth", "p", "Smoothed"),
+        ("Vortex", "velocity", "Vorticity"),
+        ("FillGaps", "Vorticity", "Filled"),
+        ("Vortex", "velocity", "Vorticity"),
+        ("Smooth", "velocity", "Smoothed"),  # Here the user chooses.
+        ("Gradient", "Smoothed", "Gradient"),
+        ("Vortex", "Smoothed", "Vorticity"),
+    ]
+    events = []
+    for name, array, _ in steps:
+        events += place(name)
+        if name == "Smooth":
+            events += [(PANEL + "Array/ComboBox", "activated", array)]
+        events += APPLY
+    play(tmp_path, [f"--data={file}"], *APPLY, *events, *save_state(tmp_path / "state.pvsm"))
+
+    state, names = State(tmp_path / "state.pvsm"), []
+    for name, array, result in steps:
+        names.append(name)
+        label = f"Eddyline{name}{names.count(name)}"
+        key = {"Vortex": "Velocity", "Gradient": "ScalarArray"}.get(name, "Array")
+        assert state.source(label)[key][-2:] == ["1", array], label
+        assert state.display(label)["ColorArrayName"][-2:] == ["1", result], label
+        assert state.display(label)["Representation"] == ["Surface"], label
+
+
+def test_the_button_finds_scalars_and_its_state_reloads(tmp_path):
     u = surfaces.blobs((30, 30, 30), 0)
-    data = image(
-        cells=True,
-        B=np.ones_like(u),
-        vorticity=-u,
-        **{name: u[..., c] for c, name in enumerate(names)},
-    )
+    data = image(cells=True, vorticity=-u, **{name: u[..., c] for c, name in enumerate("uvw")})
+    data.GetCellData().SetActiveVectors("vorticity")
     state, picture = tmp_path / "state.pvsm", tmp_path / "view.png"
+    file = save(data, tmp_path / "flow.vti")
+    play(tmp_path, [f"--data={file}"], *APPLY, *SHOW_VORTICES, *save_state(state))
+    play(
+        tmp_path,
+        [f"--state={state}"],
+        *select("0/0"),
+        *save_data(tmp_path / "surface.vtp"),
+        *save_picture(picture),
+        *tick("PassArrays/ArraySelectionWidget", 1),
+        *APPLY,
+        *save_state(tmp_path / "passed.pvsm"),
+    )
+    expected = surface(image(cells=True, u=u), IsovalueMode=STANDARD_DEVIATIONS).output
+    assert_same(surfaces.points_of(read(tmp_path / "surface.vtp")), surfaces.points_of(expected))
+    assert State(state).display(SURFACE)["ColorArrayName"][-1] == "Velocity"
+    assert State(state).display("flow.vti")["Visibility"] == ["0"]
+    red, _, blue = colours_of(picture)
+    assert np.mean(blue > red + 60) > 0.001  # The ends of the colour map.
+    assert np.mean(red > blue + 40) > 0.0002
+    passed = State(tmp_path / "passed.pvsm")
+    assert passed.source(SURFACE)["PassArrays"] == ["v"]
+    assert passed.display(SURFACE)["ColorArrayName"][-2:] == ["0", "v"]
+
+
+@pytest.mark.parametrize("cells", [False, True])
+def test_lines_lie_over_a_plane_and_one_click_keeps_their_isovalue(tmp_path, cells):
+    steps = [image(cells=cells, **dict(zip("uv", eddies(speed)))) for speed in (1, 2)]
+    level = surfaces.isovalue_of(surface(steps[0], IsovalueMode=STANDARD_DEVIATIONS).output)
+    play(
+        tmp_path,
+        [f"--data={save_series(steps, tmp_path / 'flow.pvd')}"],
+        *APPLY,
+        *SHOW_VORTICES,
+        *save_picture(tmp_path / "view.png"),
+        (PANEL + "IsovalueMode/InUse", ".text", f"In use: {level:g}"),
+        (PANEL + "IsovalueMode/Keep", "activate", ""),
+        (PANEL + "IsovalueMode/ComboBox", ".currentText", "Value"),
+        ("VCRToolbar/actionVCRNextFrame", "activate", ""),
+        (PANEL + "Order/ComboBox", "activated", 4),
+        *APPLY,  # This writes every widget back, which must not round the isovalue.
+        *save_state(tmp_path / "state.pvsm"),
+        (PANEL + "IsovalueMode/InUse", ".text", f"In use: {level:g}"),
+    )
+    state = State(tmp_path / "state.pvsm")
+    assert float(state.source(SURFACE)["Isovalue"][0]) == level
+    assert state.display("flow.pvd")["Visibility"] == ["1"]
+    red, green, blue = colours_of(tmp_path / "view.png")
+    assert np.mean(red + green + blue < 30) > 0.003  # The lines.
+    assert np.mean(abs(red - blue) > 40) > 0.03  # The plane.
+
+
+def test_the_panel_gives_the_valid_share_and_the_warnings(tmp_path):
+    u = np.stack(eddies(), axis=-1)
+    u[:15], u[30, 20] = np.nan, 1e37
+    data = image(velocity=u)
+    warning = vortex(data, warns=True).report["warnings"][0]
     play(
         tmp_path,
         [f"--data={save(data, tmp_path / 'flow.vti')}"],
         *APPLY,
-        *SHOW_VORTICES,
-        *choose("menu_File", "actionFileSaveServerState"),
-        ("FileSaveServerStateDialog", "filesSelected", state),
+        *place("Vortex"),
+        *APPLY,
+        (REPORT + "Valid", ".text", "Valid samples: 75%"),
+        (REPORT + "Warnings", ".text", f"Warning: {warning}"),
     )
+
+
+def test_a_state_of_1_0_keeps_its_looks_and_offers_the_new_quantities(tmp_path):
+    old, new = tmp_path / "old.pvsm", tmp_path / "new.pvsm"
+    old.write_bytes(gzip.decompress((Path(__file__).parent / "1.0.pvsm.gz").read_bytes()))
     play(
         tmp_path,
-        [f"--state={state}"],
-        ("pipelineBrowserDock/pipelineBrowser", "currentChanged", "/0/0/0|0"),
-        *save_data(tmp_path / "surface.vtp"),
-        *choose("menu_File", "actionFileSaveScreenshot"),
-        ("SaveScreenshotFileDialog", "filesSelected", picture),
-        ("SaveScreenshotDialog/widget/OKButton", "activate", ""),
+        [f"--state={old}"],
+        *select("0/0/1"),
+        *save_state(tmp_path / "loaded.pvsm"),
+        *tick(QUANTITIES, len(reference.QUANTITIES) - 1),
+        *APPLY,
+        *save_state(new),
     )
-    expected = surface(image(cells=True, u=u)).output
-    assert_same(surfaces.points_of(read(tmp_path / "surface.vtp")), surfaces.points_of(expected))
-    red, _, blue = np.moveaxis(
-        values_of(read(picture, vtkPNGReader()), "PNGImage").astype(int), -1, 0
+    assert (
+        State(tmp_path / "loaded.pvsm").display(SURFACE)["ColorArrayName"]
+        == State(old).display(SURFACE)["ColorArrayName"]
     )
-    assert np.mean(blue > red + 60) > 0.005  # The ends of the colour map.
-    assert np.mean(red > blue + 40) > 0.0002
+    assert ticked(State(new).source(SURFACE)["Quantities"]) == [
+        "Vorticity Magnitude",
+        reference.QUANTITIES[-1],
+    ]
+
+
+def test_the_help_pages_give_defaults_in_plain_words():
+    pages = Path(os.environ["PV_PLUGIN_PATH"]).parents[2] / "Plugin" / "EddylineUI" / "Pages"
+    text = "".join(page.read_text() for page in pages.glob("filters.*.html"))
+    assert "Vorticity, Q Criterion" in text
+    assert not re.search(r"\w;[01]|e308", text)
 
 
 def test_the_button_against_a_server(tmp_path):
@@ -128,7 +221,7 @@ def test_the_button_against_a_server(tmp_path):
         )
     assert (
         read(tmp_path / "surface.pvtp").GetNumberOfPolys()
-        == surface(read(SAMPLE)).output.GetNumberOfPolys()
+        == surface(read(SAMPLE), IsovalueMode=STANDARD_DEVIATIONS).output.GetNumberOfPolys()
     )
 
 

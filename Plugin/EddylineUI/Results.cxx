@@ -1,0 +1,113 @@
+#include "Results.h"
+
+#include "vtkSMEddylineVelocityDomain.h"
+
+#include <pqOutputPort.h>
+#include <pqPipelineFilter.h>
+#include <vtkDataObject.h>
+#include <vtkNew.h>
+#include <vtkPVArrayInformation.h>
+#include <vtkPVDataInformation.h>
+#include <vtkPVXMLElement.h>
+#include <vtkSMOrderedPropertyIterator.h>
+#include <vtkSMProperty.h>
+#include <vtkSMPropertyHelper.h>
+#include <vtkSMProxy.h>
+
+namespace eddyline {
+namespace {
+
+constexpr const char* VelocityProperties[] = {"Velocity", "VelocityY", "VelocityZ"};
+
+/// Empty for none.
+std::string ArrayIn(vtkSMProxy* filter, const char* property) {
+  const char* name = vtkSMPropertyHelper(filter, property).GetInputArrayNameToProcess();
+  return name && qstrcmp(name, "None") != 0 ? name : "";
+}
+
+/// An optional result's name is shown only while its checkbox is ticked, and that hint names it.
+bool IsSwitchedOn(vtkSMProxy* filter, vtkSMProperty* resultName) {
+  vtkPVXMLElement* hints = resultName->GetHints();
+  vtkPVXMLElement* hint =
+      hints ? hints->FindNestedElementByName("PropertyWidgetDecorator") : nullptr;
+  return !hint || vtkSMPropertyHelper(filter, hint->GetAttribute("property")).GetAsInt() != 0;
+}
+
+} // namespace
+
+const char* ArrayPropertyOf(vtkSMProxy* filter) {
+  if (QString(filter->GetXMLName()).startsWith("Eddyline"))
+    for (const char* name : {"Velocity", "ScalarArray", "Array"})
+      if (filter->GetProperty(name))
+        return name;
+  return nullptr;
+}
+
+int AssociationOf(vtkSMProxy* filter) {
+  return vtkSMPropertyHelper(filter, ArrayPropertyOf(filter)).GetInputArrayAssociation();
+}
+
+QStringList ResultsOf(vtkSMProxy* filter) {
+  QStringList results;
+  if (qstrcmp(filter->GetXMLName(), SurfaceFilter) == 0)
+    results << "Velocity";
+  const vtkNew<vtkSMOrderedPropertyIterator> properties;
+  properties->SetProxy(filter);
+  for (properties->Begin(); !properties->IsAtEnd(); properties->Next()) {
+    const QString key = properties->GetKey();
+    const vtkSMPropertyHelper values(properties->GetProperty());
+    if (key == "Quantities") { // Each name is followed by 1 if it is ticked.
+      for (unsigned i = 0; i + 1 < values.GetNumberOfElements(); i += 2)
+        if (values.GetAsInt(i + 1))
+          results << values.GetAsString(i);
+    } else if (key == "PassArrays" ||
+               (key.endsWith("ArrayName") && IsSwitchedOn(filter, properties->GetProperty()))) {
+      for (unsigned i = 0; i < values.GetNumberOfElements(); ++i)
+        results << values.GetAsString(i);
+    }
+  }
+  return results;
+}
+
+VelocityArrays VelocityAt(pqOutputPort* port) {
+  auto* source = qobject_cast<pqPipelineFilter*>(port->getSource());
+  vtkSMProxy* filter = port->getSource()->getProxy();
+  if (!source || !ArrayPropertyOf(filter))
+    return vtkSMEddylineVelocityDomain::Guess(port->getDataInformation(), Trust::Names);
+
+  const bool cells = AssociationOf(filter) == vtkDataObject::CELL;
+  if (filter->GetProperty("Velocity")) {
+    VelocityArrays chosen{cells, {}};
+    for (const char* property : VelocityProperties)
+      if (const std::string name = ArrayIn(filter, property); !name.empty())
+        chosen.names.push_back(name);
+    if (!chosen.names.empty())
+      return chosen;
+  }
+
+  VelocityArrays upstream = VelocityAt(source->getAnyInput());
+  if (!filter->GetProperty("Array")) // Only Smooth and Fill Gaps give an array of the same kind.
+    return upstream;
+  const std::string array = ArrayIn(filter, "Array");
+  const std::string result = ResultsOf(filter).value(0).toStdString();
+  vtkPVArrayInformation* info =
+      port->getDataInformation()->GetArrayInformation(result.c_str(), AssociationOf(filter));
+  const int components = info ? info->GetNumberOfComponents() : 0;
+  if ((components == 2 || components == 3) &&
+      (upstream.names == std::vector{array} || velocityLikeness(array) > 0))
+    return {cells, {result}};
+  return upstream;
+}
+
+void SetVelocity(vtkSMProxy* filter, const VelocityArrays& velocity) {
+  for (std::size_t i = 0; i < std::size(VelocityProperties); ++i) {
+    vtkSMPropertyHelper property(filter, VelocityProperties[i]);
+    if (i < velocity.names.size())
+      property.SetInputArrayToProcess(velocity.cells ? vtkDataObject::CELL : vtkDataObject::POINT,
+                                      velocity.names[i].c_str());
+    else if (i > 0)
+      filter->GetProperty(VelocityProperties[i])->ResetToXMLDefaults();
+  }
+}
+
+} // namespace eddyline
