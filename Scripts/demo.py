@@ -45,37 +45,39 @@ def read(path: Path) -> Any:
     return source
 
 
-def find_velocity(source: Any) -> tuple[str, list[str]]:
-    """A vector, or scalars whose names differ in one letter. Names like a velocity's come first."""
-    found = []
-    for kind, data in (("POINTS", source.PointData), ("CELLS", source.CellData)):
-        sizes = {array.Name: array.GetNumberOfComponents() for array in data}
-        found += [(kind, [name]) for name, size in sizes.items() if size in (2, 3)]
-        for name in sizes:
-            for at, letter in enumerate(name):
-                for letters in ("xyz", "XYZ", "uvw", "UVW", "123"):
-                    names = [name[:at] + other + name[at + 1 :] for other in letters]
-                    if letter == letters[0] and sizes.get(names[0]) == sizes.get(names[1]) == 1:
-                        found.append((kind, [other for other in names if other in sizes]))
-    if not found:
-        names = [array.Name for data in (source.PointData, source.CellData) for array in data]
-        sys.exit(f"None of the arrays {names} looks like a velocity. Choose one in ./run gui.")
-    return min(found, key=lambda choice: not re.search("^[uv]|vel", choice[1][0], re.IGNORECASE))
+def velocity_of(proxy: Any) -> list[str]:
+    """The vector or the scalars that a filter has chosen by itself."""
+    names = (proxy.Velocity[1], proxy.VelocityY[1], proxy.VelocityZ[1])
+    return [name for name in names if name != "None"]
 
 
-def draw(vortex: Any, velocity: dict[str, list[str]], picture: str) -> None:
-    """Vortex surfaces of a volume, or Q on a plane."""
-    surface = simple.EddylineVortexSurface(Input=vortex.Input, VolumeFraction=0.03, **velocity)
-    surface.UpdatePipeline()
-    sizes = np.diff(np.reshape(vortex.GetDataInformation().GetBounds(), (3, 2)))
+def speed_of(source: Any, surface: Any) -> Any:
+    """The source with one more array, Speed."""
+    cells, names = surface.Velocity[0] == "CELLS", velocity_of(surface)
+    # Unlike Calculator's mag(), the Python Calculator also takes vectors of two components.
+    arrays = [f"inputs[0].{'Cell' if cells else 'Point'}Data[{name!r}]" for name in names]
+    squares = " + ".join(f"{array} ** 2" for array in arrays)
+    return simple.PythonCalculator(
+        Input=source,
+        ArrayAssociation="Cell Data" if cells else "Point Data",
+        ArrayName="Speed",
+        Expression=f"sqrt({squares})" if len(arrays) > 1 else f"mag({arrays[0]})",
+    )
+
+
+def draw(source: Any, surface: Any, picture: str) -> None:
+    """Vortex surfaces of a volume, or their outlines over a plane, coloured by speed."""
+    sizes = np.diff(np.reshape(source.GetDataInformation().GetBounds(), (3, 2)))
     view = simple.CreateRenderView(ViewSize=[1000, 700], OrientationAxesVisibility=0)
-    display = simple.Show(surface if sizes.all() else vortex, view, Representation="Surface")
+    display = simple.Show(surface, view)
     if sizes.all():
+        simple.ColorBy(display, ("POINTS", "Velocity", "Magnitude"))
         view.CameraPosition, view.CameraViewUp = [0.5, -1.5, 1.2], [0, 0, 1]
     else:
-        level = abs(surface.FieldData["Isovalue"].GetRange()[0])
-        simple.ColorBy(display, (velocity["Velocity"][0], "Q Criterion"))
-        display.LookupTable.RescaleTransferFunction(-level, level)
+        display.SetScalarColoring(None, 0)
+        simple.SetProperties(display, AmbientColor=[0, 0, 0], DiffuseColor=[0, 0, 0], LineWidth=3)
+        display = simple.Show(speed_of(source, surface), view, Representation="Surface")
+        simple.ColorBy(display, (surface.Velocity[0], "Speed"))
         view.CameraPosition = np.ravel(sizes == 0).astype(float).tolist()
         view.CameraViewUp = [0, 0, 1] if sizes[2] else [0, 1, 0]
     display.SetScalarBarVisibility(view, True)
@@ -86,11 +88,10 @@ def draw(vortex: Any, velocity: dict[str, list[str]], picture: str) -> None:
 
 def main(path: Path, picture: str) -> None:
     source = read(path)
-    kind, names = find_velocity(source)
-    velocity = {
-        role: [kind, name] for role, name in zip(("Velocity", "VelocityY", "VelocityZ"), names)
-    }
-    vortex = simple.EddylineVortex(Input=source, **velocity)
+    vortex = simple.EddylineVortex(Input=source)
+    if not vortex.Velocity[1]:
+        names = [array.Name for data in (source.PointData, source.CellData) for array in data]
+        sys.exit(f"None of the arrays {names} looks like a velocity. Choose one in ./run gui.")
     vortex.UpdatePipeline()
     vortex.UpdatePropertyInformation()
     report = json.loads(vortex.GetPropertyValue("Report"))
@@ -98,14 +99,15 @@ def main(path: Path, picture: str) -> None:
         sys.exit(1)  # The filter has said why.
 
     print(
-        f"Vorticity and Q of {', '.join(names)} in {path.name}:",
+        f"Vorticity and Q of {', '.join(velocity_of(vortex))} in {path.name}:",
         f"{report['valid_samples']:,} samples",
         f"in {report['milliseconds']:.1f} ms on {', '.join(report['devices'])}.",
     )
     if "why_no_gpu" in report:
-        print("No GPU was used.", report["why_no_gpu"])
-    draw(vortex, velocity, picture)
-    print("The picture is", picture)
+        print(report["why_no_gpu"])
+    surface = simple.EddylineVortexSurface(Input=source, IsovalueMode="Standard Deviations")
+    draw(source, surface, picture)
+    print(f"The picture of Q = {surface.FieldData['Isovalue'].GetRange()[0]:.4g} is {picture}")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,13 @@
 """The demo, as a user starts it."""
 
+import os
+
 import numpy as np
 import pytest
 from Support.datasets import image, values_of
+from Support.filters import surface
 from Support.programs import ROOT, SAMPLE, XVFB, read, save, start
+from Support.surfaces import isovalue_of
 from vtkmodules.vtkIOImage import vtkPNGReader
 
 
@@ -22,6 +26,8 @@ def test_the_demo_reports_and_draws(tmp_path, plane):
     ) in done.stdout
     pixels = values_of(read(tmp_path / "out.png", vtkPNGReader()), "PNGImage")
     assert np.any(pixels != pixels[0, 0], axis=-1).mean() > 0.1
+    data = cells if plane else read(SAMPLE)
+    assert f"Q = {isovalue_of(surface(data, IsovalueMode=2).output):.4g} " in done.stdout
 
 
 def test_the_demo_names_why_it_cannot_go_on(tmp_path):
@@ -30,3 +36,21 @@ def test_the_demo_names_why_it_cannot_go_on(tmp_path):
     assert "looks like a velocity" in demo(save(scalar, tmp_path / "p.vti"), picture).stderr
     done = demo(save(image(u=np.ones((3, 3, 3, 3))), tmp_path / "u.vti", "Appended"), picture)
     assert "27 samples" in done.stdout or "Save it with the data mode Binary" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("gpus", "expected"),
+    [("", "OFF:"), ("9.0 9.0 8.6", ":90-real;86-real"), ("9.0 12.0", ":")],
+)
+def test_the_demo_builds_for_the_gpus_that_are_present(tmp_path, gpus, expected):
+    for name, words in (("nvidia-smi", gpus), ("nvcc", "sm_86 sm_90")):
+        (tmp_path / name).write_text(f"#!/bin/sh\nprintf '%s\\n' {words}\n")
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "probe.cmake").write_text(
+        f"""cmake_minimum_required(VERSION 3.25)
+        set(CMAKE_CUDA_COMPILER nvcc)
+        include("{ROOT}/CMake/LocalGpu.cmake")
+        message("${{EDDYLINE_USE_CUDA}}:${{CMAKE_CUDA_ARCHITECTURES}}")"""
+    )
+    done = start("cmake", "-P", tmp_path / "probe.cmake", PATH=f"{tmp_path}:{os.environ['PATH']}")
+    assert done.stderr.strip() == expected
