@@ -26,6 +26,7 @@ struct alignas(64) Workspace {
 struct PassRunner {
   const Job& job;
   const Pass& pass;
+  const Extent3& own; ///< The keys of the blocks that it gives the results of.
   const PassFields& blocks;
   std::vector<Workspace>& workspaces;
 
@@ -33,8 +34,14 @@ struct PassRunner {
     forEachStrip([&](int strip, Workspace& workspace) { load(strip, workspace); });
     for (const Stage& stage : job.program.stages)
       if (!job.program.writesResults(stage))
-        forEachStrip(
-            [&](int strip, Workspace&) { sweep(stage, pass.strip(strip), blocks.fields); });
+        forEachStrip([&](int number, Workspace&) {
+          // The consumer may look at any block. Later stages read only those near the pass's own.
+          const Strip& strip = pass.strip(number);
+          const Extent3 read =
+              stage.spreads ? own.grow(job.program.blocksReadAfter(stage)) : strip.keys();
+          if (!read.intersect(strip.keys()).empty())
+            sweep(stage, strip, blocks.fields);
+        });
     if (!job.results.empty())
       forEachStrip([&](int strip, Workspace& workspace) { finish(strip, workspace); });
   }
@@ -129,7 +136,7 @@ JobReport CpuBackend::run(const Job& job) {
     grid->fields = fields;
     const PassFields blocks{program.viewOf(*grid, program.tables.data()), grid->fieldViews(),
                             &context_, plan.passes.size() == 1, grid};
-    PassRunner{job, pass, blocks, workspaces}.run();
+    PassRunner{job, pass, keys, blocks, workspaces}.run();
     if (job.consume)
       job.consume(blocks);
     report.blocks += pass.ownBlocks();

@@ -121,15 +121,12 @@ Occupancy::Occupancy(BlockSet usedBlocks, const Program& program)
   // a used block.
   const Extent3 bounds = used.bounds();
   BlockSet reached = used;
-  for (auto stage = program.stages.begin(); stage != program.stages.end(); ++stage) {
-    if (!stage->spreads ||
+  for (const Stage& stage : program.stages) {
+    if (!stage.spreads ||
         used.count(bounds) == 1.0 * bounds.size(0) * bounds.size(1) * bounds.size(2))
       continue;
-    Index3 onward{};
-    for (auto later = stage + 1; later != program.stages.end(); ++later)
-      onward = onward + later->reach;
-    reached = reached.dilate(program.grid.inBlocks(stage->reach), bounds)
-                  .intersect(used.dilate(program.grid.inBlocks(onward), bounds));
+    reached = reached.dilate(program.grid.inBlocks(stage.reach), bounds)
+                  .intersect(used.dilate(program.blocksReadAfter(stage), bounds));
     all = all.unite(reached);
   }
 }

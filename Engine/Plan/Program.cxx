@@ -57,6 +57,13 @@ Index3 Program::reach() const {
   return needed[0];
 }
 
+Index3 Program::blocksReadAfter(const Stage& stage) const {
+  Index3 blocks = grid.inBlocks(consumer.reach);
+  for (const Stage* later = &stage + 1; later <= &stages.back(); ++later)
+    blocks = blocks + grid.inBlocks(later->reach);
+  return blocks;
+}
+
 bool Program::writesResults(const Stage& stage) const {
   return std::any_of(stage.outputs.begin(), stage.outputs.end(),
                      [&](int field) { return field >= 0 && fields[field].result >= 0; });

@@ -77,6 +77,8 @@ public:
 
   /// How far from a sample the input matters to its results, or to the consumer.
   Index3 reach() const;
+  /// How many blocks away the stages after this one read, all together.
+  Index3 blocksReadAfter(const Stage& stage) const;
   bool writesResults(const Stage& stage) const;
   /// Bytes a sample of all results, or of all other fields.
   std::size_t sampleBytes(bool ofResults) const;

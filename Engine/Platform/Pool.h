@@ -37,6 +37,7 @@ public:
         room_ += items.back().bytes;
       }
       idle_.clear();
+      idle_.reserve(items.size()); // Releasing must not need memory.
     }
     std::vector<std::shared_ptr<Memory>> taken;
     for (Item& item : items)
@@ -53,8 +54,9 @@ public:
   std::size_t clear() {
     const std::lock_guard lock(mutex_);
     std::size_t sum = 0;
-    for (const Item& item : std::exchange(idle_, {}))
+    for (const Item& item : idle_)
       sum += item.bytes;
+    idle_.clear();
     return sum;
   }
 
@@ -66,7 +68,7 @@ private:
 
   void giveBack(Item item) {
     const std::lock_guard lock(mutex_);
-    if (item.bytes <= room_) {
+    if (item.bytes <= room_ && idle_.size() < idle_.capacity()) {
       room_ -= item.bytes;
       idle_.push_back(std::move(item));
     }

@@ -161,7 +161,7 @@ void Run::allocateResults(const std::vector<FieldSpec>& specs) {
 
 void Run::allocate(std::vector<ResultArray>& arrays, bool pinned) {
   const std::size_t bytes = paddedBytes(arrays);
-  const auto memory = engine_.results().take({{bytes, bytes + bytes / 4, 2 * bytes}})[0];
+  const auto memory = engine_.results().take({{bytes, bytes + bytes / 4, 8 * bytes}})[0];
   layOut(arrays, memory);
   if (pinned && options_.pinResults)
     backend().pin(*memory);

@@ -96,7 +96,8 @@ public:
   AnyContext reserve(std::size_t bytes, const char* purpose);
   /// Notes what a consumer moved between the host and its context.
   void countTraffic(std::size_t uploaded, std::size_t downloaded);
-  /// Gives the arrays one allocation, with room for a later run's to be a little larger.
+  /// Gives the arrays one allocation, which later runs can reuse for smaller or slightly larger
+  /// ones.
   void allocate(std::vector<ResultArray>& arrays, bool pinned);
 
 private:

@@ -21,18 +21,35 @@ void surface() {
          processMemory("VmHWM") - before - mesh->GetActualMemorySize() / 1024.0);
   record("surface_triangles", static_cast<double>(mesh->GetNumberOfPolys()));
   record("surface_ms", median(5, [&] { return timed.updateWith(makeWaves()); }));
-  record("surface_fraction_ms", median(9, [&] {
-           timed.filter->SetVolumeFraction(timed.filter->GetVolumeFraction() + 0.0003);
-           return timed.update();
-         }));
-  const double uploaded = timed.reported("uploaded_bytes");
-  timed.filter->SetIsovalue(mesh->GetFieldData()->GetArray("Isovalue")->GetComponent(0, 0));
+
+  // Steps as a user takes them. The worst is one for which the surface outgrows its memory.
+  const std::vector<double> fractions{0.02, 0.1, 0.01, 0.05, 0.15, 0.03, 0.08, 0.02, 0.05};
+  std::vector<double> times, isovalues, triangles;
+  double uploaded = 0;
+  const auto recordTimes = [&](const std::string& name) {
+    std::sort(times.begin(), times.end());
+    record(name + "_ms", times[times.size() / 2]);
+    record(name + "_worst_ms", times.back());
+    times.clear();
+  };
+  for (const double fraction : fractions) {
+    timed.filter->SetVolumeFraction(fraction);
+    times.push_back(timed.update());
+    uploaded += timed.reported("uploaded_bytes");
+    isovalues.push_back(mesh->GetFieldData()->GetArray("Isovalue")->GetComponent(0, 0));
+    triangles.push_back(static_cast<double>(mesh->GetNumberOfPolys()));
+  }
+  recordTimes("surface_fraction");
   timed.filter->SetIsovalueMode(vtkEddylineVortexSurface::VALUE);
-  record("surface_value_ms", median(9, [&] {
-           timed.filter->SetIsovalue(timed.filter->GetIsovalue() * 1.005);
-           return timed.update();
-         }));
-  record("surface_uploaded_bytes", uploaded + timed.reported("uploaded_bytes"));
+  for (std::size_t i = 0; i < isovalues.size(); ++i) {
+    timed.filter->SetIsovalue(isovalues[i]);
+    times.push_back(timed.update());
+    uploaded += timed.reported("uploaded_bytes");
+    if (static_cast<double>(mesh->GetNumberOfPolys()) != triangles[i])
+      fail("The isovalue of a volume fraction gives another surface.");
+  }
+  recordTimes("surface_value");
+  record("surface_uploaded_bytes", uploaded);
 }
 
 void gaussian() {

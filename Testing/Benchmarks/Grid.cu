@@ -39,17 +39,43 @@ void laplacian(Grid& grid) {
   });
 }
 
-/// NanoVDB's own stencil, with a thread for each voxel of each leaf.
-void theirLaplacian(const DeviceContext& context, const nanovdb::FloatGrid* grid,
-                    std::int64_t leaves, float* out) {
-  context.forEach(512 * leaves, [=] __device__(std::int64_t i) {
-    const auto& leaf = grid->tree().getFirstLeaf()[i >> 9];
-    if (!leaf.isActive(i & 511))
-      return;
-    nanovdb::GradStencil<nanovdb::FloatGrid> stencil(*grid, 1.0);
-    stencil.moveTo(leaf.offsetToGlobalCoord(i & 511), leaf.getValue(i & 511));
-    out[i] = stencil.laplacian();
-  });
+/// NanoVDB's own stencil. A thread takes it through a leaf, so that its accessor stays warm.
+__global__ void withTheirStencil(const nanovdb::FloatGrid* grid, float* out) {
+  const auto& leaf = grid->tree().getFirstLeaf()[blockIdx.x];
+  nanovdb::GradStencil<nanovdb::FloatGrid> stencil(*grid, 1.0);
+  for (int voxel = threadIdx.x; voxel < 512; voxel += blockDim.x)
+    if (leaf.isActive(voxel)) {
+      stencil.moveTo(leaf.offsetToGlobalCoord(voxel), leaf.getValue(voxel));
+      out[std::size_t{512} * blockIdx.x + voxel] = stencil.laplacian();
+    }
+}
+
+/// By hand on its leaves: the tree is asked only for the six around each, and values are read
+/// straight from those.
+__global__ void onTheirLeaves(const nanovdb::FloatGrid* grid, float* out) {
+  const auto& leaf = grid->tree().getFirstLeaf()[blockIdx.x];
+  __shared__ const nanovdb::NanoLeaf<float>* around[6];
+  if (threadIdx.x < 6) {
+    nanovdb::Coord at = leaf.origin();
+    at[threadIdx.x / 2] += threadIdx.x % 2 == 0 ? -8 : 8;
+    around[threadIdx.x] = grid->getAccessor().probeLeaf(at);
+  }
+  __syncthreads();
+#pragma unroll
+  for (int x = 0; x < 8; ++x) {
+    const int voxel = 64 * x + threadIdx.x;
+    float sum = -6 * leaf.getValue(voxel);
+#pragma unroll
+    for (int face = 0; face < 6; ++face) {
+      const int stride = 64 >> face / 2 * 3;
+      const int step = face % 2 == 0 ? -stride : stride;
+      const bool leaves = voxel / stride % 8 == face % 2 * 7;
+      const auto* source = leaves ? around[face] : &leaf;
+      sum += source != nullptr ? source->getValue(voxel + (leaves ? -7 * step : step)) : 0;
+    }
+    if (leaf.isActive(voxel))
+      out[std::size_t{512} * blockIdx.x + voxel] = sum;
+  }
 }
 
 void checkLaplacian(const Region& region, Index3 at, float result) {
@@ -60,7 +86,7 @@ void checkLaplacian(const Region& region, Index3 at, float result) {
     fail("Wrong Laplacian at ", at[0], ",", at[1], ",", at[2], ": ", result);
 }
 
-double timeTheirs(const Grid& grid, const Region& region) {
+void timeTheirs(const std::string& name, const Grid& grid, const Region& region) {
   const SparseGrid<HostContext, Grid::Shape, U, Result> copy(HostContext(), grid);
   const auto view = copy.view();
   nanovdb::GridBuilder<float> builder;
@@ -78,15 +104,19 @@ double timeTheirs(const Grid& grid, const Region& region) {
   const auto bytes = context.allocate<std::uint8_t>(handle.size());
   context.copy(bytes.data(), handle.data(), bytes.size());
   const auto out = context.allocate<float>(std::size_t{512} * tree.nodeCount(0));
-  const double elapsed = deviceMilliseconds(context, [&] {
-    theirLaplacian(context, reinterpret_cast<const nanovdb::FloatGrid*>(bytes.data()),
-                   tree.nodeCount(0), out.data());
-  });
-  for (std::size_t i = 0; i < out.size(); i += 100003) {
-    const nanovdb::Coord at = tree.getFirstLeaf()[i >> 9].offsetToGlobalCoord(i & 511);
-    checkLaplacian(region, {{at[0], at[1], at[2]}}, context.read(out.data() + i));
+  for (const auto kernel : {withTheirStencil, onTheirLeaves}) {
+    context.clear(out.data(), out.size());
+    const double elapsed = deviceMilliseconds(context, [&] {
+      kernel<<<tree.nodeCount(0), 64, 0, context.stream()>>>(
+          reinterpret_cast<const nanovdb::FloatGrid*>(bytes.data()), out.data());
+    });
+    for (std::size_t i = 0; i < out.size(); i += 100003) {
+      const nanovdb::Coord at = tree.getFirstLeaf()[i >> 9].offsetToGlobalCoord(i & 511);
+      checkLaplacian(region, {{at[0], at[1], at[2]}}, context.read(out.data() + i));
+    }
+    record(text(kernel == onTheirLeaves ? "nanovdb_leaves_" : "nanovdb_stencil_", name, "_ms"),
+           elapsed);
   }
-  return elapsed;
 }
 
 void stencils(const DeviceContext& context, const std::string& name, Region region) {
@@ -103,7 +133,7 @@ void stencils(const DeviceContext& context, const std::string& name, Region regi
   const double elapsed = deviceMilliseconds(context, [&] { laplacian(grid); });
   record("laplacian_" + name + "_ms", elapsed);
   record("laplacian_" + name + "_share", 2 * fieldBytes / elapsed / copyBandwidth(context));
-  record("nanovdb_" + name + "_ms", timeTheirs(grid, region));
+  timeTheirs(name, grid, region);
   grid.fullNeighbours();
   record("topology_" + name + "_share", grid.topologyBytes() / fieldBytes);
 }

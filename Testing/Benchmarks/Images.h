@@ -36,14 +36,13 @@ vtkSmartPointer<vtkImageData> makeCube(const char* name, int components, F value
   array->SetName(name);
   array->SetNumberOfComponents(components);
   array->SetNumberOfTuples(box.count());
-#pragma omp parallel for
-  for (int z = 0; z < box.size(2); ++z) {
+  parallelFor(omp_get_max_threads(), box.size(2), [&](int z) {
     float* next = array->GetPointer(components * FlatIndex<3>::over(box)(Index3::along(2, z)));
     box.split(2, z).upper.split(2, z + 1).lower.forEach([&](Index3 at) {
       for (int c = 0; c < components; ++c)
         *next++ = value(at, c);
     });
-  }
+  });
   auto image = vtkSmartPointer<vtkImageData>::New();
   image->SetDimensions(box.size().at);
   components == 1 ? image->GetPointData()->SetScalars(array)

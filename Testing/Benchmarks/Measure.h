@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Grid/Error.h"
+#include "Grid/Threads.h"
 #include "Index/CartesianExtent.h"
 
 #include <algorithm>
@@ -64,25 +65,32 @@ struct RandomFlow {
   template <class T>
   void fill(const Extent3& box, T* tuples) const {
     const Extent3 lines = box.lineStarts();
-#pragma omp parallel for if (box.count() > 100000)
-    for (std::int64_t line = 0; line < lines.count(); ++line) {
-      T* next = tuples + 3 * line * box.size(0);
-      for (Index3 at = lines.point(line); at[0] < box.hi[0]; ++at[0])
-        for (int c = 0; c < 3; ++c)
-          *next++ = (*this)(at, c);
-    }
+    parallelFor(box.count() > 100000 ? omp_get_max_threads() : 1, lines.count(),
+                [&](std::int64_t line) {
+                  T* next = tuples + 3 * line * box.size(0);
+                  for (Index3 at = lines.point(line); at[0] < box.hi[0]; ++at[0])
+                    for (int c = 0; c < 3; ++c)
+                      *next++ = (*this)(at, c);
+                });
   }
 
-  /// Vorticity and Q from the textbook's central weights for order 2 or 8.
-  std::array<double, 4> vorticityAndQ(Index3 at, int order) const {
+  using Gradient = std::array<std::array<double, 3>, 3>;
+
+  /// From the textbook's central weights for order 2 or 8.
+  Gradient gradient(Index3 at, int order) const {
     const std::vector<double> weights =
         order == 2 ? std::vector{0.5} : std::vector{4.0 / 5, -1.0 / 5, 4.0 / 105, -1.0 / 280};
-    double j[3][3] = {};
+    Gradient j{};
     for (int i = 0; i < 9; ++i)
       for (int k = 1; k <= order / 2; ++k) {
         const Index3 step = Index3::along(i % 3, k);
         j[i / 3][i % 3] += weights[k - 1] * ((*this)(at + step, i / 3) - (*this)(at - step, i / 3));
       }
+    return j;
+  }
+
+  std::array<double, 4> vorticityAndQ(Index3 at, int order) const {
+    const Gradient j = gradient(at, order);
     double q = 0;
     for (int i = 0; i < 9; ++i)
       q -= j[i / 3][i % 3] * j[i % 3][i / 3] / 2;
@@ -108,8 +116,8 @@ struct RandomFlow {
     }
   }
 
-  /// Compares `result(at, c)` with component c of that, from `first` on, at random interior
-  /// samples.
+  /// Compares `result(at, c)` with component c of vorticity and Q, from `first` on, at random
+  /// interior samples.
   template <class F>
   void check(int order, bool shell, int first, F result) const {
     for (std::uint32_t checked = 0, draw = 0; checked < 500;) {

@@ -58,5 +58,7 @@ struct Timed {
 void surface();
 void gaussian();
 void gaps();
+// That of Extremes.cxx.
+void extremes();
 
 } // namespace eddyline::benchmark

@@ -115,7 +115,7 @@ void shell() {
   vortex.check(flow, 0, true);
   const double inBlocks = 512 * vortex.reported("blocks");
   record("shell_upload_ratio", vortex.reported("uploaded_bytes") / (12 * inBlocks));
-  record("shell_memory_ratio", vortex.reported("device_bytes") / (28 * inBlocks));
+  record("shell_memory_ratio", vortex.reported("peak_device_bytes") / (28 * inBlocks));
 }
 
 void limited() {
@@ -123,7 +123,7 @@ void limited() {
   const Vortex vortex;
   vortex.filter->SetMemoryLimit(2048);
   record("limited_ms", vortex.timeOnNew(3, {1024}));
-  record("limited_mib", vortex.reported("device_bytes") / mebibyte);
+  record("limited_mib", vortex.reported("peak_device_bytes") / mebibyte);
 }
 
 void huge() {
@@ -162,6 +162,7 @@ int main(int count, char** arguments) {
                                                            {"surface", surface},
                                                            {"gaussian", gaussian},
                                                            {"gaps", gaps},
+                                                           {"extremes", extremes},
                                                            {"cpu256", [] { cpu(256); }},
                                                            {"cpu512", [] { cpu(512); }}};
   cases.at(count > 1 ? arguments[1] : "image")();

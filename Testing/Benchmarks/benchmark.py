@@ -1,4 +1,7 @@
-"""Runs the benchmarks, and compares each figure with its target: a table, JSON and a chart."""
+"""Runs the benchmarks, and compares each figure with its target: a table, JSON and a chart.
+
+It fails unless each case finishes and each target is met.
+"""
 
 import argparse
 import json
@@ -53,6 +56,19 @@ TARGETS = [
     ("Gaussian kernels: CuPy over ours", "cupy_gaussian_ms / kernel_gaussian_ms", ">=", 1),
     ("Median kernel: CuPy over ours", "cupy_median_ms / kernel_median_ms", ">=", 1),
     ("Fill Gaps: radius 100 over radius 50", "gaps_100_ms / gaps_50_ms", "<=", 12),
+    ("2 threads: gaps far apart, ms", "far_gaps_ms", "<=", 1000),
+    (
+        "2 threads: 1000 blocks in one place, ms",
+        "max(pile_different_ms, pile_equal_ms)",
+        "<=",
+        1000,
+    ),
+    (
+        "2 threads: sigma 8 on scattered patches, ms",
+        "max(scattered_200_ms, scattered_400_ms, scattered_4000_ms)",
+        "<=",
+        1000,
+    ),
     (
         "Insert and flush, billion samples a second",
         "min(insert_billions_s, insert_sum_billions_s)",
@@ -63,7 +79,12 @@ TARGETS = [
 for part in (100, 10, 1):
     TARGETS += [
         (f"Laplacian at {part}%: share of copy bandwidth", f"laplacian_{part}_share", ">=", 0.7),
-        ("The same: NanoVDB over ours", f"nanovdb_{part}_ms / laplacian_{part}_ms", ">=", 1.5),
+        (
+            "The same: NanoVDB at its best over ours",
+            f"min(nanovdb_stencil_{part}_ms, nanovdb_leaves_{part}_ms) / laplacian_{part}_ms",
+            ">=",
+            1.5,
+        ),
         ("The same: topology over one float field", f"topology_{part}_share", "<=", 0.15),
     ]
 
@@ -82,7 +103,7 @@ def commands(programs, peer):
     cores = str(len(os.sched_getaffinity(0)))
     return {
         **{case: [updates, case] for case in cases},
-        "cpu256": ["env", "OMP_NUM_THREADS=2", updates, "cpu256"],
+        **{case: ["env", "OMP_NUM_THREADS=2", updates, case] for case in ("cpu256", "extremes")},
         "kernels": [programs / "bench-kernels"],
         "grid": [programs / "bench-grid"],
         **{f"vtk{case}": [peer, case, cores] for case in ("512", "surface", "gaussian")},
@@ -94,8 +115,10 @@ def commands(programs, peer):
 def measure(chosen):
     figures, notes, failed = {}, {}, []
     for case, command in chosen.items():
-        done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
-        failed += [case] * (done.returncode != 0)
+        done = subprocess.run(["env", *command], stdout=subprocess.PIPE, text=True)
+        if done.returncode != 0:  # Its figures may be those of wrong results.
+            failed.append(case)
+            continue
         for kind, name, value in (line.split(" ", 2) for line in done.stdout.splitlines()):
             if kind == "figure":
                 figures[name] = float(value)
@@ -109,9 +132,12 @@ def judge(figures):
         try:
             value = eval(expression, {}, figures)
         except NameError:
-            continue
-        met = value >= bound if relation == ">=" else value <= bound
-        yield {"name": name, "value": value, "target": f"{relation} {bound}", "met": met}
+            value, verdict = None, "not measured"
+        else:
+            verdict = (
+                "met" if (value >= bound if relation == ">=" else value <= bound) else "missed"
+            )
+        yield {"name": name, "value": value, "target": f"{relation} {bound}", "verdict": verdict}
 
 
 def draw(figures, path):
@@ -137,6 +163,8 @@ def main():
     figures, notes, failed = measure({case: known[case] for case in arguments.cases or known})
 
     rows = list(judge(figures))
+    if arguments.cases and not failed:  # The other targets were not asked for.
+        rows = [row for row in rows if row["value"] is not None]
     print(
         ", ".join(f"{name} {value:.4g}" for name, value in figures.items()),
         *notes.values(),
@@ -144,13 +172,16 @@ def main():
     )
     print("\n| Figure | Measured | Target | |\n|---|---|---|---|")
     for row in rows:
-        verdict = "met" if row["met"] else "missed"
-        print(f"| {row['name']} | {row['value']:.3g} | {row['target']} | {verdict} |")
+        value = "" if row["value"] is None else f"{row['value']:.3g}"
+        print(f"| {row['name']} | {value} | {row['target']} | {row['verdict']} |")
     report = {"figures": figures, "notes": notes, "targets": rows, "failed": failed}
     (arguments.output / "benchmark.json").write_text(json.dumps(report, indent=2))
     if set(CHART.values()) <= set(figures):
         draw(figures, arguments.output / "benchmark.svg")
-    return f"These did not finish: {', '.join(failed)}" if failed else 0
+    if failed:
+        return f"These did not finish: {', '.join(failed)}"
+    unmet = sum(row["verdict"] != "met" for row in rows)
+    return f"{unmet} of {len(rows)} targets are not met." if unmet else 0
 
 
 if __name__ == "__main__":

@@ -6,8 +6,9 @@ from Support.datasets import corner, group, image, leaves, tiles, values_of
 from Support.faults import BAD_DATA, BAD_PROPERTIES, good, memory_cap
 from Support.filters import assert_same, fill_gaps, gradient, smooth, surface, vortex
 from Support.splits import RandomSplit
-from Support.surfaces import cells_of, isovalue_of, points_of
+from Support.surfaces import array_of, cells_of, isovalue_of, points_of
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
 from vtkmodules.vtkCommonDataModel import vtkImageData, vtkPartitionedDataSet
 from vtkmodules.vtkParallelCore import vtkMultiProcessController
 
@@ -65,12 +66,18 @@ def test_smoothing_over_any_ranks_gives_the_same_bits(device, seed):
 @pytest.mark.parametrize("seed", range(140, 152))
 def test_the_ranks_surfaces_add_up_to_the_whole(device, seed):
     split = RandomSplit(seed, rounded=False)
-    properties = {"Device": device, **split.surface_properties}
+    properties = {"Device": device, **split.surface_properties, "PassArrays": ["u"]}
     part, whole = (
         surface(deal(split, seed)[1], **properties).output,
         surface(split.whole, Controller=None, **properties).output,
     )
     assert isovalue_of(part) == isovalue_of(whole)
+    by_deviation = [
+        isovalue_of(surface(data, IsovalueMode=2, **properties, **alone).output)
+        for data, alone in ((deal(split, seed)[1], {}), (split.whole, {"Controller": None}))
+    ]
+    assert by_deviation[0] == pytest.approx(by_deviation[1], rel=1e-12)
+    assert_same(array_of(part, "u"), array_of(part, "Velocity"))
 
     def moments(mesh):
         centres = points_of(mesh).astype(float)[cells_of(mesh)].mean(1)
@@ -193,6 +200,41 @@ def test_a_fault_on_one_rank_ends_the_run_on_all(device, fault):
     assert all(fault in error for error in run.errors)
     assert run.output.GetNumberOfPoints() == 0
     assert not vortex(slab(u)[1], Device=device)["Vorticity"].any()
+
+
+class Upstream(VTKPythonAlgorithmBase):
+    """Passes its input on, but fails one kind of request on the last rank."""
+
+    def __init__(self):
+        super().__init__(inputType="vtkImageData", outputType="vtkImageData")
+        self.failing, self.runs = None, 0
+
+    def RequestInformation(self, request, inputs, outputs):
+        return int(self.failing != "information" or RANK < RANKS - 1)
+
+    def RequestData(self, request, inputs, outputs):
+        self.runs += 1
+        vtkImageData.GetData(outputs).ShallowCopy(vtkImageData.GetData(inputs[0]))
+        return int(self.failing != "data" or RANK < RANKS - 1)
+
+
+@pytest.mark.skipif(RANKS == 1, reason="alone, VTK skips the filter and nobody waits")
+@pytest.mark.parametrize("failing", ["information", "data"])
+@pytest.mark.parametrize("between", [False, True])
+def test_a_failure_upstream_on_one_rank_ends_the_run_on_all(failing, between):
+    first, second = Upstream(), Upstream()
+    first.SetInputDataObject(slab(np.ones((41, 6, 6, 3)))[1])
+    second.SetInputConnection(first.GetOutputPort())
+    run = vortex(second if between else first)
+    assert first.runs == 1
+    first.failing = failing
+    first.Modified()
+    run.update(fails=RANK == 0)
+    assert all(f"upstream failed on rank {RANKS - 1}" in error for error in run.errors)
+    assert (run.report, run.output.GetNumberOfPoints()) == ({}, 0)
+    first.failing = None
+    first.Modified()
+    assert run.update().report["valid_samples"] == 41 * 6 * 6
 
 
 def test_after_an_abort_on_one_rank_all_run_again(device):

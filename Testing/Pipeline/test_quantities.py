@@ -31,6 +31,22 @@ def test_random_flow(device, dtype, tolerance):
         assert_close(run[name], expected, tolerance)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("order", [2, 4, 6, 8])
+@pytest.mark.parametrize(
+    "names", [["Vorticity", "Q Criterion"], ["Lambda2"], ["Vorticity Magnitude", "Q Criterion"]]
+)
+def test_the_quantities_that_have_kernels_of_their_own(device, dtype, order, names):
+    u, spacing = RNG(order).normal(size=(33, 26, 25, 3)).astype(dtype), (0.5, 1, 2)
+    u[20:24, 3:6, 9:11] = np.nan
+    valid = np.isfinite(u[..., 0])
+    run = vortex(image(spacing, u=u), Device=device, Order=order, EdgeOrder=4, Quantities=names)
+    j = reference.gradient(u, reference.indices(u, spacing), valid=valid, order=order, edge_order=4)
+    expected = reference.quantities(u[valid].astype(float), j[valid].reshape(-1, 3, 3))
+    for name in names:
+        assert_close(run[name][valid], expected[name], 2e-6 if dtype == "f4" else 1e-12)
+
+
 @pytest.mark.parametrize(("flat", "plane"), [(0, (1, 2)), (1, (0, 2)), (2, (0, 1)), (None, (0, 1))])
 def test_two_components_lie_in_the_plane(device, flat, plane):
     shape = [1 if axis == flat else 19 for axis in range(3)]

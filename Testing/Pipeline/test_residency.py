@@ -147,7 +147,7 @@ def test_passes_give_the_same_bits_within_the_limit(gpu, limit, shape):
         vortex(image(u=u), MemoryLimit=limit, **properties),
     )
     assert run.report["passes"] > 1
-    assert run.report["device_bytes"] <= limit << 20
+    assert limit << 18 < run.report["peak_device_bytes"] <= limit << 20
     for key in ("valid_samples", "blocks", "downloaded_bytes"):
         assert run.report[key] == whole.report[key]
     assert_same(run["Vorticity"], whole["Vorticity"])

@@ -115,7 +115,8 @@ def test_an_impulse_keeps_its_sum(device):
 def test_a_constant_stays_constant_beside_a_nan(device, kernel, value):
     f = np.full((20, 9, 11), value)
     f[3, 4, 5] = f[8:, :4, 1:] = np.nan
-    np.testing.assert_array_equal(smooth(image(f=f), Device=device, Kernel=kernel)["Smoothed"], f)
+    run = smooth(image(f=f), warns=value > 1e38, Device=device, Kernel=kernel)
+    np.testing.assert_array_equal(run["Smoothed"], f)
 
 
 @pytest.mark.parametrize(

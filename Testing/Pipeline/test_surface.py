@@ -19,7 +19,8 @@ from Support.surfaces import (
     open_edges,
     points_of,
 )
-from vtkmodules.vtkCommonDataModel import vtkDataSetAttributes
+from vtkmodules.vtkCommonDataModel import vtkDataSetAttributes, vtkNonOverlappingAMR, vtkUniformGrid
+from vtkmodules.vtkFiltersCore import vtkMultiObjectMassProperties
 
 VALUE = 1
 BELOW = ("Lambda2", "Okubo-Weiss")
@@ -181,6 +182,39 @@ def test_only_the_finest_level_counts(device, ghosts):
     assert area(mesh) == pytest.approx(2 * np.pi * (2 - 0.075), rel=0.01)
 
 
+@pytest.mark.parametrize("as_amr", [False, True])
+def test_levels_that_overlap_only_by_ghosts_cover_nothing_twice(device, as_amr):
+    def side(h, low, counts, ghosts):
+        x, _, z = positions(*(a + h * (np.arange(n) + 0.5) for a, n in zip(low, counts)))
+        flags = (ghosts(x) * vtkDataSetAttributes.DUPLICATECELL).astype("u1")
+        grid, u = vtkUniformGrid(), np.stack([0 * z, 0 * z, z**2 / 2], -1)
+        grid.ShallowCopy(image([h] * 3, low, cells=True, u=u, vtkGhostType=flags))
+        return grid
+
+    sides = [
+        side(0.1, [-1, 0, 0], (12, 10, 10), lambda x: x > 0),
+        side(0.05, [-0.1, 0, 0], (22, 20, 20), lambda x: x < 0),
+    ]
+    tree = vtkNonOverlappingAMR() if as_amr else group(*sides)
+    if as_amr:
+        tree.Initialize([1, 1]) if hasattr(tree, "GetAMRMetaData") else tree.Initialize(2, [1, 1])
+        for number, grid in enumerate(sides):
+            tree.SetDataSet(number, 0, grid)
+    settings = {"Velocity": "u", "Criterion": "Divergence", "IsovalueMode": VALUE, "Isovalue": 0.51}
+    mesh = surface(tree, Device=device, **settings).output
+    # The plane z = 0.51, between the outer cell centres on each side of the fine ghosts' face.
+    assert area(mesh) == pytest.approx(0.8 * 0.9 + 1.05 * 0.95)
+
+
+def test_stock_filters_see_one_closed_surface():
+    x = np.linspace(-1.3, 1.3, 20)
+    data = image([x[1] - x[0]] * 3, u=-bowl(*positions(x, x, x)))
+    parts = vtkMultiObjectMassProperties()
+    parts.SetInputData(surface(data, Criterion="Divergence", VolumeFraction=0.2).output)
+    parts.Update()
+    assert (parts.GetNumberOfObjects(), parts.GetAllValid()) == (1, True)
+
+
 def test_levels_that_are_one_cell_thick(device):
     def layer(h, low, counts, flag):
         x, y, _ = positions(*(a + h * (np.arange(n) + 0.5) for a, n in zip(low, counts)))
@@ -215,7 +249,9 @@ def test_a_cell_counts_with_its_own_width(device):
 def test_an_overflowing_criterion_gives_no_nan(device):
     u = np.random.default_rng(0).normal(size=(12, 12, 12, 3)).astype("f4")
     u[4:7, 4:7, 4:7] = 1e20
-    mesh = surface(image(u=u), Device=device, Quantities=["Q Criterion", "Enstrophy"]).output
+    mesh = surface(
+        image(u=u), warns=True, Device=device, Quantities=["Q Criterion", "Enstrophy"]
+    ).output
     for values in (
         points_of(mesh),
         *(array_of(mesh, name) for name in ("Normals", "Q Criterion", "Enstrophy")),
@@ -264,7 +300,7 @@ def test_a_volume_of_several_passes_is_one_closed_surface(device):
     run = surface(image(u=u), Device=device, MemoryLimit=20)
     assert run.report["passes"] > 1
     assert run.report["valid_samples"] == u[..., 0].size
-    assert run.report["device_bytes"] <= 20 << 20
+    assert run.report["peak_device_bytes"] <= 20 << 20
     assert open_edges(run.output) == 0
     assert enclosed_volume(run.output) == pytest.approx(0.05 * u[..., 0].size, rel=5e-3)
 

@@ -115,7 +115,8 @@ TEST(Schedule, RunsEachStageOnEachStripOnceAndAfterAllThatItReads) {
         const Index3 reach = scene.grids[0].inBlocks(scene.program->stages[stage].reach);
         for (int n = range.first; n < range.last; ++n)
           for (int later = done[stage]; later < pass.stripCount(); ++later)
-            ASSERT_TRUE(pass.strip(n).keys().grow(reach).intersect(pass.strip(later).keys()).empty());
+            ASSERT_TRUE(
+                pass.strip(n).keys().grow(reach).intersect(pass.strip(later).keys()).empty());
       }
     }
     EXPECT_EQ(done, std::vector(4, pass.stripCount()));
@@ -133,14 +134,16 @@ struct Stored {
       : values(scene.ramp.values), job{*scene.program, targets, 0, 1, {}},
         blocks(scene.wholePass().makeGrid(HostContext(1))) {
     for (std::vector<float>& leaf : values)
-      targets[0].leaves.push_back({reinterpret_cast<std::byte*>(leaf.data()), ScalarType::float32, 1,
-                                   reinterpret_cast<std::uintptr_t>(&leaf), 1});
+      targets[0].leaves.push_back({reinterpret_cast<std::byte*>(leaf.data()), ScalarType::float32,
+                                   1, reinterpret_cast<std::uintptr_t>(&leaf), 1});
     for (const FieldSpec& field : scene.program->fields)
-      blocks.addField(HostContext(1), field, std::size_t{VolumeBlock::size} * blocks.topology().blocks);
+      blocks.addField(HostContext(1), field,
+                      std::size_t{VolumeBlock::size} * blocks.topology().blocks);
   }
 
   void keepIn(ResidentCache& cache, const Scene& scene, LoadCounts loaded = {}) const {
-    cache.keep(job, blocks, std::make_shared<Occupancy>(*scene.occupancy), signatureOf(*scene.program), loaded);
+    cache.keep(job, blocks, std::make_shared<Occupancy>(*scene.occupancy),
+               signatureOf(*scene.program), loaded);
   }
 };
 
@@ -152,8 +155,9 @@ TEST(StoreBatch, CopiesEachResultSampleOnce) {
   Staging upload(up.data(), up.data()), download(down.data(), down.data());
   for (std::vector<float>& leaf : stored.values)
     std::fill(leaf.begin(), leaf.end(), 0);
-  for (const StoreBatch::Copy& copy :
-       stageStore(stored.job, pass, {0, pass.stripCount()}, stored.blocks.fieldViews(), upload, download).copies)
+  for (const StoreBatch::Copy& copy : stageStore(stored.job, pass, {0, pass.stripCount()},
+                                                 stored.blocks.fieldViews(), upload, download)
+                                          .copies)
     for (std::size_t row = 0; row < copy.rows; ++row)
       std::for_each_n(reinterpret_cast<float*>(copy.to + row * copy.pitch), copy.rowBytes / 4,
                       [](float& visits) { ++visits; });
@@ -203,7 +207,9 @@ TEST(ResidentCache, DropsTheLeastRecentAndWhatIsDeletedAndFreesItsMemory) {
     stored.keepIn(cache, *scene, {0, 0, 1, 0}); // With shadowed samples, only inputs are kept.
     memory.emplace_back(stored.blocks.fields[0].memory);
   }
-  const auto held = [&] { return text(!memory[0].expired(), !memory[1].expired(), !memory[2].expired()); };
+  const auto held = [&] {
+    return text(!memory[0].expired(), !memory[1].expired(), !memory[2].expired());
+  };
   cache.lookUp(first.grids[0]);
   cache.dropLeastRecent();
   EXPECT_EQ(held(), "101");

@@ -43,7 +43,8 @@ public:
     Letter& letter = boxes_[from][to];
     await(lock, [&] { return letter.waiting; });
     EXPECT_EQ(letter.bytes, bytes);
-    std::copy_n(static_cast<const char*>(letter.data), std::min(bytes, letter.bytes), static_cast<char*>(data));
+    std::copy_n(static_cast<const char*>(letter.data), std::min(bytes, letter.bytes),
+                static_cast<char*>(data));
     letter.waiting = false;
     changed_.notify_all();
   }
@@ -89,7 +90,9 @@ private:
   }
 
   void gatherEqual(const void* mine, void* all, std::size_t each) override {
-    gather(mine, each, [&](int peer) { post_.receive(peer, rank(), static_cast<char*>(all) + peer * each, each); });
+    gather(mine, each, [&](int peer) {
+      post_.receive(peer, rank(), static_cast<char*>(all) + peer * each, each);
+    });
   }
 
   void gatherUnequal(const Bytes& mine, Bytes& all, long long* sizes, long long* offsets) override {

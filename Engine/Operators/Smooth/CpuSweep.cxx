@@ -43,14 +43,42 @@ void smoothWindows(const WindowStencil& stencil, const StageArgs& args) {
   }
 }
 
+template <class Line>
+void smoothLines(const LineStencil& stencil, const StageArgs& args, int block) {
+  using Shape = typename Line::Shape;
+  constexpr int most = LineStencil::margin / Line::edge;
+  const int reach = ceilDiv(stencil.radius, Line::edge);
+  int sources[2 * most + 1];
+  bool any = false;
+  for (int away = -reach; away <= reach; ++away) {
+    const int source = args.topology.moved(block, Index3::along(Line::axis, away));
+    const bool adds =
+        source != noBlock && (!stencil.first || MaskView<Shape>{args.valid}.count(source) > 0);
+    sources[most + away] = adds ? source : noBlock;
+    any = any || adds;
+  }
+  // A line of the last stage matters only if it has a valid sample, and one of an earlier stage
+  // only if any weight is within its reach.
+  for (int number = 0; number < Line::lines; ++number) {
+    const Line line = Line::at(stencil, args, block, number);
+    bool matters = stencil.last && !Line::isEmpty(line.validityOf(block));
+    for (int away = -reach; away <= reach && any && !stencil.last && !matters; ++away)
+      matters =
+          sources[most + away] != noBlock && !Line::isEmpty(line.weightsOf(sources[most + away]));
+    if (matters)
+      line.run([&](int away) { return sources[most + away]; });
+    else
+      for (int c = 0; c < args.loaded.components; ++c)
+        line.write(c, {}, {});
+  }
+}
+
 } // namespace
 
 void sweep(const HostContext&, const LineStencil& stencil, const StageArgs& args) {
   withLine(stencil, args, [&](auto* type) {
-    using Line = std::remove_pointer_t<decltype(type)>;
     for (int block = args.firstBlock; block < args.firstBlock + args.blocks; ++block)
-      for (int line = 0; line < Line::lines; ++line)
-        Line::run(stencil, args, block, line);
+      smoothLines<std::remove_pointer_t<decltype(type)>>(stencil, args, block);
   });
 }
 

@@ -10,9 +10,11 @@ constexpr int threads = 128;
 template <class Line>
 __global__ void __launch_bounds__(threads) lineKernel(const __grid_constant__ LineStencil stencil,
                                                       const __grid_constant__ StageArgs args) {
-  const int block = blockIdx.x * (threads / Line::lines) + threadIdx.x / Line::lines;
-  if (block < args.blocks)
-    Line::run(stencil, args, args.firstBlock + block, threadIdx.x % Line::lines);
+  const int number = blockIdx.x * (threads / Line::lines) + threadIdx.x / Line::lines;
+  if (const int block = args.firstBlock + number; number < args.blocks)
+    Line::at(stencil, args, block, threadIdx.x % Line::lines).run([&](int away) {
+      return args.topology.moved(block, Index3::along(Line::axis, away));
+    });
 }
 
 /// A thread block for each block, whose tile is in shared memory.

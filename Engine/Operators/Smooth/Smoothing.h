@@ -52,8 +52,10 @@ EDDYLINE_HD void writeSmoothed(const StageArgs& args, Slot slot, int component, 
 /// One of a block's lines along `Axis`. Terms are added in the order of the axis, and those beyond
 /// the radius are exact zeros, so where blocks end does not matter. They are differences from the
 /// centre, so a constant stays exactly constant, and a large offset costs no accuracy.
-template <class Shape, class Real, int Axis>
+template <class BlockType, class Real, int Axis>
 struct SmoothedLine {
+  using Shape = BlockType;
+  static constexpr int axis = Axis;
   static constexpr int edge = Shape::edge(Axis);
   static constexpr int stride = Shape::stride(Axis);
   static constexpr int lines = Shape::size / edge;
@@ -64,14 +66,17 @@ struct SmoothedLine {
   int block;
   int start;
 
-  EDDYLINE_HD static void run(const LineStencil& stencil, const StageArgs& args, int block,
-                              int number) {
-    const SmoothedLine line{stencil, args, block,
-                            number / stride * stride * edge + number % stride};
-    const int components = args.loaded.components;
-    const Line ownWeights = line.weightsOf(block);
-    for (int c = 0; c < components; ++c) {
-      Line centre = line.halvesOf(block, c, ownWeights);
+  EDDYLINE_HD static SmoothedLine at(const LineStencil& stencil, const StageArgs& args, int block,
+                                     int number) {
+    return {stencil, args, block, number / stride * stride * edge + number % stride};
+  }
+
+  /// `sourceAt(away)` gives the block that many along the axis, or noBlock if it adds nothing.
+  template <class F>
+  EDDYLINE_HD void run(F sourceAt) const {
+    const Line ownWeights = weightsOf(block);
+    for (int c = 0; c < args.loaded.components; ++c) {
+      Line centre = halvesOf(block, c, ownWeights);
       Line weights;
       bool vacant = false;
       EDDYLINE_UNROLL
@@ -80,23 +85,27 @@ struct SmoothedLine {
       // The next axis also reads the means at invalid samples. Those have no value of their own to
       // take differences from, so a first round finds a rough mean, and a second uses that.
       for (bool final = stencil.last || !vacant;; final = true) {
-        const Line means = line.halfMeans(c, centre, weights);
+        const Line means = halfMeans(c, centre, weights, sourceAt);
         EDDYLINE_UNROLL
         for (int i = 0; i < edge; ++i)
           centre[i] = final ? 2 * means[i] : ownWeights[i] == 0 ? means[i] : centre[i];
         if (final)
           break;
       }
-      if (!stencil.last) {
-        line.store(args.outputs[0].plane<Shape, Real>(block, c), centre);
-        if (c == 0)
-          line.store(args.outputs[0].plane<Shape, Real>(block, components), weights);
-        continue;
-      }
+      write(c, centre, weights);
+    }
+  }
+
+  EDDYLINE_HD void write(int component, const Line& means, const Line& weights) const {
+    if (stencil.last) {
       EDDYLINE_UNROLL
       for (int i = 0; i < edge; ++i)
-        writeSmoothed<Shape>(args, {block, line.start + i * stride}, c, centre[i]);
+        writeSmoothed<Shape>(args, {block, start + i * stride}, component, means[i]);
+      return;
     }
+    store(args.outputs[0].plane<Shape, Real>(block, component), means);
+    if (component == 0)
+      store(args.outputs[0].plane<Shape, Real>(block, args.loaded.components), weights);
   }
 
   EDDYLINE_HD Line load(const Real* plane) const {
@@ -118,8 +127,11 @@ struct SmoothedLine {
   }
 
   EDDYLINE_HD Line weightsOf(int source) const {
-    if (!stencil.first)
-      return load(args.input.plane<Shape, Real>(source, args.loaded.components));
+    return stencil.first ? validityOf(source)
+                         : load(args.input.plane<Shape, Real>(source, args.loaded.components));
+  }
+
+  EDDYLINE_HD Line validityOf(int source) const {
     const MaskView<Shape> mask{args.valid};
     const std::uint32_t row = Axis == 0 ? mask.bits({source, start}, edge) : 0;
     Line weights;
@@ -138,19 +150,27 @@ struct SmoothedLine {
     return values;
   }
 
-  EDDYLINE_HD Line halfMeans(int component, const Line& centre, Line& weights) const {
+  /// In sparse data most lines are. A warp would gain nothing by skipping them.
+  EDDYLINE_HD static bool isEmpty([[maybe_unused]] const Line& weights) {
+#ifdef __CUDA_ARCH__
+    return false;
+#else
+    return std::all_of(weights.at, weights.at + edge, [](Real weight) { return weight == 0; });
+#endif
+  }
+
+  template <class F>
+  EDDYLINE_HD Line halfMeans(int component, const Line& centre, Line& weights, F sourceAt) const {
     Line sums{};
     weights = {};
     const int reach = ceilDiv(stencil.radius, edge);
     for (int away = -reach; away <= reach; ++away) {
-      const int source = args.topology.moved(block, Index3::along(Axis, away));
+      const int source = sourceAt(away);
       if (source == noBlock)
         continue;
       const Line theirs = weightsOf(source);
-#ifndef __CUDA_ARCH__ // In sparse data most lines are empty. A warp would gain nothing by this.
-      if (std::all_of(theirs.at, theirs.at + edge, [](Real weight) { return weight == 0; }))
+      if (isEmpty(theirs))
         continue;
-#endif
       const Line values = halvesOf(source, component, theirs);
       const Real* const kernel = args.table<Real>(stencil.weights) - away * edge;
       EDDYLINE_UNROLL

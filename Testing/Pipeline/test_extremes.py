@@ -1,0 +1,82 @@
+"""Small inputs of awkward shapes, whose cost has to stay in proportion, and forked processes."""
+
+import multiprocessing
+import os
+
+import numpy as np
+import pytest
+from scipy import ndimage
+from Support.datasets import group, image, line, positions
+from Support.faults import memory_cap, nested
+from Support.filters import assert_close, fill_gaps, gradient, smooth
+
+
+@pytest.mark.parametrize("apart", [2000, 1003])
+def test_gaps_with_a_large_distance_between_small_patches(device, apart):
+    near, far = np.full((2, 5, 5, 5), np.nan)
+    near[0] = far[0] = 3
+    data = group(image(f=near), image(start=[apart] * 3, f=far))
+    run = fill_gaps(data, Device=device, MaximumDistance=1000)
+    assert (np.array(run.per_leaf("Filled")) == 3).all()
+    assert run.report["blocks"] <= 2
+
+
+@pytest.mark.parametrize("distance", [2, 7, 8, 13, 30])
+@pytest.mark.parametrize("shape", [(70, 45, 50), (130, 1, 110)])
+def test_the_gaps_within_a_distance_are_those_of_scipy(device, distance, shape):
+    valid = np.random.default_rng(distance).random(shape) < 6 / np.prod(shape)
+    valid[3, 0, 5] = True
+    run = fill_gaps(image(f=np.where(valid, 1.0, np.nan)), Device=device, MaximumDistance=distance)
+    near = ndimage.maximum_filter(valid, 2 * distance + 1, mode="constant")
+    np.testing.assert_array_equal(run["Was Filled"], near & ~valid)
+
+
+@pytest.mark.parametrize(("count", "kinds"), [(1000, 1000), (5000, 1), (3000, 3)])
+def test_a_pile_of_blocks_in_one_place(count, kinds):
+    x = positions(*[np.arange(4.0)] * 3)[0]
+    data = group(*(image(f=x * (1 + n % kinds)) for n in range(count)))
+    gradient(image(f=np.ones((40, 40, 40))), Device=2)  # Its threads take address space.
+    with memory_cap(200):
+        run = gradient(data, Device=2, Periodic=(0, 1, 1))
+    assert run.report["samples"] == run.report["valid_samples"] == 64 * kinds
+    for n, values in enumerate(run.per_leaf("Gradient")):
+        assert (values == [1 + n % kinds, 0, 0]).all()
+
+
+def test_a_wide_gaussian_on_scattered_patches(device):
+    random, shape = np.random.default_rng(0), (120, 110, 100)
+    f, valid = random.normal(size=shape), np.zeros(shape)
+    boxes = [tuple(slice(a, a + 4) for a in random.integers(0, 96, 3)) for _ in range(25)]
+    for box in boxes:
+        valid[box] = 1
+    data = group(*(image(start=[s.start for s in box], f=f[box]) for box in boxes))
+    sums, weights = (ndimage.gaussian_filter(g, 8, mode="constant") for g in (f * valid, valid))
+    for box, values in zip(boxes, smooth(data, Device=device, Sigma=[8] * 3).per_leaf("Smoothed")):
+        assert_close(values, sums[box] / weights[box], 1e-11)
+
+
+def test_a_deep_tree_is_run_or_refused():
+    data = image(f=line([0, 2]))
+    assert gradient(nested(data, 100)).per_leaf("Gradient")[0][0, 0, 0, 0] == 2
+    assert "nested more than" in gradient(nested(data, 1000), fails=True).errors[0]
+
+
+def slope_of_a_ramp(device):
+    run = gradient(image(f=2 * positions(*[np.arange(40.0)] * 3)[0]), Device=device)
+    return set(run["Gradient"][..., 0].ravel()), run.report["backend"]
+
+
+def test_a_forked_child_computes(device):
+    assert slope_of_a_ramp(device)[0] == {2}
+    held = gradient(image(f=np.ones((9, 9, 9))), Device=device)  # It keeps the GPU open.
+    reader, writer = multiprocessing.Pipe()
+    if (child := os.fork()) == 0:
+        try:
+            writer.send((slope_of_a_ramp(0 if device == 1 else 2), held["Gradient"].any()))
+        finally:
+            os._exit(0)
+    answered = reader.poll(60)
+    os.kill(child, 9)
+    os.waitpid(child, 0)
+    assert answered
+    assert reader.recv() == (({2}, "CPU"), False)

@@ -1,0 +1,117 @@
+"""Blanking, inverted masks, and what the report says of the valid samples."""
+
+import numpy as np
+import pytest
+from Support import reference
+from Support.datasets import corner, group, image, line, tiles, to_vtk
+from Support.filters import assert_close, assert_same, fill_gaps, gradient, smooth, surface
+from Support.splits import RandomSplit
+from Support.surfaces import cells_as_rows, cells_of, points_of
+from vtkmodules.vtkCommonDataModel import vtkDataSetAttributes as Flags
+from vtkmodules.vtkCommonDataModel import vtkHyperTreeGrid
+
+
+def hide_points(data, hidden):
+    data.GetPointData().AddArray(to_vtk((hidden * Flags.HIDDENPOINT).astype("u1"), "vtkGhostType"))
+    return data
+
+
+def hide_cells(data, hidden):
+    data.GetCellData().AddArray(to_vtk((hidden * Flags.HIDDENCELL).astype("u1"), "vtkGhostType"))
+    return data
+
+
+def test_cells_beside_a_hidden_point_are_invalid(device):
+    f = line([10, 11, 12, 999, 999, 15, 16, 17, 18])
+    data = hide_points(image(cells=True, flat=(1, 2), f=f), line(np.arange(10) == 4))
+    slopes = gradient(data, Device=device)["Gradient"][:, 0, 0, 0]
+    np.testing.assert_array_equal(slopes, [1, 1, 1, np.nan, np.nan, 1, 1, 1, 1])
+
+
+@pytest.mark.parametrize("flat", [(), (0,), (2,)])
+def test_the_invalid_cells_are_those_that_vtk_does_not_show(device, flat):
+    random, shape = np.random.default_rng(0), [1 if a in flat else 11 for a in range(3)]
+    f = random.normal(size=shape)
+    data = hide_cells(image(cells=True, flat=flat, f=f), random.random(shape) < 0.05)
+    hide_points(data, random.random(data.GetDimensions()) < 0.03)
+    shown = np.reshape([data.IsCellVisible(n) for n in range(f.size)], shape[::-1]).T > 0
+    expected = reference.gradient(f, reference.indices(f), valid=shown)
+    assert_close(gradient(data, Device=device, ScalarArray="f")["Gradient"], expected, 1e-13)
+    assert not fill_gaps(data, Device=device, Array="f")["Was Filled"].any()
+
+
+@pytest.mark.parametrize("shape", [(19, 17, 13), (1, 33, 25)])
+def test_no_surface_lies_in_a_hidden_cell(device, shape):
+    random = np.random.default_rng(1)
+    u, hidden = (
+        random.normal(size=(*shape, 3)),
+        random.random(np.maximum(np.array(shape) - 1, 1)) < 0.4,
+    )
+    settings = {"Device": device, "Velocity": "u", "IsovalueMode": 1, "Isovalue": 0.1}
+    shown, rest, whole = (
+        surface(hide_cells(image(u=u), marks), **settings).output
+        for marks in (hidden, ~hidden, 0 * hidden)
+    )
+    assert sorted(cells_as_rows(shown) + cells_as_rows(rest)) == cells_as_rows(whole)
+    centres = points_of(shown)[cells_of(shown)].mean(1)
+    inner = centres[np.all((centres % 1 > 1e-9) | (np.array(shape) == 1), 1)]  # Not in a face.
+    assert len(inner) > 100
+    assert not hidden[tuple(inner.astype(int).T)].any()
+
+    # In patches that share planes, a cell's lowest corner can belong to the patch before it.
+    patches = []
+    for box in tiles(hidden.shape, 6):
+        points = tuple(slice(s.start, s.stop + 1) for s in box)
+        patches.append(hide_cells(image(start=corner(box), u=u[points]), hidden[box]))
+    assert cells_as_rows(surface(group(*patches), **settings).output) == cells_as_rows(shown)
+
+
+def test_an_inverted_mask_picks_the_invalid_samples(device):
+    random = np.random.default_rng(2)
+    f, m = random.normal(size=(2, 12, 11, 10))
+    run = gradient(image(f=f, m=m), Device=device, ScalarArray="f", MaskArray="m", MaskRange=(0, 1))
+    for invert in (True, False, True):
+        valid = ((m >= 0) & (m <= 1)) != invert
+        expected = reference.gradient(f, reference.indices(f), valid=valid)
+        assert_close(run.update(InvertMask=invert)["Gradient"], expected, 1e-13)
+    assert run.update(MaskArray="").report["valid_share"] == 1
+
+
+@pytest.mark.parametrize("seed", range(500, 520))
+def test_the_valid_share_counts_shared_samples_once(device, seed):
+    split = RandomSplit(seed)
+    report = gradient(
+        group(*split.patches), Device=device, ScalarArray="u", **split.properties
+    ).report
+    assert report["samples"] == split.valid.size
+    assert report["valid_share"] == pytest.approx(split.valid.mean())
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("mark", [1e37, -1e20, -9.99e33, 9.969209968386869e36, 3.4028234e38])
+def test_a_value_that_looks_like_a_fill_value_is_a_warning(device, dtype, mark):
+    f = np.ones((20, 20, 20), dtype)
+    f[9, 10, 11] = mark
+    run = gradient(image(f=f), Device=device, warns=True)
+    assert f"magnitude {abs(mark):g}, which looks like a fill value" in run.warnings[0]
+    assert run.report["warnings"][0] in run.warnings[0]
+    assert not np.nansum(run.update(MaskArray="f", MaskRange=(-1e9, 1e9))["Gradient"])
+
+
+def test_the_mass_of_the_sun_in_grams_is_no_fill_value(device):
+    assert gradient(image(f=line([1.98847e33, 0])), Device=device).report["warnings"] == []
+
+
+def test_a_leaf_that_is_no_dataset_is_a_warning():
+    run = gradient(group(image(f=line([0, 2])), vtkHyperTreeGrid()), warns=True)
+    assert "1 of 2 blocks get no results" in run.warnings[0]
+
+
+@pytest.mark.parametrize("attribute", ["Scalars", "Vectors"])
+def test_a_result_that_replaces_its_input_stays_active(attribute):
+    data = image(u=np.random.default_rng(3).normal(size=(5, 5, 5, 3)))
+    getattr(data.GetPointData(), "SetActive" + attribute)("u")
+    run = smooth(data, ResultArrayName="u")
+    assert getattr(run.output.GetPointData(), "Get" + attribute)().GetName() == "u"
+    assert_same(run["u"], smooth(data)["Smoothed"])
+    assert gradient(data, ResultArrayName="u").output.GetPointData().GetVectors() is None
