@@ -133,7 +133,9 @@ const ArrayCatalog::Entry& ArrayCatalog::FindDefault(const ArrayChoice& choice,
     if (choice.Attribute < 0 && attribute != vtkDataSetAttributes::VECTORS &&
         entry.Name != vtkDataSetAttributes::GhostArrayName())
       return entry;
-  fail(choice.Property, ": no array is chosen. ", this->Listing());
+  fail(choice.Property, ": no array is chosen",
+       attribute == vtkDataSetAttributes::VECTORS ? ", and none looks like a velocity. " : ". ",
+       this->Listing());
 }
 
 void ArrayCatalog::GuessVelocity(std::vector<ArrayChoice>& values) const {

@@ -4,15 +4,18 @@
 
 namespace eddyline {
 
-std::string ToJson(const Report& report) {
+std::string ToJson(const Report& report, const std::vector<std::string>& arrays) {
+  const auto listOf = [](const std::vector<std::string>& items) {
+    Json::Value list = Json::arrayValue;
+    for (const std::string& item : items)
+      list.append(item);
+    return list;
+  };
   Json::Value json;
   json["backend"] = report.backend();
-  json["devices"] = Json::arrayValue;
-  for (const std::string& device : report.devices)
-    json["devices"].append(device);
-  json["warnings"] = Json::arrayValue;
-  for (const std::string& warning : report.warnings)
-    json["warnings"].append(warning);
+  json["devices"] = listOf(report.devices);
+  json["arrays"] = listOf(arrays);
+  json["warnings"] = listOf(report.warnings);
   json["blocks"] = Json::Int64{report.work.blocks};
   json["dense_blocks"] = report.denseBlocks;
   json["valid_samples"] = Json::UInt64{report.work.loaded.validSamples};

@@ -5,6 +5,6 @@
 namespace eddyline {
 
 /// With the keys that Documentation/Filters.md lists.
-std::string ToJson(const Report& report);
+std::string ToJson(const Report& report, const std::vector<std::string>& arrays);
 
 } // namespace eddyline

@@ -8,12 +8,13 @@
 #include <vtkCompositeDataSet.h>
 #include <vtkDataObjectTreeIterator.h>
 #include <vtkFieldData.h>
+#include <vtkMultiBlockDataSet.h>
 #include <vtkSmartPointer.h>
 
 namespace eddyline {
 namespace {
 
-constexpr std::size_t MaxDepth = 100;
+constexpr int MaxDepth = 100;
 
 using Objects = std::vector<vtkSmartPointer<vtkDataObject>>;
 
@@ -32,9 +33,6 @@ void ForEachChild(vtkCompositeDataSet* node, F visit) {
 
 void Walk(vtkDataObject* node, std::vector<int>& path, const VisitLeaf& visit) {
   if (auto* branch = vtkCompositeDataSet::SafeDownCast(node)) {
-    if (path.size() == MaxDepth)
-      fail("The tree is nested more than ", MaxDepth,
-           " deep. Apply Merge Blocks or Extract Block first.");
     path.push_back(0);
     ForEachChild(branch, [&](vtkCompositeDataIterator* child) {
       Walk(child->GetCurrentDataObject(), path, visit);
@@ -59,8 +57,13 @@ void FillTree(vtkCompositeDataSet* from, vtkCompositeDataSet* to, Objects::itera
 
 } // namespace
 
-void CheckDepth(vtkDataObject* root) {
-  ForEachLeaf(root, [](vtkDataObject*, const std::vector<int>&) {});
+void CheckDepth(vtkDataObject* node, int depth) {
+  // Only multiblocks nest at will. Starting an iterator on one costs the square of its depth.
+  auto* branch = vtkMultiBlockDataSet::SafeDownCast(node);
+  if (branch && depth == MaxDepth)
+    fail("The tree is nested more than ", MaxDepth, " deep. Put its blocks into a flatter one.");
+  for (unsigned child = 0; branch && child < branch->GetNumberOfBlocks(); ++child)
+    CheckDepth(branch->GetBlock(child), depth + 1);
 }
 
 void ForEachLeaf(vtkDataObject* root, const VisitLeaf& visit) {

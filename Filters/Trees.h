@@ -10,7 +10,7 @@ class vtkDataObject;
 namespace eddyline {
 
 /// Throws if a tree is nested so deeply that VTK would take long to walk it.
-void CheckDepth(vtkDataObject* root);
+void CheckDepth(vtkDataObject* node, int depth = 0);
 
 /// Takes a leaf, and the child numbers from the root down to it.
 using VisitLeaf = std::function<void(vtkDataObject*, const std::vector<int>&)>;

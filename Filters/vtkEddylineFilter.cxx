@@ -133,7 +133,7 @@ void vtkEddylineFilter::Execute(eddyline::Communicator& ranks, vtkDataObject* in
   eddyline::Report report = run.finish();
   if (!leftOut.empty())
     report.warnings.push_back(leftOut);
-  this->Report = eddyline::ToJson(report);
+  this->Report = eddyline::ToJson(report, selection.Values);
   eddyline::MarkPassedOn(output, lastChange);
   for (const std::string& warning : report.warnings)
     if (ranks.rank() == 0)

@@ -45,15 +45,8 @@ def read(path: Path) -> Any:
     return source
 
 
-def velocity_of(proxy: Any) -> list[str]:
-    """The vector or the scalars that a filter has chosen by itself."""
-    names = (proxy.Velocity[1], proxy.VelocityY[1], proxy.VelocityZ[1])
-    return [name for name in names if name != "None"]
-
-
-def speed_of(source: Any, surface: Any) -> Any:
+def speed_of(source: Any, names: list[str], cells: bool) -> Any:
     """The source with one more array, Speed."""
-    cells, names = surface.Velocity[0] == "CELLS", velocity_of(surface)
     # Unlike Calculator's mag(), the Python Calculator also takes vectors of two components.
     arrays = [f"inputs[0].{'Cell' if cells else 'Point'}Data[{name!r}]" for name in names]
     squares = " + ".join(f"{array} ** 2" for array in arrays)
@@ -65,7 +58,7 @@ def speed_of(source: Any, surface: Any) -> Any:
     )
 
 
-def draw(source: Any, surface: Any, picture: str) -> None:
+def draw(source: Any, surface: Any, velocity: list[str], picture: str) -> None:
     """Vortex surfaces of a volume, or their outlines over a plane, coloured by speed."""
     sizes = np.diff(np.reshape(source.GetDataInformation().GetBounds(), (3, 2)))
     view = simple.CreateRenderView(ViewSize=[1000, 700], OrientationAxesVisibility=0)
@@ -76,8 +69,9 @@ def draw(source: Any, surface: Any, picture: str) -> None:
     else:
         display.SetScalarColoring(None, 0)
         simple.SetProperties(display, AmbientColor=[0, 0, 0], DiffuseColor=[0, 0, 0], LineWidth=3)
-        display = simple.Show(speed_of(source, surface), view, Representation="Surface")
-        simple.ColorBy(display, (surface.Velocity[0], "Speed"))
+        cells = source.PointData.GetArray(velocity[0]) is None
+        display = simple.Show(speed_of(source, velocity, cells), view, Representation="Surface")
+        simple.ColorBy(display, ("CELLS" if cells else "POINTS", "Speed"))
         view.CameraPosition = np.ravel(sizes == 0).astype(float).tolist()
         view.CameraViewUp = [0, 0, 1] if sizes[2] else [0, 1, 0]
     display.SetScalarBarVisibility(view, True)
@@ -89,24 +83,21 @@ def draw(source: Any, surface: Any, picture: str) -> None:
 def main(path: Path, picture: str) -> None:
     source = read(path)
     vortex = simple.EddylineVortex(Input=source)
-    if not vortex.Velocity[1]:
-        names = [array.Name for data in (source.PointData, source.CellData) for array in data]
-        sys.exit(f"None of the arrays {names} looks like a velocity. Choose one in ./run gui.")
     vortex.UpdatePipeline()
     vortex.UpdatePropertyInformation()
     report = json.loads(vortex.GetPropertyValue("Report"))
     if not report:
-        sys.exit(1)  # The filter has said why.
+        sys.exit("To choose the arrays yourself, use ./run gui.")  # The filter has said why.
 
     print(
-        f"Vorticity and Q of {', '.join(velocity_of(vortex))} in {path.name}:",
+        f"Vorticity and Q of {', '.join(report['arrays'])} in {path.name}:",
         f"{report['valid_samples']:,} samples",
         f"in {report['milliseconds']:.1f} ms on {', '.join(report['devices'])}.",
     )
     if "why_no_gpu" in report:
         print(report["why_no_gpu"])
     surface = simple.EddylineVortexSurface(Input=source, IsovalueMode="Standard Deviations")
-    draw(source, surface, picture)
+    draw(source, surface, report["arrays"], picture)
     print(f"The picture of Q = {surface.FieldData['Isovalue'].GetRange()[0]:.4g} is {picture}")
 
 

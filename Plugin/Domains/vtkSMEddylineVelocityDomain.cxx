@@ -8,7 +8,6 @@
 #include <vtkPVDataSetAttributesInformation.h>
 #include <vtkSMProperty.h>
 #include <vtkSMPropertyHelper.h>
-#include <vtkSMProxy.h>
 
 vtkStandardNewMacro(vtkSMEddylineVelocityDomain);
 
@@ -31,29 +30,11 @@ eddyline::VelocityArrays vtkSMEddylineVelocityDomain::Guess(vtkPVDataInformation
 int vtkSMEddylineVelocityDomain::SetDefaultValues(vtkSMProperty* property, bool unchecked) {
   const eddyline::VelocityArrays guess =
       Guess(this->GetInputDataInformation("Input"), eddyline::Trust::ActiveVectors);
-  // Without a guess, as when the input has not run yet, the VTK filter guesses once it has data.
-  if (guess.names.empty())
+  if (guess.names.size() != 1)
     return 0;
-
-  vtkSMProxy* proxy = property->GetParent();
-  const auto choose = [&](const char* name, std::size_t component) {
-    vtkSMPropertyHelper helper(proxy, name);
-    helper.SetUseUnchecked(unchecked);
-    helper.SetInputArrayToProcess(guess.cells ? vtkDataObject::CELL : vtkDataObject::POINT,
-                                  guess.names[component].c_str());
-  };
-  if (property == proxy->GetProperty("Velocity")) {
-    choose("Velocity", 0);
-    return 1;
-  }
-
-  vtkSMPropertyHelper first(proxy, "Velocity");
-  first.SetUseUnchecked(unchecked);
-  const char* chosen = first.GetInputArrayNameToProcess();
-  if (guess.names.size() == 1 || !chosen || guess.names[0] != chosen)
-    return 0;
-  choose("VelocityY", 1);
-  if (guess.names.size() == 3)
-    choose("VelocityZ", 2);
+  vtkSMPropertyHelper velocity(property);
+  velocity.SetUseUnchecked(unchecked);
+  velocity.SetInputArrayToProcess(guess.cells ? vtkDataObject::CELL : vtkDataObject::POINT,
+                                  guess.names[0].c_str());
   return 1;
 }

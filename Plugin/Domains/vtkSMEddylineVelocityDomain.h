@@ -13,8 +13,8 @@
  * @class vtkSMEddylineVelocityDomain
  * @brief The arrays of the input, with the guessed velocity as the default.
  *
- * It serves the properties Velocity and VelocityY. The second also gives VelocityZ its default, so
- * that a script which names two components does not get a third.
+ * Separate scalars leave the property empty, as does an input that has not run yet, and the VTK
+ * filter then guesses. So a script that names an array later finds no other components set.
  */
 class VTKEDDYLINEDOMAINS_EXPORT vtkSMEddylineVelocityDomain : public vtkSMArrayListDomain {
 public:

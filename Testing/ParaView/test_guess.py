@@ -6,6 +6,7 @@ from paraview import servermanager, simple
 from Support.datasets import attributes, image, values_of
 from Support.filters import assert_same, vortex
 from Support.programs import save
+from Support.proxies import report_of
 
 ROLES = ("Velocity", "VelocityY", "VelocityZ")
 
@@ -57,7 +58,8 @@ def test_the_proxy_and_the_filter_guess_alike(tmp_path, arrays, expected, cells)
     named = vortex(data, **dict(zip(ROLES, expected.split())))["Vorticity"]
     assert_same(vortex(data)["Vorticity"], named)
     proxy = simple.EddylineVortex(Input=reader_of(data, tmp_path))
-    assert chosen_by(proxy) == expected
+    assert report_of(proxy)["arrays"] == expected.split()
+    assert chosen_by(proxy) == ("" if " " in expected else expected)
     assert_same(values_of(servermanager.Fetch(proxy), "Vorticity"), named)
 
 
@@ -72,6 +74,9 @@ def test_a_script_gets_no_more_components_than_it_names(tmp_path):
     source = reader_of(data, tmp_path)
     assert chosen_by(simple.EddylineVortex(Input=source, Velocity="B")) == "B"
     assert chosen_by(simple.EddylineVortex(Input=source, Velocity="u", VelocityY="v")) == "u v"
+    later = simple.EddylineVortex(Input=source)
+    later.Velocity, later.VelocityY = ["POINTS", "u"], ["POINTS", "v"]
+    assert report_of(later)["arrays"] == ["u", "v"]
     two = vortex(data, Velocity="u", VelocityY="v")["Vorticity"]
     assert_same(vortex(data, VelocityY="v")["Vorticity"], two)
 

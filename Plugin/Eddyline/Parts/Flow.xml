@@ -7,9 +7,9 @@
 </StringVectorProperty>
 <StringVectorProperty name="VelocityY" command="SetInputArrayToProcess"
     number_of_elements="5" element_types="0 0 0 0 2" default_values="2;0;0;0;None" default_values_delimiter=";">
-  <EddylineVelocityDomain name="array_list" none_string="None" input_domain_name="arrays">
+  <ArrayListDomain name="array_list" none_string="None" input_domain_name="arrays">
     <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
-  </EddylineVelocityDomain>
+  </ArrayListDomain>
   <Documentation>The y component, if the velocity is saved as separate scalars.</Documentation>
 </StringVectorProperty>
 <StringVectorProperty name="VelocityZ" command="SetInputArrayToProcess"
@@ -17,7 +17,6 @@
   <ArrayListDomain name="array_list" none_string="None" input_domain_name="arrays">
     <RequiredProperties><Property name="Input" function="Input"/></RequiredProperties>
   </ArrayListDomain>
-  <Hints><NoDefault/></Hints> <!-- It gets its default together with VelocityY. -->
   <Documentation>The z component, if the velocity is saved as three separate scalars.</Documentation>
 </StringVectorProperty>
 <PropertyGroup label="Flow">
