@@ -23,6 +23,7 @@ add_library(EddylineEngine SHARED
   Operators/Derivatives/Differentiate.cxx
   Operators/Derivatives/Weights.cxx
   Operators/FillGaps/FillGaps.cxx
+  Operators/FillGaps/Nearness.cxx
   Operators/FillGaps/OnCpu.cxx
   Operators/Smooth/CpuSweep.cxx
   Operators/Smooth/Smooth.cxx

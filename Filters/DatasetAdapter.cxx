@@ -171,7 +171,6 @@ std::vector<Leaf> DatasetAdapter::MakeLeaves(const ArraySelection& selection,
   for (const ArraySelection::Selector& selector : selection.Selectors)
     if (!selector.Name.empty())
       this->Needed.push_back(selector.Name);
-  this->Needed.insert(this->Needed.end(), carried.begin(), carried.end());
   const auto hiddenFlag = [](bool cells) {
     return cells ? std::uint8_t{vtkDataSetAttributes::HIDDENCELL}
                  : std::uint8_t{vtkDataSetAttributes::HIDDENPOINT};
@@ -201,8 +200,12 @@ std::vector<Leaf> DatasetAdapter::MakeLeaves(const ArraySelection& selection,
     };
     for (const std::string& name : selection.Values)
       addInput(name, 0);
-    for (std::size_t i = 0; i < carried.size(); ++i)
+    for (std::size_t i = 0; i < carried.size(); ++i) {
+      if (!data->GetArray(carried[i].c_str()))
+        fail("PassArrays: some blocks lack '", carried[i],
+             "'. Choose arrays that all blocks have.");
       addInput(carried[i], i + 1);
+    }
     Selector* target = &arrays.mask;
     for (const ArraySelection::Selector& selector : selection.Selectors) {
       if (!selector.Name.empty())
@@ -210,13 +213,14 @@ std::vector<Leaf> DatasetAdapter::MakeLeaves(const ArraySelection& selection,
       target = &arrays.gaps;
     }
     arrays.flags = this->ReadFlags(dataset, leaf.points, leaf.cells);
-    arrays.gapFlag = arrays.hiddenCellFlag = 0;
+    arrays.invalidFlag = arrays.hiddenCellFlag = 0;
     arrays.hiddenFlag = hiddenFlag(leaf.cells);
     arrays.duplicateFlag = vtkDataSetAttributes::DUPLICATEPOINT; // Which is DUPLICATECELL too.
     if (leaf.cells || !this->PassesOn) // Hidden cells matter to point data only in a surface.
       leaf.otherFlags = reinterpret_cast<const std::uint8_t*>(
           this->ReadFlags(dataset, leaf.points, !leaf.cells).data);
     leaf.otherHiddenFlag = hiddenFlag(!leaf.cells);
+    leaf.otherDuplicateFlag = arrays.duplicateFlag;
   }
   return leaves;
 }

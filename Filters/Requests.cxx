@@ -1,5 +1,6 @@
 #include "Requests.h"
 
+#include "ControllerRanks.h"
 #include "VtkVersions.h"
 
 #include <vtkCellData.h>
@@ -9,6 +10,7 @@
 #include <vtkInformation.h>
 #include <vtkInformationIntegerRequestKey.h>
 #include <vtkInformationIntegerVectorKey.h>
+#include <vtkMultiProcessController.h>
 #include <vtkOverlappingAMR.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
@@ -47,17 +49,19 @@ Extent PieceExtent(vtkInformation* output, const Reach& layers) {
   return piece;
 }
 
-/// A stencil reads only its own level of AMR, so levels finer than any asked for stay unread.
-void AskForAllBlocks(vtkInformation* input) {
-  input->Remove(
-      Pipeline::LOAD_REQUESTED_BLOCKS()); // The reader then deals the blocks to the ranks.
+/// A stencil reads only its own level of AMR, so levels finer than any asked for stay unread. But
+/// ranks may ask for different ones, and a reader needs the same list from all.
+void AskForAllBlocks(vtkInformation* input, int ranks) {
+  // Without this key, the reader deals the blocks to the ranks.
+  input->Remove(Pipeline::LOAD_REQUESTED_BLOCKS());
   vtkInformationIntegerVectorKey* key = Pipeline::UPDATE_COMPOSITE_INDICES();
   auto* amr = vtkOverlappingAMR::SafeDownCast(input->Get(Pipeline::COMPOSITE_DATA_META_DATA()));
   if (!amr || input->Length(key) == 0)
     return input->Remove(key);
   const int last = *std::max_element(input->Get(key), input->Get(key) + input->Length(key));
   int count = 0;
-  for (unsigned level = 0; level < amr->GetNumberOfLevels() && count <= last; ++level)
+  for (unsigned level = 0; level < amr->GetNumberOfLevels() && (ranks > 1 || count <= last);
+       ++level)
     count += static_cast<int>(BlocksInLevel(amr, level));
   std::vector<int> blocks(count);
   std::iota(blocks.begin(), blocks.end(), 0);
@@ -67,11 +71,13 @@ void AskForAllBlocks(vtkInformation* input) {
 } // namespace
 
 bool IsStreamed(vtkInformation* output, int ranks) {
-  return output->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > ranks;
+  // A filter without a controller may still sit in a pipeline that all ranks run.
+  return output->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) >
+         std::max(ranks, CountRanks(vtkMultiProcessController::GetGlobalController()));
 }
 
 void AskUpstream(vtkInformation* input, vtkInformation* output, int ranks, const Reach& reach) {
-  AskForAllBlocks(input);
+  AskForAllBlocks(input, ranks);
   if (input->Has(Pipeline::WHOLE_EXTENT())) // Ranks still get only their pieces of it.
     input->Set(Pipeline::UPDATE_EXTENT(), input->Get(Pipeline::WHOLE_EXTENT()), 6);
   if (!IsStreamed(output, ranks))
@@ -93,10 +99,15 @@ void CutToPiece(vtkDataObject* data, vtkInformation* output) {
     vtkIdType leaves = 0;
     for (leaf->InitTraversal(); !leaf->IsDoneWithTraversal(); leaf->GoToNextItem())
       ++leaves;
+    const auto share = vtk::TakeSmartPointer(tree->NewInstance());
+    share->CopyStructure(tree);
+    share->GetFieldData()->ShallowCopy(tree->GetFieldData());
     vtkIdType number = 0;
     for (leaf->InitTraversal(); !leaf->IsDoneWithTraversal(); leaf->GoToNextItem())
-      if (number++ * output->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) / leaves != piece)
-        tree->SetDataSet(leaf, nullptr);
+      if (number++ * output->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) / leaves == piece)
+        share->SetDataSet(leaf, leaf->GetCurrentDataObject());
+    tree->Initialize();
+    tree->ShallowCopy(share);
     return;
   }
   Extent own =

@@ -32,8 +32,11 @@ struct Holders {
 
 vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result) {
   const FieldSpec& spec = result.spec;
-  auto array = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(withScalar(
-      spec.type, [](auto zero) { return int{vtkTypeTraits<decltype(zero)>::VTK_TYPE_ID}; })));
+  const int type = withScalar(
+      spec.type, [](auto zero) { return int{vtkTypeTraits<decltype(zero)>::VTK_TYPE_ID}; });
+  // Cell arrays would copy integers of the other 64-bit type.
+  auto array = vtk::TakeSmartPointer(
+      vtkDataArray::CreateDataArray(spec.type == ScalarType::int64 ? VTK_TYPE_INT64 : type));
   array->SetName(spec.name.c_str());
   array->SetNumberOfComponents(spec.components);
   for (std::size_t c = 0; c < spec.componentNames.size(); ++c)

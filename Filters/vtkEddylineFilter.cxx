@@ -64,7 +64,7 @@ void vtkEddylineFilter::PrintSelf(ostream& os, vtkIndent indent) {
 void vtkEddylineFilter::SetController(vtkMultiProcessController* controller) {
   if (this->Controller != controller) {
     this->Controller = controller;
-    this->InformationFailed = false;
+    this->FailedUpstream.clear();
     this->Modified();
   }
 }
@@ -146,24 +146,28 @@ int vtkEddylineFilter::ModifyRequest(vtkInformation* request, int when) {
   // which cannot fail. RequestData() ends the run on all ranks.
   if (when == vtkExecutive::AfterForward && this->HeldRequest) {
     request->Set(std::exchange(this->HeldRequest, nullptr));
-    request->Set(vtkExecutive::ALGORITHM_AFTER_FORWARD(), 1);
+    request->Set(this->HeldTiming, 1);
   }
-  using Pipeline = vtkStreamingDemandDrivenPipeline;
+  // Without a data object from upstream, the executive would not run the filter anyway.
   vtkInformationRequestKey* key = request->GetRequest();
-  if (when != vtkExecutive::BeforeForward || eddyline::CountRanks(this->Controller) == 1 ||
-      (key != Pipeline::REQUEST_INFORMATION() && key != Pipeline::REQUEST_DATA()) ||
+  if (when != vtkExecutive::BeforeForward || eddyline::CountRanks(this->Controller) == 1 || !key ||
+      key == vtkDemandDrivenPipeline::REQUEST_DATA_OBJECT() ||
       this->GetNumberOfInputConnections(0) == 0)
     return 1;
   vtkInformation* input = this->GetInputInformation();
   vtkExecutive* producer = vtkExecutive::PRODUCER()->GetExecutive(input);
   const int port = request->Get(vtkExecutive::FROM_OUTPUT_PORT());
   request->Set(vtkExecutive::FROM_OUTPUT_PORT(), vtkExecutive::PRODUCER()->GetPort(input));
-  (key == Pipeline::REQUEST_DATA() ? this->DataFailed : this->InformationFailed) =
-      !producer->ProcessRequest(request, producer->GetInputInformation(),
-                                producer->GetOutputInformation());
+  if (producer->ProcessRequest(request, producer->GetInputInformation(),
+                               producer->GetOutputInformation()))
+    this->FailedUpstream.erase(key);
+  else
+    this->FailedUpstream.insert(key);
   request->Set(vtkExecutive::FROM_OUTPUT_PORT(), port);
   request->Remove(this->HeldRequest = key);
-  request->Remove(vtkExecutive::ALGORITHM_AFTER_FORWARD());
+  request->Remove(this->HeldTiming = request->Has(vtkExecutive::ALGORITHM_AFTER_FORWARD())
+                                         ? vtkExecutive::ALGORITHM_AFTER_FORWARD()
+                                         : vtkExecutive::ALGORITHM_BEFORE_FORWARD());
   return 1;
 }
 
@@ -189,7 +193,7 @@ int vtkEddylineFilter::RequestData(vtkInformation*, vtkInformationVector** input
   eddyline::ControllerRanks ranks(streamed ? nullptr : this->Controller.Get());
   try {
     ranks.together([&] {
-      if (std::exchange(this->DataFailed, false) || this->InformationFailed)
+      if (!this->FailedUpstream.empty())
         eddyline::fail("A filter or reader upstream failed on rank ",
                        this->Controller->GetLocalProcessId(),
                        ", and says why in its own message. Some filters fail on a rank that has no "

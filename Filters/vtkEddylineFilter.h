@@ -9,9 +9,11 @@
 #include <array>
 #include <limits>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
+class vtkInformationIntegerKey;
 class vtkInformationRequestKey;
 class vtkMultiProcessController;
 
@@ -142,8 +144,10 @@ private:
   std::shared_ptr<eddyline::Engine> Engine;
   /// Of the producer that SetInputData() made. Being made announces no change to the data.
   vtkMTimeType OwnProducerTime = 0;
+  /// What ModifyRequest() has taken out of a request: its kind, and when algorithms get it.
   vtkInformationRequestKey* HeldRequest = nullptr;
-  bool InformationFailed = false, DataFailed = false; ///< Upstream, on this rank.
+  vtkInformationIntegerKey* HeldTiming = nullptr;
+  std::set<vtkInformationRequestKey*> FailedUpstream; ///< The kinds whose last request did.
 };
 
 #endif

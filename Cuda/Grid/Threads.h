@@ -74,8 +74,7 @@ public:
     offers_.push_back(&offer);
     anyOffer_ = true;
     lock.unlock();
-    for (int seat = 1; seat < threads; ++seat)
-      offered_.notify_one();
+    offered_.notify_one();
     work(0);
     lock = lockSoon();
     withdraw(offer);
@@ -90,10 +89,10 @@ private:
     std::atomic<int> working = 0;
   };
 
-  /// Loops often follow each other at once, and waking a thread takes about this long.
+  /// Loops often follow each other at once, and a thread that slept would be late for the next.
   template <class F>
   static bool happensSoon(F happened) {
-    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
     while (!happened())
       if (std::chrono::steady_clock::now() > end)
         return false;
@@ -130,6 +129,8 @@ private:
         withdraw(offer);
       ++offer.working;
       lock.unlock();
+      for (int more = 0; more < 3 && anyOffer_; ++more) // Waking takes time, so all share in it.
+        offered_.notify_one();
       offer.work(seat);
       lock = lockSoon();
       if (--offer.working == 0)

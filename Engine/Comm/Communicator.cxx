@@ -18,7 +18,7 @@ void Communicator::announce(Notice mine, const char* error) {
 
   // The text follows in further notices, up to its end or to what a SharedError holds.
   SharedError shared;
-  shared.passing = worst->failure == Notice::passing;
+  shared.retryable = worst->failure == Notice::retryable;
   const std::size_t part = mine.bytes.size();
   for (std::size_t done = 0; done + part < shared.message.size(); done += part) {
     mine.bytes = {};

@@ -16,7 +16,7 @@
 namespace eddyline {
 
 /// An error after which the work can be done again in another way.
-class PassingError : public Error {
+class RetryableError : public Error {
 public:
   using Error::Error;
 };
@@ -24,7 +24,7 @@ public:
 /// An error that all ranks know of, and throw at the same point. Making it takes no memory.
 struct SharedError : std::exception {
   std::array<char, 4096> message{};
-  bool passing = true; ///< Whether every rank that failed threw a PassingError.
+  bool retryable = true; ///< Whether every rank that failed threw a RetryableError.
 
   const char* what() const noexcept override { return message.data(); }
 };
@@ -52,8 +52,8 @@ public:
       checkpoint();
     } catch (const SharedError&) {
       throw;
-    } catch (const PassingError& error) {
-      announce({Notice::passing}, error.what());
+    } catch (const RetryableError& error) {
+      announce({Notice::retryable}, error.what());
     } catch (const std::bad_alloc&) {
       announce({Notice::fatal},
                "There is too little host memory. Use fewer samples or more nodes.");
@@ -103,7 +103,7 @@ public:
 
 private:
   struct Notice {
-    enum Failure : long long { none, passing, fatal } failure = none;
+    enum Failure : long long { none, retryable, fatal } failure = none;
     long long size = 0;
     std::array<std::byte, 48> bytes{}; ///< A message that is this short travels with its notice.
   };

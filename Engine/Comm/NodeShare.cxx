@@ -7,7 +7,7 @@
 
 namespace eddyline {
 
-GpuSeat shareGpus(const std::vector<std::vector<GpuUuid>>& seenByRank, int rank) {
+GpuShare shareGpus(const std::vector<std::vector<GpuUuid>>& seenByRank, int rank) {
   std::map<GpuUuid, int> users;
   int device = 0;
   for (const std::vector<GpuUuid>& seen : seenByRank) {
@@ -46,7 +46,7 @@ double cpuQuota(const std::filesystem::path& root) {
 }
 
 NodeShare::NodeShare(Communicator& all) {
-  struct Seat {
+  struct Place {
     std::array<char, 256> host;
     cpu_set_t cores;
   } mine{};
@@ -54,16 +54,18 @@ NodeShare::NodeShare(Communicator& all) {
   sched_getaffinity(0, sizeof mine.cores, &mine.cores);
   host = mine.host.data();
 
+  int neighbours = 0;
   int sharers = 0;
-  for (Seat& seat : all.concatenate(std::vector{mine})) {
-    CPU_AND(&seat.cores, &seat.cores, &mine.cores);
-    sharers += seat.host == mine.host && CPU_COUNT(&seat.cores) > 0 ? 1 : 0;
+  for (Place& place : all.concatenate(std::vector{mine})) {
+    CPU_AND(&place.cores, &place.cores, &mine.cores);
+    neighbours += place.host == mine.host ? 1 : 0;
+    sharers += place.host == mine.host && CPU_COUNT(&place.cores) > 0 ? 1 : 0;
   }
-  static const double quota = std::ceil(cpuQuota());
-  const auto cores = static_cast<int>(std::min<double>(CPU_COUNT(&mine.cores), quota));
   // On a machine with more cores than a cpu_set_t holds, none are known.
-  threads =
-      sharers > 0 ? std::clamp(cores / sharers, 1, omp_get_max_threads()) : omp_get_max_threads();
+  const int cores = sharers > 0 ? CPU_COUNT(&mine.cores) / sharers : omp_get_max_threads();
+  static const double quota = std::ceil(cpuQuota());
+  threads = std::clamp(static_cast<int>(std::min<double>(cores, quota / neighbours)), 1,
+                       omp_get_max_threads());
 }
 
 } // namespace eddyline

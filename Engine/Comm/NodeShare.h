@@ -11,13 +11,13 @@ namespace eddyline {
 /// Tells GPUs apart, whatever number a process knows them by.
 using GpuUuid = std::array<char, 16>;
 
-struct GpuSeat {
+struct GpuShare {
   int device = 0;  ///< Among the GPUs that this process sees.
   int sharers = 1; ///< The ranks that use it.
 };
 
 /// Each rank in turn takes the least used of the GPUs that it sees.
-GpuSeat shareGpus(const std::vector<std::vector<GpuUuid>>& seenByRank, int rank);
+GpuShare shareGpus(const std::vector<std::vector<GpuUuid>>& seenByRank, int rank);
 
 /// The cores' worth of time that the control groups of this process allow, or infinity.
 double cpuQuota(const std::filesystem::path& root = "/");

@@ -54,12 +54,12 @@ struct PassRunner {
   }
 
   void load(int number, Workspace& workspace) const {
-    const auto stage = [&](Staging& staging) {
+    const auto pack = [&](Staging& staging) {
       staging.inPlace = true;
-      return stageLoad(job.program, pass, {number, number + 1}, blocks.fields, staging);
+      return packLoad(job.program, pass, {number, number + 1}, blocks.fields, staging);
     };
     Staging measure;
-    stage(measure);
+    pack(measure);
     workspace.staging.resize(std::max(workspace.staging.size(), measure.used()));
     Staging staging(workspace.staging.data(), workspace.staging.data());
 
@@ -67,7 +67,7 @@ struct PassRunner {
     const FieldSpec& input = job.program.fields[0];
     workspace.counts += host::load(
         {blocks, input.at(workspace.blocks.data(), strip.firstBlock), job.program.unusable},
-        stage(staging));
+        pack(staging));
     const std::size_t bytes = job.grid().blockSize() * input.sampleBytes();
     StreamCopier()(static_cast<std::byte*>(blocks.fields[0].data) + strip.firstBlock * bytes,
                    workspace.blocks.data(), strip.length * bytes);

@@ -43,11 +43,21 @@ Bytes blank(const Leaf& leaf, Patch& patch, int threads) {
       });
   });
   patch.flags = {flags.data(), ScalarType::uint8};
-  patch.gapFlag = invalidState;
+  patch.invalidFlag = invalidState;
   patch.hiddenFlag = wallState;
   patch.duplicateFlag = duplicateState;
   patch.hiddenCellFlag = hiddenCellState;
   return flags;
+}
+
+void unblankGhostCells(const Leaf& leaf, const Extent3& cells, Bytes& flags) {
+  if (leaf.cells || flags.empty())
+    return;
+  const Extent3 points = Extent3::ofSize(leaf.points.size());
+  cells.intersect(points.cells()).forEach([&](Index3 at) {
+    if ((leaf.otherFlags[FlatIndex<3>::over(points.cells())(at)] & leaf.otherDuplicateFlag) != 0)
+      flags[FlatIndex<3>::over(points)(at)] &= ~std::byte{hiddenCellState};
+  });
 }
 
 } // namespace eddyline

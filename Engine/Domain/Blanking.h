@@ -9,4 +9,8 @@ namespace eddyline {
 /// point notes that its cell is. If any are hidden, `patch` gets new flags, which the result holds.
 Bytes blank(const Leaf& leaf, Patch& patch, int threads);
 
+/// Takes that note off again for the duplicate ghosts among `cells`, which another patch decides
+/// on.
+void unblankGhostCells(const Leaf& leaf, const Extent3& cells, Bytes& flags);
+
 } // namespace eddyline

@@ -35,8 +35,8 @@ struct Hash {
   }
 };
 
-/// Of a patch's samples in the world, and of its parent in the tree.
-std::uint64_t hashOfPlace(const PatchGeometry& patch) {
+/// Of where a patch's samples lie in the world, and perhaps of its parent in the tree.
+std::uint64_t hashOfPlace(const PatchGeometry& patch, bool withParent) {
   Hash hash;
   hash.add(patch.size.at);
   hash.add(patch.origin.at);
@@ -44,7 +44,8 @@ std::uint64_t hashOfPlace(const PatchGeometry& patch) {
     hash.add(patch.steps()[axis].at);
     hash.add(patch.points[axis]);
   }
-  hash.add(std::vector(patch.path.begin(), patch.path.end() - 1));
+  if (withParent)
+    hash.add(std::vector(patch.path.begin(), patch.path.end() - 1));
   return hash.bits;
 }
 
@@ -72,12 +73,14 @@ bool disagree(const Patch& a, const Patch& b, const Extent3& box, Index3 offset,
 
 } // namespace
 
-std::vector<int> findTwins(Communicator& ranks, const PatchStore& store, int threads) {
+std::vector<int> findTwins(Communicator& ranks, const PatchStore& store, bool siblingsOnly,
+                           int threads) {
   const std::vector<PatchGeometry>& patches = store.geometry();
   std::vector<int> twins(patches.size());
   std::iota(twins.begin(), twins.end(), 0);
   std::vector<std::uint64_t> places(patches.size());
-  std::transform(patches.begin(), patches.end(), places.begin(), hashOfPlace);
+  std::transform(patches.begin(), patches.end(), places.begin(),
+                 [&](const PatchGeometry& patch) { return hashOfPlace(patch, siblingsOnly); });
   std::unordered_map<std::uint64_t, int> pileSizes;
   for (const std::uint64_t place : places)
     ++pileSizes[place];
@@ -110,7 +113,7 @@ std::vector<int> findTwins(Communicator& ranks, const PatchStore& store, int thr
   return twins;
 }
 
-void markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>& contacts,
+bool markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>& contacts,
                    int threads) {
   const std::vector<PatchGeometry>& patches = store.geometry();
   const auto half = [&](const Contact& c) {
@@ -138,7 +141,7 @@ void markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>&
       suspects.push_back({i, store.isLocal(c.b) ? -1 : static_cast<int>(parts.size()) - 1, false});
   }
   if (!anywhere)
-    return;
+    return false;
 
   const std::vector<Patch> fetched = store.fetch(parts);
   std::vector<std::array<Line, 2>> lines(threads);
@@ -151,6 +154,7 @@ void markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>&
       });
   for (const Suspect& suspect : ranks.concatenate(suspects))
     contacts[suspect.contact].conflict = suspect.conflict;
+  return std::any_of(contacts.begin(), contacts.end(), [](const Contact& c) { return c.conflict; });
 }
 
 } // namespace eddyline

@@ -10,9 +10,8 @@ struct Covered {
   Extent3 cubes; ///< The cubes between samples that reach into it, by their lowest corner.
 };
 
-/// For the patches of all ranks, whose ghosts are data too. Only images have levels. Unless the
-/// lattices are known to be `levels`, a patch covers only a lattice that it overlaps by ghosts
-/// alone.
+/// The parts of `lattice` that finer images of any rank cover, with their ghosts. Unless the
+/// lattices are known to be `levels`, a finer patch counts only if no more than ghosts overlap.
 std::vector<Covered> findCovered(const Domain& domain, const Lattice& lattice, bool levels);
 
 } // namespace eddyline

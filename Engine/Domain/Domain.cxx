@@ -1,5 +1,6 @@
 #include "Domain/Domain.h"
 
+#include "Domain/Blanking.h"
 #include "Domain/Conflicts.h"
 #include "Domain/Halo.h"
 #include "Domain/Join.h"
@@ -48,12 +49,24 @@ Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const Domai
   describeInputs();
   const std::vector<PatchGeometry>& patches = store_.geometry();
   Contacts contacts;
-  if (options.joinPatches) {
-    contacts = Contacts(patches, findTwins(ranks, store_, threads), threads);
-    warning_ = contacts.warning;
-    markConflicts(ranks, store_, contacts.pairs, threads);
+  // Twins in different branches must be told apart only if some branches hold different data.
+  for (const bool siblingsOnly : {false, true}) {
+    if (!options.joinPatches)
+      break;
+    std::vector<int> twins = findTwins(ranks, store_, siblingsOnly, threads);
+    if (twins == contacts.twins)
+      break;
+    contacts = Contacts(patches, std::move(twins), threads);
+    if (!markConflicts(ranks, store_, contacts.pairs, threads))
+      break;
   }
+  warning_ = contacts.warning;
   lattices_ = options.joinPatches ? joinPatches(patches, contacts) : separatePatches(patches);
+  for (const Contact& c : contacts.pairs)
+    for (const auto& [own, other, offset] : {std::tuple(c.a, c.b, c.offset), {c.b, c.a, -c.offset}})
+      if (const int leaf = patches[own].leaf; c.aligned && store_.isLocal(own))
+        unblankGhostCells(leaves[leaf], patches[other].core.cells().shift(offset),
+                          store_.blanked(leaf));
   samples_ = countDistinctSamples(lattices_, contacts);
   wrapLattices(lattices_, options.periodic, options.periodicEndsCoincide);
 }

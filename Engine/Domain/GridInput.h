@@ -11,9 +11,9 @@ using VolumeBlock = BlockShape<8, 8, 8>;
 /// For flat grids, whose axes are ordered to put the flat one last.
 using PlaneBlock = BlockShape<16, 16, 1>;
 
-/// However many lattices there are, they need at most four grids: one for volumes, and one for
-/// planes of each orientation. In a grid they are stacked along the last axis, out of each other's
-/// reach.
+/// There is a grid for volumes, and one for planes of each orientation. Its lattices are stacked
+/// along the last axis, out of each other's reach. Only if the indices run out is there a second of
+/// a kind.
 struct GridInput {
   struct Placement {
     const Lattice* lattice;

@@ -6,8 +6,8 @@
 
 namespace eddyline {
 
-/// Joins all that line up, except across the two branches of the tree that part the patches of a
-/// conflict. It reorders the contacts, and uses up their axes.
+/// Joins patches that line up. If two patches conflict, the two subtrees below their common
+/// ancestor are never joined. It reorders the contacts, and uses up their axes.
 std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Contacts& contacts);
 
 /// A lattice for each patch.

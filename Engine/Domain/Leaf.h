@@ -25,7 +25,7 @@ struct Leaf {
   Patch arrays;
   /// A byte for each point if the samples are cells, and else for each cell; or null.
   const std::uint8_t* otherFlags = nullptr;
-  std::uint8_t otherHiddenFlag = 0; ///< The bit in those that hides a point or cell.
+  std::uint8_t otherHiddenFlag = 0, otherDuplicateFlag = 0; ///< Their bits.
 
   Extent3 samples() const { return cells ? points.cells() : points; }
 };

@@ -59,7 +59,7 @@ struct Patch {
   Selector mask;                ///< Samples that it does not pick are walls.
   Selector gaps;                ///< Samples that it picks are gaps.
   ArrayRef flags; ///< A byte a sample, of which these bits count. By default it is a State.
-  std::uint8_t gapFlag = invalidState;
+  std::uint8_t invalidFlag = invalidState;
   std::uint8_t hiddenFlag = wallState;
   std::uint8_t duplicateFlag = duplicateState;
   std::uint8_t hiddenCellFlag = hiddenCellState;

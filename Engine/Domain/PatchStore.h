@@ -41,6 +41,9 @@ public:
     return all;
   }
 
+  /// The flags that blank() made for one of this rank's leaves; mostly none.
+  Bytes& blanked(int leaf) { return blanked_[leaf]; }
+
   /// Bytes that have come from other ranks.
   std::int64_t receivedBytes() const;
 
@@ -52,7 +55,7 @@ private:
   int threads_;
   std::vector<Patch> leaves_;
   std::vector<PatchGeometry> geometry_;
-  std::vector<Bytes> blanked_; ///< For each leaf, the flags that blank() made, if any.
+  std::vector<Bytes> blanked_;
   std::vector<Bytes> received_;
 };
 

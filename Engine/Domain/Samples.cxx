@@ -92,7 +92,7 @@ void readStates(const Patch& patch, std::int64_t first, int count, std::uint8_t*
     std::fill_n(states, count, 0);
   } else {
     const auto* flags = reinterpret_cast<const std::uint8_t*>(patch.flags.data) + first;
-    const std::uint8_t gap = patch.gapFlag;
+    const std::uint8_t gap = patch.invalidFlag;
     const std::uint8_t hidden = patch.hiddenFlag;
     const std::uint8_t duplicate = patch.duplicateFlag;
     const std::uint8_t hiddenCell = patch.hiddenCellFlag;

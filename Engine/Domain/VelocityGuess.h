@@ -25,11 +25,18 @@ struct VelocityArrays {
 /// Which wins if the active vectors are one array, and another is named like a velocity.
 enum class Trust { ActiveVectors, Names };
 
-/// 2 for names such as "Velocity", "U" or "v_x", 1 for others that start with u or v, and else 0.
+/// 3 for "U" and "Velocity", 2 for names such as "v_x", "xvel" or "FluidVelocity", 1 for others
+/// that start with u or v, and else 0.
 inline int velocityLikeness(std::string name) {
   for (char& letter : name)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  if (name.find("vel") != std::string::npos)
+  if (name == "u" || name == "velocity")
+    return 3;
+  // The letters "vel" count unless they are within another word, such as "level" or "wavelet".
+  const std::size_t vel = name.find("vel");
+  if (name.find("veloc") != std::string::npos ||
+      (vel != std::string::npos &&
+       (vel == 0 || std::string_view("ae").find(name[vel - 1]) == std::string::npos)))
     return 2;
   if (name.find_first_of("uv") != 0 || name.rfind("vort", 0) == 0)
     return 0;

@@ -20,12 +20,12 @@ struct JobMemory {
 
 class GpuBackend : public Backend {
 public:
-  explicit GpuBackend(GpuSeat seat)
-      : context_(seat.device), pipeline_(context_), sharers_(seat.sharers) {
+  explicit GpuBackend(GpuShare share)
+      : context_(share.device), pipeline_(context_), sharers_(share.sharers) {
     device::checkKernelImage();
     cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, seat.device), "asking for the GPU's name");
-    name_ = text(properties.name, " (", seat.device, ")");
+    check(cudaGetDeviceProperties(&properties, share.device), "asking for the GPU's name");
+    name_ = text(properties.name, " (", share.device, ")");
   }
 
   std::string name() const override { return name_; }
@@ -74,7 +74,8 @@ public:
       residents.clear();
     const std::size_t reused =
         job.program.heldBytes + (memory->loaded ? memory->loaded->grid.bytes() : 0);
-    // What is held might all be of no use to this job, so it has to fit beside it.
+    // Makes room for the whole job beside what is cached. If that fails, the job also lets go of
+    // the cached arrays that it would have read.
     if (!shrinkTo(budget - (plan.gridBytes() + plan.stagingBytes - reused)))
       residents.clear();
     allocate(job.program, plan, *memory);
@@ -188,16 +189,17 @@ std::vector<GpuUuid> visibleGpus() {
   return once;
 }
 
-std::unique_ptr<Backend> openGpuBackend(GpuSeat seat) {
+std::unique_ptr<Backend> openGpuBackend(GpuShare share) {
   int driver = 0;
   int devices = 0;
   cudaDriverGetVersion(&driver);
   const cudaError_t status = cudaGetDeviceCount(&devices);
-  if (const std::string reason = whyNoGpu(driver, CUDART_VERSION, status == cudaErrorNoDevice);
-      !reason.empty())
-    throw DeviceError(reason);
-  check(status, "looking for a GPU");
-  return std::make_unique<GpuBackend>(seat);
+  try {
+    check(status, "looking for a GPU");
+    return std::make_unique<GpuBackend>(share);
+  } catch (const DeviceError& error) {
+    throw DeviceError(whyNoGpu(driver, CUDART_VERSION, status == cudaErrorNoDevice, error.what()));
+  }
 }
 
 } // namespace eddyline

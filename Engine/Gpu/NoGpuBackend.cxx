@@ -7,7 +7,7 @@ std::vector<GpuUuid> visibleGpus() {
   return {};
 }
 
-std::unique_ptr<Backend> openGpuBackend(GpuSeat /*seat*/) {
+std::unique_ptr<Backend> openGpuBackend(GpuShare /*share*/) {
   throw DeviceError("This build of Eddyline has no CUDA code: " EDDYLINE_WHY_NO_CUDA ".");
 }
 

@@ -41,16 +41,16 @@ bool pinHostMemory(HostMemory& memory, int device, int threads) {
   return sameAddress != 0;
 }
 
-void Pipeline::stage(const PassOnDevice& work, const Step& step, Staged& staged) {
-  const ProfilerRange range("eddyline: stage");
+void Pipeline::pack(const PassOnDevice& work, const Step& step, Packed& packed) {
+  const ProfilerRange range("eddyline: pack");
   if (!step.load.empty())
-    staged.load = stageLoad(work.job.program, work.pass, step.load, work.blocks.fields,
-                            staged.upload, work.findResident);
-  staged.store = stageStore(work.job, work.pass, step.finished(), work.blocks.fields, staged.upload,
-                            staged.download);
+    packed.load = packLoad(work.job.program, work.pass, step.load, work.blocks.fields,
+                           packed.upload, work.findResident);
+  packed.store = packStore(work.job, work.pass, step.finished(), work.blocks.fields, packed.upload,
+                           packed.download);
 }
 
-void Pipeline::queue(const PassOnDevice& work, const Step& step, const Staged& staged,
+void Pipeline::queue(const PassOnDevice& work, const Step& step, const Packed& packed,
                      const Slot& slot, cudaStream_t download) {
   const ProfilerRange range("eddyline: queue");
   const auto handOver = [&](cudaStream_t from, cudaStream_t to) {
@@ -58,19 +58,19 @@ void Pipeline::queue(const PassOnDevice& work, const Step& step, const Staged& s
     check(cudaStreamWaitEvent(to, handover_.get()), "ordering streams");
   };
   const bool planar = work.job.grid().planar;
-  check(cudaMemcpyAsync(slot.uploaded, slot.pinned, staged.upload.used(), cudaMemcpyHostToDevice,
+  check(cudaMemcpyAsync(slot.uploaded, slot.pinned, packed.upload.used(), cudaMemcpyHostToDevice,
                         upload_.get()),
         "uploading");
 
   handOver(upload_.get(), context_.stream());
   if (!step.load.empty())
-    device::load({work.blocks, work.blocks.fields[0], work.job.program.unusable}, staged.load,
+    device::load({work.blocks, work.blocks.fields[0], work.job.program.unusable}, packed.load,
                  work.counts, context_.stream());
   for (std::size_t i = 0; i < step.stages.size(); ++i)
     work.job.sweep(work.job.program.stages[i], &context_, work.blocks, work.blocks.fields,
                    work.pass.strip(step.stages[i].first).firstBlock,
                    work.pass.blocks(step.stages[i]));
-  const StoreBatch& store = staged.store;
+  const StoreBatch& store = packed.store;
   device::store(store.gathered.data, store.gathered.count, planar, false, context_.stream());
 
   handOver(context_.stream(), download);
@@ -86,18 +86,18 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
   const std::vector<Step> steps =
       schedule(work.job.program, work.pass, work.counts == nullptr, stepBlocks);
   const int stepCount = static_cast<int>(steps.size());
-  std::vector<Staged> measured(stepCount);
+  std::vector<Packed> measured(stepCount);
   parallelFor(work.job.threads, stepCount,
-              [&](std::int64_t i) { stage(work, steps[i], measured[i]); });
+              [&](std::int64_t i) { pack(work, steps[i], measured[i]); });
 
   JobReport report;
   std::size_t uploadBytes = 0;
   std::size_t downloadBytes = 0;
-  for (const Staged& staged : measured) {
-    uploadBytes = std::max(uploadBytes, roundUp(staged.upload.used(), std::size_t{256}));
-    downloadBytes = std::max(downloadBytes, roundUp(staged.download.used(), std::size_t{256}));
-    report.uploadedBytes += staged.upload.sampleBytes;
-    report.downloadedBytes += staged.store.sampleBytes;
+  for (const Packed& packed : measured) {
+    uploadBytes = std::max(uploadBytes, roundUp(packed.upload.used(), std::size_t{256}));
+    downloadBytes = std::max(downloadBytes, roundUp(packed.download.used(), std::size_t{256}));
+    report.uploadedBytes += packed.upload.sampleBytes;
+    report.downloadedBytes += packed.store.sampleBytes;
   }
   const std::size_t slotBytes = std::max<std::size_t>(uploadBytes + downloadBytes, 1);
   const int slotCount = static_cast<int>(std::min<std::size_t>(
@@ -107,28 +107,28 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
                            ceilDiv(slotBytes, mebibyte),
                            " MiB of GPU memory for staging, which is more than is set aside."));
 
-  if (twins_.size() < slotCount * slotBytes || twins_.size() > stagingBytes) {
+  if (deviceSlots_.size() < slotCount * slotBytes || deviceSlots_.size() > stagingBytes) {
     releaseStaging();
-    twins_ = context_.allocate<std::byte>(slotCount * slotBytes);
+    deviceSlots_ = context_.allocate<std::byte>(slotCount * slotBytes);
   }
-  report.deviceBytes = twins_.bytes();
-  if (!ring_ || ring_->bytes() < slotCount * uploadBytes) {
-    ring_.reset();
-    ring_ = std::make_unique<HostMemory>(slotCount * uploadBytes);
-    pinHostMemory(*ring_, context_.device(), work.job.threads); // Unpinned is only slower.
+  report.deviceBytes = deviceSlots_.bytes();
+  if (!hostSlots_ || hostSlots_->bytes() < slotCount * uploadBytes) {
+    hostSlots_.reset();
+    hostSlots_ = std::make_unique<HostMemory>(slotCount * uploadBytes);
+    pinHostMemory(*hostSlots_, context_.device(), work.job.threads); // Unpinned is only slower.
   }
   while (static_cast<int>(done_.size()) < slotCount)
     done_.push_back(makeEvent());
-  context_.synchronise(); // The other streams may use the twins only once they exist.
+  context_.synchronise(); // The other streams may use the slots only once they exist.
 
   const auto slotOf = [&](int step) {
-    std::byte* const twin = twins_.data() + step % slotCount * slotBytes;
-    return Slot{ring_->data() + step % slotCount * uploadBytes, twin, twin + uploadBytes,
-                done_[step % slotCount].get()};
+    std::byte* const onDevice = deviceSlots_.data() + step % slotCount * slotBytes;
+    return Slot{hostSlots_->data() + step % slotCount * uploadBytes, onDevice,
+                onDevice + uploadBytes, done_[step % slotCount].get()};
   };
-  // Threads stage steps side by side. Whoever finishes the one that is due queues all that are
+  // Threads pack steps side by side. Whoever finishes the one that is due queues all that are
   // ready.
-  std::vector<std::optional<Staged>> ready(stepCount);
+  std::vector<std::optional<Packed>> ready(stepCount);
   int queued = 0;
   std::exception_ptr failure;
   std::mutex mutex;
@@ -146,10 +146,10 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
         work.progress(static_cast<double>(step) / stepCount);
       const Slot slot = slotOf(step);
       check(cudaEventSynchronize(slot.done), "running kernels");
-      Staged staged{{}, {}, {slot.pinned, slot.uploaded}, {slot.gathered, slot.gathered}};
-      stage(work, steps[step], staged);
+      Packed packed{{}, {}, {slot.pinned, slot.uploaded}, {slot.gathered, slot.gathered}};
+      pack(work, steps[step], packed);
       lock.lock();
-      ready[step] = std::move(staged);
+      ready[step] = std::move(packed);
       for (const bool isDue = step == queued; isDue && queued < stepCount && ready[queued];) {
         const int due = queued;
         lock.unlock();

@@ -1,8 +1,8 @@
 // Overlaps the host's copying, the upload, the kernels and the download of one pass.
 //
-//     threads  | stage 0 | stage 3 | ...     Each step has a slot: pinned memory, its twin on
-//              | stage 1 | stage 4 | ...     the device, and room for gathered results. The slot
-//              | stage 2 | stage 5 | ...     is free again when the step's results are on the host.
+//     threads  | pack  0 | pack  3 | ...     Each step has a slot: pinned memory, a copy on
+//              | pack  1 | pack  4 | ...     the device, and room for gathered results. The slot
+//              | pack  2 | pack  5 | ...     is free again when the step's results are on the host.
 //     upload             | 0 | 1 | 2 | 3 |
 //     kernels                | 0 | 1 | 2 |
 //     download                   | 0 | 1 |
@@ -39,7 +39,7 @@ public:
 
   /// Frees the device's staging, which is otherwise kept for the next pass. Returns whether it had
   /// any.
-  bool releaseStaging() { return std::exchange(twins_, {}).size() > 0; }
+  bool releaseStaging() { return std::exchange(deviceSlots_, {}).size() > 0; }
 
 private:
   struct Slot {
@@ -48,15 +48,15 @@ private:
     std::byte* gathered;
     cudaEvent_t done;
   };
-  struct Staged {
+  struct Packed {
     LoadBatch load;
     StoreBatch store;
     Staging upload;
     Staging download;
   };
 
-  static void stage(const PassOnDevice& work, const Step& step, Staged& staged);
-  void queue(const PassOnDevice& work, const Step& step, const Staged& staged, const Slot& slot,
+  static void pack(const PassOnDevice& work, const Step& step, Packed& packed);
+  void queue(const PassOnDevice& work, const Step& step, const Packed& packed, const Slot& slot,
              cudaStream_t download);
 
   DeviceContext context_;
@@ -65,8 +65,8 @@ private:
   Stream downloads_[2] = {makeStream(), makeStream()};
   Event handover_ = makeEvent();
   std::vector<Event> done_;
-  std::unique_ptr<HostMemory> ring_;
-  Buffer<std::byte> twins_;
+  std::unique_ptr<HostMemory> hostSlots_;
+  Buffer<std::byte> deviceSlots_;
 };
 
 } // namespace eddyline

@@ -56,7 +56,7 @@ struct LoadCounts {
   unsigned long long hugest = 0;
   /// Not 0 if a patch's own sample is unusable, but gets the results of another patch's copy.
   unsigned shadowed = 0;
-  /// Not 0 if two copies of a sample hold different values.
+  /// Not 0 if two copies of a sample hold different values. Only the GPU notes it, for its cache.
   unsigned differing = 0;
 
   LoadCounts& operator+=(const LoadCounts& other) {

@@ -8,8 +8,8 @@
 namespace eddyline {
 namespace {
 
-Piece stagePiece(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
-                 const FindResident& findResident) {
+Piece packPiece(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
+                const FindResident& findResident) {
   const auto components = staging.take<ComponentSource>(
       std::accumulate(patch.values.begin(), patch.values.end(), 0,
                       [](int sum, const ArrayRef& array) { return sum + array.components; }));
@@ -47,9 +47,9 @@ Piece stagePiece(const Patch& patch, const Extent3& box, int blockSize, Staging&
 
 } // namespace
 
-LoadBatch stageLoad(const Program& program, const Pass& pass, StripRange strips,
-                    const std::vector<FieldRef>& fields, Staging& staging,
-                    const FindResident& findResident) {
+LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
+                   const std::vector<FieldRef>& fields, Staging& staging,
+                   const FindResident& findResident) {
   const int firstBlock = pass.strip(strips.first).firstBlock;
   const int blocks = pass.blocks(strips);
   struct Touched {
@@ -62,7 +62,7 @@ LoadBatch stageLoad(const Program& program, const Pass& pass, StripRange strips,
   for (int number = strips.first; number < strips.last; ++number) {
     const Strip& strip = pass.strip(number);
     pass.forEachPiece(number, [&](const Patch& patch, const Extent3& box) {
-      pieces.push_back(stagePiece(patch, box, program.grid.blockSize(), staging, findResident));
+      pieces.push_back(packPiece(patch, box, program.grid.blockSize(), staging, findResident));
       pieces.back().counted = strip.own && patch.leaf >= 0;
       const Extent3 keys = box.coarsen(program.grid.edge());
       touched.push_back({strip.firstBlock - firstBlock + keys.lo[0] - strip.key[0], keys.size(0)});

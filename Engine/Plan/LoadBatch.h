@@ -86,8 +86,8 @@ using FindResident =
     std::function<bool(const Patch&, const ArrayRef&, const Extent3& box, ComponentSource&)>;
 
 /// `fields` are the program's.
-LoadBatch stageLoad(const Program& program, const Pass& pass, StripRange strips,
-                    const std::vector<FieldRef>& fields, Staging& staging,
-                    const FindResident& findResident = {});
+LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
+                   const std::vector<FieldRef>& fields, Staging& staging,
+                   const FindResident& findResident = {});
 
 } // namespace eddyline

@@ -12,8 +12,9 @@ struct MemoryPlan {
   int stepBlocks;
   PassPlan passes;
 
-  /// Throws if not even the smallest pass fits: a DeviceError, unless the budget is the user's
-  /// limit. `slots` steps are under way at a time.
+  /// Throws if the smallest pass does not fit: an Error if the budget is the user's MemoryLimit,
+  /// and else a DeviceError, which lets the run go on with the CPU. `slots` steps are under way at
+  /// a time.
   MemoryPlan(const Program& program, const Occupancy& occupancy, std::size_t budget, bool isLimit,
              int slots);
 

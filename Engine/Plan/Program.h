@@ -31,6 +31,8 @@ struct Stage {
 struct Consumer {
   Index3 reach{};              ///< How many samples beyond the pass's own it reads.
   std::size_t sampleBytes = 0; ///< The scratch memory that it takes.
+  /// How much deeper than the program's reach the halos are, which it sees in passes of their own.
+  Index3 moreHalo{};
 };
 
 /// Distances are in samples along the grid's axes.

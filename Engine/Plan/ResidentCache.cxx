@@ -39,7 +39,7 @@ std::vector<std::uint64_t> signatureOf(const Program& program) {
   for (const Patch& patch : grid.patches) {
     for (int axis = 0; axis < 3; ++axis)
       add(patch.extent.lo[axis], patch.extent.hi[axis], patch.index.stride[axis]);
-    add(patch.index.base, patch.leaf, patch.gapFlag, patch.hiddenFlag, patch.duplicateFlag,
+    add(patch.index.base, patch.leaf, patch.invalidFlag, patch.hiddenFlag, patch.duplicateFlag,
         patch.hiddenCellFlag, patch.values.size());
     std::for_each(patch.values.begin(), patch.values.end(), addArray);
     for (const Selector* selector : {&patch.mask, &patch.gaps}) {

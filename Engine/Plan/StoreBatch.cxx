@@ -40,7 +40,7 @@ void addCopies(const StoreTask& task, const Extent3& box, const std::byte* from,
       copies.push_back({task.address(corner), rowPitch, from, row, std::size_t(box.size(1))});
 }
 
-StoreBatch::Tasks stageTasks(const std::vector<StoreTask>& tasks, Staging& upload) {
+StoreBatch::Tasks packTasks(const std::vector<StoreTask>& tasks, Staging& upload) {
   const auto staged = upload.take<StoreTask>(tasks.size());
   if (!upload.measuring())
     std::copy(tasks.begin(), tasks.end(), staged.filled);
@@ -49,8 +49,8 @@ StoreBatch::Tasks stageTasks(const std::vector<StoreTask>& tasks, Staging& uploa
 
 } // namespace
 
-StoreBatch stageStore(const Job& job, const Pass& pass, StripRange strips,
-                      const std::vector<FieldRef>& fields, Staging& upload, Staging& download) {
+StoreBatch packStore(const Job& job, const Pass& pass, StripRange strips,
+                     const std::vector<FieldRef>& fields, Staging& upload, Staging& download) {
   StoreBatch batch{};
   std::map<std::pair<const std::byte*, int>, Layer> layers;
   for (int strip = strips.first; strip < strips.last; ++strip)
@@ -84,8 +84,8 @@ StoreBatch stageStore(const Job& job, const Pass& pass, StripRange strips,
       for (const StoreTask& task : layer.tasks)
         gather(&task, 1, task.box);
   }
-  batch.gathered = stageTasks(gathered, upload);
-  batch.direct = stageTasks(direct, upload);
+  batch.gathered = packTasks(gathered, upload);
+  batch.direct = packTasks(direct, upload);
   return batch;
 }
 

@@ -30,7 +30,7 @@ struct StoreBatch {
 };
 
 /// The tasks go into `upload`, and what is gathered into `download`, which is on the device.
-StoreBatch stageStore(const Job& job, const Pass& pass, StripRange strips,
-                      const std::vector<FieldRef>& fields, Staging& upload, Staging& download);
+StoreBatch packStore(const Job& job, const Pass& pass, StripRange strips,
+                     const std::vector<FieldRef>& fields, Staging& upload, Staging& download);
 
 } // namespace eddyline

@@ -36,9 +36,9 @@ void Engine::forgetArray(std::uintptr_t identity) {
     engine->gpu_->forget(identity);
 }
 
-Backend& Engine::gpu(GpuSeat seat) {
+Backend& Engine::gpu(GpuShare share) {
   if (gpuProcess_ == 0) {
-    gpu_ = openGpuBackend(seat);
+    gpu_ = openGpuBackend(share);
     gpuProcess_ = getpid();
   }
   if (gpuProcess_ != getpid())

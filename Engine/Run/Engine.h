@@ -22,7 +22,7 @@ public:
   static void forgetArray(std::uintptr_t identity);
 
   /// Opens it on first use. Throws a DeviceError if none can be used.
-  Backend& gpu(GpuSeat seat = {});
+  Backend& gpu(GpuShare share = {});
   Backend& cpu() { return cpu_; }
   ResultPool& results() { return *results_; }
 

@@ -36,8 +36,8 @@ Run::Run(Engine& engine, Communicator& ranks, const NodeShare& node,
     warn(domain_.warning());
   if (ranks.size() > 1) {
     const bool wantsGpu = options_.device != DeviceChoice::cpu;
-    seat_ = shareGpus(ranks.allGatherItems(wantsGpu ? visibleGpus() : std::vector<GpuUuid>{}),
-                      ranks.rank());
+    gpuShare_ = shareGpus(ranks.allGatherItems(wantsGpu ? visibleGpus() : std::vector<GpuUuid>{}),
+                          ranks.rank());
   }
 }
 
@@ -47,7 +47,7 @@ Backend& Run::backend() {
   Backend* chosen = &engine_.cpu();
   try {
     if (options_.device != DeviceChoice::cpu && report_.whyNoGpu.empty())
-      chosen = &engine_.gpu(seat_);
+      chosen = &engine_.gpu(gpuShare_);
   } catch (const DeviceError& error) {
     if (options_.device == DeviceChoice::gpu)
       fail("Device is GPU, but none can be used. ", error.what(),
@@ -75,12 +75,12 @@ void Run::attempt(const std::function<void()>& work) {
           backend_ = nullptr;
           report_.whyNoGpu = error.what();
           warn(text(error.what(), " The run finished on the CPU."));
-          throw PassingError(error.what());
+          throw RetryableError(error.what());
         }
       });
       done = true;
     } catch (const SharedError& error) {
-      if (!error.passing)
+      if (!error.retryable)
         throw;
     }
   }
@@ -94,7 +94,7 @@ Programs Run::write(const std::function<void(Program&)>& writeProgram) {
   writeProgram(trial);
   checkNames(trial.results());
   if (grids_.empty())
-    grids_ = domain_.makeGrids(trial.reach());
+    grids_ = domain_.makeGrids(trial.reach() + trial.consumer.moreHalo);
   Programs programs;
   for (const GridInput& grid : grids_)
     writeProgram(programs.all.emplace_back(domain_, grid));
@@ -116,7 +116,8 @@ void Run::compute(Programs& programs, double share, const Consume& consume) {
     allocateResults(results);
   for (ResultTarget& target : targets_)
     target.pinned = options_.pinResults && backend().pin(*target.memory);
-  // The last time that the samples are loaded counts them. Traffic adds up.
+  // A run may load its samples several times. Samples and blocks count for the last time only, and
+  // bytes for all.
   report_.work.loaded = {};
   report_.work.blocks = 0;
   const double each = share * (1 - done_) / static_cast<double>(mine.size());
@@ -137,7 +138,8 @@ void Run::compute(Programs& programs, double share, const Consume& consume) {
 }
 
 void Run::allocateResults(const std::vector<FieldSpec>& specs) {
-  std::vector<std::vector<ResultArray>> arrays; // Only their types, which are quick to copy.
+  // Names are added in the parallel loop below, since copying them for each leaf is slow.
+  std::vector<std::vector<ResultArray>> arrays;
   std::vector<ResultPool::Request> requests;
   for (const FieldSpec& spec : specs) {
     arrays.emplace_back().reserve(leaves_.size());

@@ -71,7 +71,8 @@ public:
   Programs write(const std::function<void(Program&)>& writeProgram);
 
   /// Runs the programs, as `share` of what is left to do. Results go to RunOptions::receive, and
-  /// `consume` gets each pass. Without results, a single pass is computed only the first time.
+  /// `consume` gets each pass. If they have no results and fit one pass, that pass is kept, and
+  /// later calls only hand it to `consume`.
   void compute(Programs& programs, double share, const Consume& consume = {});
 
   /// Every rank's value, combined.
@@ -111,7 +112,7 @@ private:
   const std::vector<Leaf>& leaves_;
   RunOptions options_;
   Domain domain_;
-  GpuSeat seat_;
+  GpuShare gpuShare_;
   Backend* backend_ = nullptr;
   std::vector<GridInput> grids_;
   std::vector<ResultTarget> targets_;

@@ -11,7 +11,8 @@ from paraview import simple
 from Support import reference, surfaces
 from Support.datasets import image, positions, values_of
 from Support.filters import assert_close
-from Support.programs import ROOT, SAMPLE, output_of, read, save, save_series
+from Support.programs import ROOT, SAMPLE, output_of, read, save, save_series, start
+from vtkmodules.vtkIOLegacy import vtkStructuredPointsWriter
 
 SCRIPTS = ROOT / "Examples" / "Scripts"
 
@@ -119,3 +120,35 @@ def test_the_guide_quotes_the_examples():
     )
     assert len(quotes) >= 3
     assert [quote for quote in quotes if words(quote) not in sources] == []
+
+
+def test_a_process_that_openmp_binds_to_one_core_still_uses_all(tmp_path):
+    script = tmp_path / "threads.py"
+    script.write_text(
+        """
+import os, numpy
+from Support.datasets import image
+from Support.filters import gradient
+bound = os.sched_getaffinity(0)
+run = gradient(image(f=numpy.ones((64, 64, 64))), Device=2)
+widest = max(len(os.sched_getaffinity(int(task))) for task in os.listdir("/proc/self/task"))
+print(run.report["threads"], widest, os.sched_getaffinity(0) == bound)
+"""
+    )
+    assert output_of("pvpython", script, OMP_PROC_BIND="true") == output_of("pvpython", script)
+
+
+def test_a_stock_filter_that_fails_behind_a_serial_reader_hangs_no_rank(tmp_path):
+    writer = vtkStructuredPointsWriter()
+    writer.SetInputData(image(u=np.ones((5, 5, 5, 3))))
+    writer.SetFileName(str(tmp_path / "u.vtk"))
+    writer.Write()
+    script = tmp_path / "chain.py"
+    script.write_text(
+        f"""
+from paraview.simple import *
+part = ExtractComponent(Input=OpenDataFile("{tmp_path}/u.vtk"), InputArray=["POINTS", "u"])
+EddylineGradient(Input=part, ScalarArray=["POINTS", "Result"]).UpdatePipeline()
+"""
+    )
+    assert "upstream failed on rank 1" in start("mpiexec", "-n", "2", "pvbatch", script).stderr

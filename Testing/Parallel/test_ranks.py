@@ -212,6 +212,9 @@ class Upstream(VTKPythonAlgorithmBase):
     def RequestInformation(self, request, inputs, outputs):
         return int(self.failing != "information" or RANK < RANKS - 1)
 
+    def RequestUpdateExtent(self, request, inputs, outputs):
+        return int(self.failing != "extent" or RANK < RANKS - 1)
+
     def RequestData(self, request, inputs, outputs):
         self.runs += 1
         vtkImageData.GetData(outputs).ShallowCopy(vtkImageData.GetData(inputs[0]))
@@ -219,7 +222,7 @@ class Upstream(VTKPythonAlgorithmBase):
 
 
 @pytest.mark.skipif(RANKS == 1, reason="alone, VTK skips the filter and nobody waits")
-@pytest.mark.parametrize("failing", ["information", "data"])
+@pytest.mark.parametrize("failing", ["information", "extent", "data"])
 @pytest.mark.parametrize("between", [False, True])
 def test_a_failure_upstream_on_one_rank_ends_the_run_on_all(failing, between):
     first, second = Upstream(), Upstream()
@@ -235,6 +238,14 @@ def test_a_failure_upstream_on_one_rank_ends_the_run_on_all(failing, between):
     first.failing = None
     first.Modified()
     assert run.update().report["valid_samples"] == 41 * 6 * 6
+
+
+def test_without_a_controller_a_rank_keeps_all_of_its_piece():
+    tree = group(*(image(start=(4 * n, 0, 0), f=np.ones((4, 4, 4))) for n in range(4)))
+    first = gradient(tree, Controller=None)
+    first.filter.Modified()
+    first.filter.UpdatePiece(RANK, RANKS, 0)
+    assert len(leaves(first.output)) == 4
 
 
 def test_after_an_abort_on_one_rank_all_run_again(device):

@@ -34,13 +34,22 @@ def test_the_gaps_within_a_distance_are_those_of_scipy(device, distance, shape):
 @pytest.mark.parametrize(("count", "kinds"), [(1000, 1000), (5000, 1), (3000, 3)])
 def test_a_pile_of_blocks_in_one_place(count, kinds):
     x = positions(*[np.arange(4.0)] * 3)[0]
-    data = group(*(image(f=x * (1 + n % kinds)) for n in range(count)))
+    blocks = [image(f=x * (1 + n % kinds)) for n in range(count)]
+    data = group(*(map(group, blocks) if kinds == 1 else blocks))
     gradient(image(f=np.ones((40, 40, 40))), Device=2)  # Its threads take address space.
     with memory_cap(200):
         run = gradient(data, Device=2, Periodic=(0, 1, 1))
     assert run.report["samples"] == run.report["valid_samples"] == 64 * kinds
     for n, values in enumerate(run.per_leaf("Gradient")):
         assert (values == [1 + n % kinds, 0, 0]).all()
+
+
+def test_many_runs_that_agree_in_one_block_stay_apart():
+    """The first block of each is still, so only the second tells the runs apart."""
+    x = positions(*[np.arange(4.0)] * 3)[0]
+    runs = [group(image(f=0 * x), image(start=(4, 0, 0), f=n * (x + 1))) for n in range(12)]
+    slopes = gradient(group(*runs)).per_leaf("Gradient")
+    assert [values[3, 0, 0, 0] for values in slopes[::2]] == [n / 2 for n in range(12)]
 
 
 def test_a_wide_gaussian_on_scattered_patches(device):

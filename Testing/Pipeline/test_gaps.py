@@ -131,7 +131,10 @@ def test_not_converging_is_a_warning_with_the_residual(device):
 def test_in_passes_it_stays_within_the_limit_and_changes_no_bit(gpu):
     f = np.random.default_rng(0).normal(size=(150, 140, 130)).astype("f4")
     f[60:80, 60:80, 60:80] = np.nan
-    whole, run = (fill_gaps(image(f=f), Device=gpu, MemoryLimit=limit) for limit in (0, 12))
+    whole, run = (
+        fill_gaps(image(f=f), Device=gpu, MemoryLimit=limit, MaximumDistance=60)
+        for limit in (0, 12)
+    )
     assert (whole.report["uploaded_bytes"] < 1.1 * f.nbytes, whole.report["passes"]) == (True, 1)
     assert run.report["passes"] > 1
     assert run.report["peak_device_bytes"] <= 12 << 20

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from Support.datasets import corner, group, image, leaves, tiles, values_of
+from Support.datasets import amr, corner, group, image, leaves, tiles, values_of
 from Support.filters import assert_same, fill_gaps, gradient, smooth, surface
 from Support.surfaces import blobs
 from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
@@ -105,6 +105,15 @@ def test_some_blocks_of_a_tree_keep_their_neighbours(device):
     assert len(streamed) == len(source.boxes)
     for box, values in zip(source.boxes, streamed):
         assert_same(values, whole[box])
+
+
+def test_each_block_of_amr_is_in_one_piece():
+    grids = [image(origin=(3 * n, 0, 0), f=np.ones((4, 4, 4))) for n in range(4)]
+    run, origins = gradient(amr(grids)), []
+    for piece in range(2):
+        run.filter.UpdatePiece(piece, 2, 0)
+        origins.append([leaf.GetOrigin()[0] for leaf in leaves(run.output)])
+    assert origins == [[0, 3], [6, 9]]
 
 
 def test_the_pieces_of_a_surface_add_up_to_the_whole(device):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from Support import reference
-from Support.datasets import group, image, positions, rectilinear
+from Support.datasets import amr, group, image, positions, rectilinear
 from Support.filters import assert_close, assert_same, surface
 from Support.splits import RandomSplit
 from Support.surfaces import (
@@ -19,7 +19,7 @@ from Support.surfaces import (
     open_edges,
     points_of,
 )
-from vtkmodules.vtkCommonDataModel import vtkDataSetAttributes, vtkNonOverlappingAMR, vtkUniformGrid
+from vtkmodules.vtkCommonDataModel import vtkDataSetAttributes
 from vtkmodules.vtkFiltersCore import vtkMultiObjectMassProperties
 
 VALUE = 1
@@ -187,19 +187,14 @@ def test_levels_that_overlap_only_by_ghosts_cover_nothing_twice(device, as_amr):
     def side(h, low, counts, ghosts):
         x, _, z = positions(*(a + h * (np.arange(n) + 0.5) for a, n in zip(low, counts)))
         flags = (ghosts(x) * vtkDataSetAttributes.DUPLICATECELL).astype("u1")
-        grid, u = vtkUniformGrid(), np.stack([0 * z, 0 * z, z**2 / 2], -1)
-        grid.ShallowCopy(image([h] * 3, low, cells=True, u=u, vtkGhostType=flags))
-        return grid
+        u = np.stack([0 * z, 0 * z, z**2 / 2], -1)
+        return image([h] * 3, low, cells=True, u=u, vtkGhostType=flags)
 
     sides = [
         side(0.1, [-1, 0, 0], (12, 10, 10), lambda x: x > 0),
         side(0.05, [-0.1, 0, 0], (22, 20, 20), lambda x: x < 0),
     ]
-    tree = vtkNonOverlappingAMR() if as_amr else group(*sides)
-    if as_amr:
-        tree.Initialize([1, 1]) if hasattr(tree, "GetAMRMetaData") else tree.Initialize(2, [1, 1])
-        for number, grid in enumerate(sides):
-            tree.SetDataSet(number, 0, grid)
+    tree = amr(sides[:1], sides[1:]) if as_amr else group(*sides)
     settings = {"Velocity": "u", "Criterion": "Divergence", "IsovalueMode": VALUE, "Isovalue": 0.51}
     mesh = surface(tree, Device=device, **settings).output
     # The plane z = 0.51, between the outer cell centres on each side of the fine ghosts' face.

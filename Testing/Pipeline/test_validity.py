@@ -66,6 +66,17 @@ def test_no_surface_lies_in_a_hidden_cell(device, shape):
     assert cells_as_rows(surface(group(*patches), **settings).output) == cells_as_rows(shown)
 
 
+def test_the_owner_of_a_cell_decides_whether_it_is_hidden(device):
+    u, flags = np.random.default_rng(4).normal(size=(12, 7, 7, 3)), np.zeros((6, 6, 6), "u1")
+    flags[5] = Flags.DUPLICATECELL | Flags.HIDDENCELL
+    first = image(u=u[:7])
+    first.GetCellData().AddArray(to_vtk(flags, "vtkGhostType"))
+    settings = {"Device": device, "Velocity": "u", "IsovalueMode": 1}
+    both = surface(group(first, image(start=(5, 0, 0), u=u[5:])), **settings).output
+    assert cells_as_rows(both) == cells_as_rows(surface(image(u=u), **settings).output)
+    assert points_of(surface(first, **settings).output)[:, 0].max() == 5
+
+
 def test_an_inverted_mask_picks_the_invalid_samples(device):
     random = np.random.default_rng(2)
     f, m = random.normal(size=(2, 12, 11, 10))

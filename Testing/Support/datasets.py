@@ -4,7 +4,13 @@ import itertools
 
 import numpy as np
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
-from vtkmodules.vtkCommonDataModel import vtkImageData, vtkMultiBlockDataSet, vtkRectilinearGrid
+from vtkmodules.vtkCommonDataModel import (
+    vtkImageData,
+    vtkMultiBlockDataSet,
+    vtkNonOverlappingAMR,
+    vtkRectilinearGrid,
+    vtkUniformGrid,
+)
 
 
 def attributes(dataset, cells):
@@ -60,6 +66,20 @@ def group(*children):
     tree = vtkMultiBlockDataSet()
     for number, child in enumerate(children):
         tree.SetBlock(number, child)
+    return tree
+
+
+def amr(*levels):
+    tree, counts = vtkNonOverlappingAMR(), [len(level) for level in levels]
+    try:
+        tree.Initialize(counts)
+    except TypeError:  # Before VTK 9.6.
+        tree.Initialize(len(counts), counts)
+    for depth, level in enumerate(levels):
+        for number, dataset in enumerate(level):
+            grid = vtkUniformGrid()
+            grid.ShallowCopy(dataset)
+            tree.SetDataSet(depth, number, grid)
     return tree
 
 

@@ -89,6 +89,7 @@ void callDriver(const char* name, Arguments... arguments) {
 
 TEST_F(OnGpu, TheCallerKeepsItsCudaContext) {
   void* own = nullptr;
+  callDriver("cuCtxSetCurrent", own); // Or the new one would be stacked on the engine's.
   callDriver("cuCtxCreate_v2", &own, 0U, 0);
   for (void* const context : {own, static_cast<void*>(nullptr)}) {
     const auto expectKept = [&](const char* after) {
@@ -149,7 +150,7 @@ TEST_F(OnGpu, AFailureHalfwayFinishesOnTheCpuOnlyIfAutomatic) {
 
   failed = false;
   options.device = DeviceChoice::gpu;
-  EXPECT_THROW(Ramp(128).differentiate(*engine, options), Error);
+  EXPECT_THROW(Ramp(128).differentiate(*engine, options), SharedError);
   EXPECT_EQ(Ramp(64).differentiate(*engine, options).backend(), "GPU");
 }
 

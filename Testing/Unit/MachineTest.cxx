@@ -107,10 +107,11 @@ TEST(Gpus, AreSharedOnlyByRanksThatHaveTheSameOne) {
 }
 
 TEST(Gpus, AnOldDriverIsNamed) {
-  EXPECT_EQ(whyNoGpu(12020, 13000, false),
-            "The NVIDIA driver supports CUDA 12.2, and this build needs one for CUDA 13 or newer.");
-  EXPECT_EQ(whyNoGpu(12020, 12080, false), "");
-  EXPECT_EQ(whyNoGpu(0, 13000, false), "This machine has no NVIDIA driver.");
+  EXPECT_EQ(whyNoGpu(12020, 12080, false, "No code."),
+            "The NVIDIA driver supports CUDA 12.2, and this build was made with CUDA 12.8, so a "
+            "newer driver may be needed. No code.");
+  EXPECT_EQ(whyNoGpu(13000, 12080, false, "No code."), "No code.");
+  EXPECT_EQ(whyNoGpu(0, 13000, false, "No code."), "This machine has no NVIDIA driver.");
 }
 
 } // namespace

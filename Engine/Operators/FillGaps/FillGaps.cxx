@@ -99,7 +99,7 @@ BlockGrid<3> solveOnGrid(Run& run, Findings findings, Problem problem, Convergen
   for (const Index3 at : exchange.ghosts())
     if (const Index3 key = slots.keyOf(at);
         findings.blocks.empty() || findings.blocks.back().key != key)
-      findings.blocks.push_back({key, {}, {}, 0});
+      findings.blocks.push_back({{key, {}}, {}, {}, 0});
   if (!exchange.ghosts().empty())
     setBlocks(findings, problem);
   problem.sent = slots.of(exchange.sent());
@@ -133,17 +133,23 @@ void fill(const FillGaps& settings, Run& run) {
   Programs search = run.write([&](Program& program) {
     program.unusable = wallState;
     // At worst, all values are on the rim.
-    program.consumer = {program.grid.toGrid(distance + Index3::filled(1)),
-                        2 + sizeof(double) * input.components};
+    program.consumer = {program.grid.toGrid(Index3::filled(1)),
+                        2 + sizeof(double) * input.components, program.grid.toGrid(distance)};
   });
   std::vector<Findings> findings(search.all.size(),
-                                 {{}, {}, std::vector<ValueRange>(input.components)});
+                                 {{}, {}, {}, std::vector<ValueRange>(input.components)});
+  const auto isLimited = [&](std::size_t grid) {
+    return search.all[grid].consumer.moreHalo != Index3{};
+  };
   run.compute(search, 0.2, [&](const PassFields& pass, int grid) {
-    const Index3 alongGrid = search.all[grid].grid.toGrid(distance);
-    std::visit([&](auto* context) { findGaps(*context, pass, alongGrid, findings[grid]); },
+    std::visit([&](auto* context) { findGaps(*context, pass, isLimited(grid), findings[grid]); },
                pass.context);
   });
   search.onlyPass.reset();
+  for (std::size_t grid = 0; grid < findings.size(); ++grid)
+    if (isLimited(grid))
+      dropFarGaps(findings[grid], search.all[grid].grid.planar, search.all[grid].consumer.moreHalo,
+                  run.threads());
 
   std::vector<ValueRange> ranges(input.components);
   for (std::size_t c = 0; c < ranges.size(); ++c) {

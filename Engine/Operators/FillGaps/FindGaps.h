@@ -4,7 +4,6 @@
 #include "Grid/Morphology.h"
 #include "Index/GhostIndex.h"
 #include "Operators/FillGaps/Gaps.h"
-#include "Operators/FillGaps/Nearness.h"
 
 namespace eddyline::gaps {
 
@@ -76,8 +75,31 @@ EDDYLINE_HD ValueRange rangeOfWord(const Real* values, std::uint32_t bits) {
   return {low, high};
 }
 
+/// A full block among full neighbours is left out, since one of those is nearer to any gap.
+template <class Shape, class Context>
+Buffer<BlockBits> outerValidBlocks(const Context& context, const PassView& pass) {
+  const MaskView<Shape> valid{pass.valid};
+  return select<BlockBits>(
+      context, pass.topology.blocks,
+      [=] EDDYLINE_LAMBDA(std::int64_t number) {
+        const auto block = static_cast<int>(number);
+        bool inner = valid.count(block) == Shape::size;
+        for (int face = 0; face < 2 * activeAxes<Shape> && inner; ++face) {
+          const int next = pass.topology.neighbour(block, face / 2, face % 2);
+          inner = next != noBlock && valid.count(next) == Shape::size;
+        }
+        return !inner && valid.count(block) > 0;
+      },
+      [=] EDDYLINE_LAMBDA(std::int64_t block) {
+        BlockBits bits{pass.topology.keys[block], {}};
+        for (int word = 0; word < Shape::maskWords; ++word)
+          bits.words[word] = valid.of(static_cast<int>(block))[word];
+        return bits;
+      });
+}
+
 template <class Shape, class Real, class Context>
-void findGapsIn(const Context& context, const PassView& pass, FieldRef field, Index3 distance,
+void findGapsIn(const Context& context, const PassView& pass, FieldRef field, bool withValid,
                 Findings& findings) {
   constexpr int words = Shape::maskWords;
   const int blocks = pass.topology.blocks;
@@ -93,9 +115,7 @@ void findGapsIn(const Context& context, const PassView& pass, FieldRef field, In
         return balanceOfSeams<Shape>(pass, static_cast<int>(block));
       });
 
-  const Buffer<std::uint32_t> limited =
-      distance == Index3{} ? Buffer<std::uint32_t>() : nearGaps<Shape>(context, pass, distance);
-  const MaskView<Shape> near{distance == Index3{} ? pass.gaps : limited.data()};
+  const MaskView<Shape> gaps{pass.gaps};
   const Buffer<GapBlock> all = context.template allocate<GapBlock>(blocks);
   GapBlock* const found = all.data();
   context.forEach(blocks, [=] EDDYLINE_LAMBDA(std::int64_t number) {
@@ -107,14 +127,16 @@ void findGapsIn(const Context& context, const PassView& pass, FieldRef field, In
       const int next =
           face < 2 * activeAxes<Shape> ? pass.topology.neighbour(block, face / 2, face % 2) : block;
       for (int word = 0; word < words && next != noBlock; ++word)
-        anyGap |= MaskView<Shape>{pass.gaps}.of(next)[word];
+        anyGap |= gaps.of(next)[word];
     }
-    GapBlock out{key, {}, {}, 0}; // For now, its firstValue is the number of samples on its rim.
+    GapBlock out{
+        {key, {}}, {}, {}, 0}; // For now, its firstValue is the number of samples on its rim.
     for (int word = 0; word < words && (anyGap != 0 || lattice.distinct != lattice.samples);
          ++word) {
       const std::uint32_t own =
           pass.owned[number * words + word] & bitsIn<Shape>(lattice.distinct, key, 32 * word);
-      out.unknown[word] = near.of(block)[word] & own;
+      out.words[word] = gaps.of(block)[word];
+      out.unknown[word] = out.words[word] & own;
       out.rim[word] = pass.valid[number * words + word] & own &
                       ((anyGap != 0 ? besideGaps<Shape>(pass, {block, 32 * word}) : 0) |
                        besideSeams<Shape>(lattice, key, 32 * word));
@@ -134,7 +156,7 @@ void findGapsIn(const Context& context, const PassView& pass, FieldRef field, In
   const Buffer<GapBlock> kept = select<GapBlock>(
       context, blocks,
       [=] EDDYLINE_LAMBDA(std::int64_t block) {
-        return starts[block + 1] > starts[block] || near.count(static_cast<int>(block)) > 0;
+        return starts[block + 1] > starts[block] || gaps.count(static_cast<int>(block)) > 0;
       },
       [=] EDDYLINE_LAMBDA(std::int64_t block) {
         double* next = rimValues + starts[block];
@@ -148,16 +170,18 @@ void findGapsIn(const Context& context, const PassView& pass, FieldRef field, In
   const auto append = [&](auto& list, const auto& buffer) {
     list.resize(list.size() + buffer.size());
     context.copy(list.data() + list.size() - buffer.size(), buffer.data(), buffer.size());
+    context.synchronise();
   };
   append(findings.blocks, kept);
   append(findings.rimValues, gathered);
-  context.synchronise();
+  if (withValid)
+    append(findings.valid, outerValidBlocks<Shape>(context, pass));
 }
 
 template <class Context>
-void findGaps(const Context& context, const PassFields& pass, Index3 distance, Findings& findings) {
+void findGaps(const Context& context, const PassFields& pass, bool withValid, Findings& findings) {
   withTypes(pass.planar, pass.fields[0].isDouble(), [&](auto shape, auto real) {
-    findGapsIn<decltype(shape), decltype(real)>(context, pass, pass.fields[0], distance, findings);
+    findGapsIn<decltype(shape), decltype(real)>(context, pass, pass.fields[0], withValid, findings);
   });
 }
 

@@ -22,17 +22,23 @@ struct ValueRange {
   }
 };
 
-/// A block that has gaps, or valid samples beside them. The masks hold only what this rank owns.
-struct GapBlock {
+struct BlockBits {
   Index3 key;
-  std::uint32_t unknown[VolumeBlock::maskWords]; ///< The gaps that are near enough to valid data.
-  std::uint32_t rim[VolumeBlock::maskWords];     ///< The valid samples that a gap may need.
-  std::int64_t firstValue;                       ///< Of its rim, among Findings::rimValues.
+  std::uint32_t words[VolumeBlock::maskWords];
+};
+
+/// A block that has gaps, which are its bits, or valid samples beside them.
+struct GapBlock : BlockBits {
+  std::uint32_t unknown[VolumeBlock::maskWords]; ///< The gaps that this rank owns.
+  std::uint32_t rim[VolumeBlock::maskWords]; ///< The valid samples that it owns and a gap may need.
+  std::int64_t firstValue;                   ///< Of its rim, among Findings::rimValues.
 };
 
 /// What the passes over one grid found.
 struct Findings {
   std::vector<GapBlock> blocks;
+  /// If wanted, the valid samples of each block that can be the nearest to a gap.
+  std::vector<BlockBits> valid;
   std::vector<double> rimValues; ///< All components of each sample.
   std::vector<ValueRange> ranges;
   /// Its sum over the ranks is 0 if a last plane that repeats the first has the same gaps and
@@ -40,10 +46,12 @@ struct Findings {
   std::uint64_t seamBalance = 0;
 };
 
-/// Adds those of a pass that reaches one sample beyond `distance`. Gaps further than that from
-/// valid data are left out, unless it is 0.
+/// Adds those of a pass that reaches one sample beyond its own.
 template <class Context>
-void findGaps(const Context& context, const PassFields& pass, Index3 distance, Findings& findings);
+void findGaps(const Context& context, const PassFields& pass, bool withValid, Findings& findings);
+
+/// Leaves only the gaps that have a valid sample within `distance` along every axis.
+void dropFarGaps(Findings& findings, bool planar, Index3 distance, int threads);
 
 /// One rank's part of one grid. The samples that it solves for exist and are no padding. Padding is
 /// the valid rim, and ghosts: copies of samples of other ranks, or from across a periodic face.

@@ -21,7 +21,7 @@ struct MergeBlock {
     for (int c = 0; c < args.input.components; ++c) {
       const Real* const in = args.input.plane<Shape, Real>(block, c);
       Out* const out = args.outputs[MergeStencil::filled].plane<Shape, Out>(block, c);
-      // Adding 0 drops the sign of a zero, which the results of Smooth do not have either.
+      // Adding 0 turns -0 into 0, as Smooth does.
       Team::forEachInTurn(Shape::size, [&](int s) { out[s] = static_cast<Out>(in[s] + 0); });
       if (c == 0)
         Team::forEachInTurn(Shape::size, [&](int s) { marks[s] = 0; });

@@ -4,7 +4,7 @@
 #include "Operators/FillGaps/Merge.h"
 
 namespace eddyline::gaps {
-template void findGaps(const HostContext&, const PassFields&, Index3, Findings&);
+template void findGaps(const HostContext&, const PassFields&, bool, Findings&);
 template BlockGrid<3> solve(const HostContext&, const Problem&, const Link&, Convergence&);
 template void sweep(const HostContext&, const MergeStencil&, const StageArgs&);
 } // namespace eddyline::gaps

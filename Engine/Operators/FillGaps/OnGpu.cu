@@ -4,7 +4,7 @@
 #include "Operators/FillGaps/Merge.h"
 
 namespace eddyline::gaps {
-template void findGaps(const DeviceContext&, const PassFields&, Index3, Findings&);
+template void findGaps(const DeviceContext&, const PassFields&, bool, Findings&);
 template BlockGrid<3> solve(const DeviceContext&, const Problem&, const Link&, Convergence&);
 template void sweep(const DeviceContext&, const MergeStencil&, const StageArgs&);
 } // namespace eddyline::gaps

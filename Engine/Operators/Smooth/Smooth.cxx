@@ -7,7 +7,7 @@
 namespace eddyline {
 namespace {
 
-constexpr int maxLineRadius = 32;
+constexpr int maxLineRadius = LineStencil::margin;
 constexpr int maxWindowRadius = WindowTile<VolumeBlock, float>::maxRadius;
 
 /// In the precision of the program's input. Returns the offset of `values[first]`.

@@ -150,7 +150,8 @@ struct SmoothedLine {
     return values;
   }
 
-  /// In sparse data most lines are. A warp would gain nothing by skipping them.
+  /// Whether all weights are 0, as in most lines of sparse data. It is always false on a GPU, where
+  /// skipping a line gains nothing.
   EDDYLINE_HD static bool isEmpty([[maybe_unused]] const Line& weights) {
 #ifdef __CUDA_ARCH__
     return false;
