@@ -146,11 +146,12 @@ int vtkEddylineFilter::ModifyRequest(vtkInformation* request, int when) {
   // which cannot fail. RequestData() ends the run on all ranks.
   if (when == vtkExecutive::AfterForward && this->HeldRequest) {
     request->Set(std::exchange(this->HeldRequest, nullptr));
-    request->Set(this->HeldTiming, 1);
+    request->Set(vtkExecutive::ALGORITHM_AFTER_FORWARD(), 1);
   }
   // Without a data object from upstream, the executive would not run the filter anyway.
   vtkInformationRequestKey* key = request->GetRequest();
   if (when != vtkExecutive::BeforeForward || eddyline::CountRanks(this->Controller) == 1 || !key ||
+      !request->Has(vtkExecutive::ALGORITHM_AFTER_FORWARD()) ||
       key == vtkDemandDrivenPipeline::REQUEST_DATA_OBJECT() ||
       this->GetNumberOfInputConnections(0) == 0)
     return 1;
@@ -165,9 +166,7 @@ int vtkEddylineFilter::ModifyRequest(vtkInformation* request, int when) {
     this->FailedUpstream.insert(key);
   request->Set(vtkExecutive::FROM_OUTPUT_PORT(), port);
   request->Remove(this->HeldRequest = key);
-  request->Remove(this->HeldTiming = request->Has(vtkExecutive::ALGORITHM_AFTER_FORWARD())
-                                         ? vtkExecutive::ALGORITHM_AFTER_FORWARD()
-                                         : vtkExecutive::ALGORITHM_BEFORE_FORWARD());
+  request->Remove(vtkExecutive::ALGORITHM_AFTER_FORWARD());
   return 1;
 }
 

@@ -13,7 +13,6 @@
 #include <string>
 #include <vector>
 
-class vtkInformationIntegerKey;
 class vtkInformationRequestKey;
 class vtkMultiProcessController;
 
@@ -144,9 +143,7 @@ private:
   std::shared_ptr<eddyline::Engine> Engine;
   /// Of the producer that SetInputData() made. Being made announces no change to the data.
   vtkMTimeType OwnProducerTime = 0;
-  /// What ModifyRequest() has taken out of a request: its kind, and when algorithms get it.
-  vtkInformationRequestKey* HeldRequest = nullptr;
-  vtkInformationIntegerKey* HeldTiming = nullptr;
+  vtkInformationRequestKey* HeldRequest = nullptr;    ///< What ModifyRequest() has taken out.
   std::set<vtkInformationRequestKey*> FailedUpstream; ///< The kinds whose last request did.
 };
 

@@ -16,7 +16,6 @@
 #include <exception>
 #include <functional>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -50,7 +49,43 @@ private:
   cpu_set_t before_{};
 };
 
-/// Threads that sleep until a loop wants help.
+/// Lets threads wait until a condition on atomic variables holds.
+class Signal {
+public:
+  /// Loops often follow each other at once, so it watches for a moment before it sleeps.
+  template <class F>
+  void await(F holds) {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
+    for (int spins = 1; !holds(); ++spins) {
+#ifdef __x86_64__
+      __builtin_ia32_pause(); // Leaves the core to its other hardware thread.
+#endif
+      if (spins % 32 != 0 || std::chrono::steady_clock::now() < end)
+        continue;
+      std::unique_lock lock(mutex_);
+      ++sleepers_;
+      woken_.wait(lock, holds);
+      --sleepers_;
+      return;
+    }
+  }
+
+  /// After the condition has come to hold.
+  void wakeOne() {
+    if (sleepers_ == 0)
+      return;
+    mutex_.lock(); // A thread that is about to sleep gets there first.
+    mutex_.unlock();
+    woken_.notify_one();
+  }
+
+private:
+  std::mutex mutex_;
+  std::condition_variable woken_;
+  std::atomic<int> sleepers_ = 0;
+};
+
+/// Threads that help with one loop at a time.
 class ThreadPool {
 public:
   /// It is never destroyed. A forked child has none of its threads, and so gets a new one.
@@ -60,89 +95,49 @@ public:
     return *pool;
   }
 
-  /// Calls `work(0)`, and offers `work(1)` to `work(threads - 1)` to other threads for as long as
-  /// that takes. Returns when all calls that began have ended. `work` must not throw.
+  /// Calls `work(0)`, and offers `work(1)` to `work(threads - 1)` to the pool for as long as that
+  /// takes. Returns when all calls that began have ended. `work` must not throw.
   void share(int threads, const std::function<void(int)>& work) {
     const AllCores cores;
-    Offer offer{work, threads};
-    std::unique_lock lock = lockSoon();
+    if (busy_.exchange(true))
+      return work(0);
     try {
       for (; helpers_ < threads - 1; ++helpers_)
         std::thread([this] { help(); }).detach();
-    } catch (const std::system_error&) { // The threads that exist do all of the work.
+    } catch (const std::exception&) { // The threads that exist do all of the work.
     }
-    offers_.push_back(&offer);
-    anyOffer_ = true;
-    lock.unlock();
-    offered_.notify_one();
+    work_ = &work;
+    finished_ = 0;
+    freeSeats_ = threads - 1;
+    offered_.wakeOne();
     work(0);
-    lock = lockSoon();
-    withdraw(offer);
-    await(lock, finished_, [&] { return offer.working == 0; });
+    const int begun = threads - 1 - freeSeats_.exchange(0);
+    done_.await([&] { return finished_ == begun; });
+    busy_ = false;
   }
 
 private:
-  struct Offer {
-    const std::function<void(int)>& work;
-    int seats;
-    int taken = 1;
-    std::atomic<int> working = 0;
-  };
-
-  /// Loops often follow each other at once, and a thread that slept would be late for the next.
-  template <class F>
-  static bool happensSoon(F happened) {
-    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
-    while (!happened())
-      if (std::chrono::steady_clock::now() > end)
-        return false;
-    return true;
-  }
-
-  std::unique_lock<std::mutex> lockSoon() {
-    return happensSoon([&] { return mutex_.try_lock(); })
-               ? std::unique_lock(mutex_, std::adopt_lock)
-               : std::unique_lock(mutex_);
-  }
-
-  template <class F>
-  void await(std::unique_lock<std::mutex>& lock, std::condition_variable& signal, F happened) {
-    if (happened())
-      return;
-    lock.unlock();
-    happensSoon(happened);
-    lock = lockSoon();
-    signal.wait(lock, happened);
-  }
-
-  void withdraw(Offer& offer) {
-    offers_.erase(std::remove(offers_.begin(), offers_.end(), &offer), offers_.end());
-    anyOffer_ = !offers_.empty();
-  }
-
   void help() {
-    for (std::unique_lock lock(mutex_);;) {
-      await(lock, offered_, [&] { return anyOffer_.load(); });
-      Offer& offer = *offers_.back();
-      const int seat = offer.taken++;
-      if (offer.taken == offer.seats)
-        withdraw(offer);
-      ++offer.working;
-      lock.unlock();
-      for (int more = 0; more < 3 && anyOffer_; ++more) // Waking takes time, so all share in it.
-        offered_.notify_one();
-      offer.work(seat);
-      lock = lockSoon();
-      if (--offer.working == 0)
-        finished_.notify_all();
+    for (;;) {
+      offered_.await([&] { return freeSeats_ > 0; });
+      int seat = freeSeats_;
+      if (seat == 0 || !freeSeats_.compare_exchange_strong(seat, seat - 1))
+        continue;
+      for (int more = 0; more < 3 && freeSeats_ > 0;
+           ++more) // Waking takes time, so all share in it.
+        offered_.wakeOne();
+      (*work_)(seat);
+      ++finished_;
+      done_.wakeOne();
     }
   }
 
-  std::mutex mutex_;
-  std::condition_variable offered_, finished_;
-  std::vector<Offer*> offers_;
-  std::atomic<bool> anyOffer_ = false;
+  std::atomic<bool> busy_ = false;
   int helpers_ = 0;
+  const std::function<void(int)>* work_ = nullptr;
+  alignas(64) std::atomic<int> freeSeats_ = 0;
+  alignas(64) std::atomic<int> finished_ = 0;
+  Signal offered_, done_;
 };
 
 /// Calls `work(i, seat)` for each i below `count`, which idle threads take in order, `chunk` at a

@@ -165,18 +165,20 @@ private:
       hiddenCell_[s] |= states_[s] / hiddenCellState;
       states_[s] &= absentState;
     }
-    int huge = 0;
+    if (allOrdinary(planes))
+      return;
     for (int c = 0; c < components_; ++c) {
-#pragma omp simd reduction(| : huge)
-      for (int s = 0; s < size; ++s) {
-        const Real value = planes[c * size + s];
-        states_[s] |= isFinite(value) ? 0 : invalidState;
-        huge |= std::abs(value) >= hugeValue ? 1 : 0;
-      }
+#pragma omp simd
+      for (int s = 0; s < size; ++s)
+        states_[s] |= isFinite(planes[c * size + s]) ? 0 : invalidState;
     }
+    int huge = 0;
+    for (int s = 0; s < components_ * size; ++s)
+      huge |= std::abs(planes[s]) >= hugeValue ? 1 : 0;
     anyHuge_ |= huge;
   }
 
+  /// Whether none is huge, infinite or NaN.
   bool allOrdinary(const Real* planes) const {
     int others = 0;
     for (int s = 0; s < components_ * size; ++s)

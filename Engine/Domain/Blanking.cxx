@@ -51,7 +51,7 @@ Bytes blank(const Leaf& leaf, Patch& patch, int threads) {
 }
 
 void unblankGhostCells(const Leaf& leaf, const Extent3& cells, Bytes& flags) {
-  if (leaf.cells || flags.empty())
+  if (leaf.cells)
     return;
   const Extent3 points = Extent3::ofSize(leaf.points.size());
   cells.intersect(points.cells()).forEach([&](Index3 at) {

@@ -79,9 +79,9 @@ std::vector<int> findTwins(Communicator& ranks, const PatchStore& store, bool si
   std::vector<int> twins(patches.size());
   std::iota(twins.begin(), twins.end(), 0);
   std::vector<std::uint64_t> places(patches.size());
-  std::transform(patches.begin(), patches.end(), places.begin(),
-                 [&](const PatchGeometry& patch) { return hashOfPlace(patch, siblingsOnly); });
-  std::unordered_map<std::uint64_t, int> pileSizes;
+  parallelFor(threads, static_cast<std::int64_t>(places.size()),
+              [&](std::int64_t i) { places[i] = hashOfPlace(patches[i], siblingsOnly); });
+  std::unordered_map<std::uint64_t, int> pileSizes(places.size());
   for (const std::uint64_t place : places)
     ++pileSizes[place];
   if (pileSizes.size() == places.size())

@@ -64,10 +64,11 @@ Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const Domai
   lattices_ = options.joinPatches ? joinPatches(patches, contacts) : separatePatches(patches);
   for (const Contact& c : contacts.pairs)
     for (const auto& [own, other, offset] : {std::tuple(c.a, c.b, c.offset), {c.b, c.a, -c.offset}})
-      if (const int leaf = patches[own].leaf; c.aligned && store_.isLocal(own))
+      if (const int leaf = patches[own].leaf;
+          c.aligned && store_.isLocal(own) && !store_.blanked(leaf).empty())
         unblankGhostCells(leaves[leaf], patches[other].core.cells().shift(offset),
                           store_.blanked(leaf));
-  samples_ = countDistinctSamples(lattices_, contacts);
+  samples_ = countDistinctSamples(lattices_, contacts, threads);
   wrapLattices(lattices_, options.periodic, options.periodicEndsCoincide);
 }
 

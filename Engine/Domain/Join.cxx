@@ -1,5 +1,7 @@
 #include "Domain/Join.h"
 
+#include "Grid/HostAlgorithms.h"
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -285,7 +287,8 @@ std::vector<Lattice> separatePatches(const std::vector<PatchGeometry>& patches) 
   return Joiner(patches, std::move(axes)).finish();
 }
 
-std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Contacts& contacts) {
+std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Contacts& contacts,
+                                  int threads) {
   struct Place {
     const Lattice* lattice;
     Extent3 extent;
@@ -301,13 +304,14 @@ std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Co
     if (places[c.a].lattice == places[c.b].lattice &&
         !places[c.a].extent.intersect(places[c.b].extent).empty())
       places[c.b].taken.push_back(places[c.a].extent);
-  std::int64_t sum = 0;
-  for (std::size_t patch = 0; patch < places.size(); ++patch)
-    if (const Place& place = places[patch];
-        contacts.twins.empty() || contacts.twins[patch] == static_cast<int>(patch))
-      sum +=
-          countOutside(place.extent, place.taken.data(), place.taken.data() + place.taken.size());
-  return sum;
+  return reduce(
+      HostContext(threads), places.size(), std::int64_t{0}, std::plus<>{}, [&](std::int64_t patch) {
+        const std::vector<Extent3>& taken = places[patch].taken;
+        const bool isTwin = !contacts.twins.empty() && contacts.twins[patch] != patch;
+        return isTwin
+                   ? 0
+                   : countOutside(places[patch].extent, taken.data(), taken.data() + taken.size());
+      });
 }
 
 } // namespace eddyline

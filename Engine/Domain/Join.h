@@ -14,6 +14,7 @@ std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Cont
 std::vector<Lattice> separatePatches(const std::vector<PatchGeometry>& patches);
 
 /// Counts once each sample that several patches of a lattice hold.
-std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Contacts& contacts);
+std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Contacts& contacts,
+                                  int threads);
 
 } // namespace eddyline

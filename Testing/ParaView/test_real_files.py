@@ -204,6 +204,22 @@ def test_each_amr_level_equals_its_patches_pasted_together(device, shared_data, 
     assert report_of(gradient)["valid_samples"] == samples
 
 
+def test_a_slice_that_asks_for_some_blocks_has_the_values_of_the_whole(device, shared_data):
+    def gradient_of_enzo():
+        source, array = open_enzo(shared_data)
+        return simple.EddylineGradient(Input=source, ScalarArray=["CELLS", array], Device=device)
+
+    def slices_of(source):
+        cut = simple.SliceAMRdata(Input=source, Level=7, OffSet=0.7512, Normal="Z-Normal")
+        return [values_of(patch, "Gradient") for patch in leaves(output_of(cut))]
+
+    whole = simple.TrivialProducer()
+    whole.GetClientSideObject().SetOutput(output_of(gradient_of_enzo()))
+    asked = slices_of(gradient_of_enzo())
+    assert len(asked) > 3
+    np.testing.assert_equal(asked, slices_of(whole))
+
+
 def test_a_surface_in_amr_takes_each_place_from_its_finest_level(device, shared_data):
     source, _ = open_vthb(shared_data)
     flow = simple.Calculator(

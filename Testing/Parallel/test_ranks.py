@@ -212,9 +212,6 @@ class Upstream(VTKPythonAlgorithmBase):
     def RequestInformation(self, request, inputs, outputs):
         return int(self.failing != "information" or RANK < RANKS - 1)
 
-    def RequestUpdateExtent(self, request, inputs, outputs):
-        return int(self.failing != "extent" or RANK < RANKS - 1)
-
     def RequestData(self, request, inputs, outputs):
         self.runs += 1
         vtkImageData.GetData(outputs).ShallowCopy(vtkImageData.GetData(inputs[0]))
@@ -222,7 +219,7 @@ class Upstream(VTKPythonAlgorithmBase):
 
 
 @pytest.mark.skipif(RANKS == 1, reason="alone, VTK skips the filter and nobody waits")
-@pytest.mark.parametrize("failing", ["information", "extent", "data"])
+@pytest.mark.parametrize("failing", ["information", "data"])
 @pytest.mark.parametrize("between", [False, True])
 def test_a_failure_upstream_on_one_rank_ends_the_run_on_all(failing, between):
     first, second = Upstream(), Upstream()
