@@ -50,17 +50,18 @@ private:
 };
 
 /// Lets threads wait until a condition on atomic variables holds.
-class Signal {
+class __attribute__((visibility("default"))) Signal {
 public:
-  /// Loops often follow each other at once, so it watches for a moment before it sleeps.
+  using Clock = std::chrono::steady_clock;
+
+  /// It watches until `end`, and then sleeps.
   template <class F>
-  void await(F holds) {
-    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
+  void await(F holds, Clock::time_point end) {
     for (int spins = 1; !holds(); ++spins) {
 #ifdef __x86_64__
       __builtin_ia32_pause(); // Leaves the core to its other hardware thread.
 #endif
-      if (spins % 32 != 0 || std::chrono::steady_clock::now() < end)
+      if (spins % 32 != 0 || Clock::now() < end)
         continue;
       std::unique_lock lock(mutex_);
       ++sleepers_;
@@ -85,8 +86,9 @@ private:
   std::atomic<int> sleepers_ = 0;
 };
 
-/// Threads that help with one loop at a time.
-class ThreadPool {
+/// Threads that help with one loop at a time. It is visible so that all libraries in a process
+/// share one.
+class __attribute__((visibility("default"))) ThreadPool {
 public:
   /// It is never destroyed. A forked child has none of its threads, and so gets a new one.
   static ThreadPool& shared() {
@@ -112,23 +114,31 @@ public:
     offered_.wakeOne();
     work(0);
     const int begun = threads - 1 - freeSeats_.exchange(0);
-    done_.await([&] { return finished_ == begun; });
+    done_.await([&] { return finished_ == begun; }, Signal::Clock::now() + longWatch);
     busy_ = false;
   }
 
 private:
+  static constexpr std::chrono::microseconds shortWatch{300}, longWatch{4000};
+
+  /// Loops often follow each other closely, and a thread that slept would be late for the next. So
+  /// each moment of work earns it one of watching, within those bounds.
   void help() {
-    for (;;) {
-      offered_.await([&] { return freeSeats_ > 0; });
+    for (auto watchEnd = Signal::Clock::now();;) {
+      offered_.await([&] { return freeSeats_ > 0; }, watchEnd);
       int seat = freeSeats_;
       if (seat == 0 || !freeSeats_.compare_exchange_strong(seat, seat - 1))
         continue;
       for (int more = 0; more < 3 && freeSeats_ > 0;
            ++more) // Waking takes time, so all share in it.
         offered_.wakeOne();
+      const auto start = Signal::Clock::now();
       (*work_)(seat);
       ++finished_;
       done_.wakeOne();
+      const auto end = Signal::Clock::now();
+      watchEnd = std::clamp(std::max(watchEnd, start) + 2 * (end - start), end + shortWatch,
+                            end + longWatch);
     }
   }
 
