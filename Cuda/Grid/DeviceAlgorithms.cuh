@@ -6,6 +6,7 @@
 #include <cub/block/block_reduce.cuh>
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cuda/std/functional>
 
 #include <algorithm>
 #include <numeric>

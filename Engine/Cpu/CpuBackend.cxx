@@ -114,7 +114,7 @@ JobReport CpuBackend::run(const Job& job) {
   const std::size_t gridBytes = blockSize * program.sampleBytes(false);
   const std::size_t resultBytes = blockSize * program.sampleBytes(true);
   const PassPlan plan(occupancy, reach,
-                      std::max(static_cast<double>(passBytes / gridBytes),
+                      std::max(double{passBytes} / gridBytes,
                                (6.0 * reach[0] + 1) * (6.0 * reach[1] + 1) * (6.0 * reach[2] + 1)));
   const std::size_t stripLength =
       std::max<std::size_t>(stripBytes / std::max(gridBytes, resultBytes), 1);

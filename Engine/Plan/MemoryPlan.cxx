@@ -38,8 +38,8 @@ MemoryPlan::MemoryPlan(const Program& program, const Occupancy& occupancy, std::
       stepBlocks(static_cast<int>(std::max<std::size_t>(
           std::min(stepBytes(program, occupancy), budget / 64) / busBytes(program), 1))),
       passes(occupancy, program.grid.inBlocks(program.reach()),
-             static_cast<double>((budget - std::min(budget, stagingBytes + fixedBytes)) /
-                                 blockBytes)) {
+             static_cast<double>(budget - std::min(budget, stagingBytes + fixedBytes)) /
+                 blockBytes) {
   if (gridBytes() + stagingBytes <= budget)
     return;
   const std::size_t needed = ceilDiv(gridBytes() / 3 * 4 + 4, mebibyte);

@@ -31,7 +31,7 @@ private:
   };
 
   static const Driver& driver() {
-    static const Driver once;
+    static const Driver once{};
     return once;
   }
 
