@@ -6,6 +6,7 @@ include(GNUInstallDirs)
 include(CTest)
 option(EDDYLINE_PARAVIEW "Build the ParaView plugin; without, the filters for plain VTK" ON)
 option(EDDYLINE_UI "Also build the Qt plugin, for a ParaView that has the GUI" ON)
+option(CMAKE_DISABLE_PRECOMPILE_HEADERS "They speed up a first build, but defeat ccache" ON)
 option(EDDYLINE_SANITIZE "Build with ASan and UBSan, and for baseline x86-64 only" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
