@@ -40,6 +40,7 @@ public:
       idle_.reserve(items.size()); // Releasing must not need memory.
     }
     std::vector<std::shared_ptr<Memory>> taken;
+    taken.reserve(items.size()); // Nothing may fail while the memory has no owner.
     for (Item& item : items)
       taken.emplace_back((item.memory ? std::move(item.memory) : make_(item.bytes)).release(),
                          [pool = this->weak_from_this(), bytes = item.bytes](Memory* released) {
