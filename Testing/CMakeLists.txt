@@ -16,8 +16,8 @@ set(environment
   "PYTHONPATH=${PROJECT_BINARY_DIR}/${EDDYLINE_PYTHON_DIR}:${CMAKE_CURRENT_SOURCE_DIR}"
   "PV_PLUGIN_PATH=${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/paraview/Eddyline"
   "EDDYLINE_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
-  OMP_WAIT_POLICY=passive # Tests run side by side.
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1)
+set(seconds 600)
 if(EDDYLINE_SANITIZE) # The interpreters are not built with it, and do not free all that they hold.
   execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libasan.so
     OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -25,13 +25,14 @@ if(EDDYLINE_SANITIZE) # The interpreters are not built with it, and do not free 
   # Captured, a report would be lost with the process. The large grid would take over a minute, and
   # a test of surfaces runs in several passes too.
   set(options "-s -k 'not large_grid'")
+  set(seconds 1500)
 endif()
 
 # Runs pytest on `files` in the interpreter that the remaining arguments start.
 function(add_pytest name labels files)
   add_test(NAME ${name} COMMAND ${ARGN} run_pytest.py
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 600
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT ${seconds}
     ENVIRONMENT "${environment};PYTEST_ADDOPTS=-q ${options} ${files}")
 endfunction()
 
