@@ -1,4 +1,4 @@
-# The VTK module, its Python package, and the ParaView plugin around it.
+# The VTK module, its Python classes, and the ParaView plugin around it.
 if(EDDYLINE_PARAVIEW)
   set(plugin_files "${PROJECT_SOURCE_DIR}/Plugin/Eddyline/paraview.plugin")
   if(EDDYLINE_UI)
@@ -10,7 +10,7 @@ if(EDDYLINE_PARAVIEW)
   endif()
 else()
   find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel CommonExecutionModel ParallelCore
-    jsoncpp Python WrappingPythonCore)
+    Python WrappingPythonCore)
 endif()
 
 vtk_module_scan(
@@ -20,7 +20,6 @@ vtk_module_scan(
   HIDE_MODULES_FROM_CACHE ON)
 vtk_module_build(MODULES ${modules} PACKAGE EddylineFilters INSTALL_HEADERS OFF)
 
-set(EDDYLINE_PYTHON_DIR "${CMAKE_INSTALL_LIBDIR}/python")
 block()
   set(CMAKE_INSTALL_RPATH "$ORIGIN/../..")
   vtk_module_wrap_python(
@@ -30,8 +29,6 @@ block()
     BUILD_STATIC OFF
     INSTALL_HEADERS OFF)
 endblock()
-configure_file(Filters/__init__.py "${EDDYLINE_PYTHON_DIR}/eddyline/__init__.py" COPYONLY)
-install(FILES Filters/__init__.py DESTINATION "${EDDYLINE_PYTHON_DIR}/eddyline")
 
 if(EDDYLINE_PARAVIEW)
   vtk_module_scan(
@@ -41,7 +38,6 @@ if(EDDYLINE_PARAVIEW)
     HIDE_MODULES_FROM_CACHE ON)
   vtk_module_build(MODULES ${domains} PACKAGE EddylineDomains INSTALL_HEADERS OFF)
 
-  include(CMake/Proxies.cmake)
   paraview_plugin_scan(
     PLUGIN_FILES ${plugin_files}
     PROVIDES_PLUGINS plugins

@@ -4,17 +4,27 @@ project(EddylineCuda VERSION 1.0.0 LANGUAGES CXX)
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(EddylineGrid INTERFACE)
+if(SKBUILD) # A wheel brings no OpenMP runtime, which would clash with NumPy's or PyTorch's.
+  find_package(Threads REQUIRED)
+  set(threads Threads::Threads)
+  set(openmp_flags -fopenmp-simd)
+  target_compile_options(EddylineGrid INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${openmp_flags}>")
+else()
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  set(threads OpenMP::OpenMP_CXX)
+  set(openmp_flags ${OpenMP_CXX_FLAGS})
+endif()
+
 add_library(Eddyline::Grid ALIAS EddylineGrid)
 target_include_directories(EddylineGrid INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/eddyline>")
 target_compile_features(EddylineGrid INTERFACE cxx_std_17)
 target_compile_options(EddylineGrid INTERFACE
-  "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=${OpenMP_CXX_FLAGS}>")
-target_link_libraries(EddylineGrid INTERFACE OpenMP::OpenMP_CXX)
+  "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=${openmp_flags}>")
+target_link_libraries(EddylineGrid INTERFACE ${threads})
 
 set_target_properties(EddylineGrid PROPERTIES EXPORT_NAME Grid)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Eddyline")

@@ -18,6 +18,15 @@ add_library(EddylineEngine SHARED
   Domain/PatchGeometry.cxx
   Domain/PatchStore.cxx
   Domain/Samples.cxx
+  Front/ArrayCatalog.cxx
+  Front/Dataset.cxx
+  Front/Filter.cxx
+  Front/Filters.cxx
+  Front/Leaves.cxx
+  Front/Loans.cxx
+  Front/Properties.cxx
+  Interface/Call.cxx
+  Interface/Interface.cxx
   Operators/Derivatives/CpuPlanes.cxx
   Operators/Derivatives/CpuSweep.cxx
   Operators/Derivatives/Differentiate.cxx
@@ -27,6 +36,7 @@ add_library(EddylineEngine SHARED
   Operators/FillGaps/OnCpu.cxx
   Operators/Smooth/CpuSweep.cxx
   Operators/Smooth/Smooth.cxx
+  Operators/Surface/CaseTable.cxx
   Operators/Surface/OnCpu.cxx
   Operators/Surface/Pieces.cxx
   Operators/Surface/VolumeFraction.cxx
@@ -56,16 +66,23 @@ target_compile_options(EddylineEngine PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false>")
 # Plugins are opened with RTLD_GLOBAL, so only the library's own names may show. It is never
 # unloaded, because results that users hold are released through it.
+set(exports Exports.map)
+if(SKBUILD) # It may meet another build of the engine in one process.
+  set(exports Interface/Exports.map)
+  set_target_properties(EddylineEngine PROPERTIES OUTPUT_NAME eddyline INSTALL_RPATH "")
+endif()
 target_link_options(EddylineEngine PRIVATE
-  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map" "LINKER:-z,nodelete")
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${exports}" "LINKER:-z,nodelete")
 
 if(EDDYLINE_HAS_CUDA)
   target_sources(EddylineEngine PRIVATE
+    Gpu/CallersArrays.cu
     Gpu/GpuBackend.cu
     Gpu/Load.cu
     Gpu/Pipeline.cu
     Gpu/Store.cu
     Operators/Derivatives/GpuGradient.cu
+    Operators/Derivatives/GpuInPlace.cu
     Operators/Derivatives/GpuVortex.cu
     Operators/FillGaps/OnGpu.cu
     Operators/Smooth/GpuSweep.cu
@@ -79,3 +96,4 @@ else()
 endif()
 
 install(TARGETS EddylineEngine)
+install(FILES Interface/eddyline_c.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/eddyline")

@@ -1,10 +1,10 @@
 #include "Requests.h"
 
 #include "ControllerRanks.h"
+#include "Trees.h"
 #include "VtkVersions.h"
 
 #include <vtkCellData.h>
-#include <vtkCompositeDataIterator.h>
 #include <vtkCompositeDataPipeline.h>
 #include <vtkExtentTranslator.h>
 #include <vtkInformation.h>
@@ -93,22 +93,12 @@ void AskUpstream(vtkInformation* input, vtkInformation* output, int ranks, const
 }
 
 void CutToPiece(vtkDataObject* data, vtkInformation* output) {
-  const vtkIdType piece = output->Get(Pipeline::UPDATE_PIECE_NUMBER());
-  if (auto* tree = vtkCompositeDataSet::SafeDownCast(data)) {
-    const auto leaf = vtk::TakeSmartPointer(tree->NewIterator());
-    vtkIdType leaves = 0;
-    for (leaf->InitTraversal(); !leaf->IsDoneWithTraversal(); leaf->GoToNextItem())
-      ++leaves;
-    const auto share = vtk::TakeSmartPointer(tree->NewInstance());
-    share->CopyStructure(tree);
-    share->GetFieldData()->ShallowCopy(tree->GetFieldData());
-    vtkIdType number = 0;
-    for (leaf->InitTraversal(); !leaf->IsDoneWithTraversal(); leaf->GoToNextItem())
-      if (number++ * output->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) / leaves == piece)
-        share->SetDataSet(leaf, leaf->GetCurrentDataObject());
-    tree->Initialize();
-    tree->ShallowCopy(share);
-    return;
+  const int piece = output->Get(Pipeline::UPDATE_PIECE_NUMBER());
+  if (data->IsA("vtkCompositeDataSet")) {
+    const auto share = vtk::TakeSmartPointer(data->NewInstance());
+    CopyTree(data, share, 1, piece, output->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()));
+    data->Initialize();
+    return CopyTree(share, data, 1);
   }
   Extent own =
       IsStructured(data, output) ? PieceExtent(output, {}) : Extent{0, piece == 0 ? 0 : -1};

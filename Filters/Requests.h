@@ -11,9 +11,8 @@ class vtkInformation;
 
 namespace eddyline {
 
-/// Samples along each axis, or WholeAxis.
+/// Samples along each axis.
 using Reach = std::array<int, 3>;
-inline constexpr int WholeAxis = 1 << 30;
 
 /// Whether more pieces are asked for than there are ranks. They then come one after another, so
 /// each has to be computed alone.

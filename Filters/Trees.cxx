@@ -71,19 +71,25 @@ void ForEachLeaf(vtkDataObject* root, const VisitLeaf& visit) {
   Walk(root, path, visit);
 }
 
-void CopyTree(vtkCompositeDataSet* from, vtkCompositeDataSet* to, int threads) {
+void CopyTree(vtkDataObject* from, vtkDataObject* to, int threads, int share, int shares) {
+  auto* tree = vtkCompositeDataSet::SafeDownCast(from);
+  if (!tree)
+    return to->ShallowCopy(from);
   Objects leaves;
-  ForEachLeaf(from, [&](vtkDataObject* leaf, const auto&) { leaves.emplace_back(leaf); });
+  ForEachLeaf(tree, [&](vtkDataObject* leaf, const auto&) { leaves.emplace_back(leaf); });
+  const auto count = static_cast<std::int64_t>(leaves.size());
   // For small patches, making VTK's objects takes longer than computing the results.
-  parallelFor(leaves.size() < 100 ? 1 : threads, static_cast<std::int64_t>(leaves.size()),
-              [&](std::int64_t i) {
-                const vtkSmartPointer<vtkDataObject> original = leaves[i];
-                leaves[i] = vtk::TakeSmartPointer(original->NewInstance());
-                leaves[i]->ShallowCopy(original);
-              });
-  to->CopyStructure(from);
+  parallelFor(count < 100 ? 1 : threads, count, [&](std::int64_t i) {
+    const vtkSmartPointer<vtkDataObject> original = std::exchange(leaves[i], nullptr);
+    if (i * shares / count != share)
+      return;
+    leaves[i] = vtk::TakeSmartPointer(original->NewInstance());
+    leaves[i]->ShallowCopy(original);
+  });
+  auto* copy = vtkCompositeDataSet::SafeDownCast(to);
+  copy->CopyStructure(tree);
   auto next = leaves.begin();
-  FillTree(from, to, next);
+  FillTree(tree, copy, next);
 }
 
 } // namespace eddyline

@@ -4,7 +4,6 @@
 #include <functional>
 #include <vector>
 
-class vtkCompositeDataSet;
 class vtkDataObject;
 
 namespace eddyline {
@@ -18,7 +17,8 @@ using VisitLeaf = std::function<void(vtkDataObject*, const std::vector<int>&)>;
 /// In the order of the tree. `root` may be a leaf itself.
 void ForEachLeaf(vtkDataObject* root, const VisitLeaf& visit);
 
-/// Gives `to` the structure of `from`, and shallow copies of its leaves.
-void CopyTree(vtkCompositeDataSet* from, vtkCompositeDataSet* to, int threads);
+/// Gives `to` the structure of `from`, and shallow copies of its leaves: of all, or of one among
+/// several equal shares. Both may be leaves themselves.
+void CopyTree(vtkDataObject* from, vtkDataObject* to, int threads, int share = 0, int shares = 1);
 
 } // namespace eddyline

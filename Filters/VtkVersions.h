@@ -8,7 +8,6 @@
 #include <vtkMarchingCellsContourCases.h>
 #else
 #include <vtkMarchingCubesTriangleCases.h>
-#include <vtkMarchingSquaresLineCases.h>
 #endif
 
 namespace eddyline {
@@ -27,20 +26,14 @@ unsigned BlocksInLevel(Amr* amr, unsigned level) {
 #endif
 }
 
-// The edges of a case's cells, and then -1.
+// The edges of a case's triangles, and then -1.
 #if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 7, 0)
 inline const int* CubeCase(int number) {
   return vtkMarchingCellsContourCases::GetHexahedronCase(number);
 }
-inline const int* SquareCase(int number) {
-  return vtkMarchingCellsContourCases::GetQuadCase(number);
-}
 #else
 inline const int* CubeCase(int number) {
   return vtkMarchingCubesTriangleCases::GetCases()[number].edges;
-}
-inline const int* SquareCase(int number) {
-  return vtkMarchingSquaresLineCases::GetCases()[number].edges;
 }
 #endif
 

@@ -1,34 +1,13 @@
 #include "WrapResult.h"
 
+#include "Front/Loans.h"
+
+#include <vtkCellArray.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
 #include <vtkTypeTraits.h>
 
-#include <unordered_map>
-
 namespace eddyline {
-namespace {
-
-/// Keeps the memory of each result that VTK holds. It is never destroyed, since arrays can be
-/// deleted after this library's statics.
-struct Holders {
-  std::mutex Mutex;
-  std::unordered_multimap<void*, std::shared_ptr<HostMemory>> ByData;
-
-  static Holders& Get() {
-    static auto* const holders = new Holders;
-    return *holders;
-  }
-
-  /// An array that allocates anew keeps its free function, which then gets memory from malloc().
-  static void Release(void* data) {
-    std::unique_lock lock(Get().Mutex);
-    const auto entry = Get().ByData.extract(data);
-    lock.unlock();
-    if (!entry)
-      std::free(data);
-  }
-};
-
-} // namespace
 
 vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result) {
   const FieldSpec& spec = result.spec;
@@ -41,15 +20,33 @@ vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result) {
   array->SetNumberOfComponents(spec.components);
   for (std::size_t c = 0; c < spec.componentNames.size(); ++c)
     array->SetComponentName(static_cast<vtkIdType>(c), spec.componentNames[c].c_str());
-  {
-    const std::lock_guard lock(Holders::Get().Mutex);
-    Holders::Get().ByData.emplace(result.data, result.memory);
-  }
+  lend(result);
   array->SetVoidArray(result.data, result.tuples * spec.components, 0,
                       vtkAbstractArray::VTK_DATA_ARRAY_USER_DEFINED);
-  array->SetArrayFreeFunction(Holders::Release);
+  array->SetArrayFreeFunction(giveBack);
   array->GetInformation(); // Made on first use, which would then count as a change.
   return array;
+}
+
+void WrapProducts(const std::vector<Product>& products, vtkPolyData* output) {
+  std::map<Product::Role, vtkSmartPointer<vtkDataArray>> byRole;
+  for (const Product& product : products) {
+    vtkDataArray* array = byRole[product.role] = WrapResult(product.array);
+    if (product.role == Product::fieldData)
+      output->GetFieldData()->AddArray(array);
+    if (product.role == Product::pointData)
+      output->GetPointData()->AddArray(array);
+    if (product.attribute != noAttribute)
+      output->GetPointData()->SetActiveAttribute(array->GetName(), product.attribute);
+  }
+  if (byRole.count(Product::points) == 0)
+    return;
+  output->SetPoints(vtkNew<vtkPoints>());
+  output->GetPoints()->SetData(byRole[Product::points]);
+  output->SetPolys(vtkNew<vtkCellArray>());
+  output->GetPolys()->SetData(byRole[Product::triangleOffsets], byRole[Product::triangles]);
+  output->SetLines(vtkNew<vtkCellArray>());
+  output->GetLines()->SetData(byRole[Product::lineOffsets], byRole[Product::lines]);
 }
 
 } // namespace eddyline

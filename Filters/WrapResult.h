@@ -1,13 +1,17 @@
+// The engine's results as VTK's objects, which share the ownership of their memory.
 #pragma once
 
-#include "Run/Run.h"
+#include "Front/Filter.h"
 
 #include <vtkDataArray.h>
 #include <vtkSmartPointer.h>
 
+class vtkPolyData;
+
 namespace eddyline {
 
-/// An array that shares the ownership of the result's memory.
 vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result);
+
+void WrapProducts(const std::vector<Product>& products, vtkPolyData* output);
 
 } // namespace eddyline

@@ -23,7 +23,7 @@ protected:
   vtkEddylineDerivativeFilter() = default;
 
 #ifndef __VTK_WRAP__
-  std::array<int, 3> GetReach() const override;
+  void Describe(eddyline::Properties& properties) override;
 #endif
 
   int Order = 2;

@@ -1,15 +1,18 @@
 #include "vtkEddylineFillGaps.h"
 
-#include "Operators/FillGaps/FillGaps.h"
+#include "Front/Properties.h"
 
 #include <vtkObjectFactory.h>
 
 vtkStandardNewMacro(vtkEddylineFillGaps);
 
-std::vector<vtkEddylineFilter::Selector> vtkEddylineFillGaps::GetSelectors() const {
-  return {this->Superclass::GetSelectors()[0], {"Gap", GapArrayIndex, this->GapRange}};
-}
-
-void vtkEddylineFillGaps::Compute(eddyline::Run& run, eddyline::DatasetAdapter&) {
-  eddyline::FillGaps{this->MaximumDistance, this->Tolerance, this->ResultArrayName}.apply(run);
+void vtkEddylineFillGaps::Describe(eddyline::Properties& properties) {
+  this->Superclass::Describe(properties);
+  properties.filter = "EddylineFillGaps";
+  this->DescribeArray(properties, "Array", 0);
+  this->DescribeArray(properties, "GapArray", GapArrayIndex);
+  properties.set("GapRange", this->GapRange);
+  properties.set("MaximumDistance", this->MaximumDistance);
+  properties.set("Tolerance", this->Tolerance);
+  properties.set("ResultArrayName", this->ResultArrayName);
 }

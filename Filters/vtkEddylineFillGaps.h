@@ -35,11 +35,7 @@ protected:
   vtkEddylineFillGaps() = default;
 
 #ifndef __VTK_WRAP__
-  std::vector<std::string> GetArrayProperties() const override {
-    return {"Array"};
-  }
-  std::vector<Selector> GetSelectors() const override;
-  void Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) override;
+  void Describe(eddyline::Properties& properties) override;
 #endif
 
 private:

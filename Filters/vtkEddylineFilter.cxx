@@ -1,52 +1,21 @@
 #include "vtkEddylineFilter.h"
 
 #include "ControllerRanks.h"
+#include "CubeCases.h"
 #include "DataVersion.h"
 #include "DatasetAdapter.h"
-#include "ReportJson.h"
 #include "Requests.h"
 #include "Trees.h"
+#include "WrapResult.h"
 
-#include <vtkDataObject.h>
-#include <vtkDataSetAttributes.h>
 #include <vtkInformation.h>
 #include <vtkInformationExecutivePortKey.h>
 #include <vtkInformationIntegerKey.h>
 #include <vtkInformationRequestKey.h>
 #include <vtkInformationVector.h>
 #include <vtkMultiProcessController.h>
+#include <vtkPolyData.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
-
-namespace {
-
-/// Thrown as an error, which is how it reaches the other ranks, but never shown as one.
-const std::string Aborted = "The run was aborted.";
-
-eddyline::RunOptions OptionsOf(vtkEddylineFilter* filter) {
-  if (filter->GetDevice() < vtkEddylineFilter::AUTOMATIC ||
-      filter->GetDevice() > vtkEddylineFilter::CPU)
-    eddyline::fail("Device is ", filter->GetDevice(),
-                   ". Choose 0 (Automatic), 1 (GPU) or 2 (CPU).");
-  if (filter->GetMemoryLimit() < 0)
-    eddyline::fail("MemoryLimit is negative. Give it in MiB, or 0 for most of what is free.");
-
-  eddyline::RunOptions options;
-  filter->GetPeriodic(options.periodic.at);
-  options.periodicEndsCoincide = filter->GetPeriodicEndsCoincide();
-  options.joinPatches = filter->GetJoinPatches();
-  options.device = static_cast<eddyline::DeviceChoice>(filter->GetDevice());
-  options.memoryLimit = static_cast<std::size_t>(filter->GetMemoryLimit()) << 20;
-  if (filter->GetUseFillValue())
-    options.fill = filter->GetFillValue();
-  options.progress = [filter](double share) {
-    filter->UpdateProgress(share);
-    if (filter->CheckAbort())
-      eddyline::fail(Aborted);
-  };
-  return options;
-}
-
-} // namespace
 
 vtkEddylineFilter::vtkEddylineFilter()
     : MaskRange{1, std::numeric_limits<double>::max()},
@@ -78,8 +47,34 @@ void vtkEddylineFilter::ChooseArray(int index, const char* name) {
                                name ? name : "");
 }
 
-int vtkEddylineFilter::GetDefaultAttribute() const {
-  return vtkDataSetAttributes::SCALARS;
+void vtkEddylineFilter::DescribeArray(eddyline::Properties& properties, const std::string& name,
+                                      int index) {
+  vtkInformation* info = this->GetInputArrayInformation(index);
+  const char* array = info->Get(vtkDataObject::FIELD_NAME());
+  eddyline::Property& choice = properties.given[name];
+  choice.texts = {array ? array : ""};
+  choice.numbers.push_back(info->Get(vtkDataObject::FIELD_ASSOCIATION()));
+  if (info->Has(vtkDataObject::FIELD_ATTRIBUTE_TYPE()))
+    choice.numbers.push_back(info->Get(vtkDataObject::FIELD_ATTRIBUTE_TYPE()));
+}
+
+void vtkEddylineFilter::Describe(eddyline::Properties& properties) {
+  this->DescribeArray(properties, "MaskArray", 1);
+  properties.set("MaskRange", this->MaskRange);
+  properties.set("InvertMask", this->InvertMask);
+  properties.set("UseFillValue", this->UseFillValue);
+  properties.set("FillValue", this->FillValue);
+  properties.set("Periodic", this->Periodic);
+  properties.set("PeriodicEndsCoincide", this->PeriodicEndsCoincide);
+  properties.set("JoinPatches", this->JoinPatches);
+  properties.set("Device", this->Device);
+  properties.set("MemoryLimit", this->MemoryLimit);
+}
+
+std::unique_ptr<eddyline::Filter> vtkEddylineFilter::MakeFilter() {
+  eddyline::Properties properties;
+  this->Describe(properties);
+  return eddyline::Filter::make(std::move(properties));
 }
 
 void vtkEddylineFilter::SetInputDataObject(int port, vtkDataObject* data) {
@@ -95,47 +90,23 @@ void vtkEddylineFilter::Execute(eddyline::Communicator& ranks, vtkDataObject* in
   eddyline::CheckDepth(input);
   const vtkMTimeType lastChange = eddyline::LastChange(
       input, producer->vtkObject::GetMTime() == this->OwnProducerTime ? nullptr : producer);
+  const std::unique_ptr<eddyline::Filter> filter = this->MakeFilter();
   const eddyline::NodeShare node(ranks);
-  eddyline::DatasetAdapter data(input, output, this->PassesInputOn(), lastChange, node.threads);
+  if (filter->passesInputOn())
+    eddyline::CopyTree(input, output, node.threads);
+  const eddyline::DatasetAdapter data(filter->passesInputOn() ? output : input, lastChange);
 
-  const eddyline::ArrayCatalog catalog(ranks, data.Datasets());
-  eddyline::RunOptions options = OptionsOf(this);
-  options.receive = [&](int leaf, const auto& result) { return data.Receive(leaf, result); };
-  std::vector<eddyline::ArrayChoice> values;
-  for (const std::string& property : this->GetArrayProperties())
-    values.emplace_back(property, this->GetInputArrayInformation(
-                                      values.empty() ? 0 : static_cast<int>(values.size()) + 1));
-  eddyline::ArraySelection selection = catalog.Select(values, this->GetDefaultAttribute());
-  for (const Selector& selector : this->GetSelectors()) {
-    if (!(selector.Range[0] <= selector.Range[1]))
-      eddyline::fail(selector.Name, "Range runs from ", selector.Range[0], " to ",
-                     selector.Range[1], ". Give the lower end first.");
-    const eddyline::ArrayChoice choice(selector.Name + "Array",
-                                       this->GetInputArrayInformation(selector.Index));
-    selection.Selectors.push_back(
-        {catalog.SelectBeside(selection, choice), selector.Range[0], selector.Range[1]});
-  }
-  std::vector<std::string> carried;
-  for (const std::string& name : this->GetCarriedArrays()) {
-    const vtkNew<vtkInformation> byName;
-    byName->Set(vtkDataObject::FIELD_NAME(), name.c_str());
-    byName->Set(vtkDataObject::FIELD_ASSOCIATION(),
-                vtkDataObject::FIELD_ASSOCIATION_POINTS_THEN_CELLS);
-    carried.push_back(catalog.SelectBeside(selection, {"PassArrays", byName}));
-  }
-  std::vector<eddyline::Leaf> leaves = data.MakeLeaves(selection, carried);
-  for (eddyline::Leaf& leaf : leaves)
-    leaf.arrays.mask.inverted = this->InvertMask;
-  const std::string leftOut = data.CheckLeftOut(ranks);
-
-  eddyline::Run run(*this->Engine, ranks, node, leaves, options);
-  this->Compute(run, data);
-  eddyline::Report report = run.finish();
-  if (!leftOut.empty())
-    report.warnings.push_back(leftOut);
-  this->Report = eddyline::ToJson(report, selection.Values);
+  const auto progress = [this](double share) {
+    this->UpdateProgress(share);
+    if (this->CheckAbort())
+      eddyline::fail(eddyline::abortedMessage);
+  };
+  const eddyline::Outcome outcome = filter->execute(
+      {*this->Engine, ranks, node, progress, {}, &eddyline::CubeCasesOfVtk()}, data);
+  eddyline::WrapProducts(outcome.products, vtkPolyData::SafeDownCast(output));
+  this->Report = outcome.report;
   eddyline::MarkPassedOn(output, lastChange);
-  for (const std::string& warning : report.warnings)
+  for (const std::string& warning : outcome.warnings)
     if (ranks.rank() == 0)
       vtkWarningMacro(<< warning);
 }
@@ -170,15 +141,13 @@ int vtkEddylineFilter::ModifyRequest(vtkInformation* request, int when) {
   return 1;
 }
 
-std::array<int, 3> vtkEddylineFilter::GetReach() const {
-  return {eddyline::WholeAxis, eddyline::WholeAxis, eddyline::WholeAxis};
-}
-
 int vtkEddylineFilter::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
                                            vtkInformationVector* outputs) {
-  eddyline::Reach reach = this->GetReach();
-  for (int axis = 0; axis < 3; ++axis)
-    reach[axis] = this->Periodic[axis] ? eddyline::WholeAxis : reach[axis];
+  eddyline::Reach reach{};
+  try {
+    std::copy_n(this->MakeFilter()->inputReach().at, 3, reach.begin());
+  } catch (const eddyline::Error&) { // RequestData() reports it, on all ranks.
+  }
   eddyline::AskUpstream(inputs[0]->GetInformationObject(0), outputs->GetInformationObject(0),
                         eddyline::CountRanks(this->Controller), reach);
   return 1;
@@ -204,7 +173,7 @@ int vtkEddylineFilter::RequestData(vtkInformation*, vtkInformationVector** input
   } catch (const std::exception& error) {
     this->Report = "{}";
     output->Initialize();
-    if (error.what() == Aborted)
+    if (error.what() == eddyline::abortedMessage)
       this->SetAbortOutput(true); // On all ranks, or only some would run again.
     else if (ranks.rank() == 0)
       vtkErrorMacro(<< error.what());

@@ -6,7 +6,6 @@
 #include <vtkPassInputTypeAlgorithm.h>
 #include <vtkSmartPointer.h>
 
-#include <array>
 #include <limits>
 #include <memory>
 #include <set>
@@ -18,9 +17,9 @@ class vtkMultiProcessController;
 
 namespace eddyline {
 class Communicator;
-class DatasetAdapter;
 class Engine;
-class Run;
+class Filter;
+class Properties;
 } // namespace eddyline
 
 /**
@@ -96,36 +95,14 @@ protected:
   int RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
 
 #ifndef __VTK_WRAP__
-  /// An input array and the range of its values that picks samples: properties XArray and XRange.
-  struct Selector {
-    std::string Name;
-    int Index;
-    const double* Range;
-  };
-
-  /// The mask, and then the gaps if the filter has any.
-  virtual std::vector<Selector> GetSelectors() const {
-    return {{"Mask", 1, this->MaskRange}};
-  }
-  /// Whether the output is the input with more arrays.
-  virtual bool PassesInputOn() const {
-    return true;
-  }
-  /// The properties behind input arrays 0, 2, 3 and so on, which together hold the components.
-  virtual std::vector<std::string> GetArrayProperties() const = 0;
-  /// Further arrays, which go along without deciding which samples are valid.
-  virtual std::vector<std::string> GetCarriedArrays() const {
-    return {};
-  }
-  /// How many samples away the input matters along each axis; by default, all of it does.
-  virtual std::array<int, 3> GetReach() const;
-  /// The attribute that stands in when no array is chosen.
-  virtual int GetDefaultAttribute() const;
-  /// Collective. Adds the results, or throws.
-  virtual void Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) = 0;
+  /// Names the engine's filter, and gives it the value of each property.
+  virtual void Describe(eddyline::Properties& properties);
+  /// The same for a property that is the input array of that index.
+  void DescribeArray(eddyline::Properties& properties, const std::string& name, int index);
 #endif
 
 private:
+  std::unique_ptr<eddyline::Filter> MakeFilter();
   void Execute(eddyline::Communicator& ranks, vtkDataObject* input, vtkDataObject* output);
 
   double MaskRange[2];

@@ -1,26 +1,25 @@
 #include "vtkEddylineGradient.h"
 
-#include "Operators/Derivatives/Differentiate.h"
-#include "Run/Run.h"
+#include "Front/Properties.h"
 
 #include <vtkObjectFactory.h>
 
 vtkStandardNewMacro(vtkEddylineGradient);
 
-void vtkEddylineGradient::Compute(eddyline::Run& run, eddyline::DatasetAdapter&) {
-  eddyline::Differentiate operation;
-  operation.rule = {this->Order, this->EdgeOrder};
-  if (this->ComputeGradient)
-    operation.addGradient(this->ResultArrayName);
-  if (this->ComputeDivergence)
-    operation.addQuantity("Divergence", this->DivergenceArrayName);
-  if (this->ComputeVorticity)
-    operation.addQuantity("Vorticity", this->VorticityArrayName);
-  if (this->ComputeQCriterion)
-    operation.addQuantity("Q Criterion", this->QCriterionArrayName);
-  if (this->ComputeMagnitude)
-    operation.addMagnitude(this->MagnitudeArrayName);
-  if (this->ComputeLaplacian)
-    operation.addLaplacian(this->LaplacianArrayName);
-  run.apply(operation);
+void vtkEddylineGradient::Describe(eddyline::Properties& properties) {
+  this->Superclass::Describe(properties);
+  properties.filter = "EddylineGradient";
+  this->DescribeArray(properties, "ScalarArray", 0);
+  properties.set("ComputeGradient", this->ComputeGradient);
+  properties.set("ResultArrayName", this->ResultArrayName);
+  properties.set("ComputeDivergence", this->ComputeDivergence);
+  properties.set("DivergenceArrayName", this->DivergenceArrayName);
+  properties.set("ComputeVorticity", this->ComputeVorticity);
+  properties.set("VorticityArrayName", this->VorticityArrayName);
+  properties.set("ComputeQCriterion", this->ComputeQCriterion);
+  properties.set("QCriterionArrayName", this->QCriterionArrayName);
+  properties.set("ComputeMagnitude", this->ComputeMagnitude);
+  properties.set("MagnitudeArrayName", this->MagnitudeArrayName);
+  properties.set("ComputeLaplacian", this->ComputeLaplacian);
+  properties.set("LaplacianArrayName", this->LaplacianArrayName);
 }

@@ -58,10 +58,7 @@ protected:
   vtkEddylineGradient() = default;
 
 #ifndef __VTK_WRAP__
-  std::vector<std::string> GetArrayProperties() const override {
-    return {"ScalarArray"};
-  }
-  void Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) override;
+  void Describe(eddyline::Properties& properties) override;
 #endif
 
 private:

@@ -1,7 +1,6 @@
 #include "vtkEddylineSmooth.h"
 
-#include "Operators/Smooth/Smooth.h"
-#include "Run/Run.h"
+#include "Front/Properties.h"
 
 #include <vtkObjectFactory.h>
 
@@ -19,23 +18,15 @@ void vtkEddylineSmooth::AddWeight(double weight) {
   this->Modified();
 }
 
-eddyline::Smooth vtkEddylineSmooth::MakeOperator() const {
-  eddyline::Smooth operation;
-  operation.kernel = static_cast<eddyline::Smooth::Kernel>(this->Kernel);
-  std::copy_n(this->Sigma, 3, operation.sigma.at);
-  std::copy_n(this->Radius, 3, operation.radius.at);
-  operation.weights = this->Weights;
-  operation.name = this->ResultArrayName;
-  if (this->ComputeResidual)
-    operation.residualName = this->ResidualArrayName;
-  return operation;
-}
-
-std::array<int, 3> vtkEddylineSmooth::GetReach() const {
-  const eddyline::Smooth operation = this->MakeOperator();
-  return {operation.radiusAlong(0), operation.radiusAlong(1), operation.radiusAlong(2)};
-}
-
-void vtkEddylineSmooth::Compute(eddyline::Run& run, eddyline::DatasetAdapter&) {
-  run.apply(this->MakeOperator());
+void vtkEddylineSmooth::Describe(eddyline::Properties& properties) {
+  this->Superclass::Describe(properties);
+  properties.filter = "EddylineSmooth";
+  this->DescribeArray(properties, "Array", 0);
+  properties.set("Kernel", this->Kernel);
+  properties.set("Sigma", this->Sigma);
+  properties.set("Radius", this->Radius);
+  properties.set("Weights", this->Weights);
+  properties.set("ResultArrayName", this->ResultArrayName);
+  properties.set("ComputeResidual", this->ComputeResidual);
+  properties.set("ResidualArrayName", this->ResidualArrayName);
 }

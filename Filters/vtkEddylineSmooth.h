@@ -3,10 +3,6 @@
 
 #include "vtkEddylineFilter.h"
 
-namespace eddyline {
-class Smooth;
-}
-
 /**
  * @class vtkEddylineSmooth
  * @brief Gaussian, box, median and custom filters that use valid samples only.
@@ -51,12 +47,7 @@ protected:
   vtkEddylineSmooth() = default;
 
 #ifndef __VTK_WRAP__
-  std::vector<std::string> GetArrayProperties() const override {
-    return {"Array"};
-  }
-  std::array<int, 3> GetReach() const override;
-  eddyline::Smooth MakeOperator() const;
-  void Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) override;
+  void Describe(eddyline::Properties& properties) override;
 #endif
 
 private:

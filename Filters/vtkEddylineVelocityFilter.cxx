@@ -1,6 +1,6 @@
 #include "vtkEddylineVelocityFilter.h"
 
-#include <vtkDataSetAttributes.h>
+#include "Front/Properties.h"
 
 #include <algorithm>
 
@@ -25,10 +25,10 @@ const char* vtkEddylineVelocityFilter::GetQuantity(int number) const {
                                                                : nullptr;
 }
 
-std::vector<std::string> vtkEddylineVelocityFilter::GetArrayProperties() const {
-  return {"Velocity", "VelocityY", "VelocityZ"};
-}
-
-int vtkEddylineVelocityFilter::GetDefaultAttribute() const {
-  return vtkDataSetAttributes::VECTORS;
+void vtkEddylineVelocityFilter::Describe(eddyline::Properties& properties) {
+  this->Superclass::Describe(properties);
+  this->DescribeArray(properties, "Velocity", 0);
+  this->DescribeArray(properties, "VelocityY", 2);
+  this->DescribeArray(properties, "VelocityZ", 3);
+  properties.set("Quantities", this->Quantities);
 }

@@ -30,8 +30,7 @@ protected:
   vtkEddylineVelocityFilter() = default;
 
 #ifndef __VTK_WRAP__
-  std::vector<std::string> GetArrayProperties() const override;
-  int GetDefaultAttribute() const override;
+  void Describe(eddyline::Properties& properties) override;
 #endif
 
   std::vector<std::string> Quantities;

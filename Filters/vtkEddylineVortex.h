@@ -18,7 +18,7 @@ protected:
   vtkEddylineVortex() { this->Quantities = {"Vorticity", "Q Criterion"}; }
 
 #ifndef __VTK_WRAP__
-  void Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) override;
+  void Describe(eddyline::Properties& properties) override;
 #endif
 };
 

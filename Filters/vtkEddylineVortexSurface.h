@@ -49,11 +49,7 @@ protected:
   }
 
 #ifndef __VTK_WRAP__
-  bool PassesInputOn() const override {
-    return false;
-  }
-  std::vector<std::string> GetCarriedArrays() const override;
-  void Compute(eddyline::Run& run, eddyline::DatasetAdapter& data) override;
+  void Describe(eddyline::Properties& properties) override;
 #endif
 
 private:

@@ -27,6 +27,18 @@ install_vtk() {
   install_conda vtk 'vtk-base>=9.7' libboost-headers pyvista "${vtk_companions[@]}"
 }
 
+# A compiler for glibc 2.28, and what builds and checks a wheel.
+install_wheel_tools() {
+  install_conda wheel gxx_linux-64=13 sysroot_linux-64=2.28 python=3.12 auditwheel numpy patchelf \
+    pip python-build scikit-build-core
+}
+
+# The oldest Python and NumPy that the package promises, and the libraries whose arrays it takes.
+install_pythons() {
+  install_conda oldest python=3.9 numpy=1.23 pip pytest scipy xarray
+  install_conda arrays python=3.13 jax 'jaxlib=*=cpu*' pip pytest pytorch-cpu scipy xarray
+}
+
 # Its dependencies do not solve as a whole, since ParaView and its VTK want different versions of
 # fmt. So ParaView's own package goes in unsolved, and the newer fmt beside the older.
 install_paraview6() {

@@ -13,7 +13,7 @@ namespace eddyline {
 /// Memory and threads of the CPU. Code that is written against a context runs on either back end.
 class HostContext {
 public:
-  explicit HostContext(int threads = omp_get_max_threads()) : threads_(threads) {}
+  explicit HostContext(int threads = OpenMp::maxThreads()) : threads_(threads) {}
 
   int threads() const { return threads_; }
 

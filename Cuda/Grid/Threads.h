@@ -4,9 +4,9 @@
 // make each loop wait for every thread of the team, which takes long on a busy host.
 #pragma once
 
-#include <omp.h>
+#include "Grid/OpenMp.h"
+
 #include <pthread.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -26,26 +26,20 @@ namespace eddyline {
 class AllCores {
 public:
   AllCores() {
-    if (omp_get_num_places() == 0)
+    if (CPU_COUNT(&all_) == 0)
       return;
-    cpu_set_t all{};
-    for (int place = 0; place < omp_get_num_places(); ++place) {
-      std::vector<int> cores(omp_get_place_num_procs(place));
-      omp_get_place_proc_ids(place, cores.data());
-      for (const int core : cores)
-        CPU_SET(core, &all);
-    }
     sched_getaffinity(0, sizeof before_, &before_);
-    sched_setaffinity(0, sizeof all, &all);
+    sched_setaffinity(0, sizeof all_, &all_);
   }
   ~AllCores() {
-    if (omp_get_num_places() > 0)
+    if (CPU_COUNT(&all_) > 0)
       sched_setaffinity(0, sizeof before_, &before_);
   }
   AllCores(const AllCores&) = delete;
   AllCores& operator=(const AllCores&) = delete;
 
 private:
+  cpu_set_t all_ = OpenMp().boundCores();
   cpu_set_t before_{};
 };
 

@@ -62,10 +62,10 @@ NodeShare::NodeShare(Communicator& all) {
     sharers += place.host == mine.host && CPU_COUNT(&place.cores) > 0 ? 1 : 0;
   }
   // On a machine with more cores than a cpu_set_t holds, none are known.
-  const int cores = sharers > 0 ? CPU_COUNT(&mine.cores) / sharers : omp_get_max_threads();
+  const int cores = sharers > 0 ? CPU_COUNT(&mine.cores) / sharers : OpenMp::maxThreads();
   static const double quota = std::ceil(cpuQuota());
   threads = std::clamp(static_cast<int>(std::min<double>(cores, quota / neighbours)), 1,
-                       omp_get_max_threads());
+                       OpenMp::maxThreads());
 }
 
 } // namespace eddyline

@@ -71,7 +71,7 @@ private:
     return MaskView<Shape>{mask}.of(block);
   }
 
-  /// Calls `visit(tuple, offset)` for the start of each line of `part`.
+  /// Calls `visit(index(start), offset)` for the start of each line of `part`.
   template <class F>
   static void forEachLine(const FlatIndex<3>& index, const Extent3& part, F visit) {
     const std::int64_t first = index(part.lo);
@@ -85,17 +85,17 @@ private:
 
   /// Any type and layout. It leaves the samples for which `takes(offset)` is false.
   template <class To, class F>
-  __attribute__((noinline)) static void convert(const Piece& piece, const Extent3& part,
-                                                const ComponentSource& source, To* plane, F takes) {
+  __attribute__((noinline)) static void convert(const Extent3& part, const ComponentSource& source,
+                                                To* plane, F takes) {
     withScalar(source.type, [&](auto zero) {
-      const auto* values = reinterpret_cast<const decltype(zero)*>(source.data);
-      const int stride = source.stride / static_cast<int>(sizeof zero);
+      const std::int64_t stride = source.offsets.stride[0] / static_cast<int>(sizeof zero);
       const int count = part.size(0);
-      forEachLine(piece.index, part, [&](std::int64_t tuple, int offset) {
+      forEachLine(source.offsets, part, [&](std::int64_t bytes, int offset) {
+        const auto* const values = reinterpret_cast<const decltype(zero)*>(source.data + bytes);
 #pragma omp simd safelen(1)
         for (int x = 0; x < count; ++x)
           if (takes(offset + x))
-            plane[offset + x] = static_cast<To>(values[(tuple + x) * stride]);
+            plane[offset + x] = static_cast<To>(values[x * stride]);
       });
     });
   }
@@ -108,7 +108,7 @@ private:
          ++field)
       for (int c = 0; c < field->components; ++c, ++source)
         field->write<Shape, double>(block, c, [&](auto* plane) {
-          convert(piece, part, *source, plane, [&](int s) { return states_[s] < best_[s]; });
+          convert(part, *source, plane, [&](int s) { return states_[s] < best_[s]; });
         });
   }
 
@@ -117,11 +117,12 @@ private:
     for (int c = 0; c < components_; ++c) {
       const ComponentSource& source = piece.components[c];
       const bool wholeRows = source.type == own && part.size(0) == width;
-      const auto* values = reinterpret_cast<const Real*>(source.data);
+      const std::int64_t stride = source.offsets.stride[0];
       Real* const plane = planes + c * size;
-      if (wholeRows && source.stride == 3 * sizeof(Real)) { // All three at once, by shuffles.
-        forEachLine(piece.index, part, [&](std::int64_t tuple, int offset) {
-          const Real* const from = values + 3 * tuple;
+      if (wholeRows && source.adjacent == 3 && stride == 3 * sizeof(Real)) {
+        // All three at once, by shuffles.
+        forEachLine(source.offsets, part, [&](std::int64_t bytes, int offset) {
+          const auto* const from = reinterpret_cast<const Real*>(source.data + bytes);
           Real* const to = plane + offset;
           prefetch(from + 3 * ahead, 3 * width);
 #pragma omp simd simdlen(4) // Wider shuffles cross lanes, which some CPUs do slowly.
@@ -132,13 +133,14 @@ private:
           }
         });
         c += 2;
-      } else if (wholeRows && source.stride == sizeof(Real)) {
-        forEachLine(piece.index, part, [&](std::int64_t tuple, int offset) {
-          prefetch(values + tuple + ahead, width);
-          memcpy(plane + offset, values + tuple, width * sizeof(Real));
+      } else if (wholeRows && stride == sizeof(Real)) {
+        forEachLine(source.offsets, part, [&](std::int64_t bytes, int offset) {
+          const auto* const from = reinterpret_cast<const Real*>(source.data + bytes);
+          prefetch(from + ahead, width);
+          memcpy(plane + offset, from, width * sizeof(Real));
         });
       } else {
-        convert(piece, part, source, plane, [](int) { return true; });
+        convert(part, source, plane, [](int) { return true; });
       }
     }
   }

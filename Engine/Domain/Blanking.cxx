@@ -34,7 +34,7 @@ Bytes blank(const Leaf& leaf, Patch& patch, int threads) {
   parallelFor(threads, lines.count(), [&](std::int64_t line) {
     const Index3 start = lines.point(line);
     auto* const states = reinterpret_cast<std::uint8_t*>(&flags[patch.index(start)]);
-    readStates(flagsAlone, patch.index(start), patch.extent.size(0), states);
+    readStates(flagsAlone, start, patch.extent.size(0), states);
     if (cells.contains(start))
       corners.forEach([&](Index3 corner) {
         const std::uint8_t* const theirs = leaf.otherFlags + others(start + corner);
@@ -42,7 +42,7 @@ Bytes blank(const Leaf& leaf, Patch& patch, int threads) {
           states[x] |= (theirs[x] & leaf.otherHiddenFlag) != 0 ? hidden : 0;
       });
   });
-  patch.flags = {flags.data(), ScalarType::uint8};
+  patch.flags = ArrayRef{flags.data(), ScalarType::uint8}.packed(patch.extent.size());
   patch.invalidFlag = invalidState;
   patch.hiddenFlag = wallState;
   patch.duplicateFlag = duplicateState;

@@ -18,10 +18,10 @@ struct Line {
   void read(const Patch& patch, Index3 start, int width, bool withValues) {
     states.resize(width);
     if (!withValues)
-      return readStates(patch, patch.index(start), width, states.data());
+      return readStates(patch, start, width, states.data());
     values.resize(static_cast<std::size_t>(width) * patch.components());
-    readValidity(patch, patch.index(start), width, states.data());
-    readValues(patch, patch.index(start), width, values.data());
+    readValidity(patch, start, width, states.data());
+    readValues(patch, start, width, values.data());
   }
 };
 

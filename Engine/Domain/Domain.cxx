@@ -14,18 +14,22 @@ namespace {
 /// place does not depend on them, so a change of properties finds it where it was.
 constexpr int latticeMargin = 32;
 
-/// A grid of the kind that takes the lattice: its flat axis, if it has one, comes last.
-GridInput emptyGridFor(const Lattice& lattice) {
+/// A grid of the kind that takes the lattice. Its axes are in the order of memory, except that a
+/// flat one comes last.
+GridInput emptyGridFor(const Lattice& lattice, Index3 order) {
   GridInput grid;
-  grid.planar = lattice.flat(0) || lattice.flat(1) || lattice.flat(2);
-  if (grid.planar && !lattice.flat(2))
-    grid.axes = lattice.flat(1) ? Index3{{0, 2, 1}} : Index3{{1, 2, 0}};
+  grid.axes = order;
+  const int flat = lattice.flat(2) ? 2 : lattice.flat(1) ? 1 : 0;
+  grid.planar = lattice.flat(flat);
+  for (int i = 0; i < 2 && grid.planar; ++i)
+    if (grid.axes[i] == flat)
+      std::swap(grid.axes[i], grid.axes[i + 1]);
   return grid;
 }
 
 /// Puts the lattice above the others in a grid of its kind.
-void place(std::vector<GridInput>& grids, const Lattice& lattice, Index3 reach) {
-  const GridInput kind = emptyGridFor(lattice);
+void place(std::vector<GridInput>& grids, const Lattice& lattice, Index3 order, Index3 reach) {
+  const GridInput kind = emptyGridFor(lattice, order);
   const auto found = std::find_if(grids.begin(), grids.end(), [&](const GridInput& grid) {
     return grid.planar == kind.planar && grid.axes == kind.axes &&
            grid.lattices.back().toGrid.shift[2] < std::numeric_limits<int>::max() / 2;
@@ -41,6 +45,33 @@ void place(std::vector<GridInput>& grids, const Lattice& lattice, Index3 reach) 
   grid.lattices.push_back({&lattice, {up * grid.edge(), grid.axes}, keys.shift(up)});
 }
 
+/// Which patches touch or overlap, and which of those hold different data.
+Contacts findContacts(Communicator& ranks, PatchStore& store, int threads) {
+  Contacts contacts;
+  // Twins in different branches must be told apart only if some branches hold different data.
+  for (const bool siblingsOnly : {false, true}) {
+    std::vector<int> twins = findTwins(ranks, store, siblingsOnly, threads);
+    if (twins == contacts.twins)
+      break;
+    contacts = Contacts(store.geometry(), std::move(twins), threads);
+    if (!markConflicts(ranks, store, contacts.pairs, threads))
+      break;
+  }
+  return contacts;
+}
+
+/// A ghost cell that one patch hides counts as the patch that owns it says.
+void unblankSharedGhosts(const Contacts& contacts, const std::vector<Leaf>& leaves,
+                         PatchStore& store) {
+  const std::vector<PatchGeometry>& patches = store.geometry();
+  for (const Contact& c : contacts.pairs)
+    for (const auto& [own, other, offset] : {std::tuple(c.a, c.b, c.offset), {c.b, c.a, -c.offset}})
+      if (const int leaf = patches[own].leaf;
+          c.aligned && store.isLocal(own) && !store.blanked(leaf).empty())
+        unblankGhostCells(leaves[leaf], patches[other].core.cells().shift(offset),
+                          store.blanked(leaf));
+}
+
 } // namespace
 
 Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
@@ -48,26 +79,10 @@ Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const Domai
     : store_(ranks, leaves, threads) {
   describeInputs();
   const std::vector<PatchGeometry>& patches = store_.geometry();
-  Contacts contacts;
-  // Twins in different branches must be told apart only if some branches hold different data.
-  for (const bool siblingsOnly : {false, true}) {
-    if (!options.joinPatches)
-      break;
-    std::vector<int> twins = findTwins(ranks, store_, siblingsOnly, threads);
-    if (twins == contacts.twins)
-      break;
-    contacts = Contacts(patches, std::move(twins), threads);
-    if (!markConflicts(ranks, store_, contacts.pairs, threads))
-      break;
-  }
+  Contacts contacts = options.joinPatches ? findContacts(ranks, store_, threads) : Contacts();
   warning_ = contacts.warning;
   lattices_ = options.joinPatches ? joinPatches(patches, contacts) : separatePatches(patches);
-  for (const Contact& c : contacts.pairs)
-    for (const auto& [own, other, offset] : {std::tuple(c.a, c.b, c.offset), {c.b, c.a, -c.offset}})
-      if (const int leaf = patches[own].leaf;
-          c.aligned && store_.isLocal(own) && !store_.blanked(leaf).empty())
-        unblankGhostCells(leaves[leaf], patches[other].core.cells().shift(offset),
-                          store_.blanked(leaf));
+  unblankSharedGhosts(contacts, leaves, store_);
   samples_ = countDistinctSamples(lattices_, contacts, threads);
   wrapLattices(lattices_, options.periodic, options.periodicEndsCoincide);
 }
@@ -94,7 +109,7 @@ void Domain::describeInputs() {
 double Domain::denseBlocks() const {
   double sum = 0;
   for (const Lattice& lattice : lattices_) {
-    const GridInput grid = emptyGridFor(lattice);
+    const GridInput grid = emptyGridFor(lattice, store_.order());
     const Index3 blocks = IndexTransform{{}, grid.axes}(lattice.extent).coarsen(grid.edge()).size();
     sum += 1.0 * blocks[0] * blocks[1] * blocks[2];
   }
@@ -119,7 +134,7 @@ bool Domain::isSheared() const {
 std::vector<GridInput> Domain::makeGrids(Index3 reach) {
   std::vector<GridInput> grids;
   for (const Lattice& lattice : lattices_)
-    place(grids, lattice, reach);
+    place(grids, lattice, store_.order(), reach);
 
   std::vector<std::vector<HaloEntry>> halos;
   std::vector<PatchPart> parts;

@@ -28,7 +28,7 @@ int normalOf(const GridInput& grid, const Tensor<double>& dual) {
   for (int axis = 0; axis < 3 && grid.planar; ++axis)
     if (std::abs(normal[axis]) > 1 - 1e-9)
       return axis;
-  return grid.axes[2];
+  return grid.planar ? grid.axes[2] : 2;
 }
 
 template <class Real>
@@ -40,9 +40,12 @@ ChainRule<Real> chainRuleOf(const MappedLattice& lattice, bool planar) {
       rule.toWorld[world][axis] = static_cast<Real>(dual[axis][world]);
     rule.toLaplacian[axis] = static_cast<Real>(dot(dual[axis], dual[axis]));
   }
-  rule.plain = !lattice.stretched;
+  for (int axis = 0; axis < 2; ++axis)
+    rule.world[axis] = rule.toWorld[0][axis] != 0 ? 0 : rule.toWorld[1][axis] != 0 ? 1 : 2;
+  rule.world[2] = 3 - rule.world[0] - rule.world[1];
+  rule.plain = !lattice.stretched && rule.world[0] != rule.world[1];
   for (int i = 0; i < 9; ++i)
-    rule.plain = rule.plain && (i / 3 == i % 3 || rule.toWorld[i / 3][i % 3] == 0);
+    rule.plain = rule.plain && (i / 3 == rule.world[i % 3] || rule.toWorld[i / 3][i % 3] == 0);
   return rule;
 }
 

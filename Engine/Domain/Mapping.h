@@ -14,7 +14,11 @@ template <class Real>
 struct ChainRule {
   Tensor<Real> toWorld;     ///< Times the first derivatives, it gives the gradient.
   Vector<Real> toLaplacian; ///< The factor of each second derivative.
-  bool plain;               ///< Whether the lattice is uniform, and `toWorld` diagonal.
+  bool plain;   ///< Whether the lattice is uniform, and each of its axes along one of the world's.
+  Index3 world; ///< If plain, that axis for each.
+
+  /// If plain, the one entry of `toWorld` for an axis of the grid.
+  EDDYLINE_HD Real inverseSpacing(int axis) const { return toWorld[world[axis]][axis]; }
 };
 
 /// One lattice, along the grid's axes and in its indices. A position is `origin` plus each row of

@@ -4,6 +4,7 @@
 #include "Grid/ScalarType.h"
 #include "Index/FlatIndex.h"
 
+#include <array>
 #include <cstddef>
 #include <limits>
 #include <vector>
@@ -22,8 +23,17 @@ struct ArrayRef {
   int part = 0; ///< Tells apart components of one array that lie in separate memory.
   /// The input of the run that it belongs to. Only input 0 decides which samples are valid.
   int input = 0;
+  /// Bytes from one tuple to the next along each axis. They may be negative, or 0.
+  std::array<std::int64_t, 3> stride{};
 
   std::int64_t tupleBytes() const { return std::int64_t{bytesOf(type)} * components; }
+
+  /// The same array, holding a box of that size without gaps, axis 0 fastest.
+  ArrayRef packed(Index3 size) const {
+    ArrayRef array = *this;
+    array.stride = {tupleBytes(), tupleBytes() * size[0], tupleBytes() * size[0] * size[1]};
+    return array;
+  }
 };
 
 /// Bits of a sample's state. An invalid sample is a wall if it is hidden or masked, and else a gap.
@@ -44,21 +54,31 @@ EDDYLINE_HD bool isUnflaggedAnd(State unusable, int state) {
 
 /// Picks the samples whose value is in a range. Several components count by their magnitude.
 struct Selector {
+  /// The states that it adds to the samples in its range, and to the others.
+  struct Marks {
+    std::uint8_t within, outside;
+  };
+
   std::vector<ArrayRef> arrays; ///< The components of all these, one after another; or none.
   double low = 1;
   double high = std::numeric_limits<double>::max();
   bool inverted = false; ///< Whether it picks the other samples.
+
+  Marks marking(std::uint8_t picked, std::uint8_t other) const {
+    return inverted ? Marks{other, picked} : Marks{picked, other};
+  }
 };
 
 struct Patch {
   Extent3 extent;       ///< The samples that it contributes.
-  FlatIndex<3> index{}; ///< Their tuple numbers. Stride 0 is 1.
-  Index3 origin{};      ///< Where tuple 0 lies, in or outside the extent.
+  FlatIndex<3> index{}; ///< The tuple numbers of their results. In a grid, stride 0 is 1.
+  Index3 origin{};      ///< Where the first tuple of each array lies, in or outside the extent.
 
   std::vector<ArrayRef> values; ///< By input. An input has the components of all its arrays.
   Selector mask;                ///< Samples that it does not pick are walls.
   Selector gaps;                ///< Samples that it picks are gaps.
-  ArrayRef flags; ///< A byte a sample, of which these bits count. By default it is a State.
+  /// A byte a sample, of which these bits count. By default it is a State. A leaf's are packed.
+  ArrayRef flags;
   std::uint8_t invalidFlag = invalidState;
   std::uint8_t hiddenFlag = wallState;
   std::uint8_t duplicateFlag = duplicateState;
@@ -69,6 +89,24 @@ struct Patch {
 
   bool hasStates() const {
     return flags.data != nullptr || !mask.arrays.empty() || !gaps.arrays.empty();
+  }
+
+  Selector::Marks maskMarks() const { return mask.marking(0, invalidState | wallState); }
+  Selector::Marks gapMarks() const { return gaps.marking(invalidState, 0); }
+
+  /// Takes a sample to its offset in bytes.
+  FlatIndex<3> offsetsIn(const ArrayRef& array) const {
+    return FlatIndex<3>{{array.stride[0], array.stride[1], array.stride[2]}, 0}.shift(origin);
+  }
+
+  /// Calls `visit(array)` for each that it has. `patch` may be const.
+  template <class Self, class F>
+  static void forEachArray(Self& patch, F visit) {
+    for (auto* arrays : {&patch.values, &patch.mask.arrays, &patch.gaps.arrays})
+      for (auto& array : *arrays)
+        visit(array);
+    if (patch.flags.data != nullptr)
+      visit(patch.flags);
   }
 
   /// Of input 0.
@@ -92,6 +130,9 @@ struct IndexTransform {
     patch.extent = (*this)(patch.extent);
     patch.index = patch.index.permute(axes).shift(shift);
     patch.origin = (*this)(patch.origin);
+    Patch::forEachArray(patch, [&](ArrayRef& array) {
+      array.stride = {array.stride[axes[0]], array.stride[axes[1]], array.stride[axes[2]]};
+    });
     return patch;
   }
 

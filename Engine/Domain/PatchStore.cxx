@@ -8,6 +8,21 @@
 #include <utility>
 
 namespace eddyline {
+namespace {
+
+/// An axis with one sample or with stride 0 tells nothing, and keeps its place.
+Index3 memoryOrder(const PatchGeometry& patch) {
+  const auto step = [&](int axis) {
+    return patch.size[axis] > 1 ? std::abs(patch.arrays[0].stride[axis]) : 0;
+  };
+  Index3 order{{0, 1, 2}};
+  for (const auto& [a, b] : {std::pair(0, 1), {0, 2}, {1, 2}})
+    if (step(order[b]) != 0 && step(order[b]) < step(order[a]))
+      std::swap(order[a], order[b]);
+  return order;
+}
+
+} // namespace
 
 PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads)
     : ranks_(ranks), threads_(threads), blanked_(leaves.size()) {
@@ -29,6 +44,13 @@ PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int
     mine[i] = describe(leaves[leaf], leaves_[leaf], ranks.rank(), many ? 1 : threads);
   });
   geometry_ = gatherGeometry(ranks, std::move(mine));
+  if (!geometry_.empty())
+    order_ = memoryOrder(geometry_[0]);
+  for (Patch& patch : leaves_) {
+    std::int64_t tuples = 1;
+    for (const int axis : order_.at)
+      patch.index.stride[axis] = std::exchange(tuples, tuples * patch.extent.size(axis));
+  }
 }
 
 /// The part as it lies in `message` at `offset`, which moves past it. Without a message, only that.
@@ -43,7 +65,7 @@ Patch PatchStore::layOut(const PatchPart& part, const std::byte* message,
              0,
              array.input};
     offset += roundUp(part.box.count() * array.tupleBytes(), std::int64_t{8});
-    return array;
+    return array.packed(part.box.size());
   };
   Patch patch;
   patch.extent = part.box;

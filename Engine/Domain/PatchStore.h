@@ -22,6 +22,10 @@ public:
   const std::vector<PatchGeometry>& geometry() const { return geometry_; }
   bool isLocal(int patch) const { return geometry_[patch].rank == ranks_.rank(); }
 
+  /// The axes, from the fastest in the memory of the first patch to the slowest. Grids and results
+  /// take that order, so that all of their rows are rows in memory too.
+  Index3 order() const { return order_; }
+
   /// One of this rank's patches, in its own coordinates.
   const Patch& local(int patch) const { return leaves_[geometry_[patch].leaf]; }
 
@@ -55,6 +59,7 @@ private:
   int threads_;
   std::vector<Patch> leaves_;
   std::vector<PatchGeometry> geometry_;
+  Index3 order_{{0, 1, 2}};
   std::vector<Bytes> blanked_;
   std::vector<Bytes> received_;
 };

@@ -9,18 +9,42 @@
 namespace eddyline {
 namespace {
 
-/// Calls `visit(values)` with a typed pointer to tuple `first`.
+/// Copies tuples that lie `stride` bytes apart.
+void gather(std::byte* to, const std::byte* from, std::int64_t stride, std::int64_t bytes,
+            int count) {
+  const auto copy = [&](auto size) {
+    for (int i = 0; i < count; ++i)
+      std::memcpy(to + i * size, from + i * stride, size);
+  };
+  // A size that is known when compiling needs no call.
+  bytes == 4   ? copy(std::integral_constant<std::int64_t, 4>{})
+  : bytes == 8 ? copy(std::integral_constant<std::int64_t, 8>{})
+               : copy(bytes);
+}
+
+/// Calls `visit(bytes)` with `count` tuples that lie side by side.
 template <class F>
-void withTuples(const ArrayRef& array, std::int64_t first, F visit) {
-  withScalar(array.type, [&](auto zero) {
-    visit(reinterpret_cast<const decltype(zero)*>(array.data) + first * array.components);
+void withBytes(const Patch& patch, const ArrayRef& array, Index3 first, int count, F visit) {
+  const std::byte* data = array.data + patch.offsetsIn(array)(first);
+  std::vector<std::byte> gathered;
+  if (array.stride[0] != array.tupleBytes()) {
+    gathered.resize(count * array.tupleBytes());
+    gather(gathered.data(), data, array.stride[0], array.tupleBytes(), count);
+    data = gathered.data();
+  }
+  visit(data);
+}
+
+/// The same with a pointer of the array's type.
+template <class F>
+void withTuples(const Patch& patch, const ArrayRef& array, Index3 first, int count, F visit) {
+  withBytes(patch, array, first, count, [&](const std::byte* data) {
+    withScalar(array.type,
+               [&](auto zero) { visit(reinterpret_cast<const decltype(zero)*>(data)); });
   });
 }
 
-/// The states that a selector adds to the samples that it picks, and to the others.
-struct Marks {
-  std::uint8_t picked, other;
-};
+using Marks = Selector::Marks;
 
 template <class T>
 void mark(const Selector& selector, Marks marks, const T* values, int count, std::uint8_t* states) {
@@ -28,23 +52,21 @@ void mark(const Selector& selector, Marks marks, const T* values, int count, std
 #pragma omp simd
     for (int i = 0; i < count; ++i) {
       const auto value = static_cast<double>(values[i]);
-      states[i] |= value >= low && value <= high ? marks.picked : marks.other;
+      states[i] |= value >= low && value <= high ? marks.within : marks.outside;
     }
   });
 }
 
-void apply(const Selector& selector, Marks marks, std::int64_t first, int count,
+void apply(const Patch& patch, const Selector& selector, Marks marks, Index3 first, int count,
            std::uint8_t* states) {
   if (selector.arrays.empty())
     return;
-  if (selector.inverted)
-    std::swap(marks.picked, marks.other);
   if (selector.arrays.size() == 1 && selector.arrays[0].components == 1)
-    return withTuples(selector.arrays[0], first,
+    return withTuples(patch, selector.arrays[0], first, count,
                       [&](const auto* values) { mark(selector, marks, values, count, states); });
   std::vector<double> sizes(count);
   for (const ArrayRef& array : selector.arrays)
-    withTuples(array, first, [&](const auto* values) {
+    withTuples(patch, array, first, count, [&](const auto* values) {
       for (double& size : sizes)
         for (int c = 0; c < array.components; ++c, ++values)
           size += static_cast<double>(*values) * static_cast<double>(*values);
@@ -73,41 +95,48 @@ void markNonFinite(const T* values, int components, int count, std::uint8_t* sta
       states[i] |= std::all_of(values, values + components, isFinite<T>) ? 0 : invalidState;
 }
 
-/// Calls `visit(first, count)` for each stretch of `box` that is contiguous in the patch's arrays.
+bool rowsFollow(const ArrayRef& array, const Extent3& box) {
+  return array.stride[1] == box.size(0) * array.stride[0];
+}
+
+/// Calls `visit(first, count)` for each row of `box`; or for each plane, if its rows follow each
+/// other in memory.
 template <class F>
-void forEachStretch(const Patch& patch, const Extent3& box, F visit) {
+void forEachStretch(const Extent3& box, bool wholePlanes, F visit) {
   Extent3 starts = box.lineStarts();
   std::int64_t count = box.size(0);
-  if (patch.index.stride[1] == count && count * box.size(1) <= std::numeric_limits<int>::max()) {
+  if (wholePlanes && count * box.size(1) <= std::numeric_limits<int>::max()) {
     count *= box.size(1);
     starts.hi[1] = starts.lo[1] + 1;
   }
-  starts.forEach([&](Index3 start) { visit(patch.index(start), static_cast<int>(count)); });
+  starts.forEach([&](Index3 start) { visit(start, static_cast<int>(count)); });
 }
 
 } // namespace
 
-void readStates(const Patch& patch, std::int64_t first, int count, std::uint8_t* states) {
+void readStates(const Patch& patch, Index3 first, int count, std::uint8_t* states) {
   if (patch.flags.data == nullptr) {
     std::fill_n(states, count, 0);
   } else {
-    const auto* flags = reinterpret_cast<const std::uint8_t*>(patch.flags.data) + first;
     const std::uint8_t gap = patch.invalidFlag;
     const std::uint8_t hidden = patch.hiddenFlag;
     const std::uint8_t duplicate = patch.duplicateFlag;
     const std::uint8_t hiddenCell = patch.hiddenCellFlag;
+    withBytes(patch, patch.flags, first, count, [&](const std::byte* bytes) {
+      const auto* const flags = reinterpret_cast<const std::uint8_t*>(bytes);
 #pragma omp simd
-    for (int i = 0; i < count; ++i)
-      states[i] = ((flags[i] & duplicate) != 0 ? duplicateState : 0) |
-                  ((flags[i] & hiddenCell) != 0 ? hiddenCellState : 0) |
-                  ((flags[i] & hidden) != 0 ? wallState : 0) |
-                  ((flags[i] & (hidden | gap)) != 0 ? invalidState : 0);
+      for (int i = 0; i < count; ++i)
+        states[i] = ((flags[i] & duplicate) != 0 ? duplicateState : 0) |
+                    ((flags[i] & hiddenCell) != 0 ? hiddenCellState : 0) |
+                    ((flags[i] & hidden) != 0 ? wallState : 0) |
+                    ((flags[i] & (hidden | gap)) != 0 ? invalidState : 0);
+    });
   }
-  apply(patch.mask, {0, invalidState | wallState}, first, count, states);
-  apply(patch.gaps, {invalidState, 0}, first, count, states);
+  apply(patch, patch.mask, patch.maskMarks(), first, count, states);
+  apply(patch, patch.gaps, patch.gapMarks(), first, count, states);
 }
 
-void readValidity(const Patch& patch, std::int64_t first, int count, std::uint8_t* states) {
+void readValidity(const Patch& patch, Index3 first, int count, std::uint8_t* states) {
   readStates(patch, first, count, states);
   // Values behind a mask are not even read: for sparse data that is most of the time saved.
   std::uint8_t common = invalidState;
@@ -116,18 +145,19 @@ void readValidity(const Patch& patch, std::int64_t first, int count, std::uint8_
   if (common != 0)
     return;
   for (const ArrayRef& array : patch.values)
-    withTuples(array, first, [&](const auto* values) {
-      if (std::is_floating_point_v<std::decay_t<decltype(*values)>> && array.input == 0)
-        markNonFinite(values, array.components, count, states);
-    });
+    if (array.input == 0)
+      withTuples(patch, array, first, count, [&](const auto* values) {
+        if constexpr (std::is_floating_point_v<std::decay_t<decltype(*values)>>)
+          markNonFinite(values, array.components, count, states);
+      });
 }
 
-void readValues(const Patch& patch, std::int64_t first, int count, double* values) {
+void readValues(const Patch& patch, Index3 first, int count, double* values) {
   const std::int64_t stride = patch.components();
   for (const ArrayRef& array : patch.values) {
     if (array.input > 0)
       return;
-    withTuples(array, first, [&](const auto* source) {
+    withTuples(patch, array, first, count, [&](const auto* source) {
       for (int i = 0; i < count; ++i)
         for (int c = 0; c < array.components; ++c)
           values[i * stride + c] = static_cast<double>(*source++);
@@ -138,15 +168,20 @@ void readValues(const Patch& patch, std::int64_t first, int count, double* value
 
 void packValues(const Patch& patch, const ArrayRef& array, const Extent3& box, std::byte* out) {
   const std::int64_t tuple = array.tupleBytes();
+  const FlatIndex<3> offsets = patch.offsetsIn(array);
   const StreamCopier copy;
-  forEachStretch(patch, box, [&](std::int64_t first, int count) {
-    copy(out, array.data + first * tuple, count * tuple);
+  forEachStretch(box, rowsFollow(array, box), [&](Index3 first, int count) {
+    const std::byte* const from = array.data + offsets(first);
+    array.stride[0] == tuple ? copy(out, from, count * tuple)
+                             : gather(out, from, array.stride[0], tuple, count);
     out += count * tuple;
   });
 }
 
 void packStates(const Patch& patch, const Extent3& box, std::uint8_t* out) {
-  forEachStretch(patch, box, [&](std::int64_t first, int count) {
+  bool wholePlanes = true;
+  Patch::forEachArray(patch, [&](const ArrayRef& array) { wholePlanes &= rowsFollow(array, box); });
+  forEachStretch(box, wholePlanes, [&](Index3 first, int count) {
     readStates(patch, first, count, out);
     out += count;
   });

@@ -5,14 +5,14 @@
 
 namespace eddyline {
 
-/// Writes the State of `count` tuples from `first` on, as flags and selectors give it.
-void readStates(const Patch& patch, std::int64_t first, int count, std::uint8_t* states);
+/// Writes the State of `count` samples along axis 0, as flags and selectors give it.
+void readStates(const Patch& patch, Index3 first, int count, std::uint8_t* states);
 
 /// Like readStates(), and also marks tuples that are NaN or infinite as invalid.
-void readValidity(const Patch& patch, std::int64_t first, int count, std::uint8_t* states);
+void readValidity(const Patch& patch, Index3 first, int count, std::uint8_t* states);
 
-/// Writes input 0 of `count` tuples from `first` on, tuple by tuple.
-void readValues(const Patch& patch, std::int64_t first, int count, double* values);
+/// Writes input 0 of `count` samples along axis 0, tuple by tuple.
+void readValues(const Patch& patch, Index3 first, int count, double* values);
 
 /// Copies the tuples in `box` from one of the patch's arrays, axis 0 fastest.
 void packValues(const Patch& patch, const ArrayRef& array, const Extent3& box, std::byte* out);

@@ -1,4 +1,5 @@
 // Fits a job into the GPU's memory, and reuses what earlier jobs left there.
+#include "Gpu/CallersArrays.cuh"
 #include "Gpu/GpuBackend.h"
 #include "Gpu/Kernels.h"
 #include "Gpu/Pipeline.cuh"
@@ -21,7 +22,7 @@ struct JobMemory {
 class GpuBackend : public Backend {
 public:
   explicit GpuBackend(GpuShare share)
-      : context_(share.device), pipeline_(context_), sharers_(share.sharers) {
+      : context_(share.device), pipeline_(context_), callers_(context_), sharers_(share.sharers) {
     device::checkKernelImage();
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, share.device), "asking for the GPU's name");
@@ -51,6 +52,21 @@ public:
     return pinHostMemory(memory, context_.device(), threads_);
   }
 
+  std::vector<std::shared_ptr<std::byte>>
+  takeResults(const std::vector<PoolRequest>& requests) override {
+    try {
+      return callers_.takeResults(requests);
+    } catch (const DeviceError&) {
+      shrinkTo(0); // What is kept between jobs may be in the way.
+      return callers_.takeResults(requests);
+    }
+  }
+  void upload(std::byte* to, const std::byte* from, std::size_t bytes) override {
+    context_.copy(to, from, bytes);
+    context_.synchronise();
+  }
+  void waitFor(void* stream) override { callers_.waitFor(stream); }
+
   void makeRoom(std::size_t bytes, const char* purpose) override {
     const std::size_t budget = findBudget();
     if (bytes > budget || !shrinkTo(budget - bytes))
@@ -60,6 +76,11 @@ public:
   }
 
   JobReport run(const Job& job) override {
+    if (job.onGpu) {
+      callers_.checkArrays(job.grid());
+      if (const std::optional<JobReport> report = callers_.runInPlace(job))
+        return *report;
+    }
     Residents residents = cache_.lookUp(job.grid());
     const std::vector<std::uint64_t> signature = signatureOf(job.program);
     const auto memory = std::make_shared<JobMemory>(recognise(job, signature, residents));
@@ -78,7 +99,7 @@ public:
     // the cached arrays that it would have read.
     if (!shrinkTo(budget - (plan.gridBytes() + plan.stagingBytes - reused)))
       residents.clear();
-    allocate(job.program, plan, *memory);
+    allocate(job.program, plan, !signature.empty(), *memory);
 
     JobReport report;
     for (int number = 0; number < passes; ++number)
@@ -97,10 +118,11 @@ private:
       return !signature.empty() && resident->signature == signature;
     });
     JobMemory memory;
-    memory.occupancy = std::make_shared<Occupancy>(found != residents.end()
-                                                       ? (*found)->occupancy->used
-                                                       : findUsedBlocks(job.program, job.threads),
-                                                   job.program);
+    memory.occupancy =
+        std::make_shared<Occupancy>(found != residents.end() ? (*found)->occupancy->used
+                                    : job.onGpu              ? allBlocks(job.grid())
+                                                : findUsedBlocks(job.program, job.threads),
+                                    job.program);
     if (found != residents.end() && (*found)->occupancy->all == memory.occupancy->all)
       memory.loaded = *found;
     return memory;
@@ -122,15 +144,17 @@ private:
     return heldBytes() <= bytes;
   }
 
-  /// For the largest pass; the others use the same.
-  void allocate(const Program& program, const MemoryPlan& plan, JobMemory& memory) {
+  /// For the largest pass; the others use the same. Inputs that the cache may keep are freed with
+  /// the caller's arrays, and so do not come from the pool.
+  void allocate(const Program& program, const MemoryPlan& plan, bool keepsInputs,
+                JobMemory& memory) {
     const std::size_t samples = plan.passes.mostBlocks * program.grid.blockSize();
     const FieldSpec* const specs = program.fields.data();
-    const auto others =
-        takeFields(*spares_, specs + program.inputs(), specs + program.fields.size(), samples);
+    const int own = keepsInputs ? program.inputs() : 0;
+    const auto others = takeFields(*spares_, specs + own, specs + program.fields.size(), samples);
     if (memory.loaded)
       memory.grid = memory.loaded->grid;
-    for (int input = 0; input < program.inputs() && !memory.loaded; ++input)
+    for (int input = 0; input < own && !memory.loaded; ++input)
       memory.grid.addField(context_, specs[input], samples);
     memory.grid.fields.insert(memory.grid.fields.end(), others.begin(), others.end());
     memory.tables = context_.upload(program.tables);
@@ -154,7 +178,8 @@ private:
     JobReport report = pipeline_.run(
         {job, pass, blocks, memory->loaded ? nullptr : counts.data(), std::move(findResident),
          [&](double share) { job.progress((number + share) / passes); }},
-        plan.stepBlocks, plan.stagingBytes);
+        // With no values to stage, only the number of launches counts.
+        plan.stepBlocks * (job.onGpu ? 16 : 1), plan.stagingBytes);
     report.loaded = context_.read(counts.data());
     report.blocks = pass.ownBlocks();
     report.deviceBytes += plan.gridBytes();
@@ -165,6 +190,7 @@ private:
 
   DeviceContext context_;
   Pipeline pipeline_;
+  CallersArrays callers_;
   std::shared_ptr<FieldPool> spares_ =
       std::make_shared<FieldPool>([context = context_](std::size_t bytes) {
         return std::make_unique<Buffer<std::byte>>(context.allocate<std::byte>(bytes));

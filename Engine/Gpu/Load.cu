@@ -7,18 +7,41 @@ namespace eddyline::device {
 namespace {
 
 template <class Shape, class Real>
-__device__ __forceinline__ Real valueOf(const Piece& piece, int component, Index3 sample,
-                                        std::int64_t tuple) {
-  const ComponentSource& source = piece.components[component];
+__device__ __forceinline__ Real valueOf(const ComponentSource& source, Index3 sample) {
+  const std::byte* start = source.data;
   int offset = 0;
   if (source.resident.keys != nullptr) {
-    tuple = source.resident.find(Shape::keyOf(sample + source.shift));
+    start += source.resident.find(Shape::keyOf(sample + source.shift)) * source.offsets.stride[0];
     offset = Shape::offsetOf(sample + source.shift);
+  } else {
+    start += source.offsets(sample);
   }
-  const std::byte* const start = source.data + tuple * source.stride;
   return withScalar(source.type, [&](auto zero) {
     return static_cast<Real>(reinterpret_cast<const decltype(zero)*>(start)[offset]);
   });
+}
+
+/// As readStates() gives it on the host.
+template <class Shape>
+__device__ __forceinline__ int stateOf(const Piece& piece, Index3 sample) {
+  if (piece.selectors == nullptr)
+    return piece.states != nullptr ? piece.states[FlatIndex<3>::over(piece.box)(sample)] : 0;
+  int state = 0;
+  for (const SelectorSource* selector = piece.selectors; selector != piece.selectors + 2;
+       ++selector) {
+    double value = 0;
+    double squares = 0;
+    for (int c = 0; c < selector->count; ++c) {
+      value = valueOf<Shape, double>(selector->components[c], sample);
+      squares += value * value;
+    }
+    if (selector->count > 1)
+      value = sqrt(squares);
+    if (selector->count > 0)
+      state |= value >= selector->low && value <= selector->high ? selector->marks.within
+                                                                 : selector->marks.outside;
+  }
+  return state;
 }
 
 template <class Shape, class Real>
@@ -40,13 +63,12 @@ __global__ void __launch_bounds__(Shape::size)
     const Piece& piece = batch.pieces[batch.sources[i]];
     if (!piece.box.contains(sample))
       continue;
-    const std::int64_t tuple = piece.index(sample);
-    int state = piece.states != nullptr ? piece.states[tuple] : 0;
+    int state = stateOf<Shape>(piece, sample);
     hiddenCell |= state >= hiddenCellState;
     state &= absentState;
     Real largest = 0;
     for (int c = 0; c < components; ++c) {
-      const Real value = valueOf<Shape, Real>(piece, c, sample, tuple);
+      const Real value = valueOf<Shape, Real>(piece.components[c], sample);
       state |= isFinite(value) ? 0 : invalidState;
       largest = largerMagnitude(largest, value);
       if (best == absentState)
@@ -58,7 +80,7 @@ __global__ void __launch_bounds__(Shape::size)
     if (state >= best)
       continue;
     for (int c = 0; c < components && best != absentState; ++c)
-      out[c * Shape::size] = valueOf<Shape, Real>(piece, c, sample, tuple);
+      out[c * Shape::size] = valueOf<Shape, Real>(piece.components[c], sample);
     best = state;
     winner = &piece;
     magnitude = largest;
@@ -68,7 +90,7 @@ __global__ void __launch_bounds__(Shape::size)
   for (int input = 0, next = components; input < batch.carriedCount && winner != nullptr; ++input)
     for (int c = 0; c < batch.carried[input].components; ++c, ++next)
       batch.carried[input].write<Shape, double>(block, c, [&](auto* plane) {
-        plane[threadIdx.x] = valueOf<Shape, double>(*winner, next, sample, winner->index(sample));
+        plane[threadIdx.x] = valueOf<Shape, double>(winner->components[next], sample);
       });
 
   const bool valid = (best & invalidState) == 0;

@@ -43,6 +43,7 @@ bool pinHostMemory(HostMemory& memory, int device, int threads) {
 
 void Pipeline::pack(const PassOnDevice& work, const Step& step, Packed& packed) {
   const ProfilerRange range("eddyline: pack");
+  packed.upload.inPlace = packed.upload.onGpu = work.job.onGpu;
   if (!step.load.empty())
     packed.load = packLoad(work.job.program, work.pass, step.load, work.blocks.fields,
                            packed.upload, work.findResident);
@@ -168,7 +169,10 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
   work.progress(0);
   parallelForSeats(std::min(work.job.threads, slotCount), stepCount, takeStep, 1);
   // Also after a failure: nothing may still be writing to memory that is about to be released.
-  const cudaError_t status = cudaDeviceSynchronize();
+  cudaError_t status = cudaSuccess;
+  for (const cudaStream_t stream :
+       {upload_.get(), context_.stream(), downloads_[0].get(), downloads_[1].get()})
+    status = std::max(status, cudaStreamSynchronize(stream));
   if (failure)
     std::rethrow_exception(failure);
   check(status, "running kernels");

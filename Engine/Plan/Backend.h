@@ -23,6 +23,15 @@ public:
   /// Readies memory to take results. Returns whether it is pinned.
   virtual bool pin(HostMemory& /*memory*/) { return false; }
 
+  /// Device memory for results, which outlives the back end if its holders do.
+  virtual std::vector<std::shared_ptr<std::byte>>
+  takeResults(const std::vector<PoolRequest>& /*requests*/) {
+    return {};
+  }
+  virtual void upload(std::byte* /*to*/, const std::byte* /*from*/, std::size_t /*bytes*/) {}
+  /// Lets all later work wait for what is queued on a CUDA stream of the caller's.
+  virtual void waitFor(void* /*stream*/) {}
+
   /// Frees enough for `purpose` to take this much from the context, or throws a DeviceError.
   virtual void makeRoom(std::size_t /*bytes*/, const char* /*purpose*/) {}
 
@@ -41,7 +50,7 @@ using FieldPool = Pool<Buffer<std::byte>>;
 inline std::vector<BlockGrid<3>::Field> takeFields(FieldPool& pool, const FieldSpec* first,
                                                    const FieldSpec* last, std::size_t samples,
                                                    std::size_t slack = 1) {
-  std::vector<FieldPool::Request> requests;
+  std::vector<PoolRequest> requests;
   for (const FieldSpec* field = first; field != last; ++field) {
     const std::size_t bytes = field->sampleBytes() * samples;
     requests.push_back({bytes, bytes, slack * bytes});

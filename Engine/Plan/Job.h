@@ -6,10 +6,10 @@
 
 namespace eddyline {
 
-/// Where one result goes: for each leaf, an array that is laid out like the leaf's values.
+/// Where one result goes: for each leaf, an array of tuples as Patch::index numbers them.
 struct ResultTarget {
   std::vector<ArrayRef> leaves;
-  std::shared_ptr<HostMemory> memory; ///< Holds them all.
+  std::shared_ptr<std::byte> memory; ///< Holds them all.
   bool pinned = false;
 
   std::byte* tuples(int leaf) const { return const_cast<std::byte*>(leaves[leaf].data); }
@@ -32,6 +32,7 @@ struct Job {
   std::function<void(double)> progress;
   /// The program's consumer, if it has one. It may read the fields that are not results.
   std::function<void(const PassFields&)> consume = {};
+  bool onGpu = false; ///< Whether the patches' arrays and the results are in the GPU's memory.
 
   const GridInput& grid() const { return program.grid; }
 

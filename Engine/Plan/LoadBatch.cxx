@@ -8,34 +8,56 @@
 namespace eddyline {
 namespace {
 
-Piece packPiece(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
-                const FindResident& findResident) {
-  const auto components = staging.take<ComponentSource>(
-      std::accumulate(patch.values.begin(), patch.values.end(), 0,
-                      [](int sum, const ArrayRef& array) { return sum + array.components; }));
+int componentsOf(const std::vector<ArrayRef>& arrays) {
+  return std::accumulate(arrays.begin(), arrays.end(), 0,
+                         [](int sum, const ArrayRef& array) { return sum + array.components; });
+}
+
+const ComponentSource* packArrays(const Patch& patch, const std::vector<ArrayRef>& arrays,
+                                  const Extent3& box, int blockSize, Staging& staging,
+                                  const FindResident& findResident) {
+  const auto components = staging.take<ComponentSource>(componentsOf(arrays));
   ComponentSource* next = components.filled;
-  for (const ArrayRef& array : patch.values) {
-    ComponentSource source{};
+  for (const ArrayRef& array : arrays) {
+    ComponentSource source{array.data, patch.offsetsIn(array), array.type, array.components};
     const bool resident = findResident && findResident(patch, array, box, source);
-    if (staging.inPlace) {
-      source = {array.data, static_cast<int>(array.tupleBytes()), array.type, {}, {}};
-    } else if (!resident) {
+    if (!staging.inPlace && !resident) {
       const std::size_t bytes = box.count() * array.tupleBytes();
       const auto values = staging.take<std::byte>(bytes);
       staging.sampleBytes += bytes;
-      source = {values.read, static_cast<int>(array.tupleBytes()), array.type, {}, {}};
+      const auto stride = array.packed(box.size()).stride;
+      source.data = values.read;
+      source.offsets = FlatIndex<3>{{stride[0], stride[1], stride[2]}, 0}.shift(box.lo);
       if (!staging.measuring())
         packValues(patch, array, box, values.filled);
     }
-    for (int c = 0; c < array.components && !staging.measuring(); ++c) {
+    for (int c = 0; c < array.components && !staging.measuring(); ++c, --source.adjacent) {
       *next++ = source;
       source.data += std::ptrdiff_t{bytesOf(source.type)} * (resident ? blockSize : 1);
     }
   }
+  return components.read;
+}
 
-  Piece piece{box, staging.inPlace ? patch.index : FlatIndex<3>::over(box), components.read,
+const SelectorSource* packSelectors(const Patch& patch, const Extent3& box, Staging& staging) {
+  const auto pack = [&](const Selector& selector, Selector::Marks marks) {
+    return SelectorSource{packArrays(patch, selector.arrays, box, 0, staging, {}),
+                          componentsOf(selector.arrays), selector.low, selector.high, marks};
+  };
+  const std::array sources{pack(patch.mask, patch.maskMarks()), pack(patch.gaps, patch.gapMarks())};
+  const auto staged = staging.take<SelectorSource>(sources.size());
+  if (!staging.measuring())
+    std::copy(sources.begin(), sources.end(), staged.filled);
+  return staged.read;
+}
+
+Piece packPiece(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
+                const FindResident& findResident) {
+  Piece piece{box, packArrays(patch, patch.values, box, blockSize, staging, findResident), nullptr,
               nullptr, false};
-  if (patch.hasStates()) {
+  if (patch.hasStates() && staging.onGpu) {
+    piece.selectors = packSelectors(patch, box, staging);
+  } else if (patch.hasStates()) {
     const auto states = staging.take<std::uint8_t>(box.count());
     staging.sampleBytes += box.count();
     piece.states = states.read;

@@ -13,21 +13,30 @@ namespace eddyline {
 /// One component of a piece.
 struct ComponentSource {
   const std::byte* data;
-  int stride; ///< Bytes from one sample to the next; in a resident grid, from block to block.
+  FlatIndex<3> offsets; ///< In bytes. In a resident grid, stride 0 goes from block to block.
   ScalarType type;
+  int adjacent; ///< How many components, from this one on, lie side by side.
   /// With keys, `data` is a plane of this earlier grid, in which the piece lies moved by `shift`.
-  TopologyView<3> resident;
-  Index3 shift;
+  TopologyView<3> resident = {};
+  Index3 shift = {};
+};
+
+/// A Selector whose arrays are on the GPU.
+struct SelectorSource {
+  const ComponentSource* components;
+  int count; ///< 0 for none.
+  double low, high;
+  Selector::Marks marks;
 };
 
 /// The part of one patch in one strip.
 struct Piece {
   Extent3 box;
-  FlatIndex<3> index;                ///< Numbers the values.
   const ComponentSource* components; ///< Of all inputs.
-  const std::uint8_t*
-      states;   ///< For `box`, axis 0 fastest; null if neither flags nor a mask apply.
-  bool counted; ///< Whether this rank and pass count its samples.
+  /// For `box`, axis 0 fastest; null if neither flags nor a mask apply.
+  const std::uint8_t* states;
+  const SelectorSource* selectors; ///< The mask and the gaps, in place of `states`; or null.
+  bool counted;                    ///< Whether this rank and pass count its samples.
 };
 
 struct LoadBatch {
@@ -71,7 +80,8 @@ public:
   bool measuring() const { return filled_ == nullptr; }
   std::size_t used() const { return used_; }
 
-  bool inPlace = false; ///< Whether the reader is the CPU, which needs no copy of the values.
+  bool inPlace = false;        ///< Whether the reader can reach the values, and so needs no copy.
+  bool onGpu = false;          ///< Whether only the reader can, and so has to find the states too.
   std::size_t sampleBytes = 0; ///< The part of used() that is values and states.
 
 private:

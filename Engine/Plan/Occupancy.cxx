@@ -53,7 +53,7 @@ private:
     const Extent3 box = span.keys().refine(edge).intersect(patch.extent);
     start[0] = box.lo[0];
     states_.resize(box.size(0));
-    readValidity(patch, patch.index(start), box.size(0), states_.data());
+    readValidity(patch, start, box.size(0), states_.data());
     const auto allUnusable = [&](int from, int to) {
       std::uint8_t common = unusable;
       for (int x = std::max(from, box.lo[0]); x < std::min(to, box.hi[0]); ++x)
@@ -105,7 +105,7 @@ void fillShadowedSamples(const Job& job) {
     const Extent3 box = row.keys().refine(job.grid().edge()).intersect(patch.extent);
     std::vector<std::uint8_t> states(box.size(0));
     box.lineStarts().forEach([&](Index3 start) {
-      readValidity(patch, patch.index(start), box.size(0), states.data());
+      readValidity(patch, start, box.size(0), states.data());
       for (int x = 0; x < box.size(0); ++x)
         if (isUnflaggedAnd(job.program.unusable, states[x]))
           fillResults(job, patch, patch.index(start) + x, 1);
@@ -148,8 +148,14 @@ BlockSet findUsedBlocks(const Program& program, int threads) {
   return sets[0];
 }
 
+BlockSet allBlocks(const GridInput& grid) {
+  std::vector<BlockSpan> rows;
+  forEachBlockRow(grid, 1, [&](const Patch&, BlockSpan row, int) { rows.push_back(row); });
+  return BlockSet(std::move(rows));
+}
+
 void fillInvalidSamples(const Job& job, const BlockSet& used, LoadCounts loaded) {
-  if (job.results.empty())
+  if (job.results.empty() || job.onGpu)
     return;
   fillUnusedBlocks(job, used);
   if (loaded.shadowed != 0)

@@ -16,6 +16,9 @@ struct Occupancy {
 /// It reads a block only up to the first usable sample, so dense data costs almost nothing.
 BlockSet findUsedBlocks(const Program& program, int threads);
 
+/// Without reading any sample.
+BlockSet allBlocks(const GridInput& grid);
+
 /// Gives the fill value to the results of all samples outside the `used` blocks, and of
 /// LoadCounts' shadowed samples.
 void fillInvalidSamples(const Job& job, const BlockSet& used, LoadCounts loaded);

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "Domain/Domain.h"
-#include "Plan/StageArgs.h"
+#include "Plan/InPlaceArgs.h"
 
 namespace eddyline {
 
 struct FieldSpec : FieldType {
   std::string name = {};
   std::vector<std::string> componentNames = {}; ///< Empty, or one for each component.
-  int result = -1; ///< Which of the results it is, if it ends on the host.
+  int result = -1; ///< Which of the results it is, if it goes to the caller.
 };
 
 /// A field whose components are named "X", "Y", "Z", or by number if there are more.
@@ -25,6 +25,8 @@ struct Stage {
   int input = 0;
   std::vector<int> outputs; ///< A field for each output of the stencil; -1 where none is wanted.
   bool spreads = false;     ///< Whether later stages also read its outputs at invalid samples.
+  /// If it is there and returns true, it has queued the same results, bit for bit, without blocks.
+  std::function<bool(const InPlaceArgs&)> inPlace = {};
 };
 
 /// What takes the fields of each pass after the last sweep, to contour, reduce or solve.
@@ -53,7 +55,7 @@ public:
   int inputs() const { return static_cast<int>(domain.inputs().size()); }
   bool computesInDouble() const { return fields[0].type == ScalarType::float64; }
 
-  /// These return the field's number. A result goes to the host, and any other field nowhere.
+  /// These return the field's number. A result goes to the caller, and any other field nowhere.
   int addField(FieldSpec field);
   int addResult(FieldSpec field);
   std::vector<FieldSpec> results() const;

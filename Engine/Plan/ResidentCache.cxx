@@ -10,13 +10,21 @@ bool isSame(const ArrayRef& a, const ArrayRef& b) {
          a.components == b.components;
 }
 
+/// With its strides along the grid's axes.
+ArrayRef resultIn(const Patch& patch, const ResultTarget& target) {
+  ArrayRef array = target.leaves[patch.leaf];
+  for (int axis = 0; axis < 3; ++axis)
+    array.stride[axis] = patch.index.stride[axis] * array.tupleBytes();
+  return array;
+}
+
 } // namespace
 
 void Resident::add(const Patch& patch, const std::vector<ArrayRef>& held) {
   int component = 0;
   for (const ArrayRef& array : held) {
     if (array.identity != 0)
-      arrays.insert({array.identity + array.part, {array, component, patch.origin, patch.index}});
+      arrays.insert({array.identity + array.part, {array, component, patch.origin}});
     component += array.components;
   }
 }
@@ -31,7 +39,7 @@ std::vector<std::uint64_t> signatureOf(const Program& program) {
   const auto addArray = [&](const ArrayRef& array) {
     recognisable = recognisable && (array.identity != 0 || array.data == nullptr);
     add(reinterpret_cast<std::uintptr_t>(array.data), array.identity, array.version, array.type,
-        array.components, array.input);
+        array.components, array.input, array.stride[0], array.stride[1], array.stride[2]);
   };
   add(grid.planar, program.unusable);
   for (int input = 0; input < program.inputs(); ++input)
@@ -72,13 +80,16 @@ FindResident findPiecesIn(const Residents& residents, const GridInput& grid) {
       const Resident::Array& held = found->second;
       const Index3 shift = held.origin - patch.origin;
       const Extent3 keys = box.shift(shift).coarsen(edge);
-      if (!std::equal(held.index.stride, held.index.stride + 3, patch.index.stride) ||
-          resident->occupancy->used.count(keys) < keys.count())
+      if (held.array.stride != array.stride || resident->occupancy->used.count(keys) < keys.count())
         continue;
       const BlockGrid<3>::Field& field = resident->grid.fields[0];
       const int planeBytes = blockSize * bytesOf(field.type);
       source = {field.memory->data() + std::ptrdiff_t{held.firstComponent} * planeBytes,
-                field.components * planeBytes, field.type, resident->grid.topology(), shift};
+                {{std::int64_t{field.components} * planeBytes}, 0},
+                field.type,
+                1,
+                resident->grid.topology(),
+                shift};
       return true;
     }
     return false;
@@ -114,8 +125,8 @@ void ResidentCache::keep(const Job& job, const BlockGrid<3>& blocks,
     resident.grid.fields.assign(&blocks.fields[first], &blocks.fields[first] + count);
     for (const Patch& patch : job.grid().patches)
       if (patch.leaf >= 0)
-        resident.add(patch, result < 0 ? patch.values
-                                       : std::vector{job.results[result].leaves[patch.leaf]});
+        resident.add(patch,
+                     result < 0 ? patch.values : std::vector{resultIn(patch, job.results[result])});
     if (result < 0) {
       resident.signature = signature;
       resident.loaded = loaded;

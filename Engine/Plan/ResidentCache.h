@@ -16,7 +16,6 @@ struct Resident {
     ArrayRef array;
     int firstComponent;
     Index3 origin; ///< Where its tuple 0 lies in the grid.
-    FlatIndex<3> index;
   };
 
   BlockGrid<3> grid;

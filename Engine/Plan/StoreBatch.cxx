@@ -61,7 +61,7 @@ StoreBatch packStore(const Job& job, const Pass& pass, StripRange strips,
                        layer.box = layer.box.enclose(task.box);
                        layer.samples += task.box.count();
                        layer.pinned = target.pinned;
-                       batch.sampleBytes += task.box.count() * tupleBytes(task);
+                       batch.sampleBytes += job.onGpu ? 0 : task.box.count() * tupleBytes(task);
                      });
 
   std::vector<StoreTask> gathered;
@@ -76,7 +76,9 @@ StoreBatch packStore(const Job& job, const Pass& pass, StripRange strips,
   };
   for (const auto& [key, layer] : layers) {
     const bool large = layer.samples * tupleBytes(layer.tasks[0]) >= smallestCopy;
-    if (layer.isSlab() && (large || !layer.pinned))
+    if (job.onGpu)
+      gathered.insert(gathered.end(), layer.tasks.begin(), layer.tasks.end());
+    else if (layer.isSlab() && (large || !layer.pinned))
       gather(layer.tasks.data(), layer.tasks.size(), layer.box);
     else if (layer.pinned)
       direct.insert(direct.end(), layer.tasks.begin(), layer.tasks.end());

@@ -23,8 +23,8 @@ struct StoreBatch {
     std::size_t rows;
   };
 
-  Tasks gathered;
-  Tasks direct;
+  Tasks gathered;           ///< These write to the device.
+  Tasks direct;             ///< These write to the host.
   std::vector<Copy> copies; ///< To be made after `gathered`.
   std::size_t sampleBytes;
 };

@@ -9,6 +9,11 @@
 
 namespace eddyline {
 
+/// Sizes from `least` to `most` will do; new memory gets `wanted`.
+struct PoolRequest {
+  std::size_t least, wanted, most;
+};
+
 /// Fresh memory costs more than computing the results, on the host and on a GPU. So what is
 /// released is kept for the next run: as much as the last run took, and none once the pool is gone.
 template <class Memory>
@@ -16,20 +21,15 @@ class Pool : public std::enable_shared_from_this<Pool<Memory>> {
 public:
   using Make = std::function<std::unique_ptr<Memory>(std::size_t)>;
 
-  /// Sizes from `least` to `most` will do; new memory gets `wanted`.
-  struct Request {
-    std::size_t least, wanted, most;
-  };
-
   explicit Pool(Make make) : make_(std::move(make)) {}
 
   /// Memory for all results of one run. It outlives the pool if its holders do.
-  std::vector<std::shared_ptr<Memory>> take(const std::vector<Request>& requests) {
+  std::vector<std::shared_ptr<Memory>> take(const std::vector<PoolRequest>& requests) {
     std::vector<Item> items;
     {
       const std::lock_guard lock(mutex_);
       room_ = 0;
-      for (const Request& request : requests) {
+      for (const PoolRequest& request : requests) {
         const auto fit = std::find_if(idle_.begin(), idle_.end(), [&](const Item& item) {
           return item.memory && item.bytes >= request.least && item.bytes <= request.most;
         });

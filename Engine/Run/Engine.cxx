@@ -33,24 +33,31 @@ void Engine::forgetArray(std::uintptr_t identity) {
   const std::lock_guard lock(sharedEngine().mutex);
   if (const std::shared_ptr<Engine> engine = sharedEngine().engine.lock();
       engine && engine->gpuProcess_ != 0)
-    engine->gpu_->forget(identity);
+    for (const auto& [device, gpu] : engine->gpus_)
+      gpu->forget(identity);
 }
 
 Backend& Engine::gpu(GpuShare share) {
-  if (gpuProcess_ == 0) {
-    gpu_ = openGpuBackend(share);
-    gpuProcess_ = getpid();
-  }
-  if (gpuProcess_ != getpid())
+  return gpuNumbered(gpus_.empty() ? share : GpuShare{gpus_[0].first});
+}
+
+Backend& Engine::gpuNumbered(GpuShare share) {
+  if (gpuProcess_ != 0 && gpuProcess_ != getpid())
     throw DeviceError("CUDA cannot be used in a process that was forked after it had started.");
-  return *gpu_;
+  for (const auto& [device, gpu] : gpus_)
+    if (device == share.device)
+      return *gpu;
+  std::unique_ptr<Backend> opened = openGpuBackend(share);
+  const std::lock_guard lock(sharedEngine().mutex); // forgetArray() may be reading the list.
+  gpuProcess_ = getpid();
+  return *gpus_.emplace_back(share.device, std::move(opened)).second;
 }
 
 Engine::~Engine() {
   if (gpuProcess_ == 0)
     return;
   const CallersGpu callers;
-  gpu_.reset();
+  gpus_.clear();
 }
 
 } // namespace eddyline

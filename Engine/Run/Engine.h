@@ -23,6 +23,8 @@ public:
 
   /// Opens it on first use. Throws a DeviceError if none can be used.
   Backend& gpu(GpuShare share = {});
+  /// The same for one of the GPUs that this process sees, whichever is in use otherwise.
+  Backend& gpuNumbered(GpuShare share);
   Backend& cpu() { return cpu_; }
   ResultPool& results() { return *results_; }
 
@@ -32,8 +34,8 @@ public:
 private:
   std::recursive_mutex turn_;
   CpuBackend cpu_;
-  std::unique_ptr<Backend> gpu_;
-  std::atomic<pid_t> gpuProcess_ = 0; ///< The process that opened it.
+  std::vector<std::pair<int, std::unique_ptr<Backend>>> gpus_; ///< In the order of their opening.
+  std::atomic<pid_t> gpuProcess_ = 0;                          ///< The process that opened them.
   std::shared_ptr<ResultPool> results_ = std::make_shared<ResultPool>(
       [](std::size_t bytes) { return std::make_unique<HostMemory>(bytes); });
 };

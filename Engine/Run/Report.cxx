@@ -1,5 +1,7 @@
 #include "Run/Report.h"
 
+#include <iomanip>
+
 namespace eddyline {
 namespace {
 
@@ -39,7 +41,52 @@ bool looksLikeFillValue(double magnitude) {
                      [&](double mark) { return std::abs(mark / magnitude - 1) < 2e-7; });
 }
 
+/// Bytes beyond ASCII stay as they are, so the result is UTF-8 if the names of the arrays are.
+std::string json(const std::string& words) {
+  std::string escaped;
+  for (const unsigned char c : words)
+    escaped += c < ' ' || c == '"' || c == '\\' ? text("\\u00", c / 16, std::hex, c % 16)
+                                                : std::string(1, static_cast<char>(c));
+  return '"' + escaped + '"';
+}
+
+std::string json(const std::vector<std::string>& items) {
+  std::string list;
+  for (const std::string& item : items)
+    list += (list.empty() ? "" : ",") + json(item);
+  return '[' + list + ']';
+}
+
 } // namespace
+
+std::string Report::toJson(const std::vector<std::string>& arrays) const {
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
+  out << std::setprecision(12) << "{\"arrays\":" << json(arrays);
+  const auto add = [&](const char* key, const auto& value) {
+    out << ",\"" << key << "\":" << value;
+  };
+  add("backend", json(backend()));
+  add("blocks", work.blocks);
+  add("dense_blocks", denseBlocks);
+  add("device_bytes", work.deviceBytes);
+  add("devices", json(devices));
+  add("downloaded_bytes", work.downloadedBytes);
+  add("halo_bytes", haloBytes);
+  add("milliseconds", milliseconds);
+  add("passes", work.passes);
+  add("peak_device_bytes", peakDeviceBytes);
+  add("samples", samples);
+  add("threads", threads);
+  add("uploaded_bytes", work.uploadedBytes);
+  add("valid_samples", work.loaded.validSamples);
+  add("valid_share", static_cast<double>(work.loaded.validSamples) /
+                         static_cast<double>(std::max<std::int64_t>(samples, 1)));
+  add("warnings", json(warnings));
+  if (!whyNoGpu.empty())
+    add("why_no_gpu", json(whyNoGpu));
+  return out.str() + '}';
+}
 
 Report Report::overAllRanks(Communicator& ranks) const {
   ByteWriter write;

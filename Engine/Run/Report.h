@@ -26,6 +26,9 @@ struct Report {
   /// Collective. The report over all ranks: maxima of passes and time, and otherwise sums. It
   /// warns of a value that looks like a file's mark for missing data.
   Report overAllRanks(Communicator& ranks) const;
+
+  /// As users get it. `arrays` are those that the run worked on.
+  std::string toJson(const std::vector<std::string>& arrays) const;
 };
 
 } // namespace eddyline

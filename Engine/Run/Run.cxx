@@ -18,8 +18,8 @@ std::size_t paddedBytes(const std::vector<ResultArray>& arrays) {
 }
 
 /// Puts the arrays one after another. Pinning costs per allocation, so they share one.
-void layOut(std::vector<ResultArray>& arrays, const std::shared_ptr<HostMemory>& memory) {
-  std::byte* next = memory->data();
+void layOut(std::vector<ResultArray>& arrays, const std::shared_ptr<std::byte>& memory) {
+  std::byte* next = memory.get();
   for (ResultArray& array : arrays) {
     array.memory = memory;
     array.data = std::exchange(next, next + paddedBytes(array));
@@ -46,9 +46,15 @@ Backend& Run::backend() {
     return *backend_;
   Backend* chosen = &engine_.cpu();
   try {
-    if (options_.device != DeviceChoice::cpu && report_.whyNoGpu.empty())
+    if (isOnGpu()) {
+      chosen = &engine_.gpuNumbered({options_.onGpu->device});
+      chosen->waitFor(options_.onGpu->stream);
+    } else if (options_.device != DeviceChoice::cpu && report_.whyNoGpu.empty())
       chosen = &engine_.gpu(gpuShare_);
   } catch (const DeviceError& error) {
+    if (isOnGpu())
+      fail("The arrays are on a GPU that cannot be used. ", error.what(),
+           " Copy them to the host.");
     if (options_.device == DeviceChoice::gpu)
       fail("Device is GPU, but none can be used. ", error.what(),
            " Set Device to Automatic or CPU.");
@@ -70,6 +76,8 @@ void Run::attempt(const std::function<void()>& work) {
           report_.work = {};
           work();
         } catch (const DeviceError& error) {
+          if (isOnGpu())
+            fail(error.what(), " Free some GPU memory, or copy the arrays to the host.");
           if (options_.device == DeviceChoice::gpu)
             fail(error.what(), " Free some GPU memory, or set Device to Automatic or CPU.");
           backend_ = nullptr;
@@ -114,8 +122,6 @@ void Run::compute(Programs& programs, double share, const Consume& consume) {
 
   if (targets_.empty() && !results.empty())
     allocateResults(results);
-  for (ResultTarget& target : targets_)
-    target.pinned = options_.pinResults && backend().pin(*target.memory);
   // A run may load its samples several times. Samples and blocks count for the last time only, and
   // bytes for all.
   report_.work.loaded = {};
@@ -125,6 +131,7 @@ void Run::compute(Programs& programs, double share, const Consume& consume) {
   for (const int grid : mine) {
     Job job{programs.all[grid], results.empty() ? none : targets_, options_.fill, threads(),
             [&](double part) { options_.progress(done_ + part * each); }};
+    job.onGpu = isOnGpu();
     if (consume)
       job.consume = [&](PassFields pass) {
         pass.isOnlyPass = pass.isOnlyPass && mine.size() == 1;
@@ -137,10 +144,24 @@ void Run::compute(Programs& programs, double share, const Consume& consume) {
   }
 }
 
+std::vector<ResultTarget> Run::takeMemory(const std::vector<PoolRequest>& requests,
+                                          bool fromContext) {
+  std::vector<ResultTarget> targets;
+  if (fromContext && isOnGpu())
+    for (std::shared_ptr<std::byte>& memory : backend().takeResults(requests))
+      targets.push_back({{}, std::move(memory)});
+  else
+    for (const std::shared_ptr<HostMemory>& memory : engine_.results().take(requests))
+      targets.push_back({{},
+                         {memory, memory->data()},
+                         fromContext && options_.pinResults && backend().pin(*memory)});
+  return targets;
+}
+
 void Run::allocateResults(const std::vector<FieldSpec>& specs) {
   // Names are added in the parallel loop below, since copying them for each leaf is slow.
   std::vector<std::vector<ResultArray>> arrays;
-  std::vector<ResultPool::Request> requests;
+  std::vector<PoolRequest> requests;
   for (const FieldSpec& spec : specs) {
     arrays.emplace_back().reserve(leaves_.size());
     for (const Leaf& leaf : leaves_)
@@ -148,25 +169,33 @@ void Run::allocateResults(const std::vector<FieldSpec>& specs) {
     const std::size_t bytes = paddedBytes(arrays.back());
     requests.push_back({bytes, bytes, bytes + bytes / 8});
   }
-  for (const std::shared_ptr<HostMemory>& memory : engine_.results().take(requests)) {
-    layOut(arrays[targets_.size()], memory);
-    targets_.push_back({std::vector<ArrayRef>(leaves_.size()), memory});
+  targets_ = takeMemory(requests, true);
+  for (std::size_t result = 0; result < specs.size(); ++result) {
+    layOut(arrays[result], targets_[result].memory);
+    targets_[result].leaves.resize(leaves_.size());
   }
   parallelFor(threads(), static_cast<std::int64_t>(leaves_.size()), [&](std::int64_t leaf) {
     for (std::size_t result = 0; result < specs.size(); ++result)
       if (ResultArray array = std::move(arrays[result][leaf]); array.tuples > 0) {
         array.spec = specs[result];
+        array.order = domain_.store().order();
         targets_[result].leaves[leaf] = options_.receive(static_cast<int>(leaf), array);
       }
   });
 }
 
-void Run::allocate(std::vector<ResultArray>& arrays, bool pinned) {
+void Run::allocate(std::vector<ResultArray>& arrays, bool fromContext) {
   const std::size_t bytes = paddedBytes(arrays);
-  const auto memory = engine_.results().take({{bytes, bytes + bytes / 4, 8 * bytes}})[0];
-  layOut(arrays, memory);
-  if (pinned && options_.pinResults)
-    backend().pin(*memory);
+  layOut(arrays, takeMemory({{bytes, bytes + bytes / 4, 8 * bytes}}, fromContext)[0].memory);
+}
+
+void Run::deliver(std::vector<ResultArray>& arrays) {
+  if (!isOnGpu())
+    return;
+  const std::shared_ptr<std::byte> onHost = arrays[0].memory;
+  allocate(arrays, true);
+  backend().upload(arrays[0].data, onHost.get(), paddedBytes(arrays));
+  countTraffic(paddedBytes(arrays), 0);
 }
 
 void Run::advance(double share) {

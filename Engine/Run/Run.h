@@ -18,10 +18,20 @@ struct ResultArray {
   FieldSpec spec;
   std::int64_t tuples = 0;
   std::byte* data = nullptr;
-  std::shared_ptr<HostMemory> memory = {}; ///< `data` is valid while a copy of this exists.
+  std::shared_ptr<std::byte> memory = {}; ///< `data` is valid while a copy of this exists.
+  /// Of a leaf's result: its axes, from the fastest in memory to the slowest.
+  Index3 order{{0, 1, 2}};
+};
+
+/// Where the caller's arrays are, if not on the host.
+struct ArraysOnGpu {
+  int device;
+  void* stream; ///< The CUDA stream on which they become ready.
 };
 
 struct RunOptions : DomainOptions {
+  /// If set, there is one leaf without flags, on one rank, and its results stay on that GPU.
+  std::optional<ArraysOnGpu> onGpu;
   DeviceChoice device = DeviceChoice::automatic;
   std::size_t memoryLimit = 0; ///< Bytes of GPU memory; 0 for most of what is free.
   double fill = std::numeric_limits<double>::quiet_NaN();
@@ -88,6 +98,7 @@ public:
   // Nothing below is collective.
 
   const Domain& domain() const { return domain_; }
+  bool isOnGpu() const { return options_.onGpu.has_value(); }
   int threads() const { return node_.threads; }
   void warn(const std::string& warning) { report_.warnings.push_back(warning); }
   /// Counts `share` of what is left as done.
@@ -98,11 +109,15 @@ public:
   /// Notes what a consumer moved between the host and its context.
   void countTraffic(std::size_t uploaded, std::size_t downloaded);
   /// Gives the arrays one allocation, which later runs can reuse for smaller or slightly larger
-  /// ones.
-  void allocate(std::vector<ResultArray>& arrays, bool pinned);
+  /// ones. Unless a consumer writes them `fromContext`, they are on the host, and need deliver().
+  void allocate(std::vector<ResultArray>& arrays, bool fromContext);
+  /// Moves arrays that were written on the host to where the caller's are.
+  void deliver(std::vector<ResultArray>& arrays);
 
 private:
   Backend& backend();
+  /// Sets `memory` and `pinned`.
+  std::vector<ResultTarget> takeMemory(const std::vector<PoolRequest>& requests, bool fromContext);
   void allocateResults(const std::vector<FieldSpec>& specs);
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -26,9 +26,10 @@ public:
         values_[components * i + c] =
             !shell || flow.inShell(box.point(i)) ? flow(box.point(i), c) : NAN;
     });
-    leaves_[0].arrays.values = {{reinterpret_cast<std::byte*>(values_.data()),
-                                 sizeof(Real) == 4 ? ScalarType::float32 : ScalarType::float64,
-                                 components}};
+    leaves_[0].arrays.values = {
+        ArrayRef{reinterpret_cast<std::byte*>(values_.data()),
+                 sizeof(Real) == 4 ? ScalarType::float32 : ScalarType::float64, components}
+            .packed(box.size())};
   }
 
   /// Records the time of all stages, and their share of the bandwidth for input and results.

@@ -12,11 +12,12 @@ from Support.datasets import image
 from Support.filters import surface, vortex
 from Support.programs import ROOT
 from vtkmodules.vtkCommonExecutionModel import vtkPassInputTypeAlgorithm
+from vtkmodules.vtkFiltersPython import vtkPythonAlgorithm
 
 FILTERS = [name[3:] for name in dir(eddyline) if hasattr(simple, name[3:]) and name[:3] == "vtk"]
 MANUAL = (ROOT / "Documentation" / "Filters.md").read_text()
 SECTIONS = {part.split("\n")[0].replace(" ", ""): part for part in MANUAL.split("\n## ")}
-INHERITED = dir(vtkPassInputTypeAlgorithm)
+INHERITED = dir(vtkPassInputTypeAlgorithm) + dir(vtkPythonAlgorithm)
 FLOW = image(velocity=np.random.default_rng(0).normal(size=(4, 4, 4, 3)))
 
 

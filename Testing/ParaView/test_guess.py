@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from paraview import servermanager, simple
 from Support.datasets import attributes, image, values_of
-from Support.filters import assert_same, vortex
+from Support.filters import IS_COMPILED, assert_same, vortex
 from Support.programs import save
 from Support.proxies import report_of
 
@@ -62,7 +62,8 @@ def test_the_proxy_and_the_filter_guess_alike(tmp_path, arrays, expected, cells)
     assert_same(vortex(data)["Vorticity"], named)
     proxy = simple.EddylineVortex(Input=reader_of(data, tmp_path))
     assert report_of(proxy)["arrays"] == expected.split()
-    assert chosen_by(proxy) == ("" if " " in expected else expected)
+    shows_the_guess = " " not in expected and (IS_COMPILED or "!" in arrays)
+    assert chosen_by(proxy) == (expected if shows_the_guess else "")
     assert_same(values_of(servermanager.Fetch(proxy), "Vorticity"), named)
 
 

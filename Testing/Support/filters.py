@@ -8,6 +8,8 @@ from vtkmodules.vtkCommonCore import VTK_STRING
 
 from Support.datasets import leaves, values_of
 
+IS_COMPILED = not eddyline.vtkEddylineGradient().IsA("vtkPythonAlgorithm")
+
 
 class Run:
     def __init__(self, algorithm, data, fails=False, warns=False, **properties):

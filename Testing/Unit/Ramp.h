@@ -18,16 +18,17 @@ struct Ramp {
           Extent3::ofSize(Index3::filled(edge)).shift(Index3::along(0, (first + n) * edge));
       leaves[n].points.forEach(
           [&](Index3 at) { values[n].push_back(float(at[0] + 2 * at[1] + 3 * at[2])); });
-      leaves[n].arrays.values = {{reinterpret_cast<std::byte*>(values[n].data()),
-                                  ScalarType::float32, 1,
-                                  reinterpret_cast<std::uintptr_t>(&values[n]), 1}};
+      leaves[n].arrays.values = {ArrayRef{reinterpret_cast<std::byte*>(values[n].data()),
+                                          ScalarType::float32, 1,
+                                          reinterpret_cast<std::uintptr_t>(&values[n]), 1}
+                                     .packed(Index3::filled(edge))};
     }
   }
 
   Report differentiate(Engine& engine, RunOptions options = {}) const {
     Differentiate operation;
     operation.addGradient("Gradient");
-    std::vector<std::pair<std::shared_ptr<HostMemory>, const float*>> results(leaves.size());
+    std::vector<std::pair<std::shared_ptr<std::byte>, const float*>> results(leaves.size());
     options.receive = [&](int leaf, const ResultArray& result) {
       results[leaf] = {result.memory, reinterpret_cast<const float*>(result.data)};
       return ArrayRef{result.data};

@@ -30,12 +30,13 @@ public:
       oneSweep ? sweepSecondOrder(components[c], out[c]) : sweep(components[c], degree, out[c]);
     }
     forEachAxis([&](auto axis) {
-      const Real factor = oneSweep ? block_.chainRule().toWorld[axis][axis] : 1;
+      const Real factor = oneSweep ? block_.chainRule().inverseSpacing(axis) : 1;
+      const int plane = oneSweep ? block_.chainRule().world[axis] : axis;
       std::for_each_n(edges_[axis], edgeCounts_[axis], [&](int offset) {
         const auto edge =
             block_.template atEdge<0, axis, axis>(validity(), offset, components, degree);
         for (int c = 0; c < Count; ++c)
-          out[c][axis][offset] = edge[c][axis] * factor;
+          out[c][plane][offset] = edge[c][axis] * factor;
       });
     });
     for (int c = 0; c < Count && degree == 1 && !oneSweep; ++c)
@@ -94,8 +95,10 @@ private:
 
   /// The common case, a uniform lattice along the world's axes at order 2. Axis 0 is first taken as
   /// if the block were one long line, and then mended at the ends of each row.
-  void sweepSecondOrder(int component, Planes& planes) const {
+  void sweepSecondOrder(int component, Planes& out) const {
     vectorised([&] {
+      const Index3 world = block_.chainRule().world;
+      Real* const planes[3] = {out[world[0]], out[world[1]], out[world[2]]};
       const Real* const own = near(0, 0, 0, component);
       const Real* lower[3] = {};
       const Real* upper[3] = {};
@@ -103,7 +106,7 @@ private:
       forEachAxis([&](auto axis) {
         lower[axis] = near(0, axis, -1, component);
         upper[axis] = near(0, axis, Shape::edge(axis), component);
-        factors[axis] = block_.chainRule().toWorld[axis][axis] / 2;
+        factors[axis] = block_.chainRule().inverseSpacing(axis) / 2;
       });
       const auto difference = [&](int axis, int first, int count, const Real* below,
                                   const Real* above) {

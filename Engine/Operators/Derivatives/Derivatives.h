@@ -7,7 +7,7 @@
 #pragma once
 
 #include "Operators/Derivatives/DerivativeRule.h"
-#include "Plan/StageArgs.h"
+#include "Plan/InPlaceArgs.h"
 #include "Platform/Tensor.h"
 
 namespace eddyline {
@@ -41,9 +41,18 @@ struct DerivativeStencil {
   std::size_t central;
   std::size_t windows; ///< Offset of the WindowWeights.
 
-  bool plain; ///< Whether the grid is one plain lattice.
+  bool plain;   ///< Whether the grid is one plain lattice.
+  Index3 world; ///< If so, the world's axis for each of the grid's.
   PlainGrid<float> plainInFloat;
   PlainGrid<double> plainInDouble;
+
+  template <class Real>
+  EDDYLINE_HD const PlainGrid<Real>& plainIn() const {
+    if constexpr (sizeof(Real) == 4)
+      return plainInFloat;
+    else
+      return plainInDouble;
+  }
 };
 
 /// Treats each component alone.
@@ -58,6 +67,8 @@ void sweep(const HostContext& context, const GradientStencil& stencil, const Sta
 void sweep(const HostContext& context, const VortexStencil& stencil, const StageArgs& args);
 void sweep(const DeviceContext& context, const GradientStencil& stencil, const StageArgs& args);
 void sweep(const DeviceContext& context, const VortexStencil& stencil, const StageArgs& args);
+/// As Stage::inPlace.
+bool sweepInPlace(const VortexStencil& stencil, const InPlaceArgs& args);
 
 /// Adds the two neighbours at one distance to a central derivative. `Value` is a number or a row.
 template <class Value, class Weight>

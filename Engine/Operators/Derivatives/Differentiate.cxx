@@ -95,8 +95,14 @@ void Differentiate::write(Program& program, bool asResults) const {
   };
   if (ofComponents != none)
     program.addSweep(GradientStencil{common}, reach(laplacian ? 2 : 1), 0, ofComponents);
-  if (ofVelocity != none)
-    program.addSweep(VortexStencil{common}, reach(1), 0, ofVelocity);
+  if (ofVelocity == none)
+    return;
+  program.addSweep(VortexStencil{common}, reach(1), 0, ofVelocity);
+#ifdef EDDYLINE_HAS_CUDA
+  program.stages.back().inPlace = [common](const InPlaceArgs& args) {
+    return sweepInPlace({common}, args);
+  };
+#endif
 }
 
 } // namespace eddyline

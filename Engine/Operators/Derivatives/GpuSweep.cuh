@@ -16,14 +16,6 @@ namespace eddyline::device {
 /// when it is compiled, it takes them from the stencil's PlainGrid, and issues its loads at once.
 inline constexpr int anyRadius = 0;
 
-template <class Real>
-__device__ __forceinline__ const PlainGrid<Real>& plainOf(const DerivativeStencil& stencil) {
-  if constexpr (sizeof(Real) == 4)
-    return stencil.plainInFloat;
-  else
-    return stencil.plainInDouble;
-}
-
 /// Central derivatives of one component along the grid's axes.
 template <int Radius, class Shape, class Real, int N = lanesOf<Real>>
 __device__ __forceinline__ Values<Vector<Real>, N>
@@ -72,9 +64,9 @@ central(const BlockDerivatives<Shape, Real>& block, int offset, int component, i
                        Shape::local(offset, axis) + (axis == 0 ? lane : 0));
         };
         Real& sum = sums[lane][axis];
-        sum = antisymmetric
-                  ? fma(plainOf<Real>(block.stencil).weights[distance - 1], above - below, sum)
-                  : addNeighbours(sum, centre[lane], below, above, weight(0), weight(1));
+        sum = antisymmetric ? fma(block.stencil.template plainIn<Real>().weights[distance - 1],
+                                  above - below, sum)
+                            : addNeighbours(sum, centre[lane], below, above, weight(0), weight(1));
       }
     }
   }
@@ -90,9 +82,10 @@ __device__ __forceinline__ Vector<Real> toWorld(const BlockDerivatives<Shape, Re
 #pragma unroll
   for (int d = 0; d < 3; ++d) {
     const Real* const row = block.chainRule().toWorld[d].at;
-    gradient[d] = Radius != anyRadius
-                      ? fma(plainOf<Real>(block.stencil).inverseSpacing[d], alongGrid[d], Real{0})
-                      : dot({{__ldg(row), __ldg(row + 1), __ldg(row + 2)}}, alongGrid) + Real{0};
+    gradient[d] =
+        Radius != anyRadius
+            ? fma(block.stencil.template plainIn<Real>().inverseSpacing[d], alongGrid[d], Real{0})
+            : dot({{__ldg(row), __ldg(row + 1), __ldg(row + 2)}}, alongGrid) + Real{0};
   }
   return gradient;
 }

@@ -1,5 +1,5 @@
+#include "Operators/Derivatives/GpuQuantities.cuh"
 #include "Operators/Derivatives/GpuSweep.cuh"
-#include "Operators/Derivatives/Quantities.h"
 
 #include <array>
 
@@ -7,11 +7,6 @@ namespace eddyline {
 namespace {
 
 using namespace device;
-
-/// The kernel for a plain grid has only a few quantities, since each costs it registers.
-using Defaults = FieldList<quantity::Vorticity, quantity::QCriterion>;
-using Lambda2 = FieldList<quantity::Lambda2>;
-using SurfaceDefaults = FieldList<quantity::VorticityMagnitude, quantity::QCriterion>;
 
 /// Threads that each multiprocessor is to hold, which caps the registers of each.
 constexpr int residentThreads(int radius) {
@@ -79,21 +74,12 @@ __global__ void __launch_bounds__(threadsOf<Shape, Real>,
       });
 }
 
-template <class Offered>
-bool suffices(const StageArgs& args) {
-  bool all = true;
-  Quantities::forEach([&](auto quantity, int number) {
-    all =
-        all && (args.outputs[number].data == nullptr || Offered::template has<decltype(quantity)>);
-  });
-  return all;
-}
-
 template <class Shape, class Real>
 auto kernelFor(const VortexStencil& stencil, const StageArgs& args) {
   const int radius = stencil.rule.radius();
   if constexpr (std::is_same_v<Shape, VolumeBlock>) {
-    const bool plain = stencil.plain && args.input.components == 3;
+    const bool plain =
+        stencil.plain && stencil.world == Index3{{0, 1, 2}} && args.input.components == 3;
     if (plain && radius == 1 && suffices<Defaults>(args))
       return vortexKernel<Shape, Real, 1, Defaults>;
     if constexpr (std::is_same_v<Real, float>) {

@@ -56,7 +56,9 @@ DerivativeStencil addWeightsIn(DerivativeRule rule, Program& program) {
   for (int distance = 0; distance < rule.radius(); ++distance)
     plain.weights[distance] = central[0].of[0][distance][1][0];
   for (int axis = 0; axis < 3 && stencil.plain; ++axis)
-    plain.inverseSpacing[axis] = mapping.lattices[0].chainRule<Real>().toWorld[axis][axis];
+    plain.inverseSpacing[axis] = mapping.lattices[0].chainRule<Real>().inverseSpacing(axis);
+  if (stencil.plain)
+    stencil.world = mapping.lattices[0].chainRule<Real>().world;
   return stencil;
 }
 

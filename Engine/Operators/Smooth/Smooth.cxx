@@ -31,9 +31,6 @@ int Smooth::radiusAlong(int axis) const {
 }
 
 Index3 Smooth::reach(const Domain& domain) const {
-  if (kernel < Kernel::gaussian || kernel > Kernel::custom)
-    fail("Kernel is ", static_cast<int>(kernel),
-         ". Choose 0 (Gaussian), 1 (Box), 2 (Median) or 3 (Custom).");
   const int limit = kernel == Kernel::box ? maxLineRadius : maxWindowRadius;
   return Index3::generate([&](int axis) {
     if (domain.isFlat(axis))

@@ -1,18 +1,11 @@
 // Isosurfaces of the blocks of one pass, as the engine sees them.
 #pragma once
 
+#include "Operators/Surface/CaseTable.h"
 #include "Plan/Job.h"
 #include "Platform/Moments.h"
 
 namespace eddyline {
-
-/// The marching cubes or squares cases. Corner x + 2y + 4z of a cube is that bit of its case, set
-/// if its value is above the isovalue. An edge is its lower corner plus 8 times its axis. Seen from
-/// the side below the isovalue, triangles run anticlockwise.
-struct CaseTable {
-  std::uint8_t cells[256];
-  std::uint8_t edges[256][15];
-};
 
 struct ContourSetup {
   /// Of device memory for each sample, besides the fields.
@@ -36,7 +29,7 @@ struct ContourSetup {
   }
 };
 
-/// Where the arrays of a surface go, in host memory.
+/// Where the arrays of a surface go: on the host, or in the memory of the context.
 struct SurfaceTarget {
   std::vector<std::byte*> pointArrays; ///< For each of the setup's arrays.
   std::int64_t* corners;

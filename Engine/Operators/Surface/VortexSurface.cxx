@@ -30,9 +30,6 @@ bool needsDoublePoints(const Domain& domain) {
 
 void check(const VortexSurface& settings) {
   using Mode = VortexSurface::Mode;
-  if (settings.mode < Mode::volumeFraction || settings.mode > Mode::standardDeviations)
-    fail("IsovalueMode is ", static_cast<int>(settings.mode),
-         ". Choose 0 (Volume Fraction), 1 (Value) or 2 (Standard Deviations).");
   if (const double share = settings.volumeFraction;
       settings.mode == Mode::volumeFraction && !(share >= 0 && share <= 1))
     fail("VolumeFraction is ", share, ". Give a share from 0 to 1, such as 0.05.");
@@ -57,7 +54,10 @@ public:
                        : settings_.mode == VortexSurface::Mode::volumeFraction
                            ? isovalueByVolume()
                            : isovalueByDeviation();
-    contour(surface);
+    const std::vector<ResultArray> all = contour(surface.isovalue);
+    surface.triangles = {all[Arrays::triangles], all[Arrays::triangleOffsets]};
+    surface.lines = {all[Arrays::lines], all[Arrays::lineOffsets]};
+    surface.pointArrays.assign(all.begin() + Arrays::firstOfPoints, all.end());
     return surface;
   }
 
@@ -84,7 +84,7 @@ private:
 
   ContourSetup prepare(const Program& program) const {
     const Domain& domain = program.domain;
-    ContourSetup setup{program.grid.planar ? settings_.squares : settings_.cubes, program.inputs(),
+    ContourSetup setup{program.grid.planar ? squareCases() : *settings_.cubes, program.inputs(),
                        inward() < 0, settings_.normals};
     const auto add = [&](FieldSpec array, std::ptrdiff_t source) {
       setup.arrays.push_back(std::move(array));
@@ -149,62 +149,67 @@ private:
     return isovalue;
   }
 
-  void contour(Surface& surface) {
+  /// The arrays of a surface, in one list since they share their memory.
+  struct Arrays {
+    enum { triangles, triangleOffsets, lines, lineOffsets, firstOfPoints };
+    std::vector<ResultArray> all;
+
+    std::int64_t* integers(int array) const {
+      return reinterpret_cast<std::int64_t*>(all[array].data);
+    }
+
+    std::vector<std::byte*> ofPoints() const {
+      std::vector<std::byte*> data;
+      for (std::size_t i = firstOfPoints; i < all.size(); ++i)
+        data.push_back(all[i].data);
+      return data;
+    }
+  };
+
+  std::vector<ResultArray> contour(double isovalue) {
     SurfacePieces pieces(setups_[0].arrays, run_.threads());
-    bool written = false;
+    Arrays arrays;
     forEachPass([&](Contourer& contourer, const PassFields& pass, int grid) {
-      const Contourer::Part end = contourer.find(surface.isovalue);
-      run_.countTraffic(0, end.firstPoint * setups_[0].pointBytes() +
-                               end.firstCell * sizeof(std::int64_t) * (pass.planar ? 2 : 3));
+      const Contourer::Part end = contourer.find(isovalue);
+      if (!pass.isOnlyPass || !run_.isOnGpu())
+        run_.countTraffic(0, end.firstPoint * setups_[0].pointBytes() +
+                                 end.firstCell * sizeof(std::int64_t) * (pass.planar ? 2 : 3));
       if (!pass.isOnlyPass)
         return pieces.add(contourer, end, grid, pass.planar);
-      allocate({end.firstPoint, pass.planar ? 0 : end.firstCell, pass.planar ? end.firstCell : 0},
-               true, surface);
-      contourer.write(
-          {pointsOf(surface), cornersOf(pass.planar ? surface.lines : surface.triangles), nullptr},
-          [&] { numberCells(surface); });
-      written = true;
+      arrays = allocate(
+          {end.firstPoint, pass.planar ? 0 : end.firstCell, pass.planar ? end.firstCell : 0}, true);
+      contourer.write({arrays.ofPoints(),
+                       arrays.integers(pass.planar ? Arrays::lines : Arrays::triangles), nullptr},
+                      [&] { numberCells(arrays); });
     });
-    if (written)
-      return;
-    allocate(pieces.join(), false, surface);
-    pieces.write(pointsOf(surface), cornersOf(surface.triangles), cornersOf(surface.lines));
-    numberCells(surface);
-  }
-
-  void allocate(SurfacePieces::Counts counts, bool pinned, Surface& surface) {
-    const FieldSpec integers{{1, ScalarType::int64}};
-    std::vector<ResultArray> all{{integers, 3 * counts.triangles},
-                                 {integers, counts.triangles + 1},
-                                 {integers, 2 * counts.lines},
-                                 {integers, counts.lines + 1}};
-    for (const FieldSpec& spec : setups_[0].arrays)
-      all.push_back({spec, counts.points});
-    run_.allocate(all, pinned);
-    surface.triangles = {all[0], all[1]};
-    surface.lines = {all[2], all[3]};
-    surface.pointArrays.assign(all.begin() + 4, all.end());
-  }
-
-  void numberCells(const Surface& surface) const {
-    for (const int size : {3, 2}) {
-      const ResultArray& offsets = (size == 3 ? surface.triangles : surface.lines).offsets;
-      parallelFor(run_.threads(), offsets.tuples,
-                  [size, out = reinterpret_cast<std::int64_t*>(offsets.data)](std::int64_t i) {
-                    out[i] = i * size;
-                  });
+    if (arrays.all.empty()) {
+      arrays = allocate(pieces.join(), false);
+      pieces.write(arrays.ofPoints(), arrays.integers(Arrays::triangles),
+                   arrays.integers(Arrays::lines));
+      numberCells(arrays);
+      run_.deliver(arrays.all);
     }
+    return arrays.all;
   }
 
-  static std::int64_t* cornersOf(const Surface::Cells& cells) {
-    return reinterpret_cast<std::int64_t*>(cells.corners.data);
+  Arrays allocate(SurfacePieces::Counts counts, bool fromContext) {
+    const FieldSpec integers{{1, ScalarType::int64}};
+    const auto offsets = [&](std::int64_t cells) { return run_.isOnGpu() ? 0 : cells + 1; };
+    Arrays arrays{{{integers, 3 * counts.triangles},
+                   {integers, offsets(counts.triangles)},
+                   {integers, 2 * counts.lines},
+                   {integers, offsets(counts.lines)}}};
+    for (const FieldSpec& spec : setups_[0].arrays)
+      arrays.all.push_back({spec, counts.points});
+    run_.allocate(arrays.all, fromContext);
+    return arrays;
   }
 
-  static std::vector<std::byte*> pointsOf(const Surface& surface) {
-    std::vector<std::byte*> data;
-    for (const ResultArray& array : surface.pointArrays)
-      data.push_back(array.data);
-    return data;
+  void numberCells(const Arrays& arrays) const {
+    for (const int offsets : {Arrays::triangleOffsets, Arrays::lineOffsets})
+      parallelFor(run_.threads(), arrays.all[offsets].tuples,
+                  [size = offsets == Arrays::lineOffsets ? 2 : 3,
+                   out = arrays.integers(offsets)](std::int64_t i) { out[i] = i * size; });
   }
 
   const VortexSurface& settings_;

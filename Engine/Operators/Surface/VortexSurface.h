@@ -8,7 +8,8 @@ namespace eddyline {
 
 /// This rank's part. Where it has no points, it still has each array.
 struct Surface {
-  /// Corners, and where each cell's start among them, both as 64-bit integers.
+  /// Corners, and where each cell's start among them, both as 64-bit integers. On a GPU there are
+  /// no offsets.
   struct Cells {
     ResultArray corners, offsets;
   };
@@ -34,7 +35,7 @@ struct VortexSurface {
   std::vector<std::string> passed; ///< A name for each of the run's inputs from 1 on.
   bool normals = true;
   bool levels = false; ///< Whether lattices are levels, of which a finer one hides a coarser.
-  CaseTable cubes{}, squares{};
+  const CaseTable* cubes = &cubeCases();
 
   /// Collective.
   Surface extract(Run& run) const;

@@ -1,0 +1,157 @@
+#include "Front/ArrayCatalog.h"
+
+#include "Domain/VelocityGuess.h"
+
+namespace eddyline {
+namespace {
+
+const char* kindOf(bool cells) {
+  return cells ? "cell" : "point";
+}
+
+int associationOf(bool cells) {
+  return cells ? cellArrays : pointArrays;
+}
+
+bool allows(const ArrayChoice& choice, bool cells) {
+  return choice.association == eitherArrays || choice.association == associationOf(cells);
+}
+
+} // namespace
+
+ArrayCatalog::ArrayCatalog(Communicator& ranks, const Dataset& data) {
+  std::set<std::pair<bool, std::string>> known;
+  const auto add = [&](const Entry& entry) {
+    if (known.emplace(entry.cells, entry.name).second)
+      entries_.push_back(entry);
+  };
+  int grids = 0;
+  std::string otherType;
+  for (const Dataset::Block& block : data.blocks)
+    if (!block.otherType.empty()) {
+      otherType = block.otherType;
+    } else if (block.counts()) {
+      ++grids;
+      for (const Dataset::Array& array : block.arrays)
+        add({array.cells, std::string(array.name), array.components, array.attribute});
+    }
+
+  const auto transcribe = [](auto& archive, Entry& entry) {
+    archive(entry.cells);
+    archive(entry.name);
+    archive(entry.components);
+    archive(entry.attribute);
+  };
+  ByteWriter write;
+  write(grids);
+  write(otherType);
+  for (Entry& entry : entries_)
+    transcribe(write, entry);
+  entries_.clear();
+  known.clear();
+  for (const Bytes& bytes : ranks.allGather(write.bytes)) {
+    ByteReader read(bytes);
+    read(grids);
+    read(otherType);
+    grids_ += grids;
+    otherType_ = std::max(otherType_, otherType);
+    for (Entry entry{}; !read.done(); add(entry))
+      transcribe(read, entry);
+  }
+}
+
+std::string ArrayCatalog::listing() const {
+  std::string listing;
+  for (const bool cells : {false, true}) {
+    std::vector<std::string> names;
+    for (const Entry& entry : entries_)
+      if (entry.cells == cells)
+        names.push_back(entry.name);
+    if (!names.empty())
+      listing += text(listing.empty() ? "Choose from the " : " and the ", kindOf(cells), " arrays ",
+                      quotedList(names));
+  }
+  return listing.empty() ? "The input has no named numeric point or cell arrays." : listing + ".";
+}
+
+const ArrayCatalog::Entry& ArrayCatalog::find(const ArrayChoice& choice, bool preferCells) const {
+  for (const bool cells : {preferCells, !preferCells})
+    for (const Entry& entry : entries_)
+      if (entry.cells == cells && entry.name == choice.name && allows(choice, cells))
+        return entry;
+  const char* kind = allows(choice, false) == allows(choice, true) ? "point or cell"
+                                                                   : kindOf(allows(choice, true));
+  fail(choice.property, ": there is no ", kind, " array named '", choice.name, "'. ", listing());
+}
+
+const ArrayCatalog::Entry& ArrayCatalog::findDefault(const ArrayChoice& choice,
+                                                     int attribute) const {
+  for (const Entry& entry : entries_)
+    if (entry.attribute == attribute && allows(choice, entry.cells))
+      return entry;
+  for (const Entry& entry : entries_)
+    if (choice.attribute < 0 && attribute != activeVectors && entry.name != ghostArrayName)
+      return entry;
+  fail(choice.property, ": no array is chosen",
+       attribute == activeVectors ? ", and none looks like a velocity. " : ". ", listing());
+}
+
+void ArrayCatalog::findVelocity(std::vector<ArrayChoice>& values) const {
+  std::vector<ArrayDescription> arrays;
+  for (const Entry& entry : entries_)
+    arrays.push_back({entry.name, entry.components, entry.cells, entry.attribute == activeVectors});
+  VelocityArrays guess = guessVelocity(arrays, Trust::ActiveVectors);
+  // A user who names the other components gets no more than those.
+  if (!guess.names.empty() && !values.at(1).name.empty())
+    guess.names.resize(1);
+  for (std::size_t i = 0; i < guess.names.size(); ++i)
+    if (values.at(i).name.empty()) {
+      values[i].name = guess.names[i];
+      values[i].association = associationOf(guess.cells);
+    }
+}
+
+const ArrayCatalog::Entry& ArrayCatalog::findBeside(const ArraySelection& selection,
+                                                    const ArrayChoice& choice) const {
+  const Entry& entry = find(choice, selection.cells);
+  if (entry.cells != selection.cells)
+    fail(choice.property, " '", entry.name, "' is a ", kindOf(entry.cells), " array, but '",
+         selection.values[0], "' is a ", kindOf(selection.cells), " array. Choose a ",
+         kindOf(selection.cells), " array, or convert one with Cell Data to Point Data.");
+  return entry;
+}
+
+std::string ArrayCatalog::selectBeside(const ArraySelection& selection,
+                                       const ArrayChoice& choice) const {
+  return choice.name.empty() || selection.values.empty() ? "" : findBeside(selection, choice).name;
+}
+
+ArraySelection ArrayCatalog::select(std::vector<ArrayChoice> values, Attribute fallback) const {
+  if (grids_ == 0 && !otherType_.empty())
+    refuseType(otherType_);
+  if (grids_ == 0)
+    return {};
+
+  if (fallback == activeVectors && values[0].name.empty() && values[0].attribute < 0)
+    findVelocity(values);
+  const Entry& first =
+      values[0].name.empty()
+          ? findDefault(values[0], values[0].attribute >= 0 ? values[0].attribute : fallback)
+          : find(values[0], false);
+  ArraySelection selection{first.cells, {first.name}};
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    if (values[i].name.empty())
+      continue;
+    if (selection.values.size() < i)
+      fail(values[i].property, " is chosen, but ", values[i - 1].property, " is not. Choose both.");
+    for (const Entry* entry : {&first, &findBeside(selection, values[i])})
+      if (entry->components != 1)
+        fail("With ", values[i].property, " each array is one component, but '", entry->name,
+             "' has ", entry->components, ". Choose scalars, or set ", values[i].property,
+             " to None.");
+    selection.values.push_back(values[i].name);
+  }
+  return selection;
+}
+
+} // namespace eddyline

@@ -1,0 +1,53 @@
+// Decides, alike on all ranks, which arrays a filter works on.
+#pragma once
+
+#include "Front/Dataset.h"
+
+namespace eddyline {
+
+struct ArraySelection {
+  /// An array, and the range of its values that picks samples.
+  struct Picker {
+    std::string name; ///< Empty for none.
+    Selector range;
+  };
+
+  bool cells = false;
+  std::vector<std::string> values; ///< Empty if the input has no samples.
+  Picker mask = {}, gaps = {};
+  std::vector<std::string> carried = {}; ///< The run's inputs from 1 on.
+};
+
+class ArrayCatalog {
+public:
+  /// Collective.
+  ArrayCatalog(Communicator& ranks, const Dataset& data);
+
+  /// `values` are one array, or the components of a vector. If the first names none, the active
+  /// attribute of type `fallback` stands in, or else the guessed velocity for vectors, and the
+  /// first array for scalars.
+  ArraySelection select(std::vector<ArrayChoice> values, Attribute fallback) const;
+
+  /// The name of a further array, which has to sit where the selected ones do; empty for none.
+  std::string selectBeside(const ArraySelection& selection, const ArrayChoice& choice) const;
+
+private:
+  struct Entry {
+    bool cells;
+    std::string name;
+    int components;
+    int attribute;
+  };
+
+  const Entry& find(const ArrayChoice& choice, bool preferCells) const;
+  const Entry& findDefault(const ArrayChoice& choice, int attribute) const;
+  void findVelocity(std::vector<ArrayChoice>& values) const;
+  const Entry& findBeside(const ArraySelection& selection, const ArrayChoice& choice) const;
+  std::string listing() const;
+
+  std::vector<Entry> entries_;
+  int grids_ = 0;
+  std::string otherType_; ///< The class of a block that is no grid.
+};
+
+} // namespace eddyline

@@ -1,0 +1,49 @@
+// A filter's input, as every front end describes it.
+#pragma once
+
+#include "Front/Properties.h"
+#include "Run/Run.h"
+
+#include <string_view>
+
+namespace eddyline {
+
+inline constexpr std::string_view ghostArrayName = "vtkGhostType";
+
+struct Dataset {
+  struct Array {
+    std::string_view name;
+    bool cells;
+    int components;
+    int attribute; ///< Which active attribute it is, if any.
+    std::int64_t tuples;
+    void* handle; ///< The front end's own.
+  };
+
+  /// A leaf of the caller's tree.
+  struct Block {
+    std::string otherType;       ///< Its class, if it is no image or rectilinear grid.
+    std::array<int, 6> extent{}; ///< The first and the last point along each axis.
+    Leaf leaf;                   ///< Its place in the world and in the tree, and no more.
+    std::vector<Array> arrays;
+
+    const Array* find(bool cells, std::string_view name) const;
+    /// Throws if they are too many to count.
+    Extent3 points() const;
+    /// A grid without points is no part of the input.
+    bool counts() const { return !otherType.empty() || !points().empty(); }
+  };
+
+  std::vector<Block> blocks;
+  bool isAmr = false;
+
+  /// Gives the array's memory in one or more parts, which hold a box of that size. It is only asked
+  /// for the arrays that a run uses.
+  std::function<std::vector<ArrayRef>(int block, const Array&, Index3 size)> read;
+  /// As RunOptions::receive.
+  std::function<ArrayRef(int block, bool cells, const ResultArray&)> receive;
+};
+
+[[noreturn]] void refuseType(const std::string& className);
+
+} // namespace eddyline

@@ -1,0 +1,205 @@
+// Each filter: its own properties, and the operator that they go to.
+#include "Front/Filter.h"
+#include "Operators/Derivatives/Differentiate.h"
+#include "Operators/FillGaps/FillGaps.h"
+#include "Operators/Smooth/Smooth.h"
+#include "Operators/Surface/VortexSurface.h"
+
+namespace eddyline {
+namespace {
+
+using Names = std::vector<std::string>;
+
+class DerivativeFilter : public Filter {
+protected:
+  DerivativeFilter(Properties& properties, const Names& arrays) : Filter(properties, arrays) {
+    properties.read("Order", derivatives_.rule.order);
+    properties.read("EdgeOrder", derivatives_.rule.edgeOrder);
+  }
+
+  Index3 reach() const override {
+    // Orders that are out of range are refused once there is data.
+    const DerivativeRule rule = derivatives_.rule;
+    return Index3::filled(DerivativeRule{std::clamp(rule.order, 2, 8), rule.edgeOrder}.reach(2));
+  }
+
+  std::vector<Product> compute(Run& run, const Leaves&, const Host&) const override {
+    run.apply(derivatives_);
+    return {};
+  }
+
+  Differentiate derivatives_;
+};
+
+class GradientFilter : public DerivativeFilter {
+public:
+  explicit GradientFilter(Properties& properties) : DerivativeFilter(properties, {"ScalarArray"}) {
+    std::string name;
+    const auto wanted = [&](const std::string& result, const std::string& byDefault) {
+      name = properties.get((result == "Gradient" ? "Result" : result) + "ArrayName", byDefault);
+      return properties.get("Compute" + result, result == "Gradient");
+    };
+    if (wanted("Gradient", "Gradient"))
+      derivatives_.addGradient(name);
+    for (const auto& [result, quantity] : {std::pair("Divergence", "Divergence"),
+                                           {"Vorticity", "Vorticity"},
+                                           {"QCriterion", "Q Criterion"}})
+      if (wanted(result, quantity))
+        derivatives_.addQuantity(quantity, name);
+    if (wanted("Magnitude", "Gradient Magnitude"))
+      derivatives_.addMagnitude(name);
+    if (wanted("Laplacian", "Laplacian"))
+      derivatives_.addLaplacian(name);
+  }
+};
+
+class VelocityFilter : public DerivativeFilter {
+protected:
+  VelocityFilter(Properties& properties, const Names& byDefault)
+      : DerivativeFilter(properties, {"Velocity", "VelocityY", "VelocityZ"}) {
+    fallback_ = activeVectors;
+    for (const std::string& name : properties.get("Quantities", byDefault))
+      if (std::find(quantities_.begin(), quantities_.end(), name) == quantities_.end())
+        quantities_.push_back(name);
+  }
+
+  Names quantities_;
+};
+
+class VortexFilter : public VelocityFilter {
+public:
+  explicit VortexFilter(Properties& properties)
+      : VelocityFilter(properties, {"Vorticity", "Q Criterion"}) {
+    for (const std::string& quantity : quantities_)
+      derivatives_.addQuantity(quantity, quantity);
+  }
+};
+
+std::vector<Product> productsOf(const Surface& surface) {
+  const auto isovalue = std::make_shared<double>(surface.isovalue);
+  auto* const bytes = reinterpret_cast<std::byte*>(isovalue.get());
+  std::vector<Product> products{
+      {Product::fieldData, {{{1, ScalarType::float64}, "Isovalue"}, 1, bytes, {isovalue, bytes}}}};
+  if (surface.pointArrays.empty())
+    return products;
+  products.insert(products.end(), {{Product::points, surface.pointArrays[0]},
+                                   {Product::triangles, surface.triangles.corners},
+                                   {Product::triangleOffsets, surface.triangles.offsets},
+                                   {Product::lines, surface.lines.corners},
+                                   {Product::lineOffsets, surface.lines.offsets}});
+  bool hasScalars = false;
+  for (auto array = surface.pointArrays.begin() + 1; array != surface.pointArrays.end(); ++array) {
+    const FieldSpec& spec = array->spec;
+    products.push_back({Product::pointData, *array,
+                        spec.name == "Normals"                                     ? activeNormals
+                        : spec.name == "Velocity" && spec.components == 3          ? activeVectors
+                        : spec.components == 1 && !std::exchange(hasScalars, true) ? activeScalars
+                                                                                   : noAttribute});
+  }
+  return products;
+}
+
+class VortexSurfaceFilter : public VelocityFilter {
+public:
+  explicit VortexSurfaceFilter(Properties& properties)
+      : VelocityFilter(properties, {"Vorticity Magnitude"}) {
+    properties.read("Criterion", surface_.criterion);
+    properties.choose("IsovalueMode", surface_.mode,
+                      {"Volume Fraction", "Value", "Standard Deviations"});
+    properties.read("VolumeFraction", surface_.volumeFraction);
+    properties.read("Isovalue", surface_.isovalue);
+    properties.read("StandardDeviations", surface_.standardDeviations);
+    properties.read("ComputeNormals", surface_.normals);
+    // The surface's own arrays replace those of the same name, as results do in the other filters.
+    std::set<std::string> taken(quantities_.begin(), quantities_.end());
+    taken.insert({"", "None", "Velocity", surface_.normals ? "Normals" : ""});
+    for (const std::string& name : properties.get("PassArrays", Names{}))
+      if (taken.insert(name).second)
+        carried_.push_back(name);
+    surface_.rule = derivatives_.rule;
+    surface_.quantities = quantities_;
+    surface_.passed = carried_;
+  }
+
+  bool passesInputOn() const override { return false; }
+
+private:
+  std::vector<Product> compute(Run& run, const Leaves& leaves, const Host& host) const override {
+    VortexSurface surface = surface_;
+    surface.levels = run.combine(leaves.hasLevels(), std::logical_or<>{});
+    surface.cubes = host.cubes != nullptr ? host.cubes : surface.cubes;
+    return productsOf(surface.extract(run));
+  }
+
+  VortexSurface surface_;
+};
+
+class SmoothFilter : public Filter {
+public:
+  explicit SmoothFilter(Properties& properties) : Filter(properties, {"Array"}) {
+    properties.choose("Kernel", smooth_.kernel, {"Gaussian", "Box", "Median", "Custom"});
+    properties.read("Sigma", smooth_.sigma.at, 3);
+    properties.read("Radius", smooth_.radius.at, 3);
+    properties.read("Weights", smooth_.weights);
+    properties.read("ResultArrayName", smooth_.name);
+    const std::string residual = properties.get("ResidualArrayName", std::string("Residual"));
+    if (properties.get("ComputeResidual", false))
+      smooth_.residualName = residual;
+  }
+
+private:
+  Index3 reach() const override {
+    return Index3::generate([&](int axis) { return smooth_.radiusAlong(axis); });
+  }
+
+  std::vector<Product> compute(Run& run, const Leaves&, const Host&) const override {
+    run.apply(smooth_);
+    return {};
+  }
+
+  Smooth smooth_;
+};
+
+class FillGapsFilter : public Filter {
+public:
+  explicit FillGapsFilter(Properties& properties) : Filter(properties, {"Array"}) {
+    gaps_ = {properties, "Gap"};
+    properties.read("MaximumDistance", fill_.maximumDistance);
+    properties.read("Tolerance", fill_.tolerance);
+    properties.read("ResultArrayName", fill_.name);
+  }
+
+private:
+  std::vector<Product> compute(Run& run, const Leaves&, const Host&) const override {
+    fill_.apply(run);
+    return {};
+  }
+
+  FillGaps fill_;
+};
+
+template <class Kind>
+std::unique_ptr<Filter> makeAs(Properties& properties) {
+  return std::make_unique<Kind>(properties);
+}
+
+} // namespace
+
+std::unique_ptr<Filter> Filter::make(Properties properties) {
+  const std::pair<const char*, std::unique_ptr<Filter> (*)(Properties&)> kinds[] = {
+      {"EddylineFillGaps", makeAs<FillGapsFilter>},
+      {"EddylineGradient", makeAs<GradientFilter>},
+      {"EddylineSmooth", makeAs<SmoothFilter>},
+      {"EddylineVortex", makeAs<VortexFilter>},
+      {"EddylineVortexSurface", makeAs<VortexSurfaceFilter>}};
+  Names names;
+  for (const auto& [name, makeKind] : kinds)
+    if (names.emplace_back(name) == properties.filter) {
+      std::unique_ptr<Filter> filter = makeKind(properties);
+      properties.refuseUnknown();
+      return filter;
+    }
+  fail("There is no filter '", properties.filter, "'. Choose from ", quotedList(names), ".");
+}
+
+} // namespace eddyline

@@ -1,0 +1,119 @@
+#include "Front/Leaves.h"
+
+namespace eddyline {
+namespace {
+
+/// The bits of vtkGhostType.
+enum GhostFlag : std::uint8_t { duplicate = 1, hiddenPoint = 2, refinedCell = 8, hiddenCell = 32 };
+
+std::uint8_t hiddenFlag(bool cells) {
+  return cells ? hiddenCell : hiddenPoint;
+}
+
+} // namespace
+
+Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface)
+    : data_(data), needed_(selection.values) {
+  for (const std::string& name : {selection.mask.name, selection.gaps.name})
+    if (!name.empty())
+      needed_.push_back(name);
+  for (const Dataset::Block& block : data.blocks) {
+    if (!block.counts())
+      continue;
+    ++counted_;
+    const auto has = [&](const std::string& name) { return block.find(selection.cells, name); };
+    if (!block.otherType.empty() || !std::all_of(needed_.begin(), needed_.end(), has))
+      continue;
+    blocks.push_back(static_cast<int>(&block - data.blocks.data()));
+    all.push_back(makeLeaf(block, selection, forSurface));
+  }
+}
+
+std::vector<ArrayRef> Leaves::read(const Dataset::Block& block, const Dataset::Array& array) const {
+  const Extent3 samples = array.cells ? block.points().cells() : block.points();
+  if (array.tuples != samples.count())
+    fail("The array '", array.name, "' has ", array.tuples, " tuples, but its grid has ",
+         samples.count(), array.cells ? " cells" : " points",
+         ". Check the extent, and whether it is point or cell data.");
+  return data_.read(static_cast<int>(&block - data_.blocks.data()), array, samples.size());
+}
+
+ArrayRef Leaves::readFlags(const Dataset::Block& block, bool cells) const {
+  const Dataset::Array* const array = block.find(cells, ghostArrayName);
+  if (array == nullptr)
+    return {};
+  if (array->components != 1)
+    fail("The array 'vtkGhostType' has several components. Give it one, or another name.");
+  const Extent3 points = block.points();
+  const Index3 size = (cells ? points.cells() : points).size();
+  const ArrayRef flags = read(block, *array)[0];
+  for (int axis = 0; axis < 3; ++axis)
+    if (bytesOf(flags.type) != 1 ||
+        (size[axis] > 1 && flags.stride[axis] != flags.packed(size).stride[axis]))
+      fail("The array 'vtkGhostType' is not one byte for each sample, with x fastest. Convert it, "
+           "or give it another name.");
+  return flags.packed(size);
+}
+
+Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selection,
+                      bool forSurface) const {
+  Leaf leaf = block.leaf;
+  leaf.points = block.points();
+  leaf.cells = selection.cells;
+  Patch& arrays = leaf.arrays;
+  const auto addInput = [&](const std::string& name, std::size_t input) {
+    const Dataset::Array* const array = block.find(leaf.cells, name);
+    if (array == nullptr)
+      fail("PassArrays: some blocks lack '", name, "'. Choose arrays that all blocks have.");
+    for (const ArrayRef& part : read(block, *array))
+      arrays.values.emplace_back(part).input = static_cast<int>(input);
+  };
+  for (const std::string& name : selection.values)
+    addInput(name, 0);
+  for (std::size_t i = 0; i < selection.carried.size(); ++i)
+    addInput(selection.carried[i], i + 1);
+  const auto selectorOf = [&](const ArraySelection::Picker& picker) {
+    Selector selector = picker.range;
+    if (!picker.name.empty())
+      selector.arrays = read(block, *block.find(leaf.cells, picker.name));
+    return selector;
+  };
+  arrays.mask = selectorOf(selection.mask);
+  arrays.gaps = selectorOf(selection.gaps);
+
+  arrays.flags = readFlags(block, leaf.cells);
+  arrays.invalidFlag = arrays.hiddenCellFlag = 0;
+  arrays.hiddenFlag = hiddenFlag(leaf.cells);
+  arrays.duplicateFlag = leaf.otherDuplicateFlag = duplicate;
+  leaf.otherHiddenFlag = hiddenFlag(!leaf.cells);
+  if (leaf.cells || forSurface)
+    leaf.otherFlags = reinterpret_cast<const std::uint8_t*>(readFlags(block, !leaf.cells).data);
+  return leaf;
+}
+
+std::string Leaves::checkLeftOut(Communicator& ranks) const {
+  const std::size_t used = ranks.combine(all.size(), std::plus<>{});
+  const std::size_t counted = ranks.combine(counted_, std::plus<>{});
+  if (used == counted)
+    return "";
+  if (used == 0)
+    fail("No grid has all of the arrays ", quotedList(needed_),
+         ". Choose arrays of the same block.");
+  return text(counted - used, " of ", counted,
+              " blocks get no results: they are not images or rectilinear grids, or lack one of "
+              "the arrays ",
+              quotedList(needed_), ".");
+}
+
+bool Leaves::hasLevels() const {
+  return data_.isAmr || std::any_of(all.begin(), all.end(), [](const Leaf& leaf) {
+           const std::uint8_t* const flags =
+               leaf.cells ? reinterpret_cast<const std::uint8_t*>(leaf.arrays.flags.data)
+                          : leaf.otherFlags;
+           return flags != nullptr &&
+                  std::any_of(flags, flags + leaf.points.cells().count(),
+                              [](std::uint8_t flag) { return (flag & refinedCell) != 0; });
+         });
+}
+
+} // namespace eddyline

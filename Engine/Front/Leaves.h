@@ -1,0 +1,33 @@
+#pragma once
+
+#include "Front/ArrayCatalog.h"
+
+namespace eddyline {
+
+/// The blocks that are grids and have all of the selected arrays, as a run takes them.
+class Leaves {
+public:
+  std::vector<Leaf> all;
+  std::vector<int> blocks; ///< The number of each in the dataset.
+
+  /// Hidden cells matter to point data only `forSurface`.
+  Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface);
+
+  /// Collective. A warning if some blocks are left out, and an error if all are.
+  std::string checkLeftOut(Communicator& ranks) const;
+
+  /// Whether the input is AMR, or has cells that are flagged as refined. It needs `forSurface`.
+  bool hasLevels() const;
+
+private:
+  std::vector<ArrayRef> read(const Dataset::Block& block, const Dataset::Array& array) const;
+  ArrayRef readFlags(const Dataset::Block& block, bool cells) const;
+  Leaf makeLeaf(const Dataset::Block& block, const ArraySelection& selection,
+                bool forSurface) const;
+
+  const Dataset& data_;
+  std::vector<std::string> needed_; ///< The arrays that a block has to have.
+  std::size_t counted_ = 0;
+};
+
+} // namespace eddyline

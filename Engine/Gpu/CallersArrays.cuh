@@ -1,0 +1,32 @@
+// What it takes to work on arrays that the caller has on the GPU, and to leave results there.
+#pragma once
+
+#include "Grid/DeviceContext.cuh"
+#include "Plan/Backend.h"
+
+#include <optional>
+
+namespace eddyline {
+
+class CallersArrays {
+public:
+  explicit CallersArrays(DeviceContext context);
+
+  /// These two are the Backend's.
+  void waitFor(void* stream) const;
+  std::vector<std::shared_ptr<std::byte>> takeResults(const std::vector<PoolRequest>& requests);
+
+  /// Throws if the GPU cannot read one of them. A kernel that tried would end the caller's context.
+  void checkArrays(const GridInput& grid) const;
+
+  /// Runs the job without blocks, if its one stage can do that.
+  std::optional<JobReport> runInPlace(const Job& job) const;
+
+private:
+  DeviceContext context_;
+  Event ready_ = makeEvent();
+  std::size_t allocations_ = 0;
+  std::shared_ptr<FieldPool> results_;
+};
+
+} // namespace eddyline

@@ -1,0 +1,174 @@
+#include "Interface/Call.h"
+
+namespace eddyline {
+namespace {
+
+/// A C pointer and its count, checked.
+template <class T>
+struct Items {
+  const T* first;
+  std::int32_t count;
+
+  Items(const T* first, std::int32_t count, const char* what) : first(first), count(count) {
+    if (count < 0 || (count > 0 && first == nullptr))
+      fail("The call counts ", count, " ", what, count > 0 ? " at a null pointer" : "",
+           ". Give both their number and their address.");
+  }
+  const T* begin() const { return first; }
+  const T* end() const { return first + count; }
+};
+
+const char* required(const char* words, const char* what) {
+  if (words == nullptr)
+    fail("The call has a null pointer for ", what, ". Give a text.");
+  return words;
+}
+
+template <std::size_t N>
+bool allZero(const double (&numbers)[N]) {
+  return std::all_of(numbers, numbers + N, [](double number) { return number == 0; });
+}
+
+Leaf placeOf(const eddyline_grid& grid) {
+  Leaf leaf;
+  const Items path(grid.path, grid.depth, "child numbers");
+  leaf.path.assign(path.begin(), path.end());
+  for (int axis = 0; axis < 3; ++axis) {
+    if (grid.coordinates[0] != nullptr) {
+      const Items x(grid.coordinates[axis], grid.coordinate_counts[axis], "coordinates");
+      leaf.coordinates[axis].assign(x.begin(), x.end());
+      leaf.coordinates[axis].resize(std::max(x.count, 1));
+      continue;
+    }
+    leaf.origin[axis] = grid.origin[axis];
+    if (grid.exact != 0 || !allZero(grid.spacing))
+      leaf.spacing[axis] = grid.spacing[axis];
+    for (int world = 0; world < 3 && (grid.exact != 0 || !allZero(grid.direction)); ++world)
+      leaf.axes[axis][world] = grid.direction[3 * world + axis];
+  }
+  return leaf;
+}
+
+Dataset::Block blockOf(const eddyline_grid& grid) {
+  Dataset::Block block{grid.other_type != nullptr ? grid.other_type : "", {}, placeOf(grid), {}};
+  std::copy_n(grid.extent, 6, block.extent.begin());
+  for (const eddyline_array& array : Items(grid.arrays, grid.array_count, "arrays")) {
+    const char* const name = required(array.name, "the name of an array");
+    if (array.components < 1 ||
+        (array.role != EDDYLINE_POINT_DATA && array.role != EDDYLINE_CELL_DATA))
+      fail("The array '", name, "' has ", array.components, " components and the role ", array.role,
+           ". Give it 1 or more, and EDDYLINE_POINT_DATA or EDDYLINE_CELL_DATA.");
+    block.arrays.push_back({name, array.role == EDDYLINE_CELL_DATA, array.components,
+                            array.attribute - 1, array.tuples,
+                            const_cast<eddyline_array*>(&array)});
+  }
+  return block;
+}
+
+/// One part if the components lie side by side, and else one for each.
+std::vector<ArrayRef> partsOf(const eddyline_array& array, Index3 size) {
+  if (array.type < EDDYLINE_INT8 || array.type > EDDYLINE_FLOAT64 || array.data == nullptr)
+    fail("The array '", array.name, "' has no data or no type. Give it both.");
+  ArrayRef whole = ArrayRef{static_cast<const std::byte*>(array.data),
+                            static_cast<ScalarType>(array.type - EDDYLINE_INT8), array.components,
+                            array.identity, array.version}
+                       .packed(size);
+  const int bytes = bytesOf(whole.type);
+  auto offsets = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(array.data));
+  for (int axis = 0; axis < 3 && array.strides != nullptr; ++axis)
+    if (size[axis] > 1)
+      offsets |= whole.stride[axis] = array.strides[axis];
+  const std::int64_t next =
+      array.strides != nullptr && array.components > 1 ? array.strides[3] : bytes;
+  if ((offsets | next) % bytes != 0)
+    fail("The values of '", array.name, "' do not lie at multiples of ", bytes,
+         " bytes. Copy them to aligned memory.");
+  if (next == bytes)
+    return {whole};
+  whole.components = 1;
+  std::vector<ArrayRef> parts(array.components, whole);
+  for (int c = 0; c < array.components; ++c) {
+    parts[c].data += c * next;
+    parts[c].part = c;
+  }
+  return parts;
+}
+
+const eddyline_ranks& ranksOf(const eddyline_call& call) {
+  static constexpr eddyline_ranks alone{0, 1, nullptr, nullptr};
+  const eddyline_ranks& ranks = call.ranks != nullptr ? *call.ranks : alone;
+  if (ranks.rank < 0 || ranks.rank >= ranks.count ||
+      (ranks.count > 1 && (ranks.all_gather == nullptr || ranks.swap == nullptr)))
+    fail("The call is for rank ", ranks.rank, " of ", ranks.count,
+         ". Give a rank below their count, and both functions.");
+  return ranks;
+}
+
+} // namespace
+
+Properties propertiesOf(const eddyline_call& call) {
+  Properties properties;
+  properties.filter = required(call.filter, "the filter");
+  for (const eddyline_property& given : Items(call.properties, call.property_count, "properties")) {
+    const Items numbers(given.numbers, given.number_count, "numbers");
+    Property property{{numbers.begin(), numbers.end()}, {}};
+    for (const char* words : Items(given.texts, given.text_count, "texts"))
+      property.texts.emplace_back(required(words, "the value of a property"));
+    properties.given[required(given.name, "the name of a property")] = std::move(property);
+  }
+  return properties;
+}
+
+Dataset datasetOf(const eddyline_call& call) {
+  Dataset data;
+  data.isAmr = call.is_amr != 0;
+  for (const eddyline_grid& grid : Items(call.grids, call.grid_count, "grids"))
+    data.blocks.push_back(blockOf(grid));
+  data.read = [&call](int block, const Dataset::Array& described, Index3 size) {
+    const auto* const given = static_cast<const eddyline_array*>(described.handle);
+    eddyline_array array = *given;
+    const auto number = static_cast<std::int32_t>(given - call.grids[block].arrays);
+    if (array.data == nullptr && call.load != nullptr &&
+        call.load(call.user, block, number, &array) != 0)
+      fail("The array '", given->name, "' could not be loaded.");
+    array.identity = call.on_gpu != 0 ? 0 : array.identity;
+    return partsOf(array, size);
+  };
+  return data;
+}
+
+CaseTable cubeCasesOf(const std::uint8_t* rows) {
+  CaseTable table{};
+  for (int number = 0; number < 256; ++number, rows += 16) {
+    const std::uint8_t* const end = std::find(rows, rows + 15, 255);
+    const auto isCut = [&](int edge) {
+      const int low = edge % 8, high = low | 1 << edge / 8 % 8;
+      return edge < 24 && (number >> low & 1) != (number >> high & 1);
+    };
+    if ((end - rows) % 3 != 0 || !std::all_of(rows, end, isCut))
+      fail("Row ", number, " of cube_cases is no list of triangles on cut edges. Leave it null.");
+    table.cells[number] = static_cast<std::uint8_t>((end - rows) / 3);
+    std::copy(rows, end, table.edges[number]);
+  }
+  return table;
+}
+
+CallersRanks::CallersRanks(const eddyline_call& call)
+    : Communicator(ranksOf(call).rank, ranksOf(call).count), call_(call), sizes_(size()) {}
+
+void CallersRanks::gatherEqual(const void* mine, void* all, std::size_t each) {
+  std::fill(sizes_.begin(), sizes_.end(), each);
+  call_.ranks->all_gather(call_.user, mine, all, sizes_.data());
+}
+
+void CallersRanks::gatherUnequal(const Bytes& mine, Bytes& all, long long* sizes, long long*) {
+  std::copy_n(sizes, size(), sizes_.begin());
+  call_.ranks->all_gather(call_.user, mine.data(), all.data(), sizes_.data());
+}
+
+void CallersRanks::swap(int peer, Swap& bytes) {
+  call_.ranks->swap(call_.user, peer, bytes.out.data(), static_cast<std::int64_t>(bytes.out.size()),
+                    bytes.in.data(), static_cast<std::int64_t>(bytes.in.size()));
+}
+
+} // namespace eddyline

@@ -1,0 +1,185 @@
+// The functions of eddyline_c.h.
+#include "Front/Loans.h"
+#include "Interface/Call.h"
+
+#include <deque>
+
+struct eddyline_engine {
+  std::shared_ptr<eddyline::Engine> shared = eddyline::Engine::shared();
+};
+
+namespace eddyline {
+namespace {
+
+thread_local SharedError lastError; // Setting it cannot fail.
+
+template <class F>
+eddyline_status guarded(F work) noexcept {
+  const char* message = "There is too little host memory. Use fewer samples.";
+  const auto remember = [&] {
+    std::snprintf(lastError.message.data(), lastError.message.size(), "%s", message);
+    return message == abortedMessage ? EDDYLINE_ABORTED : EDDYLINE_ERROR;
+  };
+  try {
+    work();
+    return EDDYLINE_OK;
+  } catch (const std::bad_alloc&) {
+    return remember();
+  } catch (const std::exception& error) {
+    message = error.what();
+    return remember();
+  }
+}
+
+template <class T>
+T& present(T* pointer, const char* name) {
+  if (pointer == nullptr)
+    fail("The argument '", name, "' is a null pointer.");
+  return *pointer;
+}
+
+/// Owns what its base points to.
+class Output : public eddyline_output {
+public:
+  Output(Engine& engine, Communicator& ranks, const eddyline_call& call) : eddyline_output{} {
+    if (call.failure != nullptr)
+      fail(call.failure);
+    const std::unique_ptr<Filter> filter = Filter::make(propertiesOf(call));
+    Dataset data = datasetOf(call);
+    std::vector<std::vector<Product>> byGrid(data.blocks.size());
+    const std::uint64_t version = call.on_gpu != 0 ? 0 : call.result_version;
+    data.receive = [&](int grid, bool cells, const ResultArray& array) {
+      byGrid[grid].push_back({cells ? Product::cellData : Product::pointData, array});
+      return ArrayRef{array.data, array.spec.type, array.spec.components,
+                      version != 0 ? reinterpret_cast<std::uintptr_t>(array.data) : 0, version};
+    };
+
+    const NodeShare node(ranks);
+    const CaseTable cubes = call.cube_cases != nullptr ? cubeCasesOf(call.cube_cases) : cubeCases();
+    const auto progress = [&](double share) {
+      if (call.progress != nullptr && call.progress(call.user, share) != 0)
+        fail(abortedMessage);
+    };
+    Host host{engine, ranks, node, progress, {}, &cubes};
+    if (call.on_gpu != 0)
+      host.onGpu = {call.gpu, call.stream};
+    outcome_ = filter->execute(host, data);
+
+    for (std::size_t grid = 0; grid < byGrid.size(); ++grid)
+      for (Product& product : byGrid[grid]) {
+        const Extent3 points = data.blocks[grid].points();
+        const Index3 size = (product.role == Product::cellData ? points.cells() : points).size();
+        add(std::move(product), static_cast<std::int64_t>(grid), size);
+      }
+    for (Product& product : outcome_.products)
+      add(std::move(product), -1, {});
+    report = outcome_.report.c_str();
+    warnings = listOf(outcome_.warnings);
+    warning_count = static_cast<std::int32_t>(outcome_.warnings.size());
+    results = results_.data();
+    result_count = static_cast<std::int32_t>(results_.size());
+  }
+
+  void keep(std::int32_t number) const {
+    if (number < 0 || number >= result_count)
+      fail("There is no result ", number, ". The output has ", result_count, ".");
+    lend(arrays_[number]);
+  }
+
+private:
+  const char* const* listOf(const std::vector<std::string>& texts) {
+    if (texts.empty())
+      return nullptr;
+    std::vector<const char*>& list = lists_.emplace_back();
+    for (const std::string& words : texts)
+      list.push_back(words.c_str());
+    return list.data();
+  }
+
+  /// `size` is that of the grid, if there is one.
+  void add(Product product, std::int64_t grid, Index3 size) {
+    const ResultArray& array = arrays_.emplace_back(std::move(product.array));
+    eddyline_result& result = results_.emplace_back();
+    result = {array.spec.name.c_str(),
+              listOf(array.spec.componentNames),
+              array.data,
+              array.tuples,
+              {0, 0, 0, bytesOf(array.spec.type)},
+              array.spec.components,
+              static_cast<int>(array.spec.type) + EDDYLINE_INT8,
+              product.role,
+              product.attribute + 1,
+              grid};
+    auto stride = static_cast<std::int64_t>(array.spec.sampleBytes());
+    for (const int axis : array.order.at)
+      result.strides[axis] = std::exchange(stride, stride * size[axis]);
+  }
+
+  Outcome outcome_;
+  std::deque<ResultArray> arrays_; // These two never move their items.
+  std::deque<std::vector<const char*>> lists_;
+  std::vector<eddyline_result> results_;
+};
+
+} // namespace
+} // namespace eddyline
+
+using eddyline::guarded;
+using eddyline::present;
+
+eddyline_status eddyline_open(int32_t interface_version, eddyline_engine** engine) {
+  return guarded([&] {
+    present(engine, "engine") = nullptr;
+    if (interface_version < 1 || interface_version > EDDYLINE_INTERFACE_VERSION)
+      eddyline::fail("Version ", interface_version,
+                     " of the C interface is asked for, but this library has versions up to ",
+                     EDDYLINE_INTERFACE_VERSION, ". Install a newer Eddyline.");
+    *engine = new eddyline_engine;
+  });
+}
+
+void eddyline_close(eddyline_engine* engine) {
+  delete engine;
+}
+
+eddyline_status eddyline_describe(const eddyline_call* call, eddyline_traits* traits) {
+  return guarded([&] {
+    const auto filter = eddyline::Filter::make(eddyline::propertiesOf(present(call, "call")));
+    present(traits, "traits").makes_surface = filter->passesInputOn() ? 0 : 1;
+    std::copy_n(filter->inputReach().at, 3, traits->reach);
+  });
+}
+
+eddyline_status eddyline_run(eddyline_engine* engine, const eddyline_call* call,
+                             eddyline_output** output) {
+  return guarded([&] {
+    present(output, "output") = nullptr;
+    eddyline::CallersRanks ranks(present(call, "call"));
+    std::unique_ptr<eddyline::Output> made;
+    ranks.together([&] {
+      made = std::make_unique<eddyline::Output>(*present(engine, "engine").shared, ranks, *call);
+    });
+    *output = made.release();
+  });
+}
+
+void eddyline_free_output(eddyline_output* output) {
+  delete static_cast<eddyline::Output*>(output);
+}
+
+eddyline_status eddyline_keep(eddyline_output* output, int32_t result) {
+  return guarded([&] { static_cast<eddyline::Output&>(present(output, "output")).keep(result); });
+}
+
+void eddyline_release(void* data) {
+  eddyline_forget(reinterpret_cast<std::uintptr_t>(data));
+  eddyline::giveBack(data);
+}
+
+void eddyline_forget(uint64_t identity) {
+  eddyline::Engine::forgetArray(identity);
+}
+
+const char* eddyline_error() {
+  return eddyline::lastError.what();
+}

@@ -1,0 +1,191 @@
+/* Eddyline's filters for any language that can call C. Documentation/C.md is the manual.
+ *
+ * Zero is the default of every member, so start each structure as {0}. No call throws or exits, and
+ * any thread may make any call. */
+#ifndef EDDYLINE_C_H
+#define EDDYLINE_C_H
+
+/* NOLINTBEGIN: this is C. */
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* It rises when a structure changes. A library serves its own version and all earlier ones. */
+#define EDDYLINE_INTERFACE_VERSION 1
+
+typedef enum { EDDYLINE_OK, EDDYLINE_ERROR, EDDYLINE_ABORTED } eddyline_status;
+
+enum eddyline_type {
+  EDDYLINE_INT8 = 1,
+  EDDYLINE_UINT8,
+  EDDYLINE_INT16,
+  EDDYLINE_UINT16,
+  EDDYLINE_INT32,
+  EDDYLINE_UINT32,
+  EDDYLINE_INT64,
+  EDDYLINE_UINT64,
+  EDDYLINE_FLOAT32,
+  EDDYLINE_FLOAT64
+};
+
+/* One of VTK's active attributes, plus 1. */
+enum eddyline_attribute { EDDYLINE_SCALARS = 1, EDDYLINE_VECTORS, EDDYLINE_NORMALS };
+
+enum eddyline_role {
+  EDDYLINE_POINT_DATA,
+  EDDYLINE_CELL_DATA,
+  /* Only results have the others. */
+  EDDYLINE_FIELD_DATA,
+  EDDYLINE_POINTS,
+  EDDYLINE_TRIANGLES,        /* Three point numbers for each, as one component. */
+  EDDYLINE_TRIANGLE_OFFSETS, /* 0, 3, 6 and so on, as VTK wants them. Empty on a GPU. */
+  EDDYLINE_LINES,
+  EDDYLINE_LINE_OFFSETS
+};
+
+/* A property of the filter, by the name that it has in ParaView. A choice takes its name or its
+ * number. An array property takes the array's name, and perhaps a number: 0 to look only among
+ * point arrays, or 1 among cell arrays. */
+typedef struct {
+  const char* name;
+  const double* numbers;
+  const char* const* texts;
+  int32_t number_count, text_count;
+} eddyline_property;
+
+typedef struct {
+  const char* name;
+  int64_t tuples;
+  int32_t components;
+  int32_t role;      /* An eddyline_role. */
+  int32_t attribute; /* An eddyline_attribute, or 0. */
+
+  /* If `data` is null, the call's `load` is asked for all from here on. */
+  int32_t type; /* An eddyline_type. */
+  const void* data;
+  /* In bytes, along x, y, z and from one component to the next. They may be negative, or 0. Null
+   * means no gaps, with components fastest and then x. */
+  const int64_t* strides;
+  /* Unless `identity` is 0, the GPU may keep the values, and takes an array with the same identity
+   * and version for unchanged. */
+  uint64_t identity, version;
+} eddyline_array;
+
+/* An image or a rectilinear grid: the whole input, or a leaf of a tree. */
+typedef struct {
+  int32_t extent[6];   /* The first and the last point along x, y and z. */
+  double origin[3];    /* Of point 0, which need not be in the extent. */
+  double spacing[3];   /* All 0 stands for 1, 1, 1. */
+  double direction[9]; /* By rows; a column for each axis. All 0 stands for the identity. */
+  int32_t exact;       /* 1 takes those two as they are, and so refuses all 0. */
+  int32_t array_count;
+  const eddyline_array* arrays;
+  /* If the first is not null, these replace origin, spacing and direction. */
+  const double* coordinates[3];
+  int32_t coordinate_counts[3];
+  /* The child numbers from the root of the tree down to this leaf. */
+  int32_t depth;
+  const int32_t* path;
+  /* For a leaf that is no grid, what it is. It is refused, or left out with a warning. */
+  const char* other_type;
+} eddyline_grid;
+
+/* The processes that each hold a part of the input, and all make the same call. Both functions
+ * block, and must not fail. */
+typedef struct {
+  int32_t rank, count;
+  /* Gives every rank all ranks' bytes, one after another; `sizes` has a size for each rank. */
+  void (*all_gather)(void* user, const void* mine, void* all, const int64_t* sizes);
+  /* Two ranks call this with each other as `peer`. */
+  void (*swap)(void* user, int32_t peer, const void* out, int64_t out_size, void* in,
+               int64_t in_size);
+} eddyline_ranks;
+
+typedef struct {
+  const char* filter; /* Such as "EddylineVortex". */
+  const eddyline_property* properties;
+  const eddyline_grid* grids;
+  int32_t property_count, grid_count;
+  int32_t is_amr; /* 1 if finer grids hide coarser ones in a surface. */
+
+  /* 1 if the arrays are in the memory of the CUDA device numbered `gpu`, and become ready on the
+   * cudaStream_t `stream`. The results are then there too, and complete on return. */
+  int32_t on_gpu, gpu;
+  void* stream;
+
+  /* The functions may be null. Each gets `user`, and is called on the caller's thread. */
+  void* user;
+  /* Takes the share done. Anything but 0 aborts the run. */
+  int32_t (*progress)(void* user, double share);
+  /* Completes a copy of an array that the run needs, and returns 0. */
+  int32_t (*load)(void* user, int32_t grid, int32_t number, eddyline_array* array);
+  const eddyline_ranks* ranks;
+
+  /* Not null if this rank has no input because of an error. All ranks then end with this text. */
+  const char* failure;
+  /* Unless it is 0, the GPU may keep results, with their `data` as identity and this version. */
+  uint64_t result_version;
+  /* Marching cubes cases in place of Eddyline's own, as 256 rows of 16 bytes. Corner x + 2y + 4z is
+   * that bit of the row's number. A row has its triangles' edges, each as its lower corner plus 8
+   * times its axis, and then 255. */
+  const uint8_t* cube_cases;
+} eddyline_call;
+
+typedef struct {
+  const char* name;
+  const char* const* component_names; /* Null, or one for each component. */
+  void* data;
+  int64_t tuples;
+  /* As an array's. There are no gaps, and a grid's axes have the order of the input's in memory. */
+  int64_t strides[4];
+  int32_t components, type, role, attribute;
+  int64_t grid; /* The number of the grid that it belongs to, or -1 for a part of a surface. */
+} eddyline_result;
+
+typedef struct {
+  const char* report; /* JSON. */
+  const char* const* warnings;
+  const eddyline_result* results;
+  int32_t warning_count, result_count;
+} eddyline_output;
+
+typedef struct {
+  int32_t makes_surface; /* 0 if the results are arrays on the input's grids. */
+  int32_t reach[3];      /* How many samples away the input matters; 2^30 if all of it does. */
+} eddyline_traits;
+
+typedef struct eddyline_engine eddyline_engine;
+
+/* Takes EDDYLINE_INTERFACE_VERSION. All handles of a process share the threads, the arrays that are
+ * kept on the GPU and the memory of released results, which goes with the last of them. */
+eddyline_status eddyline_open(int32_t interface_version, eddyline_engine** engine);
+void eddyline_close(eddyline_engine* engine);
+
+/* Checks the call's filter and properties, and ignores the rest. */
+eddyline_status eddyline_describe(const eddyline_call* call, eddyline_traits* traits);
+
+/* Sets `output`, which is null unless the status is EDDYLINE_OK. */
+eddyline_status eddyline_run(eddyline_engine* engine, const eddyline_call* call,
+                             eddyline_output** output);
+/* It may be null, and may outlive the engine. */
+void eddyline_free_output(eddyline_output* output);
+
+/* Lets a result's `data` outlive the output, until it is released. */
+eddyline_status eddyline_keep(eddyline_output* output, int32_t result);
+/* Passes any other pointer to free(), as VTK expects of an array's free function. */
+void eddyline_release(void* data);
+
+/* Says that the array with this identity is gone, so that the GPU lets go of it. */
+void eddyline_forget(uint64_t identity);
+
+/* Why this thread's last call did not return EDDYLINE_OK: the cause, and then the cure. */
+const char* eddyline_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND */
+
+#endif

@@ -1,0 +1,23 @@
+// A kernel for a plain grid offers only a few quantities, since each costs it registers.
+#pragma once
+
+#include "Operators/Derivatives/Quantities.h"
+
+namespace eddyline::device {
+
+using Defaults = FieldList<quantity::Vorticity, quantity::QCriterion>;
+using Lambda2 = FieldList<quantity::Lambda2>;
+using SurfaceDefaults = FieldList<quantity::VorticityMagnitude, quantity::QCriterion>;
+
+/// Whether no other of the `outputs` is wanted.
+template <class Offered, class Args>
+bool suffices(const Args& args) {
+  bool all = true;
+  Quantities::forEach([&](auto quantity, int number) {
+    all =
+        all && (args.outputs[number].data == nullptr || Offered::template has<decltype(quantity)>);
+  });
+  return all;
+}
+
+} // namespace eddyline::device

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "Operators/Surface/CaseTable.h"
+
+namespace eddyline {
+
+/// VTK's marching cubes cases, with which a surface has the very triangles of VTK's contours.
+const CaseTable& CubeCasesOfVtk();
+
+} // namespace eddyline

@@ -1,0 +1,154 @@
+"""Arrays of any library, on the host or on a GPU, to the engine and back without a copy."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from collections.abc import Sequence
+from ctypes import POINTER, c_int32, c_int64, c_uint8, c_uint16, c_uint64, c_void_p
+from typing import Any
+
+import numpy as np
+
+from . import _library as lib
+from ._call import Error, Output
+
+# DLPack's numbers. An array's library makes CUDA's default stream wait for the caller's own.
+_ON_HOST, _CUDA, _MANAGED = (1, 3), 2, 13
+_KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex", 6: "uint"}
+DEFAULT_STREAM = 1
+
+
+class _Tensor(ctypes.Structure):
+    _fields_ = (
+        ("data", c_void_p),
+        ("device", c_int32 * 2),
+        ("ndim", c_int32),
+        ("kind", c_uint8),
+        ("bits", c_uint8),
+        ("lanes", c_uint16),
+        ("shape", POINTER(c_int64)),
+        ("strides", POINTER(c_int64)),
+        ("byte_offset", c_uint64),
+    )
+
+
+_open_capsule = ctypes.PYFUNCTYPE(POINTER(_Tensor), ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
+
+class _Memory:
+    """Lets NumPy describe memory that it does not own, and need not be able to read."""
+
+    def __init__(self, data: int, dtype: Any, shape: Any, strides: Any, owner: Any) -> None:
+        self.owner = owner
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (data, False),
+            "typestr": np.dtype(dtype).str,
+            "shape": tuple(shape),
+            "strides": strides,
+        }
+
+
+class Source:
+    """A caller's array. `values` has its shape, and on a GPU must never be read."""
+
+    def __init__(self, name: str, array: Any) -> None:
+        self.name, self.array = name, array
+        self.gpu: int | None = None
+        try:
+            self.values = self._view(array)
+        except (BufferError, RuntimeError, TypeError, ValueError) as error:
+            raise Error(f"'{name}' cannot be taken as an array: {error}") from error
+        if self.values.dtype.kind not in "biuf":
+            raise Error(
+                f"'{name}' holds values of type {self.values.dtype}. Give real numbers, in rows of "
+                "equal length."
+            )
+
+    def _view(self, array: Any) -> Any:
+        if isinstance(array, np.ndarray) or not hasattr(array, "__dlpack_device__"):
+            return np.asanyarray(array)
+        if hasattr(array, "resolve_neg"):  # PyTorch would export such a view without its sign.
+            array = array.resolve_neg()
+        device, number = array.__dlpack_device__()
+        if device not in (*_ON_HOST, _CUDA, _MANAGED):
+            raise TypeError("it is neither on the host nor on an NVIDIA GPU. Copy it to the host.")
+        self.gpu = None if device in _ON_HOST else int(number)
+        capsule = array.__dlpack__(stream=None if self.gpu is None else DEFAULT_STREAM)
+        tensor = _open_capsule(capsule, b"dltensor")[0]  # The capsule stays its owner.
+        kind = f"{_KINDS.get(tensor.kind, 'unusual float')}{tensor.bits}"
+        if kind.startswith(("b", "unusual")) or (kind == "float16" and self.gpu is not None):
+            raise TypeError(f"it holds values of type {kind}. Convert it to float32.")
+        steps = tensor.strides[: tensor.ndim] if tensor.strides else []
+        strides = tuple(step * tensor.bits // 8 for step in steps) or None
+        data = (tensor.data or 1) + tensor.byte_offset  # An empty array may have no address.
+        return np.asarray(_Memory(data, kind, tensor.shape[: tensor.ndim], strides, capsule))
+
+    def readable(self) -> Any:
+        """The values in a form that the engine reads, which few need a copy for."""
+        values = self.values
+        if isinstance(values, np.ma.MaskedArray):
+            real = np.float64 if values.itemsize == 8 else np.result_type(values.dtype, np.float32)
+            values = values.astype(real).filled(np.nan) if values.mask.any() else values.data
+        dtype = values.dtype
+        if dtype.kind == "b":
+            return values.view(np.uint8)
+        if dtype.str[1:] not in lib.TYPES:
+            return values.astype(np.float32 if dtype.itemsize < 4 else np.float64)
+        if self.gpu is None and not (dtype.isnative and values.flags.aligned):
+            return values.astype(dtype.newbyteorder("="))
+        return values
+
+    def same_kind(self, values: Any) -> Any:
+        """A result that NumPy describes, as an array of this one's library."""
+        if isinstance(self.array, np.ndarray) or not hasattr(self.array, "__dlpack_device__"):
+            return values
+        home = sys.modules.get(type(self.array).__module__.partition(".")[0])
+        if hasattr(self.array, "__array_namespace__"):
+            home = self.array.__array_namespace__()
+        elif hasattr(self.array, "resolve_neg"):  # It may be of a class derived from PyTorch's.
+            home = sys.modules["torch"]
+        take = getattr(home, "from_dlpack", None)
+        if take is None:
+            return values if self.gpu is None else _Exported(values, self.gpu)
+        if "jax" not in type(self.array).__module__ or values.flags.c_contiguous:
+            return take(_Exported(values, self.gpu))
+        order = np.argsort(values.strides)[::-1]  # JAX takes no other order than C's.
+        return take(_Exported(values.transpose(order), self.gpu)).transpose(np.argsort(order))
+
+
+class _Exported:
+    """A finished result for any library's from_dlpack(). NumPy writes the capsule and frees it."""
+
+    def __init__(self, values: Any, gpu: int | None) -> None:
+        self._values = values
+        self._device = (_ON_HOST[0], 0) if gpu is None else (_CUDA, gpu)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._device
+
+    def __dlpack__(self, **_: Any) -> Any:
+        capsule = self._values.__dlpack__()
+        _open_capsule(capsule, b"dltensor")[0].device = self._device
+        return capsule
+
+
+class _Kept:
+    def __init__(self, data: int) -> None:
+        self._data, self._release = data, lib.release
+
+    def __del__(self) -> None:
+        self._release(self._data)
+
+
+def view_of(
+    output: Output, number: int, shape: Sequence[int], strides: tuple[int, ...] | None = None
+) -> Any:
+    """A result as NumPy describes it. It lives for as long as the view does."""
+    result = output.results[number]
+    output.keep(number)
+    owner = _Kept(result.data)
+    return np.asarray(_Memory(result.data, lib.TYPE_NAMES[result.type], shape, strides, owner))

@@ -1,0 +1,139 @@
+"""One call of the library: its properties, its callbacks, and what comes back."""
+
+from __future__ import annotations
+
+import ctypes
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from . import _library as lib
+
+
+class Error(ValueError):
+    """A filter could not run. The text gives the cause, and then the cure."""
+
+
+class RunWarning(UserWarning):
+    """A filter ran, but its results may not be what was meant."""
+
+
+class AbortedError(Error):
+    """The run was aborted, on this rank or on another."""
+
+
+def encode(text: str | bytes) -> bytes:
+    """VTK gives a name that is not UTF-8 as bytes."""
+    return text if isinstance(text, bytes) else text.encode(errors="surrogateescape")
+
+
+def decode(text: bytes) -> str:
+    return text.decode(errors="replace")
+
+
+def check(status: int) -> None:
+    if status != lib.OK:
+        raise (AbortedError if status == lib.ABORTED else Error)(decode(lib.error()))
+
+
+class Engine:
+    """While there is one, the memory of a run is kept for the next."""
+
+    def __init__(self) -> None:
+        self.handle, self._close = ctypes.c_void_p(), lib.close_engine
+        check(lib.open_engine(lib.VERSION, self.handle))
+
+    def __del__(self) -> None:
+        self._close(self.handle)
+
+
+class Output:
+    """A finished run. Its results go with it, unless they are kept."""
+
+    def __init__(self, pointer: Any) -> None:
+        self._pointer, self._free = pointer, lib.free_output
+        output = pointer.contents
+        self.report = decode(output.report)
+        self.warnings = [decode(text) for text in output.warnings[: output.warning_count]]
+        self.results: list[lib.Result] = output.results[: output.result_count]
+
+    def keep(self, number: int) -> None:
+        check(lib.keep(self._pointer, number))
+
+    def __del__(self) -> None:
+        self._free(self._pointer)
+
+
+def make_call(name: str, properties: Mapping[str, Sequence[Any]]) -> lib.Call:
+    """A property is a list of numbers and texts."""
+    given = (lib.Property * len(properties))()
+    for entry, (key, values) in zip(given, properties.items()):
+        texts = [encode(value) for value in values if isinstance(value, (str, bytes))]
+        numbers = [value for value in values if not isinstance(value, (str, bytes))]
+        entry.name, entry.number_count, entry.text_count = key.encode(), len(numbers), len(texts)
+        if numbers:
+            entry.numbers = (ctypes.c_double * len(numbers))(*numbers)
+        if texts:
+            entry.texts = (ctypes.c_char_p * len(texts))(*texts)
+    return lib.Call(name.encode(), given, property_count=len(properties))
+
+
+def describe(call: lib.Call) -> lib.Traits:
+    traits = lib.Traits()
+    check(lib.describe(call, traits))
+    return traits
+
+
+@contextmanager
+def _deferring_interrupts(raised: list[BaseException]) -> Iterator[None]:
+    """What Ctrl-C raises on the way into a callback could not be caught, and would be lost."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def defer(*arguments: Any) -> None:
+        try:
+            handler(*arguments)  # type: ignore[operator, misc]
+        except BaseException as error:
+            raised.append(error)
+
+    signal.signal(signal.SIGINT, defer)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def run(
+    engine: Engine,
+    call: lib.Call,
+    load: Callable[[int, int, lib.Array], None] = lambda *_: None,
+    aborts: Callable[[float], bool] = lambda _share: False,
+) -> Output:
+    """What either function raises ends the run, and is raised from here."""
+    raised: list[BaseException] = []
+
+    def stops(function: Callable[..., Any], *arguments: Any) -> bool:
+        try:
+            return bool(function(*arguments) or raised)
+        except BaseException as error:
+            raised.append(error)
+            return True
+
+    call.load = lib.Load(lambda _, grid, number, array: stops(load, grid, number, array[0]))
+    call.progress = lib.Progress(lambda _, share: stops(aborts, share))
+    pointer = ctypes.POINTER(lib.Output)()
+    try:
+        with _deferring_interrupts(raised):
+            status = lib.run(engine.handle, call, pointer)
+            output = Output(pointer) if pointer else None
+    finally:
+        call.load, call.progress = lib.Load(0), lib.Progress(0)
+    if raised:
+        raise raised.pop(0)
+    check(status)
+    assert output
+    return output

@@ -1,0 +1,101 @@
+"""Takes the keywords of a filter's function to the engine, for each kind of data."""
+
+from __future__ import annotations
+
+import json
+import numbers
+import re
+import threading
+import warnings
+from typing import Any
+
+from . import _call
+from ._call import Engine, Error, RunWarning
+from ._grid import Grid
+
+_engines: list[Engine] = []
+_thread = threading.local()
+
+# Keywords that count only with another: their default, that other, and the values that it needs.
+_SWITCHED = {
+    "fill_value": (0, "use_fill_value", (True,)),
+    "isovalue": (0, "isovalue_mode", ("Value", 1)),
+    "standard_deviations": (1, "isovalue_mode", ("Standard Deviations", 2)),
+    "sigma": (1, "kernel", ("Gaussian", 0)),
+    "radius": (1, "kernel", ("Box", "Median", "Custom", 1, 2, 3)),
+    "weights": (None, "kernel", ("Custom", 3)),
+}
+
+
+def last_report() -> dict[str, Any]:
+    """What this thread's last call did: where it ran, what it moved, and how long it took."""
+    return dict(json.loads(getattr(_thread, "report", "{}")))
+
+
+def release_memory() -> None:
+    """Frees what is kept for the next call, on the host and on the GPU. Results stay valid."""
+    _engines.clear()
+
+
+def _as_list(keyword: str, value: Any) -> list[Any]:
+    if keyword == "periodic" and isinstance(value, str) and set(value) <= set("xyz"):
+        return [axis in value for axis in "xyz"]
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, (str, numbers.Real)) or not hasattr(value, "__iter__"):
+        value = [value] * (3 if keyword in ("periodic", "sigma", "radius") else 1)
+    values = [item.tolist() if hasattr(item, "tolist") else item for item in value]
+    for item in values:
+        if not isinstance(item, (str, numbers.Real)) or (isinstance(item, str) and "\0" in item):
+            raise TypeError(f"{keyword} holds {item!r:.40}. Give numbers or names, in a flat list.")
+    return values
+
+
+def _names_an_array(keyword: str) -> bool:
+    return keyword.startswith("velocity") or keyword.endswith(("array", "arrays"))
+
+
+def _camel_case(keyword: str) -> str:
+    return keyword.title().replace("_", "")
+
+
+def _with_keywords(message: str, keywords: Any) -> str:
+    """The engine speaks of properties. What it quotes are the user's own names."""
+    known = {_camel_case(keyword): keyword for keyword in keywords}
+    return re.sub(r"\B'.*?'\B|\w+", lambda word: known.get(word[0], word[0]), message)
+
+
+def run(name: str, data: Any, **keywords: Any) -> Any:
+    """The first keyword chooses the array to work on."""
+    given = {key: _as_list(key, value) for key, value in keywords.items() if value is not None}
+    chosen = [item for key, items in given.items() if _names_an_array(key) for item in items]
+    if not all(isinstance(item, str) for item in chosen):
+        raise TypeError("Choose arrays by their names in the data.")
+    call = _call.make_call(name, {_camel_case(key): values for key, values in given.items()})
+    engine = next(iter(_engines[:1]), None) or Engine()
+    _engines[:], _thread.report = [engine], "{}"
+    try:
+        if isinstance(data, Grid):
+            result, output = data._run(engine, call)
+        elif any(kind.__name__ == "vtkDataObject" for kind in type(data).__mro__):
+            from ._vtk import dataset
+
+            result, output = dataset.run_once(engine, call, data)
+        elif hasattr(data, "coords") and hasattr(data, "isel"):
+            from . import _xarray
+
+            result, output = _xarray.run(engine, call, data, next(iter(keywords.values())), chosen)
+        else:
+            raise TypeError(
+                f"The data is of type {type(data).__name__}. Put arrays into an eddyline.Grid, or "
+                "give a dataset of VTK, PyVista or xarray."
+            )
+    except Error as error:
+        error.args = (_with_keywords(str(error), keywords),)
+        raise
+    _thread.report = output.report
+    for key, (default, switch, needed) in _SWITCHED.items():
+        if set(given.get(key, ())) - {default} and keywords[switch] not in needed:
+            output.warnings.append(f"{key} has no effect unless {switch} is {needed[0]!r}.")
+    for warning in output.warnings:
+        warnings.warn(_with_keywords(warning, keywords), RunWarning, stacklevel=3)
+    return result

@@ -1,0 +1,185 @@
+"""A function for each filter. Its keywords are the properties in Documentation/Filters.md.
+
+The data is a Grid, or a dataset of VTK, PyVista or xarray, which gets its own kind back. Whatever
+has a value for each axis has them in the order x, y, z.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, cast, overload
+
+from ._dispatch import run
+from ._grid import Grid, Results, Surface
+
+LARGEST = sys.float_info.max
+Range = Sequence[float]
+Device = Literal["Automatic", "GPU", "CPU"]
+
+if TYPE_CHECKING:
+    from typing_extensions import Concatenate, ParamSpec
+
+    _P = ParamSpec("_P")
+    _R = TypeVar("_R", covariant=True)
+
+    class _Filter(Protocol[_P, _R]):
+        @overload
+        def __call__(self, data: Grid, *args: _P.args, **keywords: _P.kwargs) -> _R: ...
+        @overload
+        def __call__(self, data: object, *args: _P.args, **keywords: _P.kwargs) -> Any: ...
+
+
+def _keeps_kind(function: Callable[Concatenate[Grid, _P], _R]) -> _Filter[_P, _R]:
+    """Tells a type checker that data other than a Grid is welcome too."""
+    return function  # type: ignore[return-value]
+
+
+@_keeps_kind
+def gradient(
+    data: Grid,
+    *,
+    scalar_array: str | None = None,
+    compute_gradient: bool = True,
+    result_array_name: str = "Gradient",
+    compute_divergence: bool = False,
+    divergence_array_name: str = "Divergence",
+    compute_vorticity: bool = False,
+    vorticity_array_name: str = "Vorticity",
+    compute_q_criterion: bool = False,
+    q_criterion_array_name: str = "Q Criterion",
+    compute_magnitude: bool = False,
+    magnitude_array_name: str = "Gradient Magnitude",
+    compute_laplacian: bool = False,
+    laplacian_array_name: str = "Laplacian",
+    order: int = 2,
+    edge_order: int = 2,
+    mask_array: str | None = None,
+    mask_range: Range = (1, LARGEST),
+    invert_mask: bool = False,
+    use_fill_value: bool = False,
+    fill_value: float = 0,
+    periodic: bool | str | Sequence[bool] = False,
+    periodic_ends_coincide: bool = False,
+    join_patches: bool = True,
+    device: Device = "Automatic",
+    memory_limit: int = 0,
+) -> Results:
+    """The gradient of an array, and what follows from it.
+
+    Component 3c + d of the gradient is the derivative of component c along axis d of x, y, z.
+    """
+    return cast("Results", run("EddylineGradient", **locals()))
+
+
+@_keeps_kind
+def vortex(
+    data: Grid,
+    *,
+    velocity: str | None = None,
+    velocity_y: str | None = None,
+    velocity_z: str | None = None,
+    quantities: str | Sequence[str] = ("Vorticity", "Q Criterion"),
+    order: int = 2,
+    edge_order: int = 2,
+    mask_array: str | None = None,
+    mask_range: Range = (1, LARGEST),
+    invert_mask: bool = False,
+    use_fill_value: bool = False,
+    fill_value: float = 0,
+    periodic: bool | str | Sequence[bool] = False,
+    periodic_ends_coincide: bool = False,
+    join_patches: bool = True,
+    device: Device = "Automatic",
+    memory_limit: int = 0,
+) -> Results:
+    """Vorticity and vortex criteria of a velocity, all in one pass.
+
+    The velocity is a vector, or with `velocity_y` two or three scalars. It is guessed if none is
+    named. An unknown quantity gives an error that lists them all.
+    """
+    return cast("Results", run("EddylineVortex", **locals()))
+
+
+@_keeps_kind
+def vortex_surface(
+    data: Grid,
+    *,
+    velocity: str | None = None,
+    velocity_y: str | None = None,
+    velocity_z: str | None = None,
+    criterion: str = "Q Criterion",
+    isovalue_mode: Literal["Volume Fraction", "Value", "Standard Deviations"] = "Volume Fraction",
+    volume_fraction: float = 0.05,
+    standard_deviations: float = 1,
+    isovalue: float = 0,
+    quantities: str | Sequence[str] = ("Vorticity Magnitude",),
+    pass_arrays: str | Sequence[str] = (),
+    compute_normals: bool = True,
+    order: int = 2,
+    edge_order: int = 2,
+    mask_array: str | None = None,
+    mask_range: Range = (1, LARGEST),
+    invert_mask: bool = False,
+    use_fill_value: bool = False,
+    fill_value: float = 0,
+    periodic: bool | str | Sequence[bool] = False,
+    periodic_ends_coincide: bool = False,
+    join_patches: bool = True,
+    device: Device = "Automatic",
+    memory_limit: int = 0,
+) -> Surface:
+    """The isosurface of a vortex criterion, straight from the velocity."""
+    return cast("Surface", run("EddylineVortexSurface", **locals()))
+
+
+@_keeps_kind
+def smooth(
+    data: Grid,
+    *,
+    array: str | None = None,
+    kernel: Literal["Gaussian", "Box", "Median", "Custom"] = "Gaussian",
+    sigma: float | Sequence[float] = 1,
+    radius: int | Sequence[int] = 1,
+    weights: Sequence[float] = (),
+    result_array_name: str = "Smoothed",
+    compute_residual: bool = False,
+    residual_array_name: str = "Residual",
+    mask_array: str | None = None,
+    mask_range: Range = (1, LARGEST),
+    invert_mask: bool = False,
+    use_fill_value: bool = False,
+    fill_value: float = 0,
+    periodic: bool | str | Sequence[bool] = False,
+    periodic_ends_coincide: bool = False,
+    join_patches: bool = True,
+    device: Device = "Automatic",
+    memory_limit: int = 0,
+) -> Results:
+    """An array, smoothed over its valid samples. `sigma` and `radius` count samples."""
+    return cast("Results", run("EddylineSmooth", **locals()))
+
+
+@_keeps_kind
+def fill_gaps(
+    data: Grid,
+    *,
+    array: str | None = None,
+    gap_array: str | None = None,
+    gap_range: Range = (1, LARGEST),
+    maximum_distance: int = 0,
+    tolerance: float = 1e-5,
+    result_array_name: str = "Filled",
+    mask_array: str | None = None,
+    mask_range: Range = (1, LARGEST),
+    invert_mask: bool = False,
+    use_fill_value: bool = False,
+    fill_value: float = 0,
+    periodic: bool | str | Sequence[bool] = False,
+    periodic_ends_coincide: bool = False,
+    join_patches: bool = True,
+    device: Device = "Automatic",
+    memory_limit: int = 0,
+) -> Results:
+    """An array whose NaN and marked samples are replaced by the solution of Laplace's equation."""
+    return cast("Results", run("EddylineFillGaps", **locals()))

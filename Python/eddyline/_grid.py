@@ -1,0 +1,224 @@
+"""Arrays on one grid, and what comes of running a filter on them."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _call
+from . import _library as lib
+from ._arrays import DEFAULT_STREAM, Source, view_of
+from ._call import Error
+
+Results = dict[str, Any]
+
+
+class Surface(Results):
+    """An isosurface, as a mapping from names to the values at its points.
+
+    `points` has a row of x, y, z for each. `cells` has a row of point numbers for each triangle,
+    or on a plane for each line. `isovalue` is the one that was used.
+    """
+
+    points: Any
+    cells: Any
+    isovalue: float
+
+
+def _numbers(name: str, values: Any) -> Any:
+    """On the host, from any library and device."""
+    try:
+        if isinstance(values, (list, tuple)):
+            return np.array([_numbers(name, value) for value in values], float)
+        on_gpu = hasattr(values, "__cuda_array_interface__")
+        return np.asarray(values.tolist() if on_gpu else values).astype(float, casting="same_kind")
+    except (TypeError, ValueError) as error:
+        raise Error(f"{name} has to hold real numbers, in rows of equal length.") from error
+
+
+class Grid:
+    """Arrays of NumPy, CuPy, PyTorch, JAX or the like, with values at the points of one grid.
+
+    `axes` names the arrays' dimensions with x, y, z, and c for components, which scalars leave out.
+    The geometry is `spacing` and `origin`, or `coordinates` with an array for each axis, or the
+    `points` of a rectilinear grid. Each is in the order x, y, z, and may leave out the axes that
+    `axes` does. The arrays are not copied, and each run reads them anew.
+    """
+
+    def __init__(
+        self,
+        arrays: Mapping[str, Any],
+        axes: str = "zyxc",
+        *,
+        spacing: float | Sequence[float] | None = None,
+        origin: float | Sequence[float] | None = None,
+        coordinates: Sequence[Any] | None = None,
+        points: Any = None,
+    ) -> None:
+        if not isinstance(arrays, Mapping) or not all(isinstance(name, str) for name in arrays):
+            raise TypeError('arrays has to map names to arrays, as {"velocity": u} does.')
+        is_valid = isinstance(axes, str) and len(set(axes) & set("xyzc")) == len(axes)
+        if not is_valid or not axes.strip("c"):
+            raise Error(
+                f"axes is {axes!r}. Name each dimension once with x, y, z or c, as in 'zyxc'."
+            )
+        if (points is not None) + (coordinates is not None) + (
+            spacing is not None or origin is not None
+        ) > 1:
+            raise Error("Give only one of spacing and origin, coordinates, and points.")
+        self.arrays, self.axes = dict(arrays), axes
+        self._space = axes.replace("c", "")
+        self._size = self._size_of(self._sources())
+        self._spacing = self._triple("spacing", 1 if spacing is None else spacing, 1.0)
+        self._origin = self._triple("origin", 0 if origin is None else origin, 0.0)
+        if points is not None:
+            coordinates = self._lines_of(points)
+        self._coordinates = None if coordinates is None else self._checked(coordinates)
+
+    def _each_axis(self, name: str, values: Sequence[Any], absent: Any) -> list[Any]:
+        present = sorted(self._space)
+        if len(values) not in (3, len(present)):
+            raise Error(
+                f"{name} has {len(values)} entries. Give one for each of {', '.join(present)}."
+            )
+        given = dict(zip("xyz" if len(values) == 3 else present, values))
+        return [given.get(axis, absent) for axis in "xyz"]
+
+    def _triple(self, name: str, values: Any, absent: float) -> tuple[float, ...]:
+        numbers = _numbers(name, values)
+        if numbers.ndim > 1:
+            raise Error(f"{name} has {numbers.ndim} dimensions. Give a number for each axis.")
+        each = numbers.tolist() if numbers.ndim else [float(numbers)] * len(self._space)
+        return tuple(self._each_axis(name, each, absent))
+
+    def _checked(self, coordinates: Sequence[Any]) -> list[list[float]]:
+        lines = [
+            _numbers("coordinates", x) for x in self._each_axis("coordinates", coordinates, [0])
+        ]
+        for axis, x in zip("xyz", lines):
+            if x.shape != (self._size[axis],):
+                raise Error(
+                    f"The coordinates along {axis} have the shape {x.shape}, but the arrays have "
+                    f"{self._size[axis]} samples there. Give them in the order x, y, z."
+                )
+        return [x.tolist() for x in lines]
+
+    def _lines_of(self, points: Any) -> list[Any]:
+        """`points` is like a vector on the grid, or is an array for each of its components."""
+        parts = _numbers("points", points)
+        if not isinstance(points, (list, tuple)) and parts.ndim > len(self._space):
+            parts = np.moveaxis(parts, self.axes.find("c"), 0)
+        if parts.shape[1:] != tuple(self._size[axis] for axis in self._space):
+            raise Error(
+                "points does not have the shape of the arrays. Give a position for each sample."
+            )
+        lines = []
+        for axis, x in zip("xyz", self._each_axis("points", parts, np.zeros(parts.shape[1:]))):
+            line = x[tuple(slice(None if other == axis else 1) for other in self._space)]
+            if np.abs(x - line).max() > 1e-12 * np.abs(x).max():
+                raise Error(
+                    f"The points' {axis} also changes along other axes, but Eddyline works on "
+                    "rectilinear grids. Check axes, or resample the arrays."
+                )
+            lines.append(line.ravel())
+        return lines
+
+    def _sources(self) -> list[Source]:
+        sources = [Source(name, array) for name, array in self.arrays.items()]
+        if not sources:
+            raise Error("The grid has no arrays. Give it at least one.")
+        for source in sources:
+            if source.gpu != sources[0].gpu:
+                first, second = (
+                    f"'{s.name}' is on " + ("the host" if s.gpu is None else f"GPU {s.gpu}")
+                    for s in (sources[0], source)
+                )
+                raise Error(f"{first}, but {second}. Put all arrays on the same device.")
+        return sources
+
+    def _axes_of(self, source: Source) -> str:
+        for axes in (self.axes, self._space):
+            if len(axes) == source.values.ndim:
+                return axes
+        raise Error(
+            f"'{source.name}' has the shape {source.values.shape}, but axes is '{self.axes}'. Give "
+            "axes a letter for each dimension: x, y, z, and c for components."
+        )
+
+    def _size_of(self, sources: list[Source]) -> dict[str, int]:
+        """The samples along x, y and z."""
+        sizes = []
+        for source in sources:
+            shape = dict(zip(self._axes_of(source), source.values.shape))
+            if not 0 < min(shape.values()) <= max(shape.values()) < 2**31:
+                raise Error(
+                    f"'{source.name}' has the shape {source.values.shape}. Give it from 1 to 2^31 - 1 "
+                    "entries along each dimension."
+                )
+            sizes.append({axis: shape.get(axis, 1) for axis in "xyz"})
+            if sizes[-1] != sizes[0]:
+                raise Error(
+                    f"'{sources[0].name}' has the shape {sources[0].values.shape}, but '{source.name}' "
+                    f"has {source.values.shape}. With axes '{self.axes}' they are not on one grid."
+                )
+        return sizes[0]
+
+    def _run(self, engine: _call.Engine, call: lib.Call) -> tuple[Results, _call.Output]:
+        sources = self._sources()
+        size = self._size_of(sources)
+        arrays = (lib.Array * len(sources))()
+        for array, source in zip(arrays, sources):
+            array.name, array.tuples = _call.encode(source.name), math.prod(size.values())
+            array.components = source.values.size // array.tuples
+        extent = tuple(end for axis in "xyz" for end in (0, size[axis] - 1))
+        identity = (1, 0, 0, 0, 1, 0, 0, 0, 1)
+        grid = lib.Grid(extent, self._origin, self._spacing, identity, 1, len(arrays), arrays)
+        grid.set_coordinates(self._coordinates or ())
+        call.grids, call.grid_count = ctypes.pointer(grid), 1
+        if sources[0].gpu is not None:
+            call.on_gpu, call.gpu, call.stream = 1, sources[0].gpu, DEFAULT_STREAM
+
+        loaded: list[tuple[Source, Any, Any]] = []
+
+        def load(_grid: int, number: int, array: lib.Array) -> None:
+            values = sources[number].readable()
+            steps = dict(zip(self._axes_of(sources[number]), values.strides))
+            array.strides = strides = (ctypes.c_int64 * 4)(*(steps.get(axis, 0) for axis in "xyzc"))
+            array.data, array.type = values.ctypes.data, lib.TYPES[values.dtype.str[1:]]
+            loaded.append((sources[number], values, strides))
+
+        output = _call.run(engine, call, load)
+        like = loaded[0][0]
+        if output.results and output.results[0].grid < 0:
+            return _surface_of(output, like, is_plane=1 in size.values()), output
+        results = {}
+        for number, result in enumerate(output.results):
+            axes = (
+                self.axes + "c" * ("c" not in self.axes) if result.components > 1 else self._space
+            )
+            shape = [size.get(axis, result.components) for axis in axes]
+            strides = tuple(result.strides["xyzc".index(axis)] for axis in axes)
+            results[_call.decode(result.name)] = like.same_kind(
+                view_of(output, number, shape, strides)
+            )
+        return results, output
+
+
+def _surface_of(output: _call.Output, like: Source, is_plane: bool) -> Surface:
+    surface = Surface()
+    cells, corners = (lib.LINES, 2) if is_plane else (lib.TRIANGLES, 3)
+    for number, result in enumerate(output.results):
+        shape = (result.tuples, result.components)[: 1 + (result.components > 1)]
+        if result.role == lib.FIELD_DATA:
+            surface.isovalue = float(view_of(output, number, ()))
+        elif result.role == lib.POINTS:
+            surface.points = like.same_kind(view_of(output, number, shape))
+        elif result.role == lib.POINT_DATA:
+            surface[_call.decode(result.name)] = like.same_kind(view_of(output, number, shape))
+        elif result.role == cells:
+            surface.cells = like.same_kind(view_of(output, number, (shape[0] // corners, corners)))
+    return surface

@@ -1,0 +1,1 @@
+"""The filters for a VTK or ParaView that Eddyline was not built against."""

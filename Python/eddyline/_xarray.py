@@ -1,0 +1,124 @@
+"""xarray's objects, by the names and coordinates of their dimensions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import xarray
+
+from . import _call
+from . import _library as lib
+from ._call import Error
+from ._grid import Grid, Surface
+
+_NAMES = {
+    "x": r"(x.?|lon|longitude)(_.*)?",
+    "y": r"(y.?|lat|latitude)(_.*)?",
+    "z": r"(z.?|depth|height|altitude|lev|level)(_.*)?",
+    "c": r"c|(comp|component|components|vector|direction)(_.*)?",
+}
+
+
+def _axis_of(data: Any, dimension: Any) -> str:
+    """Empty if it is none."""
+    if (declared := data[dimension].attrs.get("axis")) in ("X", "Y", "Z"):
+        return str(declared).lower()
+    name = str(dimension).lower()
+    return next((axis for axis, names in _NAMES.items() if re.fullmatch(names, name)), "")
+
+
+def _dimensions_of(data: Any, name: Any) -> dict[str, Any]:
+    """A variable's dimension for each axis that it has, in its own order."""
+    found: dict[str, Any] = {}
+    for dimension, size in data[name].sizes.items():
+        if (axis := _axis_of(data, dimension)) and axis not in found:
+            found[axis] = dimension
+        elif size > 1:
+            raise Error(
+                f"'{name}' has the dimension '{dimension}', which is no further axis in space. "
+                f"Choose one entry with .isel({dimension}=0), or rename it to x, y, z or component."
+            )
+    return found
+
+
+def _geometry_of(data: Any, dimensions: Sequence[Any]) -> dict[str, Any]:
+    """Coordinates that are even but for their rounding become a spacing."""
+    lines = [data[name].values if name is not None else np.zeros(1) for name in dimensions]
+    spacing = []
+    for name, x in zip(dimensions, lines):
+        if x.dtype.kind not in "iuf":
+            raise Error(f"The coordinates of '{name}' are of type {x.dtype}. Give it numbers.")
+        even, step = np.linspace(float(x[0]), float(x[-1]), len(x), retstep=True)
+        rounding = 2 * np.finfo(x.dtype).eps * np.abs(even).max() if x.dtype.kind == "f" else 0
+        if not np.abs(x - even).max() <= rounding:
+            return {"coordinates": lines}
+        spacing.append(step if len(x) > 1 else 1)
+    return {"spacing": spacing, "origin": [x[0] for x in lines]}
+
+
+def _component_dimension(data: Any, own: Any, size: int) -> Any:
+    names = [own] * (own is not None) + ["component"] * (size == 3) + [f"component_{size}"]
+    return next(name for name in names if data.sizes.get(name, size) == size)
+
+
+def run(
+    engine: _call.Engine, call: lib.Call, given: Any, main: str | None, others: Sequence[str]
+) -> tuple[Any, _call.Output]:
+    """`main` is the array to work on, if one is chosen, and `others` are those that go with it."""
+    is_single = isinstance(given, xarray.DataArray)
+    data = given.to_dataset(name=given.name or main or "values") if is_single else given
+    numeric = [name for name, values in data.data_vars.items() if values.dtype.kind in "biuf"]
+    for name in filter(None, [main, *others]):
+        if name not in data.variables:
+            raise Error(f"There is no array named '{name}'. Choose from {str(numeric)[1:-1]}.")
+
+    def space_of(name: Any) -> set[Any]:
+        return {key for key in data[name].dims if _axis_of(data, key) not in ("", "c")}
+
+    first = main or max(
+        numeric or data.data_vars, key=lambda name: len(space_of(name)), default=None
+    )
+    if first is None:
+        raise Error("The Dataset has no variables. Give it at least one.")
+    lead = _dimensions_of(data, first)
+    space = {axis: name for axis, name in lead.items() if axis != "c"}
+    axes = "".join(lead) + "c" * ("c" not in lead)
+    peers = [] if main else [name for name in numeric if space_of(name) == space_of(first)]
+    arrays = {}
+    for name in dict.fromkeys([first, *peers, *others]):
+        own = _dimensions_of(data, name)
+        if not space_of(name) <= space_of(first):
+            raise Error(
+                f"'{name}' and '{first}' are not on one grid. Interpolate one to the other."
+            )
+        values = data[name].variable.squeeze(set(data[name].dims) - set(own.values()))
+        order = [space.get(axis, own.get(axis)) for axis in axes if axis in space or axis in own]
+        arrays[str(name)] = values.set_dims({key: data.sizes[key] for key in order}).data
+
+    grid = Grid(arrays, axes, **_geometry_of(data, [space.get(axis) for axis in "xyz"]))
+    results, output = grid._run(engine, call)
+    for name in space.values():
+        if "degree" in str(data[name].attrs.get("units")) or str(name).lower()[:3] in (
+            "lon",
+            "lat",
+        ):
+            output.warnings.append(
+                f"'{name}' looks like degrees on a sphere, but is taken as a length in a flat "
+                "space. Convert the coordinates to lengths first."
+            )
+    if isinstance(results, Surface):
+        return results, output
+
+    variables, single = {}, [key for key in data[first].dims if key not in lead.values()]
+    for name, values in results.items():
+        order = list(space.values())
+        if values.ndim > len(order):
+            at = axes.index("c")
+            order.insert(at, _component_dimension(data, lead.get("c"), values.shape[at]))
+        variables[name] = xarray.Variable(order, values).set_dims([*single, *order])
+    combined = data.assign(variables)
+    names = list(variables)
+    return combined[names[0] if len(names) == 1 else names] if is_single else combined, output
