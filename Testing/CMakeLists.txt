@@ -1,4 +1,4 @@
-# Labels: unit, pipeline, parallel, paraview and gui; and gpu for what is skipped without one.
+# Labels: unit, python, pipeline, parallel, paraview and gui; and gpu for what is skipped without one.
 option(EDDYLINE_TEST_LIBRARY "Also test Cuda/ and Engine/, which are the same for every VTK" ON)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
@@ -43,6 +43,12 @@ endfunction()
 
 if(EDDYLINE_TEST_LIBRARY AND NOT EDDYLINE_SANITIZE)
   add_pytest(benchmark unit Benchmarks/test_benchmark.py "${Python3_EXECUTABLE}")
+endif()
+if(EDDYLINE_TEST_LIBRARY)
+  add_pytest_on_both(package python Python "${Python3_EXECUTABLE}")
+endif()
+if(NOT EDDYLINE_VTK)
+  return()
 endif()
 if(NOT EDDYLINE_PARAVIEW)
   add_pytest_on_both(pipeline pipeline Pipeline "${Python3_EXECUTABLE}")

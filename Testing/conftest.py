@@ -4,7 +4,6 @@ import functools
 import os
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 SKIPPED = 77  # What CTest takes for "skipped".
@@ -12,12 +11,11 @@ SKIPPED = 77  # What CTest takes for "skipped".
 
 @functools.lru_cache
 def why_no_gpu():
-    from Support.datasets import image
-    from Support.filters import gradient
+    import eddyline
 
-    return gradient(image(f=np.zeros((2, 2, 2))), Device=0, Controller=None).report.get(
-        "why_no_gpu"
-    )
+    eddyline.gradient(eddyline.Grid({"f": [0, 0]}, "x"))
+    eddyline.release_memory()
+    return eddyline.last_report().get("why_no_gpu")
 
 
 @pytest.fixture

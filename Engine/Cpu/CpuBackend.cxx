@@ -29,6 +29,7 @@ struct PassRunner {
   const Extent3& own; ///< The keys of the blocks that it gives the results of.
   const PassFields& blocks;
   std::vector<Workspace>& workspaces;
+  std::function<void()> keepAlive; ///< Tells the caller of progress, so that it can abort.
 
   void run() const {
     forEachStrip([&](int strip, Workspace& workspace) { load(strip, workspace); });
@@ -48,7 +49,12 @@ struct PassRunner {
 
   template <class F>
   void forEachStrip(F visit) const {
+    auto told = std::chrono::steady_clock::now();
     parallelForSeats(job.threads, pass.stripCount(), [&](std::int64_t strip, int seat) {
+      if (seat == 0 && std::chrono::steady_clock::now() - told > std::chrono::milliseconds(100)) {
+        keepAlive();
+        told = std::chrono::steady_clock::now();
+      }
       visit(static_cast<int>(strip), workspaces[seat]);
     });
   }
@@ -130,13 +136,14 @@ JobReport CpuBackend::run(const Job& job) {
 
   JobReport report;
   for (const Extent3& keys : plan.passes) {
-    job.progress(report.passes++ / static_cast<double>(plan.passes.size()));
+    const double done = report.passes++ / static_cast<double>(plan.passes.size());
+    job.progress(done);
     const Pass pass(program, occupancy, keys, static_cast<int>(stripLength), job.threads);
     const auto grid = std::make_shared<BlockGrid<3>>(pass.makeGrid(context_));
     grid->fields = fields;
     const PassFields blocks{program.viewOf(*grid, program.tables.data()), grid->fieldViews(),
                             &context_, plan.passes.size() == 1, grid};
-    PassRunner{job, pass, keys, blocks, workspaces}.run();
+    PassRunner{job, pass, keys, blocks, workspaces, [&] { job.progress(done); }}.run();
     if (job.consume)
       job.consume(blocks);
     report.blocks += pass.ownBlocks();

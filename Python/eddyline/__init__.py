@@ -7,42 +7,29 @@ The classes `vtkEddyline*` are the same filters for a VTK pipeline.
 """
 
 from importlib import import_module, util
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ._call import Error, RunWarning
-from ._dispatch import last_report, release_memory
-from ._filters import fill_gaps, gradient, smooth, vortex, vortex_surface
-from ._grid import Grid, Surface
 from ._proxies import FILTERS as _FILTERS
 
-__all__ = [
-    "Error",
-    "Grid",
-    "RunWarning",
-    "Surface",
-    "fill_gaps",
-    "gradient",
-    "last_report",
-    "release_memory",
-    "smooth",
-    "vortex",
-    "vortex_surface",
-]
+if TYPE_CHECKING:
+    from ._public import *  # noqa: F403
 
-# A build against VTK has the classes compiled. Any other makes them in Python, on first use.
+# Names are imported on first use. So the compiled classes need no NumPy, and their VTK gets to load
+# its own C++ runtime before the engine asks for the system's.
 _CLASSES = ["vtk" + name for name in _FILTERS]
-_HOME = ".vtkEddylineFilters"
-if util.find_spec(_HOME, __name__):
-    __all__ += _CLASSES
-else:
-    _HOME = "._vtk.filters"
+_IS_COMPILED = util.find_spec(".vtkEddylineFilters", __name__) is not None
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _CLASSES:
-        raise AttributeError(f"module 'eddyline' has no attribute '{name}'")
-    return getattr(import_module(_HOME, __name__), name)
+    if name in _CLASSES:
+        home = ".vtkEddylineFilters" if _IS_COMPILED else "._vtk.filters"
+        return getattr(import_module(home, __name__), name)
+    if name == "__all__":
+        return import_module("._public", __name__).__all__ + _CLASSES * _IS_COMPILED
+    if not name.startswith(("_", "vtk")) and name in __getattr__("__all__"):
+        return globals().setdefault(name, getattr(import_module("._public", __name__), name))
+    raise AttributeError(f"module 'eddyline' has no attribute '{name}'")
 
 
-def __dir__() -> "list[str]":
-    return [*globals(), *_CLASSES]
+def __dir__() -> list[str]:
+    return sorted({*__getattr__("__all__"), *_CLASSES})

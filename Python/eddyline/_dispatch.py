@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import numbers
 import re
 import threading
 import warnings
@@ -41,11 +40,12 @@ def _as_list(keyword: str, value: Any) -> list[Any]:
     if keyword == "periodic" and isinstance(value, str) and set(value) <= set("xyz"):
         return [axis in value for axis in "xyz"]
     value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, (str, numbers.Real)) or not hasattr(value, "__iter__"):
+    if isinstance(value, str) or not hasattr(value, "__iter__"):
         value = [value] * (3 if keyword in ("periodic", "sigma", "radius") else 1)
     values = [item.tolist() if hasattr(item, "tolist") else item for item in value]
     for item in values:
-        if not isinstance(item, (str, numbers.Real)) or (isinstance(item, str) and "\0" in item):
+        is_number = isinstance(item, float) or (isinstance(item, int) and abs(item) < 2**63)
+        if not is_number and not (isinstance(item, str) and "\0" not in item):
             raise TypeError(f"{keyword} holds {item!r:.40}. Give numbers or names, in a flat list.")
     return values
 

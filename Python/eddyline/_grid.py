@@ -156,14 +156,15 @@ class Grid:
             shape = dict(zip(self._axes_of(source), source.values.shape))
             if not 0 < min(shape.values()) <= max(shape.values()) < 2**31:
                 raise Error(
-                    f"'{source.name}' has the shape {source.values.shape}. Give it from 1 to 2^31 - 1 "
-                    "entries along each dimension."
+                    f"'{source.name}' has the shape {source.values.shape}. Give it from 1 to "
+                    "2^31 - 1 entries along each dimension."
                 )
             sizes.append({axis: shape.get(axis, 1) for axis in "xyz"})
             if sizes[-1] != sizes[0]:
                 raise Error(
-                    f"'{sources[0].name}' has the shape {sources[0].values.shape}, but '{source.name}' "
-                    f"has {source.values.shape}. With axes '{self.axes}' they are not on one grid."
+                    f"'{sources[0].name}' has the shape {sources[0].values.shape}, but "
+                    f"'{source.name}' has {source.values.shape}. With axes '{self.axes}' they are "
+                    "not on one grid."
                 )
         return sizes[0]
 

@@ -27,10 +27,12 @@ def proxy_of(name: str) -> ElementTree.Element:
     (proxy,) = ElementTree.parse(FILTERS[name]).iter("SourceProxy")
     proxy.set("class", f"eddyline._vtk.filters.vtk{name}")
     proxy.set("si_class", "vtkSIPythonSourceProxy")
-    for velocity in proxy.iterfind("*[EddylineVelocityDomain]"):  # With "None" the filter guesses.
+    for velocity in proxy.iterfind("*[EddylineVelocityDomain]"):
         velocity.attrib.update(default_values="0;0;0;0;None", default_values_delimiter=";")
-        velocity[0].tag = "ArrayListDomain"
-        velocity[0].attrib.update(attribute_type="Vectors", none_string="None")
+        domain, documentation = velocity
+        domain.tag = "ArrayListDomain"
+        domain.set("none_string", "None")
+        documentation.text = f"{documentation.text} With None, it is guessed."
     for element in proxy.iter():
         element.attrib.pop("panel_widget", None)
         element.attrib.pop("icon", None)

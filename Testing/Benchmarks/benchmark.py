@@ -75,6 +75,16 @@ TARGETS = [
         ">=",
         5,
     ),
+    ("CuPy in and out over a device copy", "in_place_ms / device_copy_ms", "<=", 2.5),
+    ("The same: JAX over ours", "jax_ms / in_place_ms", ">=", 1),
+    ("Three component arrays over that", "in_place_parts_ms / in_place_ms", "<=", 1.3),
+    ("Fortran order over that", "in_place_fortran_ms / in_place_ms", "<=", 1.3),
+    ("NumPy in and out over the compiled Update()", "package_ms / compiled_ms", "<=", 1.1),
+    ("Python plugin over the compiled one", "plugin_ms / compiled_ms", "<=", 1.1),
+    ("The same for 512 patches", "plugin_patches_ms / compiled_patches_ms", "<=", 1.5),
+    ("CPU, 256^3, 2 threads: NumPy over ours", "numpy_256_ms / package_256_ms", ">=", 15),
+    ("A call on 16^3, ms", "max(tiny_device_ms, tiny_gpu_ms, tiny_cpu_ms)", "<=", 1),
+    ("import eddyline beyond NumPy, s", "import_s", "<=", 0.2),
 ]
 for part in (100, 10, 1):
     TARGETS += [
@@ -101,6 +111,9 @@ def commands(programs, peer):
     cases = ["first", "memory", "image", "patches", "shell", "limited", "huge", "many", "cpu512"]
     cases += ["surface", "gaussian", "gaps"]
     cores = str(len(os.sched_getaffinity(0)))
+    here = Path(__file__).parent
+    paths = [programs.parent / "lib" / "python", here, os.environ.get("PYTHONPATH")]
+    package = "PYTHONPATH=" + ":".join(str(path) for path in paths if path)
     return {
         **{case: [updates, case] for case in cases},
         **{case: ["env", "OMP_NUM_THREADS=2", updates, case] for case in ("cpu256", "extremes")},
@@ -108,7 +121,10 @@ def commands(programs, peer):
         "grid": [programs / "bench-grid"],
         **{f"vtk{case}": [peer, case, cores] for case in ("512", "surface", "gaussian")},
         "vtk256": [peer, "256", "2"],
-        "arrays": [sys.executable, Path(__file__).with_name("array_peers.py")],
+        "arrays": [sys.executable, here / "array_peers.py"],
+        "cupy": [package, sys.executable, here / "device_arrays.py"],
+        "fronts": [package, "pvpython", here / "front_ends.py", "gpu"],
+        "numpy256": [package, "OMP_NUM_THREADS=2", "pvpython", here / "front_ends.py", "cpu"],
     }
 
 

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 from Support.datasets import values_of
+from Support.filters import IS_COMPILED
 from Support.programs import XVFB, read, start
 from vtkmodules.vtkIOImage import vtkPNGReader
 
@@ -113,7 +114,7 @@ def play(folder, options, *events):
         *options,
         f"--test-script={folder / 'events.xml'}",
         "--exit",
-        PV_PLUGIN_PATH=f"{plugin}:{plugin}UI",
+        PV_PLUGIN_PATH=f"{plugin}:{plugin}UI" if IS_COMPILED else plugin,
     )
     said = done.stdout + done.stderr
     assert done.returncode == 0, said

@@ -62,7 +62,7 @@ def test_the_proxy_and_the_filter_guess_alike(tmp_path, arrays, expected, cells)
     assert_same(vortex(data)["Vorticity"], named)
     proxy = simple.EddylineVortex(Input=reader_of(data, tmp_path))
     assert report_of(proxy)["arrays"] == expected.split()
-    shows_the_guess = " " not in expected and (IS_COMPILED or "!" in arrays)
+    shows_the_guess = " " not in expected and IS_COMPILED
     assert chosen_by(proxy) == (expected if shows_the_guess else "")
     assert_same(values_of(servermanager.Fetch(proxy), "Vorticity"), named)
 

@@ -90,6 +90,9 @@ def test_public_names_and_defaults(name):
     proxy = getattr(simple, name)(Input=source)
     promised = PUBLIC["filters"][name]
     shared = {key: value for part in promised["shares"] for key, value in PUBLIC[part].items()}
+    if "Velocity" in promised["properties"] and not filters.IS_COMPILED:
+        assert report_of(proxy)["arrays"] == ["velocity"]  # It is guessed as the filter runs.
+        proxy.Velocity = ["POINTS", "velocity"]
     proxy.UpdatePipeline()
     assert set(promised["arrays"]) <= set(proxy.PointData.keys())
     assert {prop.replace(" ", "") for prop in proxy.ListProperties()} - {"Input", "Report"} == {

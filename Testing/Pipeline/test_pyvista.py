@@ -34,3 +34,13 @@ def test_the_surface_of_a_sphere():
     assert sphere.n_open_edges == 0
     assert sphere.volume == pytest.approx(4 * np.pi / 3, rel=0.01)
     assert sphere.regular_faces.shape == (sphere.n_cells, 3)
+
+
+def test_the_functions_give_pyvistas_kinds_back():
+    mesh = pyvista.ImageData(dimensions=(6, 6, 6))
+    mesh["velocity"] = np.cross([1, 2, 3], mesh.points) * mesh.points
+    assert type(eddyline.vortex_surface(mesh)) is pyvista.PolyData
+    assert type(eddyline.smooth(mesh)) is pyvista.ImageData
+    mesh["velocity"] = np.cross([1, 2, 3], mesh.points)
+    blocks = eddyline.vortex(pyvista.MultiBlock({"left": mesh}))
+    np.testing.assert_allclose(blocks["left"]["Vorticity"], np.tile([2, 4, 6], (216, 1)))

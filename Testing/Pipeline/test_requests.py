@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from Support.datasets import amr, corner, group, image, leaves, tiles, values_of
+from Support.datasets import amr, corner, group, image, leaves, tiles, to_vtk, values_of
 from Support.filters import assert_same, fill_gaps, gradient, smooth, surface
 from Support.surfaces import blobs
 from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
@@ -105,6 +105,15 @@ def test_some_blocks_of_a_tree_keep_their_neighbours(device):
     assert len(streamed) == len(source.boxes)
     for box, values in zip(source.boxes, streamed):
         assert_same(values, whole[box])
+
+
+def test_a_streamed_piece_keeps_the_field_data_of_inner_nodes():
+    inner = group(*(image(origin=(9 * n, 0, 0), f=np.ones((4, 4, 4))) for n in range(2)))
+    inner.GetFieldData().AddArray(to_vtk(np.ones((1, 1, 1)), "time"))
+    run = gradient(group(inner))
+    run.filter.UpdatePiece(1, 2, 0)
+    assert [leaf.GetOrigin()[0] for leaf in leaves(run.output)] == [9]
+    assert run.output.GetBlock(0).GetFieldData().HasArray("time")
 
 
 def test_each_block_of_amr_is_in_one_piece():

@@ -1,8 +1,15 @@
 find_package(rapidcheck REQUIRED)
-add_executable(unit-tests EngineTest.cxx GhostIndexTest.cxx IndexTest.cxx MachineTest.cxx
-  PlanTest.cxx RanksTest.cxx)
-target_link_libraries(unit-tests PRIVATE Eddyline::Engine GTest::gtest_main rapidcheck)
+add_executable(unit-tests EngineTest.cxx GhostIndexTest.cxx IndexTest.cxx InterfaceTest.cxx
+  MachineTest.cxx PlanTest.cxx RanksTest.cxx)
+target_link_libraries(unit-tests PRIVATE Eddyline::Engine GTest::gmock GTest::gtest_main rapidcheck)
 target_compile_options(unit-tests PRIVATE -O0) # They compile in a third of the time.
+
+add_executable(vorticity-in-c ../../Examples/C/vorticity.c)
+target_include_directories(vorticity-in-c PRIVATE ../../Engine/Interface)
+target_link_libraries(vorticity-in-c PRIVATE Eddyline::Engine)
+add_test(NAME c-example COMMAND vorticity-in-c)
+set_tests_properties(c-example PROPERTIES LABELS unit)
+
 gtest_discover_tests(unit-tests TEST_FILTER "-OnGpu.*"
   PROPERTIES LABELS unit ENVIRONMENT RC_PARAMS=seed=1)
 gtest_discover_tests(unit-tests TEST_FILTER "OnGpu.*" PROPERTIES LABELS gpu RUN_SERIAL ON)

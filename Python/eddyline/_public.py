@@ -1,0 +1,20 @@
+"""The package's names, but for the VTK classes."""
+
+from ._call import Error, RunWarning
+from ._dispatch import last_report, release_memory
+from ._filters import fill_gaps, gradient, smooth, vortex, vortex_surface
+from ._grid import Grid, Surface
+
+__all__ = [
+    "Error",
+    "Grid",
+    "RunWarning",
+    "Surface",
+    "fill_gaps",
+    "gradient",
+    "last_report",
+    "release_memory",
+    "smooth",
+    "vortex",
+    "vortex_surface",
+]

@@ -1,0 +1,187 @@
+"""Arrays of CuPy, PyTorch and JAX, on the host and on the GPU."""
+
+import gc
+import os
+
+import eddyline
+import numpy as np
+import pytest
+from Support import reference
+from Support.arrays import SHAPE, SPACING, arranged, assert_near, random_flow, scattered
+
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+
+@pytest.fixture
+def cupy(gpu):
+    return pytest.importorskip("cupy")
+
+
+@pytest.fixture(
+    params=["torch cpu", "jax cpu"]
+    + [pytest.param(f"{name} cuda", marks=pytest.mark.gpu) for name in ("cupy", "torch", "jax")]
+)
+def convert(request):
+    name, where = request.param.split()
+    if where == "cuda":
+        request.getfixturevalue("gpu")
+    library = pytest.importorskip(name)
+    return {
+        "cupy": lambda values: library.asarray(values),
+        "torch": lambda values: library.from_numpy(values).to(where),
+        "jax": lambda values: library.device_put(values, library.devices(where)[0]),
+    }[name]
+
+
+def on_host(array):
+    return array.get() if hasattr(array, "get") else np.array(array.tolist())
+
+
+def assert_like(result, given):
+    assert (type(result), result.__dlpack_device__()) == (type(given), given.__dlpack_device__())
+
+
+@pytest.mark.parametrize("axes", ["zyxc", "cxyz"])
+def test_results_are_of_the_same_library_and_device(convert, axes):
+    u, valid = random_flow(dtype="f4"), random_flow(1)[..., 0] > -1
+    arrays = {"u": arranged(u, axes).copy(), "fluid": arranged(valid, axes).copy()}
+    given = {name: convert(values) for name, values in arrays.items()}
+    grid = eddyline.Grid(given, axes, spacing=SPACING)
+    results = eddyline.gradient(grid, mask_array="fluid")
+    surface = eddyline.vortex_surface(grid)
+    del grid
+    eddyline.release_memory()
+    gc.collect()
+    for result in (results["Gradient"], surface.points, surface.cells, surface["Normals"]):
+        assert_like(result, given["u"])
+    expected = reference.gradient(u, reference.indices(u, SPACING), valid=valid)
+    assert_near(on_host(results["Gradient"]), arranged(expected, axes), 1e-6)
+    in_numpy = eddyline.vortex_surface(eddyline.Grid(arrays, axes, spacing=SPACING))
+    assert (
+        on_host(surface.points)[on_host(surface.cells)] == in_numpy.points[in_numpy.cells]
+    ).all()
+
+
+def test_an_empty_surface_and_complex_values(convert):
+    grid = eddyline.Grid({"u": convert(np.ones((4, 4, 4, 3), "f4"))})
+    assert tuple(eddyline.vortex_surface(grid).cells.shape) == (0, 3)
+    with pytest.raises(eddyline.Error, match="complex64"):
+        eddyline.Grid({"u": convert(np.ones((4, 4, 4), "c8"))})
+
+
+def test_the_special_tensors_of_pytorch():
+    torch = pytest.importorskip("torch")
+    negated = (1j * torch.arange(4.0)).conj().imag
+    assert eddyline.gradient(eddyline.Grid({"f": negated}, "x"))["Gradient"][0, 0] == -1
+    with pytest.raises(eddyline.Error, match="detach"):
+        eddyline.Grid({"f": torch.ones(4, requires_grad=True)}, "x")
+    with pytest.raises(eddyline.Error, match="bfloat16"):
+        eddyline.Grid({"f": torch.ones(4, dtype=torch.bfloat16)}, "x")
+
+
+def mirrored(cupy, values):
+    """On the GPU, with the same strides."""
+    room = values
+    while room.base is not None:
+        room = room.base
+    memory = cupy.asarray(room.ravel("K")).data + (values.ctypes.data - room.ctypes.data)
+    return cupy.ndarray(values.shape, values.dtype, memory, values.strides)
+
+
+def assert_same_bits(cupy, apply, arrays, axes, **keywords):
+    """The host's arrays go through blocks, and the tests of test_grid.py hold them to NumPy."""
+    expected = apply(eddyline.Grid(arrays, axes, spacing=SPACING), device="GPU", **keywords)
+    valid = eddyline.last_report()["valid_samples"]
+    given = {name: mirrored(cupy, values) for name, values in arrays.items()}
+    results = apply(eddyline.Grid(given, axes, spacing=SPACING), **keywords)
+    assert eddyline.last_report()["valid_samples"] == valid
+    assert list(results) == list(expected)
+    for name, values in results.items():
+        np.testing.assert_array_equal(values.get(), expected[name], name)
+    return eddyline.last_report()
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("seed", range(40))
+def test_a_sweep_in_place_has_the_bits_of_one_over_blocks(cupy, seed):
+    random = np.random.default_rng(seed)
+    u = random_flow(seed, random.integers(3, 45, 3), ["f4", "f8"][seed % 4 == 0])
+    u[random.random(u.shape) < [0, 0.01, 0.1][seed % 3]] = [np.nan, np.inf][seed % 2]
+    axes = "".join(random.permutation(list("xyzc")))
+    laid = scattered(arranged(u, axes), random)
+    parts = np.moveaxis(laid, axes.index("c"), 0)
+    report = assert_same_bits(
+        cupy,
+        eddyline.vortex,
+        dict(zip("uvw", parts)) if seed % 5 == 0 else {"u": laid},
+        axes,
+        quantities=reference.QUANTITIES if seed % 2 else ["Vorticity", "Q Criterion"],
+        edge_order=int(random.integers(1, 3)),
+        periodic=random.random(3) < 0.3,
+        periodic_ends_coincide=seed % 7 == 0,
+        use_fill_value=seed % 3 == 1,
+    )
+    assert (report["uploaded_bytes"], report["downloaded_bytes"]) == (0, 0)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("seed", range(12))
+def test_every_filter_takes_any_layout_on_the_gpu(cupy, seed):
+    random = np.random.default_rng(seed)
+    shape = (300, 1, 200) if seed % 4 == 3 else (50, 41, 37) if seed % 2 else SHAPE
+    u = (100 * random_flow(seed, shape)).astype(["f4", "i2", "f8"][seed % 3])
+    axes, marks = "".join(random.permutation(list("xyzc"))), random.random(shape) * 20
+    arrays = {key: scattered(arranged(x, axes), random) for key, x in {"u": u, "m": marks}.items()}
+    shared = {"mask_array": "m", "periodic": "x" * (seed % 5 == 0)}
+    for apply, own in [
+        (eddyline.vortex, {"order": 6, "memory_limit": seed % 2}),
+        (eddyline.gradient, {"compute_laplacian": True}),
+        (eddyline.smooth, {"kernel": seed % 3}),
+        (eddyline.vortex_surface, {"pass_arrays": "m"}),
+    ]:
+        report = assert_same_bits(cupy, apply, arrays, axes, **shared, **own)
+        assert (report["uploaded_bytes"], report["downloaded_bytes"]) == (0, 0)
+    gaps = {"gap_array": "m", "gap_range": (19, 20)}
+    assert_same_bits(cupy, eddyline.fill_gaps, arrays, axes, **shared, **gaps)
+
+
+@pytest.mark.gpu
+def test_a_surface_in_passes_ends_on_the_gpu(cupy):
+    arrays = {"u": random_flow(0, (70, 60, 50), "f4")}
+    report = assert_same_bits(cupy, eddyline.vortex_surface, arrays, "zyxc", memory_limit=2)
+    assert report["passes"] > 1
+
+
+@pytest.mark.gpu
+def test_the_callers_stream_is_waited_for_both_ways(gpu):
+    torch = pytest.importorskip("torch")
+    x = torch.arange(64.0, device="cuda").expand(64, 64, 64)
+    f, copies = x.clone(), []
+    grid = eddyline.Grid({"f": f})
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for slope in range(2, 6):
+            torch.cuda._sleep(50_000_000)
+            torch.mul(x, slope, out=f)
+            copies.append(eddyline.gradient(grid)["Gradient"][..., 0].clone())
+    other = eddyline.Grid({"f": -x})
+    result, late = eddyline.gradient(grid)["Gradient"], torch.cuda.Stream()
+    with torch.cuda.stream(late):  # It is released, and its memory reused, before this reads it.
+        torch.cuda._sleep(200_000_000)
+        copies.append(result[..., 0].clone())
+    del result
+    eddyline.gradient(other)
+    torch.cuda.synchronize()
+    assert [copy.unique().tolist() for copy in copies] == [[2], [3], [4], [5], [5]]
+
+
+@pytest.mark.gpu
+def test_what_cannot_run_on_the_gpu_is_refused(cupy):
+    with pytest.raises(eddyline.Error, match="device is CPU, but the arrays are on a GPU"):
+        eddyline.gradient(eddyline.Grid({"f": cupy.ones(4)}, "x"), device="CPU")
+    with pytest.raises(eddyline.Error, match="float16. Convert it"):
+        eddyline.Grid({"f": cupy.ones(4, "f2")}, "x")
+    x = cupy.array([0.0, 1, 3])
+    assert (
+        eddyline.gradient(eddyline.Grid({"f": x * x}, "x", coordinates=[x]))["Gradient"][2, 0] == 6
+    )

@@ -1,0 +1,63 @@
+"""xarray's objects bring their axes and coordinates, and get their kind back."""
+
+import eddyline
+import numpy as np
+import pytest
+from Support import reference
+from Support.arrays import SHAPE, arranged, assert_near, random_flow
+
+xarray = pytest.importorskip("xarray")
+U = random_flow()
+LINES = [np.arange(13) ** 1.5, 5 - 0.5 * np.arange(11), np.arange(10)]
+
+
+def test_a_dataset_keeps_all_that_it_had(device):
+    valid = U[:, :, 0, 0] > -1
+    data = xarray.Dataset(
+        {
+            "seconds": ("time", [3.0]),
+            "u": (("time", "depth", "y", "x"), arranged(U[..., 0], "zyx")[None]),
+            "v": (("x", "y", "depth"), U[..., 1]),
+            "w": (("y", "depth", "x"), arranged(U[..., 2], "yzx")),
+            "wet": (("x", "y"), valid),
+        },
+        dict(zip(("x", "y", "depth"), LINES)),
+        {"title": "é"},
+    )
+    result = eddyline.vortex(
+        data, quantities=["Gradient", "Divergence"], mask_array="wet", device=device
+    )
+    xarray.testing.assert_identical(result[list(data)], data)
+    expected = reference.gradient(U, LINES, valid=np.broadcast_to(valid[..., None], SHAPE))
+    assert result["Gradient"].dims == ("time", "depth", "y", "x", "component_9")
+    assert_near(result["Gradient"].values[0], arranged(expected, "zyxc"))
+    assert_near(result["Divergence"].values[0], expected[..., ::4].sum(-1).T)
+
+
+def test_a_data_array_gives_one_for_one_result():
+    x = np.arange(13, dtype="f4") / 10 + 1000  # They are even but for their rounding.
+    coordinates = {"east": ("east", x, {"axis": "X"}), "y": LINES[1], "comp": list("uvw")}
+    data = xarray.DataArray(arranged(U, "czyx"), coordinates, ("comp", "z", "y", "east"))
+    smoothed = eddyline.smooth(data, sigma=0)
+    xarray.testing.assert_identical(smoothed, data.rename("Smoothed"))
+    both = eddyline.vortex(data)
+    j = reference.gradient(U, [np.linspace(1000, float(x[-1]), 13), *LINES[1:]])
+    vorticity = reference.quantities(U, j.reshape(*SHAPE, 3, 3))["Vorticity"]
+    assert (list(both), both["Vorticity"].dims) == (["Vorticity", "Q Criterion"], data.dims)
+    assert_near(both["Vorticity"].values, arranged(vorticity, "czyx"))
+    assert 1000 <= eddyline.vortex_surface(data).points[:, 0].min() < 1001
+
+
+def test_what_is_no_flat_space_is_named():
+    f = U[..., 0]
+    with pytest.raises(eddyline.Error, match=r"\.isel\(time=0\)"):
+        eddyline.gradient(xarray.DataArray(f, dims=("time", "y", "x")))
+    with pytest.raises(eddyline.Error, match="'dim_0'.*rename it"):
+        eddyline.gradient(xarray.DataArray(f))
+    with pytest.warns(eddyline.RunWarning, match="looks like degrees"):
+        eddyline.gradient(xarray.DataArray(f, dims=("z", "lat", "lon")))
+    staggered = xarray.Dataset({"u": (("z", "y", "x_u"), f), "v": (("z", "y_v", "x"), f)})
+    with pytest.raises(eddyline.Error, match="not on one grid"):
+        eddyline.vortex(staggered, velocity="u", velocity_y="v")
+    with pytest.raises(eddyline.Error, match="no array named 'p'. Choose from 'u', 'v'"):
+        eddyline.smooth(staggered, array="p")
