@@ -83,7 +83,8 @@ class Source:
         if kind.startswith(("b", "unusual")) or (kind == "float16" and self.gpu is not None):
             raise TypeError(f"it holds values of type {kind}. Convert it to float32.")
         steps = tensor.strides[: tensor.ndim] if tensor.strides else []
-        strides = tuple(step * tensor.bits // 8 for step in steps) or None
+        # CuPy divides a negative stride as if it had no sign, which wrapping around undoes.
+        strides = tuple(c_int64(step * tensor.bits // 8).value for step in steps) or None
         data = (tensor.data or 1) + tensor.byte_offset  # An empty array may have no address.
         return np.asarray(_Memory(data, kind, tensor.shape[: tensor.ndim], strides, capsule))
 

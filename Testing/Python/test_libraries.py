@@ -134,7 +134,7 @@ def test_every_filter_takes_any_layout_on_the_gpu(cupy, seed):
     arrays = {key: scattered(arranged(x, axes), random) for key, x in {"u": u, "m": marks}.items()}
     shared = {"mask_array": "m", "periodic": "x" * (seed % 5 == 0)}
     for apply, own in [
-        (eddyline.vortex, {"order": 6, "memory_limit": seed % 2}),
+        (eddyline.vortex, {"order": 6, "memory_limit": seed % 2 * 3}),
         (eddyline.gradient, {"compute_laplacian": True}),
         (eddyline.smooth, {"kernel": seed % 3}),
         (eddyline.vortex_surface, {"pass_arrays": "m"}),
@@ -148,7 +148,7 @@ def test_every_filter_takes_any_layout_on_the_gpu(cupy, seed):
 @pytest.mark.gpu
 def test_a_surface_in_passes_ends_on_the_gpu(cupy):
     arrays = {"u": random_flow(0, (70, 60, 50), "f4")}
-    report = assert_same_bits(cupy, eddyline.vortex_surface, arrays, "zyxc", memory_limit=2)
+    report = assert_same_bits(cupy, eddyline.vortex_surface, arrays, "zyxc", memory_limit=4)
     assert report["passes"] > 1
 
 

@@ -15,7 +15,8 @@ using namespace device;
 
 constexpr int warp = 32;
 constexpr int rowsTogether = 8;
-constexpr int planesInTurn = 16;
+constexpr int planesInTurn = 32;
+constexpr int lead = 3; ///< Planes by which the L2 cache fetches ahead.
 
 /// The two samples that a derivative along one axis reads if all are valid, as steps from its own.
 template <class Real>
@@ -135,29 +136,37 @@ __global__ void __launch_bounds__(warp* rowsTogether,
   if (y >= sweep.size[1])
     return;
   const Taps<Real>* const sideways[2] = {&sweep.tapsAt(0, x), &sweep.tapsAt(1, y)};
-  std::int64_t away[2][2];
+  int away[2][2];
 #pragma unroll
   for (int i = 0; i < 4; ++i)
-    away[i / 2][i % 2] = sideways[i / 2]->step[i % 2] * sweep.stride[i / 2];
+    away[i / 2][i % 2] = sideways[i / 2]->step[i % 2] * static_cast<int>(sweep.stride[i / 2]);
   const bool onSide = sweep.isOnFace(0, x) || sweep.isOnFace(1, y);
 
-  std::int64_t offset = x * sweep.stride[0] + y * sweep.stride[1] + firstZ * sweep.stride[2];
+  const std::int64_t offset = x * sweep.stride[0] + y * sweep.stride[1] + firstZ * sweep.stride[2];
+  const Real* own[3] = {sweep.components[0] + offset, sweep.components[1] + offset,
+                        sweep.components[2] + offset};
+  const auto near = [&](auto values) {
+    return Vector<Real>{{__ldg(own[0] + values), __ldg(own[1] + values), __ldg(own[2] + values)}};
+  };
   std::int64_t row = firstX + sweep.size[0] * (y + std::int64_t{sweep.size[1]} * firstZ);
-  Vector<Real> centre = sweep.tuple(offset);
-  Vector<Real> behind = firstZ > 0 ? sweep.tuple(offset - sweep.stride[2]) : centre;
+  Vector<Real> centre = near(0);
+  Vector<Real> behind = firstZ > 0 ? near(-sweep.stride[2]) : centre;
   int invalid = 0;
   Real magnitude = 0;
   for (int z = firstZ; z < smaller(firstZ + planesInTurn, sweep.size[2]); ++z) {
+    if (z + lead <= smaller(firstZ + planesInTurn, sweep.size[2] - 1))
+#pragma unroll
+      for (int c = 0; c < 3; ++c)
+        asm volatile("prefetch.global.L2 [%0];" : : "l"(own[c] + lead * sweep.stride[2]));
     const Taps<Real>& along = sweep.tapsAt(2, z);
-    const Vector<Real> ahead =
-        z + 1 < sweep.size[2] ? sweep.tuple(offset + sweep.stride[2]) : centre;
+    const Vector<Real> ahead = z + 1 < sweep.size[2] ? near(sweep.stride[2]) : centre;
     Vector<Real> taps[3][2] = {{}, {}, {behind, ahead}};
 #pragma unroll
     for (int i = 0; i < 4; ++i)
-      taps[i / 2][i % 2] = sweep.tuple(offset + away[i / 2][i % 2]);
+      taps[i / 2][i % 2] = near(away[i / 2][i % 2]);
     if (z == 0 || z + 1 == sweep.size[2]) {
-      taps[2][0] = sweep.tuple(offset + along.step[0] * sweep.stride[2]);
-      taps[2][1] = sweep.tuple(offset + along.step[1] * sweep.stride[2]);
+      taps[2][0] = near(along.step[0] * sweep.stride[2]);
+      taps[2][1] = near(along.step[1] * sweep.stride[2]);
     }
 
     Tensor<Real> rows;
@@ -208,7 +217,9 @@ __global__ void __launch_bounds__(warp* rowsTogether,
     });
     behind = centre;
     centre = ahead;
-    offset += sweep.stride[2];
+#pragma unroll
+    for (int c = 0; c < 3; ++c)
+      own[c] += sweep.stride[2];
     row += std::int64_t{sweep.size[0]} * sweep.size[1];
   }
 
@@ -278,8 +289,12 @@ bool sweepInPlace(const VortexStencil& stencil, const InPlaceArgs& args) {
   const auto isLikeTheFirst = [&](const ArrayRef& array) {
     return array.type == arrays[0].type && array.stride == arrays[0].stride && array.input == 0;
   };
-  if (!stencil.plain || stencil.rule.radius() != 1 || args.patch.components() != 3 ||
-      std::min({size[0], size[1], size[2]}) < 3 || arrays[0].type < ScalarType::float32 ||
+  const auto fitsInt = [&](int axis) { // The kernel's steps within a plane do.
+    return std::abs(arrays[0].stride[axis]) * (args.period[axis] + 2.0) < 0x1p32;
+  };
+  if (!fitsInt(0) || !fitsInt(1) || !stencil.plain || stencil.rule.radius() != 1 ||
+      args.patch.components() != 3 || std::min({size[0], size[1], size[2]}) < 3 ||
+      arrays[0].type < ScalarType::float32 ||
       !std::all_of(arrays.begin(), arrays.end(), isLikeTheFirst))
     return false;
   arrays[0].type == ScalarType::float32 ? launch<float>(stencil, args)
