@@ -15,7 +15,7 @@ block(PROPAGATE EDDYLINE_PROXIES EDDYLINE_HELP_PROXIES)
   endmacro()
   include("${folder}/Quantities.cmake")
 
-  foreach(filter FillGaps Gradient Smooth Vortex VortexSurface)
+  foreach(filter FillGaps Gradient Reader Smooth Vortex VortexSurface)
     set(FillVisibility advanced)
     if(filter STREQUAL VortexSurface)
       set(FillVisibility never) # A surface has no invalid samples.

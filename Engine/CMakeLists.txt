@@ -51,6 +51,14 @@ add_library(EddylineEngine SHARED
   Plan/Schedule.cxx
   Plan/StoreBatch.cxx
   Platform/HostMemory.cxx
+  Reader/File.cxx
+  Reader/Gather.cxx
+  Reader/Load.cxx
+  Reader/Markup.cxx
+  Reader/PlainFile.cxx
+  Reader/Reader.cxx
+  Reader/Stream.cxx
+  Reader/XmlFile.cxx
   Run/Engine.cxx
   Run/Report.cxx
   Run/Run.cxx)
@@ -59,6 +67,17 @@ target_include_directories(EddylineEngine PUBLIC .)
 target_precompile_headers(EddylineEngine PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/Run/Run.h>")
 target_link_libraries(EddylineEngine PUBLIC EddylineGrid ${CMAKE_DL_LIBS})
+find_package(EXPAT REQUIRED)
+find_package(LibLZMA REQUIRED)
+foreach(library deflate lz4)
+  find_library(EDDYLINE_${library} ${library} REQUIRED)
+endforeach()
+foreach(header boost/beast/core/detail/base64.hpp libdeflate.h lz4.h)
+  cmake_path(GET header STEM name)
+  find_path(EDDYLINE_${name}_HEADERS ${header} REQUIRED)
+  set_property(SOURCE Reader/Stream.cxx APPEND PROPERTY COMPILE_OPTIONS "-idirafter${EDDYLINE_${name}_HEADERS}")
+endforeach()
+target_link_libraries(EddylineEngine PRIVATE EXPAT::EXPAT LibLZMA::LibLZMA ${EDDYLINE_deflate} ${EDDYLINE_lz4})
 # Platform/Real.h says why contraction is off. The next two only let branch-free code vectorise.
 target_compile_options(EddylineEngine PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>"

@@ -2,24 +2,50 @@
 
 #include "Front/Loans.h"
 
+#include <vtkBitArray.h>
 #include <vtkCellArray.h>
-#include <vtkPointData.h>
+#include <vtkDataSetAttributes.h>
 #include <vtkPolyData.h>
-#include <vtkTypeTraits.h>
+#include <vtkRectilinearGrid.h>
+#include <vtkStringArray.h>
 
 namespace eddyline {
+namespace {
 
-vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result) {
+vtkSmartPointer<vtkAbstractArray> WrapProduct(const Product& product) {
+  const ResultArray& result = product.array;
+  if (product.kind == Product::texts) {
+    const vtkNew<vtkStringArray> texts;
+    texts->SetName(result.spec.name.c_str());
+    std::istringstream all(std::string(reinterpret_cast<char*>(result.data), result.tuples));
+    for (std::string words; std::getline(all, words, '\0');)
+      texts->InsertNextValue(words);
+    return texts;
+  }
+  vtkSmartPointer<vtkDataArray> array = WrapResult(result, product.kind == Product::ids);
+  if (product.kind != Product::bits)
+    return array;
+  const vtkNew<vtkBitArray> bits;
+  bits->DeepCopy(array);
+  bits->SetName(array->GetName());
+  bits->CopyComponentNames(array);
+  return bits;
+}
+
+} // namespace
+
+vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result, bool holdsIds) {
+  constexpr int types[] = {VTK_TYPE_INT8,  VTK_TYPE_UINT8,  VTK_TYPE_INT16, VTK_TYPE_UINT16,
+                           VTK_TYPE_INT32, VTK_TYPE_UINT32, VTK_TYPE_INT64, VTK_TYPE_UINT64,
+                           VTK_FLOAT,      VTK_DOUBLE};
   const FieldSpec& spec = result.spec;
-  const int type = withScalar(
-      spec.type, [](auto zero) { return int{vtkTypeTraits<decltype(zero)>::VTK_TYPE_ID}; });
-  // Cell arrays would copy integers of the other 64-bit type.
   auto array = vtk::TakeSmartPointer(
-      vtkDataArray::CreateDataArray(spec.type == ScalarType::int64 ? VTK_TYPE_INT64 : type));
+      vtkDataArray::CreateDataArray(holdsIds ? VTK_ID_TYPE : types[static_cast<int>(spec.type)]));
   array->SetName(spec.name.c_str());
   array->SetNumberOfComponents(spec.components);
   for (std::size_t c = 0; c < spec.componentNames.size(); ++c)
-    array->SetComponentName(static_cast<vtkIdType>(c), spec.componentNames[c].c_str());
+    if (!spec.componentNames[c].empty())
+      array->SetComponentName(static_cast<vtkIdType>(c), spec.componentNames[c].c_str());
   lend(result);
   array->SetVoidArray(result.data, result.tuples * spec.components, 0,
                       vtkAbstractArray::VTK_DATA_ARRAY_USER_DEFINED);
@@ -28,25 +54,32 @@ vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result) {
   return array;
 }
 
-void WrapProducts(const std::vector<Product>& products, vtkPolyData* output) {
+void WrapProducts(const std::vector<Product>& products, vtkDataSet* output) {
   std::map<Product::Role, vtkSmartPointer<vtkDataArray>> byRole;
   for (const Product& product : products) {
-    vtkDataArray* array = byRole[product.role] = WrapResult(product.array);
-    if (product.role == Product::fieldData)
-      output->GetFieldData()->AddArray(array);
-    if (product.role == Product::pointData)
-      output->GetPointData()->AddArray(array);
-    if (product.attribute != noAttribute)
-      output->GetPointData()->SetActiveAttribute(array->GetName(), product.attribute);
+    const vtkSmartPointer<vtkAbstractArray> array = WrapProduct(product);
+    byRole[product.role] = vtkDataArray::SafeDownCast(array);
+    if (product.role > Product::fieldData) // The first roles have VTK's numbers.
+      continue;
+    const int number = output->GetAttributesAsFieldData(product.role)->AddArray(array);
+    for (int attribute = 0; attribute < vtkDataSetAttributes::NUM_ATTRIBUTES; ++attribute)
+      if (product.attributes >> attribute & 1)
+        output->GetAttributes(product.role)->SetActiveAttribute(number, attribute);
   }
-  if (byRole.count(Product::points) == 0)
-    return;
-  output->SetPoints(vtkNew<vtkPoints>());
-  output->GetPoints()->SetData(byRole[Product::points]);
-  output->SetPolys(vtkNew<vtkCellArray>());
-  output->GetPolys()->SetData(byRole[Product::triangleOffsets], byRole[Product::triangles]);
-  output->SetLines(vtkNew<vtkCellArray>());
-  output->GetLines()->SetData(byRole[Product::lineOffsets], byRole[Product::lines]);
+  if (auto* grid = vtkRectilinearGrid::SafeDownCast(output);
+      grid && byRole[Product::xCoordinates]) {
+    grid->SetXCoordinates(byRole[Product::xCoordinates]);
+    grid->SetYCoordinates(byRole[Product::yCoordinates]);
+    grid->SetZCoordinates(byRole[Product::zCoordinates]);
+  }
+  if (auto* surface = vtkPolyData::SafeDownCast(output); surface && byRole[Product::points]) {
+    surface->SetPoints(vtkNew<vtkPoints>());
+    surface->GetPoints()->SetData(byRole[Product::points]);
+    surface->SetPolys(vtkNew<vtkCellArray>());
+    surface->GetPolys()->SetData(byRole[Product::triangleOffsets], byRole[Product::triangles]);
+    surface->SetLines(vtkNew<vtkCellArray>());
+    surface->GetLines()->SetData(byRole[Product::lineOffsets], byRole[Product::lines]);
+  }
 }
 
 } // namespace eddyline

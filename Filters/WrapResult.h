@@ -1,17 +1,17 @@
 // The engine's results as VTK's objects, which share the ownership of their memory.
 #pragma once
 
-#include "Front/Filter.h"
+#include "Front/Product.h"
 
 #include <vtkDataArray.h>
 #include <vtkSmartPointer.h>
 
-class vtkPolyData;
+class vtkDataSet;
 
 namespace eddyline {
 
-vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result);
+vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result, bool holdsIds = false);
 
-void WrapProducts(const std::vector<Product>& products, vtkPolyData* output);
+void WrapProducts(const std::vector<Product>& products, vtkDataSet* output);
 
 } // namespace eddyline

@@ -4,17 +4,18 @@
 #include "CubeCases.h"
 #include "DataVersion.h"
 #include "DatasetAdapter.h"
+#include "Front/Filter.h"
 #include "Requests.h"
 #include "Trees.h"
 #include "WrapResult.h"
 
+#include <vtkDataSet.h>
 #include <vtkInformation.h>
 #include <vtkInformationExecutivePortKey.h>
 #include <vtkInformationIntegerKey.h>
 #include <vtkInformationRequestKey.h>
 #include <vtkInformationVector.h>
 #include <vtkMultiProcessController.h>
-#include <vtkPolyData.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
 vtkEddylineFilter::vtkEddylineFilter()
@@ -103,7 +104,7 @@ void vtkEddylineFilter::Execute(eddyline::Communicator& ranks, vtkDataObject* in
   };
   const eddyline::Outcome outcome = filter->execute(
       {*this->Engine, ranks, node, progress, {}, &eddyline::CubeCasesOfVtk()}, data);
-  eddyline::WrapProducts(outcome.products, vtkPolyData::SafeDownCast(output));
+  eddyline::WrapProducts(outcome.products, vtkDataSet::SafeDownCast(output));
   this->Report = outcome.report;
   eddyline::MarkPassedOn(output, lastChange);
   for (const std::string& warning : outcome.warnings)

@@ -10,7 +10,7 @@ import numpy as np
 from paraview import simple
 
 APPENDED = """its arrays are saved as appended data, which Debian's ParaView 5.11 cannot read.
-Save it with the data mode Binary or Ascii, or as legacy .vtk, or use another ParaView."""
+Save it with the data mode Binary, or as one .vti or .vtr file, or use another ParaView."""
 
 
 def has_appended_data(path: Path) -> bool:
@@ -24,14 +24,14 @@ def has_appended_data(path: Path) -> bool:
 def read(path: Path) -> Any:
     if not path.is_file():
         sys.exit(f"There is no file {path}.")
+    is_ours = path.suffix.lower() in (".vti", ".vtr", ".npy")
     try:
-        # Several readers claim .nc, and ParaView's choice among them is not the one for grids.
-        is_netcdf = path.suffix == ".nc"
-        source = (
-            simple.NetCDFReader(FileName=[str(path)])
-            if is_netcdf
-            else simple.OpenDataFile(str(path))
-        )
+        if is_ours:
+            source = simple.EddylineReader(FileNames=[str(path)])
+        elif path.suffix == ".nc":  # ParaView's choice among its readers is not the one for grids.
+            source = simple.NetCDFReader(FileName=[str(path)])
+        else:
+            source = simple.OpenDataFile(str(path))
     except RuntimeError:
         source = None
     if source is not None:
@@ -40,6 +40,8 @@ def read(path: Path) -> Any:
             setattr(source, name, everything[name])
         source.UpdatePipeline()
     if source is None or source.GetDataInformation().GetNumberOfPoints() == 0:
+        if is_ours:
+            sys.exit(f"No grid came from {path}.")  # The reader has said why.
         cause = APPENDED if has_appended_data(path) else "check its format and its extension."
         sys.exit(f"ParaView cannot read {path}: {cause}")
     return source

@@ -93,23 +93,27 @@ public:
   /// The most that those were since the last call.
   std::size_t takePeakBytes() const { return state_->peak.exchange(state_->allocated); }
 
+  /// Keeps up to that much released memory, but no less than 64 MiB, for buffers of up to a quarter
+  /// of it. They are then much quicker to allocate.
+  void keepReleased(std::size_t bytes) const { state_->keep(bytes); }
+
   template <class T>
   Buffer<T> allocate(std::size_t count) const {
     const std::size_t bytes = count * sizeof(T);
     void* memory = nullptr;
     const cudaStream_t queue = stream();
+    const bool pooled = bytes < state_->pooledBytes;
     if (bytes > 0)
-      check(bytes < pooledBytes ? cudaMallocFromPoolAsync(&memory, bytes, state_->pool, queue)
-                                : cudaMalloc(&memory, bytes),
+      check(pooled ? cudaMallocFromPoolAsync(&memory, bytes, state_->pool, queue)
+                   : cudaMalloc(&memory, bytes),
             "allocating GPU memory");
     state_->peak = larger<std::size_t>(state_->peak, state_->allocated += bytes);
-    return {memory, count, [state = state_, bytes](void* released) {
+    return {memory, count, [state = state_, bytes, pooled](void* released) {
               state->allocated -= bytes;
               cudaSetDevice(state->device);
-              if (bytes >= pooledBytes)
+              if (!pooled)
                 cudaStreamSynchronize(state->stream.get());
-              bytes < pooledBytes ? cudaFreeAsync(released, state->stream.get())
-                                  : cudaFree(released);
+              pooled ? cudaFreeAsync(released, state->stream.get()) : cudaFree(released);
             }};
   }
 
@@ -176,23 +180,28 @@ public:
   void synchronise() const { check(cudaStreamSynchronize(stream()), "running kernels"); }
 
 private:
-  /// Small buffers come from a pool, which is quickest for them. Large ones go back to the driver
-  /// as soon as they are released, for others to use.
-  static constexpr std::size_t pooledBytes = std::size_t{16} << 20;
-
   struct State {
     int device;
     Stream stream = makeStream();
     cudaMemPool_t pool = nullptr;
     std::atomic<std::size_t> allocated = 0, peak = 0;
+    /// Smaller buffers come from the pool. Others go back to the driver as soon as they are
+    /// released.
+    std::atomic<std::size_t> pooledBytes = 0;
 
     explicit State(int number) : device(number) {
       cudaMemPoolProps properties{};
       properties.allocType = cudaMemAllocationTypePinned;
       properties.location = {cudaMemLocationTypeDevice, device};
       check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
-      std::uint64_t kept = 4 * pooledBytes;
-      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept);
+      keep(0);
+    }
+    void keep(std::uint64_t bytes) {
+      bytes = larger(bytes, std::uint64_t{64} << 20);
+      if (pooledBytes.exchange(bytes / 4) == bytes / 4)
+        return;
+      cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes);
+      cudaMemPoolTrimTo(pool, bytes);
     }
     ~State() {
       cudaStreamSynchronize(stream.get());

@@ -84,11 +84,14 @@ private:
 /// share one.
 class __attribute__((visibility("default"))) ThreadPool {
 public:
+  /// A thread that sets this has its loops helped by a second pool, and leaves the first free.
+  static inline thread_local bool isInBackground = false;
+
   /// It is never destroyed. A forked child has none of its threads, and so gets a new one.
   static ThreadPool& shared() {
-    static ThreadPool* pool =
-        (pthread_atfork(nullptr, nullptr, [] { pool = new ThreadPool; }), new ThreadPool);
-    return *pool;
+    static ThreadPool* pools =
+        (pthread_atfork(nullptr, nullptr, [] { pools = new ThreadPool[2]; }), new ThreadPool[2]);
+    return pools[isInBackground ? 1 : 0];
   }
 
   /// Calls `work(0)`, and offers `work(1)` to `work(threads - 1)` to the pool for as long as that

@@ -28,6 +28,18 @@ Extent3 Dataset::Block::points() const {
   return box;
 }
 
+std::array<int, 6> endsOf(const Extent3& points) {
+  return {points.lo[0],     points.hi[0] - 1, points.lo[1],
+          points.hi[1] - 1, points.lo[2],     points.hi[2] - 1};
+}
+
+std::array<double, 9> directionOf(const Leaf& leaf) {
+  std::array<double, 9> direction{};
+  for (int i = 0; i < 9; ++i)
+    direction[i] = leaf.axes[i % 3][i / 3];
+  return direction;
+}
+
 void refuseType(const std::string& className) {
   fail("The input is a ", className,
        ", but Eddyline works on images and rectilinear grids. Apply Resample To Image first.");

@@ -8,6 +8,9 @@
 
 namespace eddyline {
 
+/// What a front end's progress function throws. As an error it reaches the other ranks, but it is
+/// none.
+inline constexpr std::string_view abortedMessage = "The run was aborted.";
 inline constexpr std::string_view ghostArrayName = "vtkGhostType";
 
 struct Dataset {
@@ -43,6 +46,10 @@ struct Dataset {
   /// As RunOptions::receive.
   std::function<ArrayRef(int block, bool cells, const ResultArray&)> receive;
 };
+
+/// As VTK has them: an extent with both of its ends, and the axes as the columns of a matrix.
+std::array<int, 6> endsOf(const Extent3& points);
+std::array<double, 9> directionOf(const Leaf& leaf);
 
 [[noreturn]] void refuseType(const std::string& className);
 

@@ -2,27 +2,10 @@
 #pragma once
 
 #include "Front/Leaves.h"
+#include "Front/Product.h"
 #include "Operators/Surface/CaseTable.h"
 
 namespace eddyline {
-
-/// An array of an output that is not the input with more arrays.
-struct Product {
-  enum Role {
-    pointData,
-    cellData,
-    fieldData,
-    points,
-    triangles,
-    triangleOffsets,
-    lines,
-    lineOffsets
-  };
-
-  Role role;
-  ResultArray array;
-  Attribute attribute = noAttribute;
-};
 
 struct Outcome {
   std::string report; ///< JSON.
@@ -39,9 +22,6 @@ struct Host {
   std::optional<ArraysOnGpu> onGpu = {};
   const CaseTable* cubes = nullptr; ///< In place of the engine's own.
 };
-
-/// What `Host::progress` throws. As an error it reaches the other ranks, but it is none.
-inline constexpr std::string_view abortedMessage = "The run was aborted.";
 
 class Filter {
 public:

@@ -90,11 +90,12 @@ std::vector<Product> productsOf(const Surface& surface) {
   bool hasScalars = false;
   for (auto array = surface.pointArrays.begin() + 1; array != surface.pointArrays.end(); ++array) {
     const FieldSpec& spec = array->spec;
-    products.push_back({Product::pointData, *array,
-                        spec.name == "Normals"                                     ? activeNormals
-                        : spec.name == "Velocity" && spec.components == 3          ? activeVectors
-                        : spec.components == 1 && !std::exchange(hasScalars, true) ? activeScalars
-                                                                                   : noAttribute});
+    const Attribute active = spec.name == "Normals"                            ? activeNormals
+                             : spec.name == "Velocity" && spec.components == 3 ? activeVectors
+                             : spec.components == 1 && !std::exchange(hasScalars, true)
+                                 ? activeScalars
+                                 : noAttribute;
+    products.push_back({Product::pointData, *array, Product::bitOf(active)});
   }
   return products;
 }

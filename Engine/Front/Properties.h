@@ -13,6 +13,10 @@ namespace eddyline {
 struct Property {
   std::vector<double> numbers;
   std::vector<std::string> texts;
+
+  bool operator==(const Property& other) const {
+    return numbers == other.numbers && texts == other.texts;
+  }
 };
 
 /// These two have VTK's numbers.

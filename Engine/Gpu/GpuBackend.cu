@@ -26,6 +26,7 @@ public:
     device::checkKernelImage();
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, share.device), "asking for the GPU's name");
+    totalBytes_ = properties.totalGlobalMem;
     name_ = text(properties.name, " (", share.device, ")");
   }
 
@@ -39,17 +40,18 @@ public:
   std::size_t heldBytes() const override { return context_.allocatedBytes(); }
   std::size_t takePeakBytes() override { return context_.takePeakBytes(); }
 
-  void begin(int threads, std::size_t memoryLimit) override {
+  void begin(int /*threads*/, std::size_t memoryLimit) override {
     context_.choose();
-    threads_ = threads;
     limit_ = memoryLimit;
+    context_.keepReleased(limit_ > 0 ? 0 : totalBytes_ / 32 / sharers_);
     if (limit_ > 0)
       shrinkTo(limit_);
     takePeakBytes();
   }
 
-  bool pin(HostMemory& memory) override {
-    return pinHostMemory(memory, context_.device(), threads_);
+  bool pin(HostMemory& memory, int threads) override {
+    context_.choose();
+    return pinHostMemory(memory, context_.device(), threads);
   }
 
   std::vector<std::shared_ptr<std::byte>>
@@ -198,8 +200,7 @@ private:
   ResidentCache cache_;
   int sharers_;
   std::string name_;
-  int threads_ = 1;
-  std::size_t limit_ = 0;
+  std::size_t totalBytes_ = 0, limit_ = 0;
 };
 
 } // namespace

@@ -19,6 +19,25 @@ struct ProfilerRange {
   ~ProfilerRange() { nvtxRangePop(); }
 };
 
+bool isPinned(const std::byte* memory) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, memory), "asking where memory is");
+  return attributes.type == cudaMemoryTypeHost;
+}
+
+std::set<const std::byte*> findPinnedArrays(const GridInput& grid) {
+  std::set<const std::byte*> pinned;
+  for (const Patch& patch : grid.patches)
+    for (const ArrayRef& array : patch.values) {
+      const FlatIndex<3> offsets = patch.offsetsIn(array);
+      if (patch.extent.count() * array.tupleBytes() >= std::int64_t{HostMemory::worthPinning} &&
+          isPinned(array.data + offsets(patch.extent.lo)) &&
+          isPinned(array.data + offsets(patch.extent.hi - Index3::filled(1))))
+        pinned.insert(array.data);
+    }
+  return pinned;
+}
+
 } // namespace
 
 bool pinHostMemory(HostMemory& memory, int device, int threads) {
@@ -41,9 +60,11 @@ bool pinHostMemory(HostMemory& memory, int device, int threads) {
   return sameAddress != 0;
 }
 
-void Pipeline::pack(const PassOnDevice& work, const Step& step, Packed& packed) {
+void Pipeline::pack(const PassOnDevice& work, const Step& step, Packed& packed) const {
   const ProfilerRange range("eddyline: pack");
   packed.upload.inPlace = packed.upload.onGpu = work.job.onGpu;
+  packed.upload.pinned = &pinned_;
+  packed.upload.onDevice = &packed.download;
   if (!step.load.empty())
     packed.load = packLoad(work.job.program, work.pass, step.load, work.blocks.fields,
                            packed.upload, work.findResident);
@@ -62,6 +83,10 @@ void Pipeline::queue(const PassOnDevice& work, const Step& step, const Packed& p
   check(cudaMemcpyAsync(slot.uploaded, slot.pinned, packed.upload.used(), cudaMemcpyHostToDevice,
                         upload_.get()),
         "uploading");
+  for (const RowsCopy& copy : packed.upload.copies)
+    check(cudaMemcpy2DAsync(copy.to, copy.rowBytes, copy.from, copy.pitch, copy.rowBytes, copy.rows,
+                            cudaMemcpyHostToDevice, upload_.get()),
+          "uploading");
 
   handOver(upload_.get(), context_.stream());
   if (!step.load.empty())
@@ -75,7 +100,7 @@ void Pipeline::queue(const PassOnDevice& work, const Step& step, const Packed& p
   device::store(store.gathered.data, store.gathered.count, planar, false, context_.stream());
 
   handOver(context_.stream(), download);
-  for (const StoreBatch::Copy& copy : store.copies)
+  for (const RowsCopy& copy : store.copies)
     check(cudaMemcpy2DAsync(copy.to, copy.pitch, copy.from, copy.rowBytes, copy.rowBytes, copy.rows,
                             cudaMemcpyDeviceToHost, download),
           "downloading");
@@ -87,6 +112,7 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
   const std::vector<Step> steps =
       schedule(work.job.program, work.pass, work.counts == nullptr, stepBlocks);
   const int stepCount = static_cast<int>(steps.size());
+  pinned_ = work.job.onGpu ? decltype(pinned_){} : findPinnedArrays(work.job.grid());
   std::vector<Packed> measured(stepCount);
   parallelFor(work.job.threads, stepCount,
               [&](std::int64_t i) { pack(work, steps[i], measured[i]); });

@@ -55,7 +55,7 @@ private:
     Staging download;
   };
 
-  static void pack(const PassOnDevice& work, const Step& step, Packed& packed);
+  void pack(const PassOnDevice& work, const Step& step, Packed& packed) const;
   void queue(const PassOnDevice& work, const Step& step, const Packed& packed, const Slot& slot,
              cudaStream_t download);
 
@@ -65,6 +65,7 @@ private:
   Stream downloads_[2] = {makeStream(), makeStream()};
   Event handover_ = makeEvent();
   std::vector<Event> done_;
+  std::set<const std::byte*> pinned_; ///< The arrays of this pass that need no staging.
   std::unique_ptr<HostMemory> hostSlots_;
   Buffer<std::byte> deviceSlots_;
 };

@@ -1,11 +1,13 @@
 // The functions of eddyline_c.h.
 #include "Front/Loans.h"
 #include "Interface/Call.h"
+#include "Reader/Reader.h"
 
 #include <deque>
 
 struct eddyline_engine {
   std::shared_ptr<eddyline::Engine> shared = eddyline::Engine::shared();
+  eddyline::Reader reader;
 };
 
 namespace eddyline {
@@ -38,6 +40,13 @@ T& present(T* pointer, const char* name) {
   return *pointer;
 }
 
+std::function<void(double)> progressOf(const eddyline_call& call) {
+  return [&call](double share) {
+    if (call.progress != nullptr && call.progress(call.user, share) != 0)
+      fail(abortedMessage);
+  };
+}
+
 /// Owns what its base points to.
 class Output : public eddyline_output {
 public:
@@ -56,28 +65,29 @@ public:
 
     const NodeShare node(ranks);
     const CaseTable cubes = call.cube_cases != nullptr ? cubeCasesOf(call.cube_cases) : cubeCases();
-    const auto progress = [&](double share) {
-      if (call.progress != nullptr && call.progress(call.user, share) != 0)
-        fail(abortedMessage);
-    };
-    Host host{engine, ranks, node, progress, {}, &cubes};
+    Host host{engine, ranks, node, progressOf(call), {}, &cubes};
     if (call.on_gpu != 0)
       host.onGpu = {call.gpu, call.stream};
     outcome_ = filter->execute(host, data);
 
-    for (std::size_t grid = 0; grid < byGrid.size(); ++grid)
-      for (Product& product : byGrid[grid]) {
-        const Extent3 points = data.blocks[grid].points();
-        const Index3 size = (product.role == Product::cellData ? points.cells() : points).size();
-        add(std::move(product), static_cast<std::int64_t>(grid), size);
+    for (std::size_t number = 0; number < byGrid.size(); ++number)
+      for (Product& product : byGrid[number]) {
+        add(std::move(product), static_cast<std::int32_t>(number), data.blocks[number].points());
       }
-    for (Product& product : outcome_.products)
-      add(std::move(product), -1, {});
-    report = outcome_.report.c_str();
-    warnings = listOf(outcome_.warnings);
-    warning_count = static_cast<std::int32_t>(outcome_.warnings.size());
-    results = results_.data();
-    result_count = static_cast<std::int32_t>(results_.size());
+    finish({});
+  }
+
+  explicit Output(Contents contents)
+      : eddyline_output{}, outcome_{"{}", std::move(contents.warnings), std::move(contents.arrays)},
+        times_(std::move(contents.times)) {
+    std::copy_n(endsOf(contents.grid.points).begin(), 6, grid.extent);
+    std::copy_n(contents.grid.origin.at, 3, grid.origin);
+    std::copy_n(contents.grid.spacing.at, 3, grid.spacing);
+    std::copy_n(directionOf(contents.grid).begin(), 9, grid.direction);
+    grid.exact = 1;
+    times = times_.data();
+    time_count = static_cast<std::int64_t>(times_.size());
+    finish(contents.grid.points);
   }
 
   void keep(std::int32_t number) const {
@@ -87,6 +97,16 @@ public:
   }
 
 private:
+  void finish(const Extent3& points) {
+    for (Product& product : outcome_.products)
+      add(std::move(product), -1, points);
+    report = outcome_.report.c_str();
+    warnings = listOf(outcome_.warnings);
+    warning_count = static_cast<std::int32_t>(outcome_.warnings.size());
+    results = results_.data();
+    result_count = static_cast<std::int32_t>(results_.size());
+  }
+
   const char* const* listOf(const std::vector<std::string>& texts) {
     if (texts.empty())
       return nullptr;
@@ -96,8 +116,9 @@ private:
     return list.data();
   }
 
-  /// `size` is that of the grid, if there is one.
-  void add(Product product, std::int64_t grid, Index3 size) {
+  /// `points` are those of its grid, if it has one.
+  void add(Product product, std::int32_t number, const Extent3& points) {
+    const Index3 size = (product.role == Product::cellData ? points.cells() : points).size();
     const ResultArray& array = arrays_.emplace_back(std::move(product.array));
     eddyline_result& result = results_.emplace_back();
     result = {array.spec.name.c_str(),
@@ -108,14 +129,16 @@ private:
               array.spec.components,
               static_cast<int>(array.spec.type) + EDDYLINE_INT8,
               product.role,
-              product.attribute + 1,
-              grid};
-    auto stride = static_cast<std::int64_t>(array.spec.sampleBytes());
+              product.kind,
+              product.attributes,
+              number};
+    auto stride = array.spec.sampleBytes();
     for (const int axis : array.order.at)
-      result.strides[axis] = std::exchange(stride, stride * size[axis]);
+      result.strides[axis] = static_cast<std::int64_t>(std::exchange(stride, stride * size[axis]));
   }
 
   Outcome outcome_;
+  std::vector<double> times_;
   std::deque<ResultArray> arrays_; // These two never move their items.
   std::deque<std::vector<const char*>> lists_;
   std::vector<eddyline_result> results_;
@@ -160,6 +183,20 @@ eddyline_status eddyline_run(eddyline_engine* engine, const eddyline_call* call,
       made = std::make_unique<eddyline::Output>(*present(engine, "engine").shared, ranks, *call);
     });
     *output = made.release();
+  });
+}
+
+eddyline_status eddyline_read(eddyline_engine* engine, const eddyline_call* call, double time,
+                              const int32_t* extent, eddyline_output** output) {
+  return guarded([&] {
+    present(output, "output") = nullptr;
+    eddyline::Reader& reader = present(engine, "engine").reader;
+    const eddyline::Properties properties = eddyline::propertiesOf(present(call, "call"));
+    eddyline::Dataset::Block piece;
+    std::copy_n(extent, extent != nullptr ? 6 : 0, piece.extent.begin());
+    *output = new eddyline::Output(extent == nullptr ? reader.describe(properties)
+                                                     : reader.read(properties, time, piece.points(),
+                                                                   eddyline::progressOf(*call)));
   });
 }
 

@@ -42,8 +42,14 @@ enum eddyline_role {
   EDDYLINE_TRIANGLES,        /* Three point numbers for each, as one component. */
   EDDYLINE_TRIANGLE_OFFSETS, /* 0, 3, 6 and so on, as VTK wants them. Empty on a GPU. */
   EDDYLINE_LINES,
-  EDDYLINE_LINE_OFFSETS
+  EDDYLINE_LINE_OFFSETS,
+  EDDYLINE_X_COORDINATES,
+  EDDYLINE_Y_COORDINATES,
+  EDDYLINE_Z_COORDINATES
 };
+
+/* What a file's array means. Bits have a byte each, and each text ends with a zero byte. */
+enum eddyline_kind { EDDYLINE_NUMBERS, EDDYLINE_IDS, EDDYLINE_BITS, EDDYLINE_TEXTS };
 
 /* A property of the filter, by the name that it has in ParaView. A choice takes its name or its
  * number. An array property takes the array's name, and perhaps a number: 0 to look only among
@@ -140,8 +146,9 @@ typedef struct {
   int64_t tuples;
   /* As an array's. There are no gaps, and a grid's axes have the order of the input's in memory. */
   int64_t strides[4];
-  int32_t components, type, role, attribute;
-  int64_t grid; /* The number of the grid that it belongs to, or -1 for a part of a surface. */
+  int32_t components, type, role, kind;
+  int32_t attributes; /* Bit a - 1 is set if it is the active eddyline_attribute a. */
+  int32_t grid; /* The number of its grid in the input, or -1 for a part of a surface or a file. */
 } eddyline_result;
 
 typedef struct {
@@ -149,6 +156,10 @@ typedef struct {
   const char* const* warnings;
   const eddyline_result* results;
   int32_t warning_count, result_count;
+  /* Only of a file: the extent and an image's geometry, and times. */
+  eddyline_grid grid;
+  const double* times;
+  int64_t time_count;
 } eddyline_output;
 
 typedef struct {
@@ -169,6 +180,12 @@ eddyline_status eddyline_describe(const eddyline_call* call, eddyline_traits* tr
 /* Sets `output`, which is null unless the status is EDDYLINE_OK. */
 eddyline_status eddyline_run(eddyline_engine* engine, const eddyline_call* call,
                              eddyline_output** output);
+/* Runs "EddylineReader" with the call's properties and `progress`. It reads the `extent` of the
+ * last step that is not after `time`, and gives that step's time, if it has one. With a null
+ * `extent` it only describes the first step, without values, and gives all times. The handle keeps
+ * the step that is read ahead, so use one for each series, from one thread at a time. */
+eddyline_status eddyline_read(eddyline_engine* engine, const eddyline_call* call, double time,
+                              const int32_t* extent, eddyline_output** output);
 /* It may be null, and may outlive the engine. */
 void eddyline_free_output(eddyline_output* output);
 

@@ -20,8 +20,9 @@ public:
   /// Loads the grid's patches into blocks, runs the program, and stores every result sample.
   virtual JobReport run(const Job& job) = 0;
 
-  /// Readies memory to take results. Returns whether it is pinned.
-  virtual bool pin(HostMemory& /*memory*/) { return false; }
+  /// Readies memory for copies to and from the GPU, and may overwrite it. Returns whether it is
+  /// pinned.
+  virtual bool pin(HostMemory& /*memory*/, int /*threads*/) { return false; }
 
   /// Device memory for results, which outlives the back end if its holders do.
   virtual std::vector<std::shared_ptr<std::byte>>

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 
 namespace eddyline {
 namespace {
+
+constexpr std::int64_t smallestCopy = 32 << 10, largestPitch = 1 << 30;
 
 int componentsOf(const std::vector<ArrayRef>& arrays) {
   return std::accumulate(arrays.begin(), arrays.end(), 0,
@@ -23,12 +26,22 @@ const ComponentSource* packArrays(const Patch& patch, const std::vector<ArrayRef
     const bool resident = findResident && findResident(patch, array, box, source);
     if (!staging.inPlace && !resident) {
       const std::size_t bytes = box.count() * array.tupleBytes();
-      const auto values = staging.take<std::byte>(bytes);
-      staging.sampleBytes += bytes;
       const auto stride = array.packed(box.size()).stride;
+      const bool isDirect =
+          staging.pinned != nullptr && staging.pinned->count(array.data) > 0 &&
+          array.stride[0] == stride[0] && array.stride[1] == stride[1] &&
+          stride[2] >= smallestCopy &&
+          (box.size(2) == 1 || (array.stride[2] >= stride[2] && array.stride[2] <= largestPitch));
+      const auto values = (isDirect ? *staging.onDevice : staging).take<std::byte>(bytes);
+      staging.sampleBytes += bytes;
+      if (isDirect)
+        staging.copies.push_back(
+            {values.filled, static_cast<std::size_t>(box.size(2) > 1 ? array.stride[2] : stride[2]),
+             array.data + source.offsets(box.lo), static_cast<std::size_t>(stride[2]),
+             static_cast<std::size_t>(box.size(2))});
       source.data = values.read;
       source.offsets = FlatIndex<3>{{stride[0], stride[1], stride[2]}, 0}.shift(box.lo);
-      if (!staging.measuring())
+      if (!staging.measuring() && !isDirect)
         packValues(patch, array, box, values.filled);
     }
     for (int c = 0; c < array.components && !staging.measuring(); ++c, --source.adjacent) {
@@ -75,22 +88,49 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
   const int firstBlock = pass.strip(strips.first).firstBlock;
   const int blocks = pass.blocks(strips);
   struct Touched {
+    int piece;
     int firstBlock;
     int blocks;
   };
+  struct Part {
+    const Patch* patch;
+    Extent3 box;
+    bool counted;
+  };
   std::vector<Touched> touched;
-  std::vector<Piece> pieces;
+  std::vector<Part> parts;
+  std::unordered_map<const Patch*, int> lastPart;
   std::size_t sourceCount = 0;
   for (int number = strips.first; number < strips.last; ++number) {
     const Strip& strip = pass.strip(number);
     pass.forEachPiece(number, [&](const Patch& patch, const Extent3& box) {
-      pieces.push_back(packPiece(patch, box, program.grid.blockSize(), staging, findResident));
-      pieces.back().counted = strip.own && patch.leaf >= 0;
+      // A patch's parts in strips that follow each other along axis 1 are one, to copy in long
+      // runs.
+      const Part part{&patch, box, strip.own && patch.leaf >= 0};
+      auto at = static_cast<int>(parts.size());
+      if (strips.last > strips.first + 1) {
+        int& last = lastPart.try_emplace(&patch, at).first->second;
+        const bool follows =
+            last < at && parts[last].counted == part.counted &&
+            parts[last].box.hi[1] == box.lo[1] &&
+            parts[last].box.enclose(box).count() == parts[last].box.count() + box.count();
+        at = last = follows ? last : at;
+      }
+      if (at == static_cast<int>(parts.size()))
+        parts.push_back(part);
+      parts[at].box = parts[at].box.enclose(box);
       const Extent3 keys = box.coarsen(program.grid.edge());
-      touched.push_back({strip.firstBlock - firstBlock + keys.lo[0] - strip.key[0], keys.size(0)});
+      touched.push_back(
+          {at, strip.firstBlock - firstBlock + keys.lo[0] - strip.key[0], keys.size(0)});
       sourceCount += keys.size(0);
     });
   }
+  std::vector<Piece> pieces;
+  for (const Part& part : parts)
+    pieces
+        .emplace_back(
+            packPiece(*part.patch, part.box, program.grid.blockSize(), staging, findResident))
+        .counted = part.counted;
 
   const auto stagedPieces = staging.take<Piece>(pieces.size());
   const auto firstSource = staging.take<int>(blocks + 1);
@@ -105,9 +145,9 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
     for (const Touched& span : touched)
       std::for_each_n(ends + span.firstBlock, span.blocks, [](int& count) { ++count; });
     std::partial_sum(ends, ends + blocks + 1, ends);
-    for (int piece = static_cast<int>(pieces.size()) - 1; piece >= 0; --piece)
-      std::for_each_n(ends + touched[piece].firstBlock, touched[piece].blocks,
-                      [&](int& end) { sources.filled[--end] = piece; });
+    for (auto span = touched.rbegin(); span != touched.rend(); ++span)
+      std::for_each_n(ends + span->firstBlock, span->blocks,
+                      [&](int& end) { sources.filled[--end] = span->piece; });
   }
   return {firstBlock,        blocks,       firstSource.read,    sources.read,
           stagedPieces.read, carried.read, program.inputs() - 1};

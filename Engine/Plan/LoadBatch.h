@@ -8,6 +8,8 @@
 
 #include "Plan/Pass.h"
 
+#include <set>
+
 namespace eddyline {
 
 /// One component of a piece.
@@ -29,7 +31,7 @@ struct SelectorSource {
   Selector::Marks marks;
 };
 
-/// The part of one patch in one strip.
+/// The part of one patch in one strip, or in several that follow each other.
 struct Piece {
   Extent3 box;
   const ComponentSource* components; ///< Of all inputs.
@@ -53,6 +55,15 @@ struct LoadBatch {
 struct LoadTarget : PassView {
   FieldRef field; ///< Input 0.
   State unusable;
+};
+
+/// Rows that lie together on the device, and `pitch` apart on the host.
+struct RowsCopy {
+  std::byte* to;
+  std::size_t pitch;
+  const std::byte* from;
+  std::size_t rowBytes;
+  std::size_t rows;
 };
 
 /// Hands out the parts of a buffer that is filled at one address and read at another.
@@ -82,7 +93,12 @@ public:
 
   bool inPlace = false;        ///< Whether the reader can reach the values, and so needs no copy.
   bool onGpu = false;          ///< Whether only the reader can, and so has to find the states too.
-  std::size_t sampleBytes = 0; ///< The part of used() that is values and states.
+  std::size_t sampleBytes = 0; ///< Of values and states, in it and in `copies`.
+
+  /// Long rows of these arrays go from where they are to `onDevice`, by `copies`.
+  const std::set<const std::byte*>* pinned = nullptr;
+  Staging* onDevice = nullptr;
+  std::vector<RowsCopy> copies;
 
 private:
   std::byte* filled_ = nullptr;

@@ -25,7 +25,7 @@ struct Layer {
 
 /// Adds the copies of `box`, from a dense buffer on the device to where `task` would write it.
 void addCopies(const StoreTask& task, const Extent3& box, const std::byte* from,
-               std::vector<StoreBatch::Copy>& copies) {
+               std::vector<RowsCopy>& copies) {
   const std::size_t row = box.size(0) * tupleBytes(task);
   const std::size_t plane = row * box.size(1);
   const std::size_t rowPitch = task.index.stride[1] * tupleBytes(task);

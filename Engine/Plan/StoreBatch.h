@@ -14,18 +14,9 @@ struct StoreBatch {
     const StoreTask* data;
     int count;
   };
-  /// `rows` of `rowBytes`, dense on the device.
-  struct Copy {
-    std::byte* to;
-    std::size_t pitch;
-    const std::byte* from;
-    std::size_t rowBytes;
-    std::size_t rows;
-  };
-
-  Tasks gathered;           ///< These write to the device.
-  Tasks direct;             ///< These write to the host.
-  std::vector<Copy> copies; ///< To be made after `gathered`.
+  Tasks gathered;               ///< These write to the device.
+  Tasks direct;                 ///< These write to the host.
+  std::vector<RowsCopy> copies; ///< To be made after `gathered`.
   std::size_t sampleBytes;
 };
 

@@ -8,6 +8,9 @@ namespace eddyline {
 /// Page-aligned memory straight from the system, on huge pages where it offers them.
 class HostMemory {
 public:
+  /// Smaller inputs go to a GPU as fast through its staging.
+  static constexpr std::size_t worthPinning = std::size_t{4} << 20;
+
   explicit HostMemory(std::size_t bytes);
   ~HostMemory();
   HostMemory(const HostMemory&) = delete;

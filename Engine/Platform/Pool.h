@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -15,7 +16,8 @@ struct PoolRequest {
 };
 
 /// Fresh memory costs more than computing the results, on the host and on a GPU. So what is
-/// released is kept for the next run: as much as the last run took, and none once the pool is gone.
+/// released is kept for later runs. The filters of a pipeline take turns, so it is not only the
+/// last run's: up to twice what the largest of the last few took, and none once the pool is gone.
 template <class Memory>
 class Pool : public std::enable_shared_from_this<Pool<Memory>> {
 public:
@@ -28,21 +30,25 @@ public:
     std::vector<Item> items;
     {
       const std::lock_guard lock(mutex_);
-      room_ = 0;
+      std::size_t& sum = recent_[runs_++ % recent_.size()] = 0;
       for (const PoolRequest& request : requests) {
-        const auto fit = std::find_if(idle_.begin(), idle_.end(), [&](const Item& item) {
-          return item.memory && item.bytes >= request.least && item.bytes <= request.most;
+        const auto excess = [&](const Item& item) { return item.bytes - request.least; };
+        const auto fit = std::min_element(idle_.begin(), idle_.end(), [&](auto& a, auto& b) {
+          return excess(a) < excess(b); // Too small a size wraps around to a huge one.
         });
-        items.push_back(fit != idle_.end() ? std::move(*fit) : Item{nullptr, request.wanted});
-        room_ += items.back().bytes;
+        const bool fits = fit != idle_.end() && excess(*fit) <= request.most - request.least;
+        items.push_back(fits ? std::move(*fit) : Item{nullptr, request.wanted});
+        sum += items.back().bytes;
+        if (fits)
+          idle_.erase(fit);
       }
-      idle_.clear();
-      idle_.reserve(items.size()); // Releasing must not need memory.
+      idle_.reserve(recent_.size() * items.size()); // Releasing must not need memory.
+      makeRoom(sum);
     }
     std::vector<std::shared_ptr<Memory>> taken;
     taken.reserve(items.size()); // Nothing may fail while the memory has no owner.
     for (Item& item : items)
-      taken.emplace_back((item.memory ? std::move(item.memory) : make_(item.bytes)).release(),
+      taken.emplace_back((item.memory ? std::move(item.memory) : make(item.bytes)).release(),
                          [pool = this->weak_from_this(), bytes = item.bytes](Memory* released) {
                            Item spare{std::unique_ptr<Memory>(released), bytes};
                            if (const auto alive = pool.lock())
@@ -54,9 +60,7 @@ public:
   /// Frees what is idle, and returns how much that was.
   std::size_t clear() {
     const std::lock_guard lock(mutex_);
-    std::size_t sum = 0;
-    for (const Item& item : idle_)
-      sum += item.bytes;
+    const std::size_t sum = idleBytes();
     idle_.clear();
     return sum;
   }
@@ -67,18 +71,44 @@ private:
     std::size_t bytes;
   };
 
+  std::unique_ptr<Memory> make(std::size_t bytes) {
+    try {
+      return make_(bytes);
+    } catch (const std::exception&) {
+      if (clear() == 0)
+        throw;
+      return make_(bytes);
+    }
+  }
+
+  std::size_t idleBytes() const {
+    std::size_t sum = 0;
+    for (const Item& item : idle_)
+      sum += item.bytes;
+    return sum;
+  }
+
+  std::size_t room() const { return 2 * *std::max_element(recent_.begin(), recent_.end()); }
+
+  /// Frees what has been idle the longest.
+  void makeRoom(std::size_t bytes) {
+    while (!idle_.empty() && (idleBytes() + bytes > room() || idle_.size() == idle_.capacity()))
+      idle_.erase(idle_.begin());
+  }
+
   void giveBack(Item item) {
     const std::lock_guard lock(mutex_);
-    if (item.bytes <= room_ && idle_.size() < idle_.capacity()) {
-      room_ -= item.bytes;
-      idle_.push_back(std::move(item));
-    }
+    if (item.bytes > room())
+      return;
+    makeRoom(item.bytes);
+    idle_.push_back(std::move(item));
   }
 
   Make make_;
   std::mutex mutex_;
   std::vector<Item> idle_;
-  std::size_t room_ = 0;
+  std::array<std::size_t, 8> recent_{}; ///< What each of the last runs took.
+  std::size_t runs_ = 0;
 };
 
 } // namespace eddyline

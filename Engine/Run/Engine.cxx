@@ -53,6 +53,23 @@ Backend& Engine::gpuNumbered(GpuShare share) {
   return *gpus_.emplace_back(share.device, std::move(opened)).second;
 }
 
+std::shared_ptr<ResultPool> Engine::makePool() {
+  return std::make_shared<ResultPool>(
+      [](std::size_t bytes) { return std::make_unique<HostMemory>(bytes); });
+}
+
+std::vector<std::shared_ptr<HostMemory>>
+Engine::takeForFiles(const std::vector<PoolRequest>& requests, int threads) {
+  std::vector<std::shared_ptr<HostMemory>> taken = files_->take(requests);
+  const std::unique_lock turn = takeTurn();
+  for (const std::shared_ptr<HostMemory>& memory : taken)
+    if (gpuProcess_ == getpid() && memory->bytes() >= HostMemory::worthPinning) {
+      const CallersGpu callers;
+      gpus_[0].second->pin(*memory, threads);
+    }
+  return taken;
+}
+
 Engine::~Engine() {
   if (gpuProcess_ == 0)
     return;

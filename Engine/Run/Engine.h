@@ -27,17 +27,21 @@ public:
   Backend& gpuNumbered(GpuShare share);
   Backend& cpu() { return cpu_; }
   ResultPool& results() { return *results_; }
+  /// Memory to read files into. Once a GPU is in use it is pinned, so uploads need no staging.
+  std::vector<std::shared_ptr<HostMemory>> takeForFiles(const std::vector<PoolRequest>& requests,
+                                                        int threads);
 
   /// The back ends do one job at a time. A caller holds this lock while it uses them.
   std::unique_lock<std::recursive_mutex> takeTurn() { return std::unique_lock(turn_); }
 
 private:
+  static std::shared_ptr<ResultPool> makePool();
+
   std::recursive_mutex turn_;
   CpuBackend cpu_;
   std::vector<std::pair<int, std::unique_ptr<Backend>>> gpus_; ///< In the order of their opening.
   std::atomic<pid_t> gpuProcess_ = 0;                          ///< The process that opened them.
-  std::shared_ptr<ResultPool> results_ = std::make_shared<ResultPool>(
-      [](std::size_t bytes) { return std::make_unique<HostMemory>(bytes); });
+  std::shared_ptr<ResultPool> results_ = makePool(), files_ = makePool();
 };
 
 } // namespace eddyline

@@ -154,7 +154,7 @@ std::vector<ResultTarget> Run::takeMemory(const std::vector<PoolRequest>& reques
     for (const std::shared_ptr<HostMemory>& memory : engine_.results().take(requests))
       targets.push_back({{},
                          {memory, memory->data()},
-                         fromContext && options_.pinResults && backend().pin(*memory)});
+                         fromContext && options_.pinResults && backend().pin(*memory, threads())});
   return targets;
 }
 

@@ -58,6 +58,7 @@ class Output:
         self.report = decode(output.report)
         self.warnings = [decode(text) for text in output.warnings[: output.warning_count]]
         self.results: list[lib.Result] = output.results[: output.result_count]
+        self.grid, self.times = output.grid, output.times[: output.time_count]
 
     def keep(self, number: int) -> None:
         check(lib.keep(self._pointer, number))
@@ -107,18 +108,40 @@ def _deferring_interrupts(raised: list[BaseException]) -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
+Loads = Callable[[int, int, lib.Array], None]
+Aborts = Callable[[float], bool]
+
+
 def run(
+    engine: Engine, call: lib.Call, load: Loads = lambda *_: None, aborts: Aborts = lambda _: False
+) -> Output:
+    return _invoke(lambda output: lib.run(engine.handle, call, output), call, load, aborts)
+
+
+def read(
     engine: Engine,
     call: lib.Call,
-    load: Callable[[int, int, lib.Array], None] = lambda *_: None,
-    aborts: Callable[[float], bool] = lambda _share: False,
+    time: float = 0,
+    extent: Any = None,
+    aborts: Aborts = lambda _: False,
 ) -> Output:
-    """What either function raises ends the run, and is raised from here."""
+    """Without an extent it only describes the files."""
+    ends = extent and (ctypes.c_int32 * 6)(*extent)
+    return _invoke(
+        lambda output: lib.read(engine.handle, call, time, ends, output),
+        call,
+        lambda *_: None,
+        aborts,
+    )
+
+
+def _invoke(function: Callable[[Any], int], call: lib.Call, load: Loads, aborts: Aborts) -> Output:
+    """What a callback raises ends the run, and is raised from here."""
     raised: list[BaseException] = []
 
-    def stops(function: Callable[..., Any], *arguments: Any) -> bool:
+    def stops(callback: Callable[..., Any], *arguments: Any) -> bool:
         try:
-            return bool(function(*arguments) or raised)
+            return bool(callback(*arguments) or raised)
         except BaseException as error:
             raised.append(error)
             return True
@@ -128,7 +151,7 @@ def run(
     pointer = ctypes.POINTER(lib.Output)()
     try:
         with _deferring_interrupts(raised):
-            status = lib.run(engine.handle, call, pointer)
+            status = function(pointer)
             output = Output(pointer) if pointer else None
     finally:
         call.load, call.progress = lib.Load(0), lib.Progress(0)

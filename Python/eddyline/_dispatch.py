@@ -6,15 +6,19 @@ import json
 import re
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from . import _call
+from . import _library as lib
 from ._call import Engine, Error, RunWarning
 from ._grid import Grid
 
 _engines: list[Engine] = []
 _thread = threading.local()
 
+_FOR_EACH_AXIS = ("periodic", "sigma", "radius", "origin", "spacing", "dimensions")
 # Keywords that count only with another: their default, that other, and the values that it needs.
 _SWITCHED = {
     "fill_value": (0, "use_fill_value", (True,)),
@@ -41,7 +45,7 @@ def _as_list(keyword: str, value: Any) -> list[Any]:
         return [axis in value for axis in "xyz"]
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, str) or not hasattr(value, "__iter__"):
-        value = [value] * (3 if keyword in ("periodic", "sigma", "radius") else 1)
+        value = [value] * (3 if keyword in _FOR_EACH_AXIS else 1)
     values = [item.tolist() if hasattr(item, "tolist") else item for item in value]
     for item in values:
         is_number = isinstance(item, float) or (isinstance(item, int) and abs(item) < 2**63)
@@ -64,16 +68,39 @@ def _with_keywords(message: str, keywords: Any) -> str:
     return re.sub(r"\B'.*?'\B|\w+", lambda word: known.get(word[0], word[0]), message)
 
 
+@contextmanager
+def speaking_of(keywords: Any) -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        error.args = (_with_keywords(str(error), keywords),)
+        raise
+
+
+def _lists_of(keywords: dict[str, Any]) -> dict[str, list[Any]]:
+    return {key: _as_list(key, value) for key, value in keywords.items() if value is not None}
+
+
+def make_call(name: str, keywords: dict[str, Any]) -> lib.Call:
+    return _call.make_call(
+        name, {_camel_case(key): items for key, items in _lists_of(keywords).items()}
+    )
+
+
+def shared_engine() -> Engine:
+    _engines[:] = engines = _engines[:1] or [Engine()]
+    return engines[0]
+
+
 def run(name: str, data: Any, **keywords: Any) -> Any:
     """The first keyword chooses the array to work on."""
-    given = {key: _as_list(key, value) for key, value in keywords.items() if value is not None}
+    given = _lists_of(keywords)
     chosen = [item for key, items in given.items() if _names_an_array(key) for item in items]
     if not all(isinstance(item, str) for item in chosen):
         raise TypeError("Choose arrays by their names in the data.")
-    call = _call.make_call(name, {_camel_case(key): values for key, values in given.items()})
-    engine = next(iter(_engines[:1]), None) or Engine()
-    _engines[:], _thread.report = [engine], "{}"
-    try:
+    call = _call.make_call(name, {_camel_case(key): items for key, items in given.items()})
+    engine, _thread.report = shared_engine(), "{}"
+    with speaking_of(keywords):
         if isinstance(data, Grid):
             result, output = data._run(engine, call)
         elif any(kind.__name__ == "vtkDataObject" for kind in type(data).__mro__):
@@ -89,9 +116,6 @@ def run(name: str, data: Any, **keywords: Any) -> Any:
                 f"The data is of type {type(data).__name__}. Put arrays into an eddyline.Grid, or "
                 "give a dataset of VTK, PyVista or xarray."
             )
-    except Error as error:
-        error.args = (_with_keywords(str(error), keywords),)
-        raise
     _thread.report = output.report
     for key, (default, switch, needed) in _SWITCHED.items():
         if set(given.get(key, ())) - {default} and keywords[switch] not in needed:

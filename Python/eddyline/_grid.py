@@ -15,6 +15,7 @@ from ._arrays import DEFAULT_STREAM, Source, view_of
 from ._call import Error
 
 Results = dict[str, Any]
+_UPRIGHT = np.eye(3)
 
 
 class Surface(Results):
@@ -46,7 +47,8 @@ class Grid:
     `axes` names the arrays' dimensions with x, y, z, and c for components, which scalars leave out.
     The geometry is `spacing` and `origin`, or `coordinates` with an array for each axis, or the
     `points` of a rectilinear grid. Each is in the order x, y, z, and may leave out the axes that
-    `axes` does. The arrays are not copied, and each run reads them anew.
+    `axes` does. `direction` turns a uniform grid, with a column for each axis.
+    The arrays are not copied, and each run reads them anew.
     """
 
     def __init__(
@@ -56,6 +58,7 @@ class Grid:
         *,
         spacing: float | Sequence[float] | None = None,
         origin: float | Sequence[float] | None = None,
+        direction: Any = None,
         coordinates: Sequence[Any] | None = None,
         points: Any = None,
     ) -> None:
@@ -66,18 +69,22 @@ class Grid:
             raise Error(
                 f"axes is {axes!r}. Name each dimension once with x, y, z or c, as in 'zyxc'."
             )
-        if (points is not None) + (coordinates is not None) + (
-            spacing is not None or origin is not None
-        ) > 1:
+        is_uniform = spacing is not None or origin is not None or direction is not None
+        if (points is not None) + (coordinates is not None) + is_uniform > 1:
             raise Error("Give only one of spacing and origin, coordinates, and points.")
         self.arrays, self.axes = dict(arrays), axes
         self._space = axes.replace("c", "")
         self._size = self._size_of(self._sources())
-        self._spacing = self._triple("spacing", 1 if spacing is None else spacing, 1.0)
-        self._origin = self._triple("origin", 0 if origin is None else origin, 0.0)
+        self.spacing = self._triple("spacing", 1 if spacing is None else spacing, 1.0)
+        self.origin = self._triple("origin", 0 if origin is None else origin, 0.0)
+        self.direction = tuple(
+            _numbers("direction", _UPRIGHT if direction is None else direction).flat
+        )
+        if len(self.direction) != 9:
+            raise Error("direction is no 3 x 3 matrix. Give one with a column for each axis.")
         if points is not None:
             coordinates = self._lines_of(points)
-        self._coordinates = None if coordinates is None else self._checked(coordinates)
+        self.coordinates = None if coordinates is None else self._checked(coordinates)
 
     def _each_axis(self, name: str, values: Sequence[Any], absent: Any) -> list[Any]:
         present = sorted(self._space)
@@ -176,9 +183,8 @@ class Grid:
             array.name, array.tuples = _call.encode(source.name), math.prod(size.values())
             array.components = source.values.size // array.tuples
         extent = tuple(end for axis in "xyz" for end in (0, size[axis] - 1))
-        identity = (1, 0, 0, 0, 1, 0, 0, 0, 1)
-        grid = lib.Grid(extent, self._origin, self._spacing, identity, 1, len(arrays), arrays)
-        grid.set_coordinates(self._coordinates or ())
+        grid = lib.Grid(extent, self.origin, self.spacing, self.direction, 1, len(arrays), arrays)
+        grid.set_coordinates(self.coordinates or ())
         call.grids, call.grid_count = ctypes.pointer(grid), 1
         if sources[0].gpu is not None:
             call.on_gpu, call.gpu, call.stream = 1, sources[0].gpu, DEFAULT_STREAM

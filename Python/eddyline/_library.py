@@ -8,9 +8,9 @@ from typing import Any
 
 VERSION = 1
 OK, ERROR, ABORTED = range(3)
-POINT_DATA, CELL_DATA, FIELD_DATA, POINTS, TRIANGLES, TRIANGLE_OFFSETS, LINES, LINE_OFFSETS = range(
-    8
-)
+POINT_DATA, CELL_DATA, FIELD_DATA, POINTS = range(4)
+TRIANGLES, TRIANGLE_OFFSETS, LINES, LINE_OFFSETS, X_COORDINATES = range(4, 9)
+NUMBERS, IDS, BITS, TEXTS = range(4)
 # The eddyline_type of each of NumPy's kinds and sizes.
 TYPES = {
     name: n
@@ -111,8 +111,9 @@ class Result(Structure):
         components=c_int32,
         type=c_int32,
         role=c_int32,
-        attribute=c_int32,
-        grid=c_int64,
+        kind=c_int32,
+        attributes=c_int32,
+        grid=c_int32,
     )
 
 
@@ -123,6 +124,9 @@ class Output(Structure):
         results=POINTER(Result),
         warning_count=c_int32,
         result_count=c_int32,
+        grid=Grid,
+        times=POINTER(c_double),
+        time_count=c_int64,
     )
 
 
@@ -141,6 +145,9 @@ open_engine = _function("open", c_int32, c_int32, POINTER(address))
 close_engine = _function("close", None, address)
 describe = _function("describe", c_int32, POINTER(Call), POINTER(Traits))
 run = _function("run", c_int32, address, POINTER(Call), POINTER(POINTER(Output)))
+read = _function(
+    "read", c_int32, address, POINTER(Call), c_double, address, POINTER(POINTER(Output))
+)
 free_output = _function("free_output", None, POINTER(Output))
 keep = _function("keep", c_int32, POINTER(Output), c_int32)
 release = _function("release", None, address)

@@ -22,9 +22,10 @@ globals().update(proxy_classes())
 """
 
 
-def proxy_of(name: str) -> ElementTree.Element:
-    """The compiled plugin's proxy, without what needs its compiled parts."""
-    (proxy,) = ElementTree.parse(FILTERS[name]).iter("SourceProxy")
+def group_of(name: str) -> ElementTree.Element:
+    """The compiled plugin's proxy in its group, without what needs its compiled parts."""
+    (group,) = ElementTree.parse(FILTERS[name]).getroot()
+    (proxy,) = group
     proxy.set("class", f"eddyline._vtk.filters.vtk{name}")
     proxy.set("si_class", "vtkSIPythonSourceProxy")
     for velocity in proxy.iterfind("*[EddylineVelocityDomain]"):
@@ -36,12 +37,12 @@ def proxy_of(name: str) -> ElementTree.Element:
     for element in proxy.iter():
         element.attrib.pop("panel_widget", None)
         element.attrib.pop("icon", None)
-    return proxy
+    return group
 
 
 def configuration(*names: str) -> str:
     root = ElementTree.Element("ServerManagerConfiguration")
-    ElementTree.SubElement(root, "ProxyGroup", name="filters").extend(list(map(proxy_of, names)))
+    root.extend(list(map(group_of, names)))
     return ElementTree.tostring(root, encoding="unicode")
 
 

@@ -4,6 +4,7 @@ from ._call import Error, RunWarning
 from ._dispatch import last_report, release_memory
 from ._filters import fill_gaps, gradient, smooth, vortex, vortex_surface
 from ._grid import Grid, Surface
+from ._reader import read, read_series
 
 __all__ = [
     "Error",
@@ -13,6 +14,8 @@ __all__ = [
     "fill_gaps",
     "gradient",
     "last_report",
+    "read",
+    "read_series",
     "release_memory",
     "smooth",
     "vortex",

@@ -28,10 +28,10 @@ inline vtkSmartPointer<vtkImageData> makeImage(const RandomFlow& flow) {
   return makeImage(flow, Extent3::ofSize(Index3::filled(flow.size)));
 }
 
-/// 512 cubed samples of `value(at, c)`.
+/// `size` cubed samples of `value(at, c)`.
 template <class F>
-vtkSmartPointer<vtkImageData> makeCube(const char* name, int components, F value) {
-  const Extent3 box = Extent3::ofSize(Index3::filled(512));
+vtkSmartPointer<vtkImageData> makeCube(const char* name, int components, F value, int size = 512) {
+  const Extent3 box = Extent3::ofSize(Index3::filled(size));
   vtkNew<vtkFloatArray> array;
   array->SetName(name);
   array->SetNumberOfComponents(components);
@@ -56,15 +56,39 @@ vtkSmartPointer<vtkImageData> makeScalars(F value) {
 }
 
 /// Oblique waves, in which the Q surface around 5% of the volume has about 5 million triangles.
-inline vtkSmartPointer<vtkImageData> makeWaves() {
+inline vtkSmartPointer<vtkImageData> makeWaves(int size = 512) {
   std::vector<float> sine(1024);
   for (std::size_t i = 0; i < sine.size(); ++i)
     sine[i] = static_cast<float>(std::sin(static_cast<double>(i) * M_PI / 512));
-  return makeCube("u", 3, [&](Index3 at, int c) {
-    const int a = at[c], b = at[(c + 1) % 3], d = at[(c + 2) % 3];
-    return sine[(2 * a + 11 * b - 5 * d + 300 * c) & 1023] +
-           sine[(-4 * a + 6 * b + 14 * d + 170 * c) & 1023];
-  });
+  return makeCube(
+      "u", 3,
+      [&](Index3 at, int c) {
+        const int a = at[c], b = at[(c + 1) % 3], d = at[(c + 2) % 3];
+        return sine[(2 * a + 11 * b - 5 * d + 300 * c) & 1023] +
+               sine[(-4 * a + 6 * b + 14 * d + 170 * c) & 1023];
+      },
+      size);
+}
+
+/// One of those that write_files.py has written.
+inline std::string fileOf(const std::string& kind) {
+  return text(std::getenv("EDDYLINE_FILES"), "/", kind, ".vti");
+}
+
+inline void checkSame(vtkDataSet* read, vtkImageData* written) {
+  const auto valuesOf = [](vtkDataSet* data) {
+    return vtkFloatArray::SafeDownCast(data->GetPointData()->GetVectors());
+  };
+  vtkFloatArray* const values = valuesOf(written);
+  if (valuesOf(read) == nullptr ||
+      valuesOf(read)->GetNumberOfValues() != values->GetNumberOfValues())
+    fail("The file was not read whole.");
+  parallelFor(omp_get_max_threads(), 512,
+              [&, each = values->GetNumberOfValues() / 512](std::int64_t z) {
+                if (!std::equal(values->GetPointer(z * each), values->GetPointer(z * each) + each,
+                                valuesOf(read)->GetPointer(z * each)))
+                  fail("The file was read wrongly.");
+              });
 }
 
 inline double valueAt(vtkImageData* image, const char* name, Index3 at, int c = 0) {

@@ -18,13 +18,17 @@ using Lookup = std::function<double(int result, Index3 at, int c)>;
 template <class Real>
 class Input {
 public:
-  Input(int components, bool shell, double bandwidth) : bandwidth_(bandwidth), leaves_(1) {
-    const Extent3 box = leaves_[0].points = Extent3::ofSize(Index3::filled(flow.size));
+  Leaf& leaf() { return leaves_[0]; }
+
+  Input(int components, RandomFlow::Mask mask, double bandwidth,
+        Index3 size = Index3::filled(flow.size))
+      : bandwidth_(bandwidth), mask_(mask), leaves_(1) {
+    const Extent3 box = leaves_[0].points = Extent3::ofSize(size);
     values_.resize(components * box.count());
     parallelFor(omp_get_max_threads(), box.count(), [&](std::int64_t i) {
       for (int c = 0; c < components; ++c)
         values_[components * i + c] =
-            !shell || flow.inShell(box.point(i)) ? flow(box.point(i), c) : NAN;
+            mask == nullptr || (flow.*mask)(box.point(i)) ? flow(box.point(i), c) : NAN;
     });
     leaves_[0].arrays.values = {
         ArrayRef{reinterpret_cast<std::byte*>(values_.data()),
@@ -60,29 +64,34 @@ public:
         const std::vector<Index3> keys = context.download(pass.topology.keys, pass.topology.blocks);
         verify([&](int result, Index3 at, int c) {
           const TopologyView<3> onHost{keys.data(), nullptr, pass.topology.blocks};
-          return context.read(pass.fields[result + 1].plane<VolumeBlock, Real>(
-                                  onHost.find(VolumeBlock::keyOf(at)), c) +
-                              VolumeBlock::offsetOf(at));
+          const auto readIn = [&](auto shape) {
+            using Shape = decltype(shape);
+            return context.read(
+                pass.fields[result + 1].plane<Shape, Real>(onHost.find(Shape::keyOf(at)), c) +
+                Shape::offsetOf(at));
+          };
+          return pass.planar ? readIn(PlaneBlock{}) : readIn(VolumeBlock{});
         });
         record(name + "_ms", elapsed);
         record(name + "_share",
-               keys.size() * VolumeBlock::size * sampleBytes / elapsed / bandwidth_);
+               keys.size() * job.grid().blockSize() * sampleBytes / elapsed / bandwidth_);
       });
     });
   }
 
-  void timeVorticityAndQ(const std::string& name, int order, bool shell = false) {
+  void timeVorticityAndQ(const std::string& name, int order) {
     Differentiate op;
     op.rule.order = order;
     op.addQuantity("Vorticity", "w");
     op.addQuantity("Q Criterion", "Q");
     time(name, op, [&](const Lookup& result) {
-      flow.check(order, shell, 0, [&](Index3 at, int c) { return result(c / 3, at, c % 3); });
+      flow.check(order, mask_, 0, [&](Index3 at, int c) { return result(c / 3, at, c % 3); });
     });
   }
 
 private:
   double bandwidth_;
+  RandomFlow::Mask mask_;
   std::vector<Real> values_;
   std::vector<Leaf> leaves_;
 };
@@ -119,7 +128,7 @@ void timeGradient(const std::string& name, Input<float>& input, int components) 
 }
 
 void ofVectors(double bandwidth) {
-  Input<float> dense(3, false, bandwidth);
+  Input<float> dense(3, nullptr, bandwidth);
   dense.timeVorticityAndQ("kernel", 2);
   dense.timeVorticityAndQ("kernel_order8", 8);
   timeGradient("kernel_vector_gradient", dense, 3);
@@ -129,8 +138,16 @@ void ofVectors(double bandwidth) {
     expect("Lambda2", [&](Index3 at) { return result(0, at, 0) - lambda2(flow.gradient(at, 2)); });
   });
   op = {};
+  op.addQuantity("Liutex Magnitude", "R"); // The slowest. It lies between 0 and the vorticity.
+  dense.time("kernel_liutex", op, [](const Lookup& result) {
+    expect("Liutex", [&](Index3 at) {
+      const auto w = flow.vorticityAndQ(at, 2);
+      return result(0, at, 0) - std::clamp(result(0, at, 0), 0.0, std::hypot(w[0], w[1], w[2]));
+    });
+  });
+  op = {};
   op.addQuantity("Divergence", "Divergence");
-  dense.time("kernel_general", op, [](const Lookup& result) {
+  dense.time("kernel_divergence", op, [](const Lookup& result) {
     expect("divergence", [&](Index3 at) {
       const RandomFlow::Gradient j = flow.gradient(at, 2);
       return result(0, at, 0) - (j[0][0] + j[1][1] + j[2][2]);
@@ -139,7 +156,7 @@ void ofVectors(double bandwidth) {
 }
 
 void ofScalars(double bandwidth) {
-  Input<float> scalar(1, false, bandwidth);
+  Input<float> scalar(1, nullptr, bandwidth);
   timeGradient("kernel_scalar_gradient", scalar, 1);
   Smooth smooth;
   smooth.sigma = {{2, 2, 2}};
@@ -147,12 +164,33 @@ void ofScalars(double bandwidth) {
     flow.checkGaussian([&](Index3 at) { return result(0, at, 0); });
   });
   smooth.kernel = Smooth::Kernel::median;
-  scalar.time("kernel_median", smooth, [](const Lookup& result) {
-    expect("median", [&](Index3 centre) {
-      std::vector<float> window;
-      Extent3::at(centre).grow(1).forEach([&](Index3 at) { window.push_back(flow(at, 0)); });
-      std::sort(window.begin(), window.end());
-      return result(0, centre, 0) - window[13];
+  for (const int radius : {1, 2}) {
+    smooth.radius = Index3::filled(radius);
+    scalar.time(radius == 1 ? "kernel_median" : "kernel_median_2", smooth,
+                [&](const Lookup& result) {
+                  flow.checkMedian(radius, [&](Index3 at) { return result(0, at, 0); });
+                });
+  }
+}
+
+/// Only the first interval differs, so that the results can be checked by the even grid's formula.
+void ofStretchedAxes(double bandwidth) {
+  Input<float> input(3, nullptr, bandwidth);
+  for (std::vector<double>& x : input.leaf().coordinates)
+    for (int i = 0; i < flow.size; ++i)
+      x.push_back(i + (i == 0 ? -0.5 : 0));
+  input.timeVorticityAndQ("kernel_stretched", 2);
+}
+
+void ofPlanes(double bandwidth) {
+  Input<float> input(3, nullptr, bandwidth, {{8192, 8192, 1}});
+  Differentiate op;
+  op.addQuantity("Vorticity", "w");
+  op.addQuantity("Q Criterion", "Q");
+  input.time("kernel_plane", op, [](const Lookup& result) {
+    expect("vorticity", [&](Index3 at) {
+      at[2] = 0;
+      return result(0, at, 2) - flow.vorticityAndQ(at, 2)[2];
     });
   });
 }
@@ -163,7 +201,11 @@ int main() {
   const double bandwidth = copyBandwidth(DeviceContext());
   record("copy_tb_s", bandwidth / 1e9);
   ofVectors(bandwidth);
-  Input<float>(3, true, bandwidth).timeVorticityAndQ("kernel_shell", 2, true);
-  Input<double>(3, false, bandwidth).timeVorticityAndQ("kernel_double", 2);
+  Input<float>(3, &RandomFlow::inShell, bandwidth).timeVorticityAndQ("kernel_shell", 2);
+  Input<float>(3, &RandomFlow::betweenBalls, bandwidth).timeVorticityAndQ("kernel_balls", 2);
+  Input<float>(3, &RandomFlow::inPores, bandwidth).timeVorticityAndQ("kernel_porous", 2);
+  ofStretchedAxes(bandwidth);
+  ofPlanes(bandwidth);
+  Input<double>(3, nullptr, bandwidth).timeVorticityAndQ("kernel_double", 2);
   ofScalars(bandwidth);
 }

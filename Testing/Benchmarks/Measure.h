@@ -62,6 +62,22 @@ struct RandomFlow {
     return square < 0.45 * 0.45 * size * size && square >= 0.40668 * 0.40668 * size * size;
   }
 
+  /// Outside of balls of radius 12, one at a random place in each cube of 42, which hold a tenth.
+  bool betweenBalls(Index3 at) const {
+    const std::uint32_t cube = scramble(at[0] / 42 + 64 * (at[1] / 42) + 4096 * (at[2] / 42));
+    int square = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int away = at[axis] % 42 - 12 - static_cast<int>((cube >> 8 * axis & 255) % 18);
+      square += away * away;
+    }
+    return square > 144;
+  }
+
+  /// Seven tenths of the samples, at random.
+  bool inPores(Index3 at) const { return RandomFlow{size, 0}(at, 0) > 0.3F; }
+
+  using Mask = bool (RandomFlow::*)(Index3) const;
+
   template <class T>
   void fill(const Extent3& box, T* tuples) const {
     const Extent3 lines = box.lineStarts();
@@ -116,16 +132,30 @@ struct RandomFlow {
     }
   }
 
+  /// The same for its median, along the cube's diagonal.
+  template <class F>
+  void checkMedian(int radius, F result) const {
+    for (int i = radius; i < size - radius; ++i) {
+      std::vector<float> window;
+      Extent3::at(Index3::filled(i)).grow(radius).forEach([&](Index3 at) {
+        window.push_back((*this)(at, 0));
+      });
+      std::sort(window.begin(), window.end());
+      if (result(Index3::filled(i)) != window[window.size() / 2])
+        fail("Wrong median at ", i, " along the diagonal.");
+    }
+  }
+
   /// Compares `result(at, c)` with component c of vorticity and Q, from `first` on, at random
   /// interior samples.
   template <class F>
-  void check(int order, bool shell, int first, F result) const {
+  void check(int order, Mask mask, int first, F result) const {
     for (std::uint32_t checked = 0, draw = 0; checked < 500;) {
       const Index3 at =
           Index3::generate([&](int) { return 4 + int(scramble(++draw) % (size - 8)); });
-      bool interior = true;
-      for (int face = 0; face < 6 && shell; ++face)
-        interior = interior && inShell(at + Index3::along(face / 2, face % 2 * 2 - 1));
+      bool interior = mask == nullptr || (this->*mask)(at);
+      for (int face = 0; face < 6 && mask != nullptr; ++face)
+        interior = interior && (this->*mask)(at + Index3::along(face / 2, face % 2 * 2 - 1));
       checked += interior ? 1 : 0;
       for (int c = first; c < 4 && interior; ++c)
         if (!(std::abs(result(at, c) - vorticityAndQ(at, order)[c]) < 1e-5))

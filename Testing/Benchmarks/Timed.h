@@ -58,6 +58,11 @@ struct Timed {
 void surface();
 void gaussian();
 void gaps();
+void fractions();
+void chain();
+void medians();
+// That of Files.cxx.
+void files();
 // That of Extremes.cxx.
 void extremes();
 

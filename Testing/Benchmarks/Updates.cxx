@@ -42,7 +42,7 @@ struct Vortex : Timed<vtkEddylineVortex> {
                        makeImage(flow, box.intersect(tiles.refine(edges))));
       });
       const double elapsed = updateWith(tree);
-      flow.check(2, false, 0, [&](Index3 at, int c) {
+      flow.check(2, nullptr, 0, [&](Index3 at, int c) {
         const Index3 tile = Extent3::at(at).coarsen(edges).lo;
         auto* output = vtkMultiBlockDataSet::SafeDownCast(filter->GetOutput());
         return resultAt(vtkImageData::SafeDownCast(output->GetBlock(
@@ -53,8 +53,9 @@ struct Vortex : Timed<vtkEddylineVortex> {
     });
   }
 
-  void check(const RandomFlow& flow, int firstComponent = 0, bool shell = false) const {
-    flow.check(2, shell, firstComponent,
+  void check(const RandomFlow& flow, int firstComponent = 0,
+             RandomFlow::Mask mask = nullptr) const {
+    flow.check(2, mask, firstComponent,
                [&](Index3 at, int c) { return resultAt(filter->GetImageDataOutput(), at, c); });
   }
 };
@@ -64,6 +65,10 @@ void firstRun() {
   vortex.filter->SetInputDataObject(makeImage({512}));
   record("first_ms", vortex.update());
   vortex.check({512});
+  const Vortex second;
+  record("second_first_ms", second.updateWith(makeImage({512, 2})));
+  second.check({512, 2});
+  record("second_warm_ms", second.timeOnNew(3, {512, 2}));
 }
 
 void hostMemory() {
@@ -96,23 +101,33 @@ void patches() {
   record("patches_30000_ms", vortex.timeOnPatches({{30, 40, 25}}, 16, 0));
 }
 
-void shell() {
+double timeMasked(const Vortex& vortex, RandomFlow::Mask isValid) {
   const RandomFlow flow{512};
   const vtkSmartPointer<vtkImageData> input = makeImage(flow);
   vtkNew<vtkUnsignedCharArray> mask;
   mask->SetName("mask");
   Extent3::ofSize(Index3::filled(512)).forEach([&](Index3 at) {
-    mask->InsertNextValue(flow.inShell(at));
+    mask->InsertNextValue((flow.*isValid)(at));
   });
   input->GetPointData()->AddArray(mask);
-  const Vortex vortex;
   vortex.filter->SetInputDataObject(input);
   vortex.filter->SetMaskArray("mask");
-  record("shell_ms", median(5, [&] {
-           input->Modified();
-           return vortex.update();
-         }));
-  vortex.check(flow, 0, true);
+  const double elapsed = median(5, [&] {
+    input->Modified();
+    return vortex.update();
+  });
+  vortex.check(flow, 0, isValid);
+  return elapsed;
+}
+
+void porous() {
+  record("porous_floor_ms", busFloor(13 * samples, 16 * samples));
+  record("porous_ms", timeMasked(Vortex(), &RandomFlow::inPores));
+}
+
+void shell() {
+  const Vortex vortex;
+  record("shell_ms", timeMasked(vortex, &RandomFlow::inShell));
   const double inBlocks = 512 * vortex.reported("blocks");
   record("shell_upload_ratio", vortex.reported("uploaded_bytes") / (12 * inBlocks));
   record("shell_memory_ratio", vortex.reported("peak_device_bytes") / (28 * inBlocks));
@@ -145,6 +160,15 @@ void manyRuns() {
 }
 
 void cpu(int size) {
+  const std::int64_t each = std::int64_t{14} * size * size; // 12 bytes in and 16 out.
+  std::vector<char> from(each * size, 1), to(from.size());
+  record(text("copy_", size, "_ms"), median(5, [&] {
+           return milliseconds([&] {
+             parallelFor(omp_get_max_threads(), size, [&](std::int64_t z) {
+               std::copy_n(&from[z * each], each, &to[z * each]);
+             });
+           });
+         }));
   record(text("cpu_", size, "_ms"), Vortex(vtkEddylineFilter::CPU).timeOnNew(5, {size}));
 }
 
@@ -162,6 +186,11 @@ int main(int count, char** arguments) {
                                                            {"surface", surface},
                                                            {"gaussian", gaussian},
                                                            {"gaps", gaps},
+                                                           {"porous", porous},
+                                                           {"fractions", fractions},
+                                                           {"chain", chain},
+                                                           {"medians", medians},
+                                                           {"files", files},
                                                            {"extremes", extremes},
                                                            {"cpu256", [] { cpu(256); }},
                                                            {"cpu512", [] { cpu(512); }}};

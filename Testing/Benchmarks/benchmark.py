@@ -8,13 +8,14 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 # A name, the figure as an expression of measured ones, and its bound.
 TARGETS = [
-    ("Stencil kernel: share of copy bandwidth", "kernel_share", ">=", 0.85),
+    ("Stencil kernel: share of copy bandwidth", "kernel_share", ">=", 0.9),
     ("The same in double", "kernel_double_share", ">=", 0.75),
-    ("The same at order 8", "kernel_order8_share", ">=", 0.5),
+    ("The same at order 8", "kernel_order8_share", ">=", 0.65),
     ("The same on a 10% shell, counting whole blocks", "kernel_shell_share", ">=", 0.65),
     (
         "Kernel: best of CuPy, JAX and PyTorch over ours",
@@ -23,7 +24,7 @@ TARGETS = [
         2.5,
     ),
     ("Kernel: Lambda2 over vorticity and Q", "kernel_lambda2_ms / kernel_ms", "<=", 1.5),
-    ("Update(), new input, over the bus floor", "update_ms / floor_ms", "<=", 1.3),
+    ("Update(), new input, over the bus floor", "update_ms / floor_ms", "<=", 1.2),
     ("vtkGradientFilter over Update()", "vtk_512_ms / update_ms", ">=", 20),
     ("First run in a process, ms", "first_ms", "<=", 800),
     ("Host memory beyond input, results and context, MiB", "host_extra_mib", "<=", 256),
@@ -85,6 +86,42 @@ TARGETS = [
     ("CPU, 256^3, 2 threads: NumPy over ours", "numpy_256_ms / package_256_ms", ">=", 15),
     ("A call on 16^3, ms", "max(tiny_device_ms, tiny_gpu_ms, tiny_cpu_ms)", "<=", 1),
     ("import eddyline beyond NumPy, s", "import_s", "<=", 0.2),
+    ("VTK's reader over ours: raw", "vtk_read_raw_ms / read_raw_ms", ">=", 8),
+    ("The same: zlib", "vtk_read_zlib_ms / read_zlib_ms", ">=", 10),
+    ("The same: base64", "vtk_read_base64_ms / read_base64_ms", ">=", 10),
+    (
+        "File to surface, stock over ours: raw",
+        "(vtk_read_raw_ms + vtk_surface_ms) / file_surface_raw_ms",
+        ">=",
+        20,
+    ),
+    ("The same: zlib", "(vtk_read_zlib_ms + vtk_surface_ms) / file_surface_zlib_ms", ">=", 10),
+    ("A step of a series over the upload", "series_step_ms / series_upload_ms", "<=", 2),
+    ("Host memory to surface over the upload", "surface_ms / upload_ms", "<=", 1.4),
+    ("512 patches over the bus floor", "patches_512_ms / floor_ms", "<=", 1.5),
+    ("A porous mask over its bus floor", "porous_ms / porous_floor_ms", "<=", 1.4),
+    ("Smooth and then a surface over the surface", "smoothed_ms / unsmoothed_ms", "<=", 1.6),
+    ("1024^3, from 5% to 2%, ms", "fraction_1024_ms", "<=", 40),
+    ("512^3, from 2% to 30%, ms", "fraction_512_ms", "<=", 30),
+    *(
+        (f"Share of copy bandwidth: {case}", f"kernel_{case}_share", ">=", 0.7)
+        for case in (
+            "scalar_gradient",
+            "vector_gradient",
+            "divergence",
+            "liutex",
+            "stretched",
+            "plane",
+        )
+    ),
+    ("The same between balls", "kernel_balls_share", ">=", 0.6),
+    ("Fill Gaps, a ball, over its bus floor", "gaps_50_ms / gaps_floor_ms", "<=", 2.5),
+    ("The same for scattered gaps", "scattered_gaps_ms / scattered_floor_ms", "<=", 10),
+    ("Median, radius 2 over 1: GPU", "kernel_median_2_ms / kernel_median_ms", "<=", 10),
+    ("The same: CPU", "cpu_median_2_ms / cpu_median_1_ms", "<=", 10),
+    ("CPU over a copy: 2 threads", "cpu_256_ms / copy_256_ms", "<=", 2),
+    ("The same: all threads", "cpu_512_ms / copy_512_ms", "<=", 2),
+    ("A second filter: first run over warm", "second_first_ms / second_warm_ms", "<=", 1.5),
 ]
 for part in (100, 10, 1):
     TARGETS += [
@@ -106,10 +143,10 @@ CHART = {
 }
 
 
-def commands(programs, peer):
+def commands(programs, peer, folder):
     updates = programs / "bench-updates"
     cases = ["first", "memory", "image", "patches", "shell", "limited", "huge", "many", "cpu512"]
-    cases += ["surface", "gaussian", "gaps"]
+    cases += ["surface", "gaussian", "gaps", "porous", "fractions", "chain", "medians"]
     cores = str(len(os.sched_getaffinity(0)))
     here = Path(__file__).parent
     paths = [programs.parent / "lib" / "python", here, os.environ.get("PYTHONPATH")]
@@ -121,6 +158,9 @@ def commands(programs, peer):
         "grid": [programs / "bench-grid"],
         **{f"vtk{case}": [peer, case, cores] for case in ("512", "surface", "gaussian")},
         "vtk256": [peer, "256", "2"],
+        "write": [sys.executable, here / "write_files.py", folder],
+        "files": [f"EDDYLINE_FILES={folder}", updates, "files"],
+        "vtkfiles": [f"EDDYLINE_FILES={folder}", peer, "files", cores],
         "arrays": [sys.executable, here / "array_peers.py"],
         "cupy": [package, sys.executable, here / "device_arrays.py"],
         "fronts": [package, "pvpython", here / "front_ends.py", "gpu"],
@@ -173,10 +213,11 @@ def main():
     parser.add_argument("--programs", type=Path, default=Path("build/bin"))
     parser.add_argument("--peer", type=Path, default=Path("build-peer/bench-peer"))
     parser.add_argument("--output", type=Path, default=Path("build"))
-    parser.add_argument("cases", nargs="*", help="all by default")
+    parser.add_argument("cases", nargs="*", help="all by default; `write` comes before the files")
     arguments = parser.parse_args()
-    known = commands(arguments.programs, arguments.peer)
-    figures, notes, failed = measure({case: known[case] for case in arguments.cases or known})
+    with tempfile.TemporaryDirectory() as folder:
+        known = commands(arguments.programs, arguments.peer, folder)
+        figures, notes, failed = measure({case: known[case] for case in arguments.cases or known})
 
     rows = list(judge(figures))
     if arguments.cases and not failed:  # The other targets were not asked for.

@@ -35,7 +35,9 @@ def test_the_demo_names_why_it_cannot_go_on(tmp_path):
     assert "There is no file" in demo(tmp_path / "none.vti", picture).stderr
     assert "looks like a velocity" in demo(save(scalar, tmp_path / "p.vti"), picture).stderr
     done = demo(save(image(u=np.ones((3, 3, 3, 3))), tmp_path / "u.vti", "Appended"), picture)
-    assert "27 samples" in done.stdout or "Save it with the data mode Binary" in done.stderr
+    assert "27 samples" in done.stdout
+    (tmp_path / "u.vti").write_bytes((tmp_path / "u.vti").read_bytes()[:300])
+    assert "is cut short" in demo(tmp_path / "u.vti", picture).stderr
 
 
 @pytest.mark.parametrize(

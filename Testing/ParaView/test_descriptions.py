@@ -14,7 +14,7 @@ from Support.programs import ROOT
 from vtkmodules.vtkCommonExecutionModel import vtkPassInputTypeAlgorithm
 from vtkmodules.vtkFiltersPython import vtkPythonAlgorithm
 
-FILTERS = [name[3:] for name in dir(eddyline) if hasattr(simple, name[3:]) and name[:3] == "vtk"]
+FILTERS = [name[3:] for name in dir(eddyline) if name[:3] == "vtk" and "Reader" not in name]
 MANUAL = (ROOT / "Documentation" / "Filters.md").read_text()
 SECTIONS = {part.split("\n")[0].replace(" ", ""): part for part in MANUAL.split("\n## ")}
 INHERITED = dir(vtkPassInputTypeAlgorithm) + dir(vtkPythonAlgorithm)
@@ -68,7 +68,19 @@ def picks_an_array(field):
 def test_all_filters_are_checked():
     sections = [name for name in SECTIONS if name.startswith("Eddyline")]
     proxies = [name for name in dir(simple) if name.startswith("Eddyline")]
-    assert sorted(FILTERS) == sorted(sections) == sorted(proxies) != []
+    assert sorted(FILTERS) == sorted(sections) != []
+    assert sorted(proxies) == sorted([*FILTERS, "EddylineReader"])
+
+
+def test_the_reader_has_the_defaults_of_its_xml_and_its_manual():
+    proxy, reader = simple.servermanager.sources.EddylineReader(), eddyline.vtkEddylineReader()
+    manual = (ROOT / "Documentation" / "Reader.md").read_text()
+    for key in set(proxy.ListProperties()) - {"TimestepValues", "PointArrayInfo", "CellArrayInfo"}:
+        field = proxy.GetProperty(key).SMProperty
+        assert f"`{key}`" in manual
+        if not field.GetRepeatable():
+            values = [field.GetElement(n) for n in range(field.GetNumberOfElements())]
+            assert values == as_list(getattr(reader, "Get" + key)()), key
 
 
 @pytest.mark.parametrize("name", FILTERS)

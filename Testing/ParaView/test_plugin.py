@@ -90,7 +90,7 @@ def test_public_names_and_defaults(name):
     proxy = getattr(simple, name)(Input=source)
     promised = PUBLIC["filters"][name]
     shared = {key: value for part in promised["shares"] for key, value in PUBLIC[part].items()}
-    if "Velocity" in promised["properties"] and not filters.IS_COMPILED:
+    if "Velocity" in shared and not filters.IS_COMPILED:
         assert report_of(proxy)["arrays"] == ["velocity"]  # It is guessed as the filter runs.
         proxy.Velocity = ["POINTS", "velocity"]
     proxy.UpdatePipeline()
@@ -169,3 +169,28 @@ def test_the_surface_equals_a_contour_of_the_criterion(device):
     assert ours.CellData["Area"].GetRange() == pytest.approx(
         theirs.CellData["Area"].GetRange(), rel=1e-4
     )
+
+
+def test_the_reader_gives_each_rank_its_piece_of_each_step(device, tmp_path):
+    flows = np.random.default_rng(0).normal(size=(2, 20, 12, 10))
+    paths = [
+        str(save(image(f=f, g=-f), tmp_path / f"{n}.vti", "Appended")) for n, f in enumerate(flows)
+    ]
+    source = simple.EddylineReader(FileNames=paths)
+    assert (list(source.TimestepValues), list(source.PointArrayStatus)) == ([0, 1], ["f", "g"])
+    source.PointArrayStatus = ["g"]
+    source.UpdatePipeline()
+    assert source.PointData.keys() == ["g"]
+    assert source.GetDataInformation().GetNumberOfPoints() < 1.3 * flows[0].size
+    gradient = simple.EddylineGradient(Input=source, Device=device)
+    expected = reference.gradient(-flows[1], reference.indices(flows[1]))
+    last = simple.ForceTime(Input=gradient, ForcedTime=1)
+    assert_close(gathered(last, "Gradient", flows[1].shape), expected, 1e-13)
+
+
+def test_open_data_file_takes_npy_and_leaves_vti_to_paraview(tmp_path):
+    np.save(tmp_path / "f.npy", np.ones((4, 5, 6)))
+    source = simple.OpenDataFile(str(tmp_path / "f.npy"))
+    source.UpdatePipeline()
+    assert source.GetDataInformation().GetBounds() == (0, 5, 0, 4, 0, 3)
+    assert simple.OpenDataFile(SAMPLE).GetXMLName() == "XMLImageDataReader"

@@ -38,7 +38,17 @@ def default_of(field):
     return [value if value[0].isalpha() else float(value) for value in values]
 
 
-@pytest.mark.parametrize("path", PROXIES, ids=lambda path: path.stem)
+def test_the_readers_keywords_are_the_properties_of_the_xml():
+    fields = ElementTree.parse(next(path for path in PROXIES if path.stem == "Reader"))
+    for field in fields.iterfind(".//SourceProxy/*[@default_values]"):
+        function = eddyline.read_series if field.get("name") == "Prefetch" else eddyline.read
+        default = inspect.signature(function).parameters[snake_case(field.get("name"))].default
+        assert {default} - {""} == set(default_of(field))
+
+
+@pytest.mark.parametrize(
+    "path", [path for path in PROXIES if path.stem != "Reader"], ids=lambda path: path.stem
+)
 def test_the_keywords_are_the_properties_of_the_xml(path):
     fields = ElementTree.parse(path).iterfind(".//SourceProxy/*[@command]")
     expected = {snake_case(field.get("name")): default_of(field) for field in fields}

@@ -120,10 +120,12 @@ BAD_PROPERTIES = [
 
 
 @contextlib.contextmanager
-def memory_cap(spare_mib, applies=True):
+def memory_cap(spare_mib, applies=True, skips=True):
     """Lets the process map only that much more. All ranks call this, so that they skip alike."""
     if "asan" in os.environ.get("LD_PRELOAD", ""):
-        pytest.skip("the sanitizer cannot work under a cap")
+        if skips:
+            pytest.skip("the sanitizer cannot work under a cap")
+        applies = False
     before = resource.getrlimit(resource.RLIMIT_AS)
     mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     if applies:

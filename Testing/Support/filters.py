@@ -22,7 +22,9 @@ class Run:
 
             keep.CallDataType = VTK_STRING
             algorithm.AddObserver(event, keep)
-        if data.IsA("vtkAlgorithm"):
+        if data is None:
+            algorithm.GetExecutive().AddObserver("ErrorEvent", lambda *_: None)  # It adds no cause.
+        elif data.IsA("vtkAlgorithm"):
             algorithm.SetInputConnection(data.GetOutputPort())
         else:
             algorithm.SetInputDataObject(data)

@@ -6,23 +6,27 @@
 namespace eddyline {
 namespace {
 
-TEST(ResultPool, KeepsOnlyTheLastRunsMemoryAndNeverWhatIsHeld) {
+TEST(ResultPool, ServesRunsInTurnWithinTwiceTheLargestAndNeverWithWhatIsHeld) {
+  int made = 0;
   auto pool = std::make_shared<ResultPool>(
-      [](std::size_t bytes) { return std::make_unique<HostMemory>(bytes); });
+      [&](std::size_t bytes) { return ++made, std::make_unique<HostMemory>(bytes); });
   const auto take = [&](std::size_t bytes) { return pool->take({{bytes, bytes, 2 * bytes}}); };
-  auto first = take(4 * mebibyte);
-  auto second = take(4 * mebibyte);
-  EXPECT_NE(first[0]->data(), second[0]->data());
-  const std::byte* const released = first[0]->data();
-  first.clear();
-  second.clear();
-  EXPECT_EQ(take(3 * mebibyte)[0]->data(), released);
-  EXPECT_EQ(pool->clear(), 4 * mebibyte);
-  take(4 * mebibyte);
-  const auto held = take(mebibyte);
-  EXPECT_EQ(pool->clear(), 0U);
+  for (int round = 0; round < 9; ++round)
+    for (const int size : {16, 1, 3})
+      take(size * mebibyte);
+  EXPECT_EQ(made, 3);
+
+  std::vector held{take(16 * mebibyte), take(16 * mebibyte), take(16 * mebibyte)};
+  EXPECT_EQ(made, 5);
+  held.clear();
+  EXPECT_EQ(pool->clear(), 32 * mebibyte);
+  take(16 * mebibyte);
+  for (int run = 0; run < 8; ++run)
+    take(mebibyte);
+  EXPECT_EQ(pool->clear(), mebibyte);
+  const auto last = take(mebibyte);
   pool.reset();
-  held[0]->touch(1);
+  last[0]->touch(1);
 }
 
 TEST(HostMemory, TooMuchIsAnErrorThatSaysSo) {

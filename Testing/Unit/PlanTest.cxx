@@ -155,7 +155,7 @@ TEST(StoreBatch, CopiesEachResultSampleOnce) {
   Staging upload(up.data(), up.data()), download(down.data(), down.data());
   for (std::vector<float>& leaf : stored.values)
     std::fill(leaf.begin(), leaf.end(), 0);
-  for (const StoreBatch::Copy& copy : packStore(stored.job, pass, {0, pass.stripCount()},
+  for (const RowsCopy& copy : packStore(stored.job, pass, {0, pass.stripCount()},
                                                 stored.blocks.fieldViews(), upload, download)
                                           .copies)
     for (std::size_t row = 0; row < copy.rows; ++row)

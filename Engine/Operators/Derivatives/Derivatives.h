@@ -43,6 +43,8 @@ struct DerivativeStencil {
 
   bool plain;   ///< Whether the grid is one plain lattice.
   Index3 world; ///< If so, the world's axis for each of the grid's.
+  /// Whether it is one lattice, uniform or not, whose axes lie along x, y and z in that order.
+  bool upright, stretched;
   PlainGrid<float> plainInFloat;
   PlainGrid<double> plainInDouble;
 
@@ -117,6 +119,13 @@ struct StarValidity {
   }
 };
 
+/// What a kernel is compiled for, so that it sheds the rest.
+struct Known {
+  bool upright = false;
+  bool stretched = false; ///< If it is upright.
+  int components = 0;     ///< 0 for any number.
+};
+
 /// What it takes to differentiate in one block.
 template <class Shape, class Real>
 struct BlockDerivatives {
@@ -124,18 +133,22 @@ struct BlockDerivatives {
   const DerivativeStencil& stencil;
   BlockStar<Shape> star;
   const MappedLattice* lattice;
-  /// A kernel that is compiled for three components on a plain grid says so, and sheds the rest.
-  bool plainVector;
+  Known known;
 
   EDDYLINE_HD BlockDerivatives(const StageArgs& stageArgs, const DerivativeStencil& parameters,
-                               int block, bool isPlainVector = false)
+                               int block, Known knowledge = {})
       : args(stageArgs), stencil(parameters), star(BlockStar<Shape>::around(args.topology, block)),
-        lattice(isPlainVector ? args.mapping.lattices
-                              : &args.mapping.latticeOf(args.topology.keys[block])),
-        plainVector(isPlainVector) {}
+        lattice(knowledge.upright ? args.mapping.lattices
+                                  : &args.mapping.latticeOf(args.topology.keys[block])),
+        known(knowledge) {}
 
   EDDYLINE_HD MaskView<Shape> valid() const { return {args.valid}; }
-  EDDYLINE_HD int components() const { return plainVector ? 3 : args.input.components; }
+  EDDYLINE_HD bool isStretched() const {
+    return known.upright ? known.stretched : lattice->stretched;
+  }
+  EDDYLINE_HD int components() const {
+    return known.components > 0 ? known.components : args.input.components;
+  }
 
   EDDYLINE_HD const Real* at(Slot slot, int component) const {
     return &FieldView<Shape, const Real>{static_cast<const Real*>(args.input.data),
@@ -153,7 +166,7 @@ struct BlockDerivatives {
 
   EDDYLINE_HD const CentralWeights<Real>& centralWeights(int axis) const {
     return args.table<CentralWeights<Real>>(
-        stencil.central)[lattice->stretched ? 1 + firstCoordinate(axis) / Shape::edge(0) : 0];
+        stencil.central)[isStretched() ? 1 + firstCoordinate(axis) / Shape::edge(0) : 0];
   }
 
   /// The field's components that hold the velocity along each world axis. With two components,
@@ -194,7 +207,7 @@ struct BlockDerivatives {
 
 private:
   EDDYLINE_HD Real weight(int offset, int axis, Window window, int step, int degree) const {
-    if (plainVector || !lattice->stretched)
+    if (!isStretched())
       return args.table<WindowWeights<Real>>(stencil.windows)
           ->of[degree - 1][window.below][window.above][window.below + step];
     const double* x = args.mapping.coordinates + firstCoordinate(axis) + Shape::local(offset, axis);

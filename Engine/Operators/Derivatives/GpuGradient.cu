@@ -6,11 +6,14 @@ namespace {
 using namespace device;
 
 /// Writes the outputs of `N` samples, given `derivatives(component, degree)` along the grid's axes.
-template <int N, class Shape, class Real, class F>
+template <int N, class Form, class Shape, class Real, class F>
 __device__ __forceinline__ void writeGradients(const BlockDerivatives<Shape, Real>& block,
                                                int offset, std::uint32_t valid, F derivatives) {
   const StageArgs& args = block.args;
-  const auto wanted = [&](int output) { return args.outputs[output].data != nullptr; };
+  const auto wanted = [&](int output) {
+    return (Form::isGeneral || output == GradientStencil::gradient) &&
+           args.outputs[output].data != nullptr;
+  };
   const auto write = [&](int output, int component, auto value) {
     storeLanes<Shape, N>(args.outputs[output], {block.star.centre, offset}, component, valid,
                          args.fill, value);
@@ -21,7 +24,7 @@ __device__ __forceinline__ void writeGradients(const BlockDerivatives<Shape, Rea
       Values<Vector<Real>, N> first = derivatives(c, 1);
 #pragma unroll
       for (int lane = 0; lane < N; ++lane) {
-        first[lane] = toWorld<anyRadius>(block, first[lane]);
+        first[lane] = toWorld<Form>(block, first[lane]);
         if (wanted(GradientStencil::magnitude))
           squares[lane] = addSquares(squares[lane], first[lane]);
       }
@@ -41,21 +44,23 @@ __device__ __forceinline__ void writeGradients(const BlockDerivatives<Shape, Rea
           [&](int lane) { return static_cast<Real>(sqrt(squares[lane])); });
 }
 
-template <class Shape, class Real>
-__global__ void __launch_bounds__(threadsOf<Shape, Real>)
+template <class Shape, class Real, class Form>
+__global__ void __launch_bounds__(threadsOf<Shape, Real>,
+                                  Form::isGeneral ? 1 : 1280 / threadsOf<Shape, Real>)
     gradientKernel(const __grid_constant__ GradientStencil stencil,
                    const __grid_constant__ StageArgs args) {
   using Block = BlockDerivatives<Shape, Real>;
-  differentiate<Shape, Real, anyRadius>(
+  differentiate<Shape, Real, Form>(
       stencil, args,
       [](const Block& block, int offset, std::uint32_t valid) {
-        writeGradients<lanesOf<Real>>(block, offset, valid, [&](int c, int degree) {
-          return central<anyRadius>(block, offset, c, degree);
+        writeGradients<lanesOf<Real>, Form>(block, offset, valid, [&](int c, int degree) {
+          return central<Form>(block, offset, c, degree);
         });
       },
       [](const Block& block, int offset, const StarValidity<Shape>& validity) {
-        writeGradients<1>(block, offset, 1, [&](int c, int degree) {
-          return block.atEdge(validity, offset, Values<int, 1>{{c}}, degree);
+        writeGradients<1, Form>(block, offset, 1, [&](int c, int degree) {
+          return block.template atEdge<2 * Form::radius>(validity, offset, Values<int, 1>{{c}},
+                                                         degree);
         });
       });
 }
@@ -66,8 +71,14 @@ void sweep(const DeviceContext& context, const GradientStencil& stencil, const S
   withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     using Real = decltype(real);
-    gradientKernel<Shape, Real>
-        <<<args.blocks, threadsOf<Shape, Real>, 0, context.stream()>>>(stencil, args);
+    auto kernel = gradientKernel<Shape, Real, General>;
+    if constexpr (std::is_same_v<Real, float>)
+      if (stencil.upright && stencil.rule.radius() == 1 &&
+          args.outputs[GradientStencil::magnitude].data == nullptr &&
+          args.outputs[GradientStencil::laplacian].data == nullptr)
+        kernel = stencil.stretched ? gradientKernel<Shape, Real, Form<1, true>>
+                                   : gradientKernel<Shape, Real, Form<1>>;
+    kernel<<<args.blocks, threadsOf<Shape, Real>, 0, context.stream()>>>(stencil, args);
   });
   checkLaunch();
 }

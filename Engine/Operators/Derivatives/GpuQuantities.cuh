@@ -8,6 +8,11 @@ namespace eddyline::device {
 using Defaults = FieldList<quantity::Vorticity, quantity::QCriterion>;
 using Lambda2 = FieldList<quantity::Lambda2>;
 using SurfaceDefaults = FieldList<quantity::VorticityMagnitude, quantity::QCriterion>;
+using WithoutRoots =
+    FieldList<quantity::Gradient, quantity::Divergence, quantity::Vorticity,
+              quantity::VorticityMagnitude, quantity::Enstrophy, quantity::Helicity,
+              quantity::NormalizedHelicity, quantity::StrainRate, quantity::QCriterion,
+              quantity::SecondInvariant, quantity::OkuboWeiss, quantity::ThirdInvariant>;
 
 /// Whether no other of the `outputs` is wanted.
 template <class Offered, class Args>

@@ -12,17 +12,26 @@
 
 namespace eddyline::device {
 
-/// For a kernel that reads the radius, the weights and the mapping at run time. With a radius known
-/// when it is compiled, it takes them from the stencil's PlainGrid, and issues its loads at once.
-inline constexpr int anyRadius = 0;
+/// A kernel for first derivatives of that radius on an upright grid. It takes the mapping from the
+/// stencil's PlainGrid, and issues its loads at once.
+template <int Radius, bool Stretched = false, int Components = 0>
+struct Form {
+  static constexpr int radius = Radius;
+  static constexpr bool isGeneral = Radius == 0;
+
+  __device__ static constexpr Known known() { return {!isGeneral, Stretched, Components}; }
+};
+
+/// A kernel that reads the radius, the weights and the mapping at run time.
+using General = Form<0>;
 
 /// Central derivatives of one component along the grid's axes.
-template <int Radius, class Shape, class Real, int N = lanesOf<Real>>
+template <class Form, class Shape, class Real, int N = lanesOf<Real>>
 __device__ __forceinline__ Values<Vector<Real>, N>
 central(const BlockDerivatives<Shape, Real>& block, int offset, int component, int degree) {
-  constexpr bool plain = Radius != anyRadius;
-  constexpr int radius = plain ? Radius : DerivativeRule::maxRadius;
-  const bool antisymmetric = plain || (degree == 1 && !block.lattice->stretched);
+  constexpr bool plain = !Form::isGeneral;
+  constexpr int radius = plain ? Form::radius : DerivativeRule::maxRadius;
+  const bool antisymmetric = degree == 1 && !block.isStretched();
   const auto near = [&](int axis, int steps) {
     return block.at(block.star.readableStep(offset, axis, steps), 0) + component * Shape::size;
   };
@@ -75,7 +84,7 @@ central(const BlockDerivatives<Shape, Real>& block, int offset, int component, i
 
 /// Takes a gradient from the grid's axes to the world's. Both ways give the same bits: the added
 /// zero settles the sign of a zero.
-template <int Radius, class Shape, class Real>
+template <class Form, class Shape, class Real>
 __device__ __forceinline__ Vector<Real> toWorld(const BlockDerivatives<Shape, Real>& block,
                                                 const Vector<Real>& alongGrid) {
   Vector<Real> gradient;
@@ -83,7 +92,7 @@ __device__ __forceinline__ Vector<Real> toWorld(const BlockDerivatives<Shape, Re
   for (int d = 0; d < 3; ++d) {
     const Real* const row = block.chainRule().toWorld[d].at;
     gradient[d] =
-        Radius != anyRadius
+        !Form::isGeneral
             ? fma(block.stencil.template plainIn<Real>().inverseSpacing[d], alongGrid[d], Real{0})
             : dot({{__ldg(row), __ldg(row + 1), __ldg(row + 2)}}, alongGrid) + Real{0};
   }
@@ -110,12 +119,12 @@ __device__ __forceinline__ void prefetchAhead(const StageArgs& args) {
 
 /// Calls `interior(block, offset, validBits)` for this thread's lanes, and after all of those
 /// `edge(block, offset, validity)` for its share of the edge samples.
-template <class Shape, class Real, int Radius, class Interior, class Edge>
+template <class Shape, class Real, class Form, class Interior, class Edge>
 __device__ __forceinline__ void differentiate(const DerivativeStencil& stencil,
                                               const StageArgs& args, Interior interior, Edge edge) {
   prefetchAhead<Shape, Real>(args);
   const int number = args.firstBlock + blockIdx.x;
-  const BlockDerivatives<Shape, Real> block(args, stencil, number, Radius != anyRadius);
+  const BlockDerivatives<Shape, Real> block(args, stencil, number, Form::known());
 
   // Each warp reads the masks of the block's neighbours, and then its own, in one load.
   constexpr int faces = 2 * activeAxes<Shape>;
@@ -145,15 +154,14 @@ __device__ __forceinline__ void differentiate(const DerivativeStencil& stencil,
   const int row = threadIdx.x * Shape::edge(0);
   std::uint32_t edges =
       row < Shape::size
-          ? validity.edgesOfRow(row, Radius != anyRadius ? Radius : stencil.rule.radius())
+          ? validity.edgesOfRow(row, Form::isGeneral ? stencil.rule.radius() : Form::radius)
           : 0;
   if (edges != 0)
     for (int next = atomicAdd(&count, countBits(edges)); edges != 0; edges &= edges - 1)
       offsets[next++] = row + lowestBit(edges);
   __syncthreads();
   for (int i = threadIdx.x; i < count; i += threadsOf<Shape, Real>)
-    edge(BlockDerivatives<Shape, Real>(args, stencil, number, Radius != anyRadius), offsets[i],
-         validity);
+    edge(BlockDerivatives<Shape, Real>(args, stencil, number, Form::known()), offsets[i], validity);
 }
 
 } // namespace eddyline::device

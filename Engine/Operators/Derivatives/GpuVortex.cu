@@ -9,13 +9,14 @@ namespace {
 using namespace device;
 
 /// Threads that each multiprocessor is to hold, which caps the registers of each.
-constexpr int residentThreads(int radius) {
-  return radius == anyRadius ? 512 : radius == 1 ? 1024 : 768;
-}
+template <class Form, class Offered>
+constexpr int residentThreads = Form::isGeneral                            ? 512
+                                : Form::radius == 1 && Offered::count <= 2 ? 1024
+                                                                           : 768;
 
 /// Writes the wanted quantities of `N` samples, given `derivatives(c)` of velocity component c
 /// along the grid's axes.
-template <int N, int Radius, class Offered, class Shape, class Real, class F>
+template <int N, class Form, class Offered, class Shape, class Real, class F>
 __device__ __forceinline__ void writeQuantities(const BlockDerivatives<Shape, Real>& block,
                                                 int offset, std::uint32_t valid, F derivatives) {
   const Slot slot{block.star.centre, offset};
@@ -26,7 +27,7 @@ __device__ __forceinline__ void writeQuantities(const BlockDerivatives<Shape, Re
 #pragma unroll
     for (int lane = 0; lane < N; ++lane)
       gradients[lane][c] =
-          block.isMissing(c) ? Vector<Real>{} : toWorld<Radius>(block, alongGrid[lane]);
+          block.isMissing(c) ? Vector<Real>{} : toWorld<Form>(block, alongGrid[lane]);
   }
 
   Offered::forEach([&](auto quantity, int) {
@@ -52,24 +53,24 @@ __device__ __forceinline__ void writeQuantities(const BlockDerivatives<Shape, Re
   });
 }
 
-template <class Shape, class Real, int Radius, class Offered>
+template <class Shape, class Real, class Form, class Offered>
 __global__ void __launch_bounds__(threadsOf<Shape, Real>,
-                                  residentThreads(Radius) / threadsOf<Shape, Real>)
+                                  residentThreads<Form, Offered> / threadsOf<Shape, Real>)
     vortexKernel(const __grid_constant__ VortexStencil stencil,
                  const __grid_constant__ StageArgs args) {
   using Block = BlockDerivatives<Shape, Real>;
-  differentiate<Shape, Real, Radius>(
+  differentiate<Shape, Real, Form>(
       stencil, args,
       [](const Block& block, int offset, std::uint32_t valid) {
-        writeQuantities<lanesOf<Real>, Radius, Offered>(block, offset, valid, [&](int c) {
-          return central<Radius>(block, offset, block.velocityComponents()[c], 1);
+        writeQuantities<lanesOf<Real>, Form, Offered>(block, offset, valid, [&](int c) {
+          return central<Form>(block, offset, block.velocityComponents()[c], 1);
         });
       },
       [](const Block& block, int offset, const StarValidity<Shape>& validity) {
-        constexpr int reach = Radius == 1 ? 2 : 0;
+        constexpr int reach = Form::radius == 1 ? 2 : 0;
         const Tensor<Real> alongGrid =
             block.template atEdge<reach>(validity, offset, block.velocityComponents(), 1);
-        writeQuantities<1, Radius, Offered>(
+        writeQuantities<1, Form, Offered>(
             block, offset, 1, [&](int c) { return Values<Vector<Real>, 1>{{alongGrid[c]}}; });
       });
 }
@@ -77,23 +78,33 @@ __global__ void __launch_bounds__(threadsOf<Shape, Real>,
 template <class Shape, class Real>
 auto kernelFor(const VortexStencil& stencil, const StageArgs& args) {
   const int radius = stencil.rule.radius();
+  const bool uniform = stencil.upright && !stencil.stretched;
+  const bool byDefault = suffices<Defaults>(args);
   if constexpr (std::is_same_v<Shape, VolumeBlock>) {
-    const bool plain =
-        stencil.plain && stencil.world == Index3{{0, 1, 2}} && args.input.components == 3;
-    if (plain && radius == 1 && suffices<Defaults>(args))
-      return vortexKernel<Shape, Real, 1, Defaults>;
+    using Usual = Form<1, false, 3>;
+    if (args.input.components != 3 || !stencil.upright)
+      return vortexKernel<Shape, Real, General, Quantities>;
+    if (uniform && radius == 1 && byDefault)
+      return vortexKernel<Shape, Real, Usual, Defaults>;
     if constexpr (std::is_same_v<Real, float>) {
-      if (plain && radius == 1 && suffices<Lambda2>(args))
-        return vortexKernel<Shape, Real, 1, Lambda2>;
-      if (plain && radius == 1 && suffices<SurfaceDefaults>(args))
-        return vortexKernel<Shape, Real, 1, SurfaceDefaults>;
-      if (plain && suffices<Defaults>(args))
-        return std::array{vortexKernel<Shape, Real, 2, Defaults>,
-                          vortexKernel<Shape, Real, 3, Defaults>,
-                          vortexKernel<Shape, Real, 4, Defaults>}[radius - 2];
+      if (uniform && radius == 1 && suffices<Lambda2>(args))
+        return vortexKernel<Shape, Real, Usual, Lambda2>;
+      if (uniform && radius == 1 && suffices<SurfaceDefaults>(args))
+        return vortexKernel<Shape, Real, Usual, SurfaceDefaults>;
+      if (uniform && radius == 1 && suffices<WithoutRoots>(args))
+        return vortexKernel<Shape, Real, Usual, WithoutRoots>;
+      if (!uniform && radius == 1 && byDefault)
+        return vortexKernel<Shape, Real, Form<1, true, 3>, Defaults>;
+      if (uniform && byDefault)
+        return std::array{vortexKernel<Shape, Real, Form<2, false, 3>, Defaults>,
+                          vortexKernel<Shape, Real, Form<3, false, 3>, Defaults>,
+                          vortexKernel<Shape, Real, Form<4, false, 3>, Defaults>}[radius - 2];
     }
+  } else if constexpr (std::is_same_v<Real, float>) {
+    if (uniform && radius == 1 && byDefault)
+      return vortexKernel<Shape, Real, Form<1>, Defaults>;
   }
-  return vortexKernel<Shape, Real, anyRadius, Quantities>;
+  return vortexKernel<Shape, Real, General, Quantities>;
 }
 
 } // namespace

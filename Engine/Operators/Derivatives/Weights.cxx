@@ -55,10 +55,16 @@ DerivativeStencil addWeightsIn(DerivativeRule rule, Program& program) {
       std::get<PlainGrid<Real>&>(std::tie(stencil.plainInFloat, stencil.plainInDouble));
   for (int distance = 0; distance < rule.radius(); ++distance)
     plain.weights[distance] = central[0].of[0][distance][1][0];
-  for (int axis = 0; axis < 3 && stencil.plain; ++axis)
-    plain.inverseSpacing[axis] = mapping.lattices[0].chainRule<Real>().inverseSpacing(axis);
-  if (stencil.plain)
-    stencil.world = mapping.lattices[0].chainRule<Real>().world;
+  if (mapping.lattices.size() != 1)
+    return stencil;
+  const ChainRule<Real>& chain = mapping.lattices[0].chainRule<Real>();
+  stencil.world = chain.world;
+  stencil.stretched = mapping.lattices[0].stretched;
+  stencil.upright = true;
+  for (int i = 0; i < 9; ++i)
+    stencil.upright = stencil.upright && (i % 4 == 0 || chain.toWorld[i / 3][i % 3] == 0);
+  for (int axis = 0; axis < 3 && (stencil.plain || stencil.upright); ++axis)
+    plain.inverseSpacing[axis] = chain.inverseSpacing(axis);
   return stencil;
 }
 

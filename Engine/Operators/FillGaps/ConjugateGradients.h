@@ -18,8 +18,9 @@ public:
   using Planes = FieldView<Shape, double>;
 
   ConjugateGradients(const Context& context, const Problem& problem)
-      : context_(context), problem_(problem), grid_(context), rim_(context.upload(problem.rim)),
-        sent_(context.upload(problem.sent)), ghosts_(context.upload(problem.ghosts)),
+      : context_(context), problem_(problem), grid_(context), rims_(context.upload(problem.rims)),
+        rimValues_(context.upload(problem.rimValues.onHost)), sent_(context.upload(problem.sent)),
+        ghosts_(context.upload(problem.ghosts)),
         solution_(context.template allocate<double>(problem.slots())),
         direction_(context.template allocate<double>(problem.slots())) {
     grid_.setBlocks(context.upload(problem.keys));
@@ -39,17 +40,18 @@ public:
       const ValueRange range = problem_.ranges[c];
       const double middle = range.low / 2 + range.high / 2;
       const double half = range.high / 2 - range.low / 2;
-      std::vector<double> rim(problem_.rim.size());
-      for (std::size_t i = 0; i < rim.size() && half > 0; ++i)
-        rim[i] = (problem_.rimValues[i * components + c] - middle) / half;
+      double* const x = solution_.data();
+      const auto& kept = problem_.rimValues.inContext;
+      const double* const values = (kept ? *kept : rimValues_).data();
       context_.clear(solution_.data(), solution_.size());
-      scatter(rim, rim_, solution_);
+      forEachOnRim([=] EDDYLINE_LAMBDA(std::int64_t slot, std::int64_t value) {
+        x[slot] = half > 0 ? (values[value + c] - middle) / half : 0;
+      });
       // Their range is then 2, so this goal leaves half of the tolerance for rounding the results.
       const Convergence end = iterate(0, problem_.tolerance / longestWalk, link);
       if (!(end.residual * longestWalk / 2 <= worst.errorBound))
         worst = {end.residual / 2, end.residual * longestWalk / 2, end.iterations};
 
-      const double* const x = solution_.data();
       const FieldRef out = result.fieldViews()[0];
       context_.forEach(solution_.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
         const Slot slot = View::slotAt(i);
@@ -71,6 +73,7 @@ public:
     discretise(grid_,
                {lattices.data(), static_cast<int>(lattices.size()), coordinates.data(), nullptr});
     multigrid_.emplace(grid_);
+    context_.clear(direction_.data(), direction_.size());
 
     // No error is larger than the residual times the longest mean random walk to the rim. Those
     // lengths solve the same equation with a source of 1, and a rough solution bounds them.
@@ -82,6 +85,22 @@ public:
                             [=] EDDYLINE_LAMBDA(std::int64_t i) { return steps[i]; }));
     return residual < 1 ? larger(longest, 1.0) / (1 - residual)
                         : std::numeric_limits<double>::max();
+  }
+
+  /// Calls `visit(slot, value)` with the number of each sample's first value.
+  template <class F>
+  void forEachOnRim(F visit) const {
+    const Rim* const rims = rims_.data();
+    const auto components = static_cast<std::int64_t>(problem_.ranges.size());
+    context_.forEach(rims_.size() * Shape::maskWords, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      const Rim& rim = rims[i / Shape::maskWords];
+      const int word = static_cast<int>(i % Shape::maskWords);
+      std::int64_t value = rim.firstValue;
+      for (int before = 0; before < word; ++before)
+        value += components * countBits(rim.words[before]);
+      for (std::uint32_t bits = rim.words[word]; bits != 0; bits &= bits - 1, value += components)
+        visit(rim.block * Shape::size + 32 * word + lowestBit(bits), value);
+    });
   }
 
   void scatter(const std::vector<double>& values, const Buffer<std::int64_t>& slots,
@@ -112,9 +131,8 @@ public:
     context_.forEach(parents.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
       sets.parents[i] = static_cast<int>(i);
     });
-    const std::int64_t* const rim = rim_.data();
-    context_.forEach(rim_.size(),
-                     [=] EDDYLINE_LAMBDA(std::int64_t i) { sets.parents[rim[i] + 1] = 0; });
+    forEachOnRim(
+        [=] EDDYLINE_LAMBDA(std::int64_t slot, std::int64_t) { sets.parents[slot + 1] = 0; });
     forEachSample(grid_, [=] EDDYLINE_LAMBDA(const View& view, Slot slot) {
       for (int axis = 0; axis < activeAxes<Shape>; ++axis)
         if (const Slot next = view.neighbour(slot, axis, 1); view.exists(next))
@@ -148,23 +166,22 @@ public:
   Convergence iterate(double source, double goal, const Link& link) {
     const View view = grid_.view();
     const Planes x{solution_.data(), Shape::size};
+    const int* const slots = multigrid_->unknowns().data();
     Convergence result{std::numeric_limits<double>::infinity(), 0, 0};
     for (;;) {
       updateGhosts(solution_, link);
       const double before = std::exchange(
           result.residual,
-          link.maximum(
-              reduce(context_, view.slots(), 0.0, Larger{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-                const Slot slot = view.slotAt(i);
-                if (!view.isWritable(slot))
-                  return 0.0;
-                double sum = source * view[slot][Diagonal{}];
-                forEachNeighbour(view, slot, [&](Slot next, int, double coupling) {
-                  sum += coupling * (x(next) - x(slot));
-                });
-                view[slot][Source{}] = sum;
-                return fabs(sum) / view[slot][Diagonal{}];
-              })));
+          link.maximum(reduce(context_, multigrid_->unknowns().size(), 0.0, Larger{},
+                              [=] EDDYLINE_LAMBDA(std::int64_t i) {
+                                const Slot slot = view.slotAt(slots[i]);
+                                double sum = source * view[slot][Diagonal{}];
+                                forEachNeighbour(view, slot, [&](Slot next, int, double coupling) {
+                                  sum += coupling * (x(next) - x(slot));
+                                });
+                                view[slot][Source{}] = sum;
+                                return fabs(sum) / view[slot][Diagonal{}];
+                              })));
       if (result.residual <= goal || !(result.residual < before / 2) ||
           result.iterations >= maxIterations)
         return result;
@@ -181,36 +198,34 @@ public:
     const Planes z = planesOf(view, Guess{}); // Once it is in the direction, it takes the product.
     const Planes r = planesOf(view, Source{});
     const Planes diagonal = planesOf(view, Diagonal{});
+    const int* const slots = multigrid_->unknowns().data();
+    const std::size_t count = multigrid_->unknowns().size();
     double previous = 0;
     for (int iteration = 1;; ++iteration) {
       link.iterated();
       multigrid_->cycle();
       const double rz =
-          link.sum(reduce(context_, view.slots(), 0.0, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-            return r(view.slotAt(i)) * z(view.slotAt(i));
+          link.sum(reduce(context_, count, 0.0, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+            return r(view.slotAt(slots[i])) * z(view.slotAt(slots[i]));
           }));
       const double beta = iteration == 1 ? 0 : rz / previous;
       previous = rz;
-      context_.forEach(view.slots(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
-        p.data[i] = z(view.slotAt(i)) +
-                    (beta == 0 || !view.isWritable(view.slotAt(i)) ? 0 : beta * p.data[i]);
+      context_.forEach(count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+        const Slot slot = view.slotAt(slots[i]);
+        p(slot) = z(slot) + (beta == 0 ? 0 : beta * p(slot));
       });
       updateGhosts(direction_, link);
       const double curvature =
-          link.sum(reduce(context_, view.slots(), 0.0, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-            const Slot slot = view.slotAt(i);
-            return view.isWritable(slot)
-                       ? p(slot) * (z(slot) = diagonal(slot) * p(slot) - pull(view, slot, p))
-                       : 0;
+          link.sum(reduce(context_, count, 0.0, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+            const Slot slot = view.slotAt(slots[i]);
+            return p(slot) * (z(slot) = diagonal(slot) * p(slot) - pull(view, slot, p));
           }));
       if (!(rz > 0 && curvature > 0))
         return iteration;
       const double alpha = rz / curvature;
-      const double residual = link.maximum(
-          reduce(context_, view.slots(), 0.0, Larger{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-            const Slot slot = view.slotAt(i);
-            if (!view.isWritable(slot))
-              return 0.0;
+      const double residual =
+          link.maximum(reduce(context_, count, 0.0, Larger{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+            const Slot slot = view.slotAt(slots[i]);
             x(slot) += alpha * p(slot);
             return fabs(r(slot) -= alpha * z(slot)) / diagonal(slot);
           }));
@@ -225,7 +240,9 @@ private:
   Context context_;
   const Problem& problem_;
   Grid grid_;
-  Buffer<std::int64_t> rim_, sent_, ghosts_;
+  Buffer<Rim> rims_;
+  Buffer<double> rimValues_;
+  Buffer<std::int64_t> sent_, ghosts_;
   Buffer<double> solution_, direction_;
   std::optional<Multigrid<Context, Shape>> multigrid_;
 };

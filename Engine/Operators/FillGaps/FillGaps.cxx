@@ -65,8 +65,7 @@ void setBlocks(Findings& findings, Problem& problem) {
   const int words = problem.grid.blockSize() / 32;
   problem.keys = {};
   problem.existing = problem.padded = {};
-  problem.rim = {};
-  problem.rimValues = {};
+  problem.rims = {};
   for (const GapBlock& block : findings.blocks) {
     if (problem.keys.empty() || problem.keys.back() != block.key)
       problem.keys.push_back(block.key);
@@ -76,12 +75,10 @@ void setBlocks(Findings& findings, Problem& problem) {
     for (int word = 0; word < words; ++word) {
       problem.existing[first + word] |= block.unknown[word] | block.rim[word];
       problem.padded[first + word] |= block.rim[word];
-      for (std::uint32_t bits = block.rim[word]; bits != 0; bits &= bits - 1)
-        problem.rim.push_back(32 * static_cast<std::int64_t>(first + word) + lowestBit(bits));
     }
-    std::copy_n(findings.rimValues.begin() + block.firstValue,
-                problem.rim.size() * problem.ranges.size() - problem.rimValues.size(),
-                std::back_inserter(problem.rimValues));
+    Rim& rim = problem.rims.emplace_back(
+        Rim{static_cast<std::int64_t>(problem.keys.size()) - 1, block.firstValue, {}});
+    std::copy_n(block.rim, words, rim.words);
   }
   if (problem.slots() >= std::numeric_limits<int>::max())
     fail("The blocks with gaps hold ", problem.slots(),
@@ -92,6 +89,7 @@ BlockGrid<3> solveOnGrid(Run& run, Findings findings, Problem problem, Convergen
   if (run.combine(findings.seamBalance, std::plus<>{}) != 0)
     run.warn("PeriodicEndsCoincide says that the last samples repeat the first, but they have "
              "other gaps or walls. The first stand for both in filling. Check that property.");
+  problem.rimValues = std::move(findings.rimValues);
   setBlocks(findings, problem);
   const Slots slots{problem};
   const GhostExchange exchange =
@@ -110,8 +108,8 @@ BlockGrid<3> solveOnGrid(Run& run, Findings findings, Problem problem, Convergen
   }
 
   const AnyContext any = run.reserve(problem.solverBytes(), "Filling these gaps");
-  run.countTraffic(problem.slots() / 4 + 8 * problem.rimValues.size(),
-                   problem.slots() / 4 + 8 * problem.rimValues.size());
+  const std::size_t traffic = problem.slots() / 4 + 8 * problem.rimValues.onHost.size();
+  run.countTraffic(traffic, traffic);
   const Link link{[&](double value) { return run.combine(value, std::plus<>{}); },
                   [&](double value) { return run.combine(value, Larger{}); },
                   [&](const std::vector<double>& values) {

@@ -99,8 +99,8 @@ Buffer<BlockBits> outerValidBlocks(const Context& context, const PassView& pass)
 }
 
 template <class Shape, class Real, class Context>
-void findGapsIn(const Context& context, const PassView& pass, FieldRef field, bool withValid,
-                Findings& findings) {
+void findGapsIn(const Context& context, const PassView& pass, FieldRef field, bool isOnlyPass,
+                bool withValid, Findings& findings) {
   constexpr int words = Shape::maskWords;
   const int blocks = pass.topology.blocks;
   const FieldView<Shape, Real> values = field.as<Shape, Real>();
@@ -149,10 +149,10 @@ void findGapsIn(const Context& context, const PassView& pass, FieldRef field, bo
   const Ranges rims = makeRanges(context, blocks, [=] EDDYLINE_LAMBDA(std::int64_t block) {
     return found[block].firstValue * components;
   });
-  const Buffer<double> gathered = context.template allocate<double>(rims.total);
+  Buffer<double> gathered = context.template allocate<double>(rims.total);
   double* const rimValues = gathered.data();
   const std::int64_t* const starts = rims.starts.data();
-  const auto before = static_cast<std::int64_t>(findings.rimValues.size());
+  const auto before = static_cast<std::int64_t>(findings.rimValues.onHost.size());
   const Buffer<GapBlock> kept = select<GapBlock>(
       context, blocks,
       [=] EDDYLINE_LAMBDA(std::int64_t block) {
@@ -173,7 +173,10 @@ void findGapsIn(const Context& context, const PassView& pass, FieldRef field, bo
     context.synchronise();
   };
   append(findings.blocks, kept);
-  append(findings.rimValues, gathered);
+  if (isOnlyPass)
+    findings.rimValues.inContext = std::make_shared<Buffer<double>>(std::move(gathered));
+  else
+    append(findings.rimValues.onHost, gathered);
   if (withValid)
     append(findings.valid, outerValidBlocks<Shape>(context, pass));
 }
@@ -181,7 +184,8 @@ void findGapsIn(const Context& context, const PassView& pass, FieldRef field, bo
 template <class Context>
 void findGaps(const Context& context, const PassFields& pass, bool withValid, Findings& findings) {
   withTypes(pass.planar, pass.fields[0].isDouble(), [&](auto shape, auto real) {
-    findGapsIn<decltype(shape), decltype(real)>(context, pass, pass.fields[0], withValid, findings);
+    findGapsIn<decltype(shape), decltype(real)>(context, pass, pass.fields[0], pass.isOnlyPass,
+                                                withValid, findings);
   });
 }
 

@@ -34,12 +34,24 @@ struct GapBlock : BlockBits {
   std::int64_t firstValue;                   ///< Of its rim, among Findings::rimValues.
 };
 
+/// All components of each sample. Those of an only pass stay in the memory of its context.
+struct RimValues {
+  std::vector<double> onHost;
+  std::shared_ptr<Buffer<double>> inContext;
+};
+
+/// The rim of one of a Problem's blocks.
+struct Rim {
+  std::int64_t block, firstValue;
+  std::uint32_t words[VolumeBlock::maskWords];
+};
+
 /// What the passes over one grid found.
 struct Findings {
   std::vector<GapBlock> blocks;
   /// If wanted, the valid samples of each block that can be the nearest to a gap.
   std::vector<BlockBits> valid;
-  std::vector<double> rimValues; ///< All components of each sample.
+  RimValues rimValues;
   std::vector<ValueRange> ranges;
   /// Its sum over the ranks is 0 if a last plane that repeats the first has the same gaps and
   /// walls.
@@ -63,14 +75,15 @@ struct Problem {
   std::vector<ValueRange> ranges; ///< Over all ranks and grids.
   std::vector<Index3> keys = {};
   std::vector<std::uint32_t> existing = {}, padded = {};
-  std::vector<std::int64_t> rim = {}, sent = {}, ghosts = {};
-  std::vector<double> rimValues = {};
+  std::vector<std::int64_t> sent = {}, ghosts = {};
+  std::vector<Rim> rims = {};
+  RimValues rimValues = {};
 
   std::size_t slots() const { return 32 * existing.size(); }
   /// The finest level and the solver's vectors, as much again for coarser levels, and the solution.
   std::size_t solverBytes() const {
-    return (128 + ranges.size() * bytesOf(type)) * slots() +
-           16 * (rim.size() + sent.size() + ghosts.size());
+    return (144 + ranges.size() * bytesOf(type)) * slots() + 16 * (sent.size() + ghosts.size()) +
+           sizeof(Rim) * rims.size() + 8 * rimValues.onHost.size();
   }
 };
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "Grid/Insert.h"
-#include "Index/CheckerboardIndex.h"
+#include "Grid/Select.h"
 #include "Plan/StageArgs.h"
 
 namespace eddyline::gaps {
@@ -73,20 +73,42 @@ void discretise(Grid& grid, MappingView mapping) {
   });
 }
 
+/// The slots that a level solves for. Scattered gaps are few among the samples of their blocks.
+struct Unknowns {
+  Buffer<int> all, byColour[2];
+};
+
+template <class Grid>
+Unknowns unknownsOf(const Grid& grid) {
+  using View = typename Grid::View;
+  const View view = grid.view();
+  Unknowns found{
+      select<int>(
+          grid.context(), view.slots(),
+          [=] EDDYLINE_LAMBDA(std::int64_t i) { return view.isWritable(View::slotAt(i)); },
+          [] EDDYLINE_LAMBDA(std::int64_t i) { return static_cast<int>(i); }),
+      {}};
+  const int* const all = found.all.data();
+  for (int colour = 0; colour < 2; ++colour)
+    found.byColour[colour] = select<int>(
+        grid.context(), found.all.size(),
+        [=] EDDYLINE_LAMBDA(std::int64_t i) {
+          const Index3 at = Grid::Shape::local(View::slotAt(all[i]).offset);
+          return (at[0] + at[1] + at[2]) % 2 == colour;
+        },
+        [=] EDDYLINE_LAMBDA(std::int64_t i) { return all[i]; });
+  return found;
+}
+
 /// One Gauss-Seidel sweep over one colour.
 template <class Grid>
-void relax(const Grid& grid, int parity) {
-  using Shape = typename Grid::Shape;
+void relax(const Grid& grid, const Buffer<int>& colour) {
   const typename Grid::View view = grid.view();
-  grid.context().forEach(view.slots() / 2, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-    constexpr CheckerboardIndex<3> board{Shape::extentOf({})};
-    const auto number = static_cast<std::uint64_t>(i);
-    const Slot slot{static_cast<int>(number / (Shape::size / 2)),
-                    Shape::offsetOf(board.point(
-                        {parity, static_cast<std::int64_t>(number % (Shape::size / 2))}))};
-    if (view.isWritable(slot))
-      view[slot][Guess{}] = (view[slot][Source{}] + pull(view, slot, planesOf(view, Guess{}))) /
-                            view[slot][Diagonal{}];
+  const int* const slots = colour.data();
+  grid.context().forEach(colour.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+    const Slot slot = view.slotAt(slots[i]);
+    view[slot][Guess{}] =
+        (view[slot][Source{}] + pull(view, slot, planesOf(view, Guess{}))) / view[slot][Diagonal{}];
   });
 }
 
@@ -129,17 +151,24 @@ public:
   explicit Multigrid(const Grid& finest) : finest_(finest) {
     while (coarser_.size() < 40 && addLevel()) {
     }
+    for (std::size_t depth = 0; depth <= coarser_.size(); ++depth)
+      unknowns_.push_back(unknownsOf(level(depth)));
   }
+
+  /// Of the finest level.
+  const Buffer<int>& unknowns() const { return unknowns_[0].all; }
 
   /// Sets a level's Guess from its Source. It is linear and symmetric.
   void cycle(std::size_t depth = 0) const {
     const Grid& grid = level(depth);
     const View view = grid.view();
-    grid.context().forEach(view.slots(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
-      planesOf(view, Guess{})(view.slotAt(i)) = 0;
+    const Unknowns& unknowns = unknowns_[depth];
+    const int* const slots = unknowns.all.data();
+    grid.context().forEach(unknowns.all.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      planesOf(view, Guess{})(view.slotAt(slots[i])) = 0;
     });
     for (int sweep = 0; sweep < 2 * sweeps; ++sweep)
-      relax(grid, sweep % 2);
+      relax(grid, unknowns.byColour[sweep % 2]);
     if (depth < coarser_.size()) {
       const Refinement<View> link = refinement(depth);
       forEachSample(level(depth + 1), [=] EDDYLINE_LAMBDA(const View& coarse, Slot slot) {
@@ -152,14 +181,14 @@ public:
         coarse[slot][Source{}] = residual;
       });
       cycle(depth + 1);
-      forEachSample(grid, [=] EDDYLINE_LAMBDA(const View& fine, Slot slot) {
-        if (!fine.isPadding(slot))
-          fine[slot][Guess{}] += link.coarse[Slot{
-              link.parents[slot.block], Shape::offsetOf(link.halved(fine.sample(slot)))}][Guess{}];
+      grid.context().forEach(unknowns.all.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+        const Slot slot = view.slotAt(slots[i]);
+        view[slot][Guess{}] += link.coarse[Slot{
+            link.parents[slot.block], Shape::offsetOf(link.halved(view.sample(slot)))}][Guess{}];
       });
     }
     for (int sweep = 2 * sweeps - 1; sweep >= 0; --sweep)
-      relax(grid, sweep % 2);
+      relax(grid, unknowns.byColour[sweep % 2]);
   }
 
   // The rest is public only because nvcc allows lambdas in no other methods.
@@ -185,7 +214,7 @@ public:
           own[3] = fine.isWritable(fine.slotAt(i)) ? fine[fine.slotAt(i)][Diagonal{}] : 0;
           return own;
         });
-    if (sums[0] + sums[1] + sums[2] <= 0.02 * sums[3])
+    if (sums[0] + sums[1] + sums[2] <= (coarser_.empty() ? 0.1 : 0.02) * sums[3])
       return false;
     // Relaxing does not smooth along an axis whose couplings are weak, so that one is not
     // coarsened.
@@ -275,6 +304,7 @@ private:
 
   const Grid& finest_;
   std::vector<Coarser> coarser_;
+  std::vector<Unknowns> unknowns_; ///< For each level.
 };
 
 } // namespace eddyline::gaps

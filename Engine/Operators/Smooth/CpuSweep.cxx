@@ -1,8 +1,66 @@
-#include "Operators/Smooth/Window.h"
+#include "Operators/Smooth/Ranks.h"
 #include "Platform/Vectorised.h"
+
+#include <numeric>
 
 namespace eddyline {
 namespace {
+
+/// The memory of a RankedTile.
+template <class Shape, class Real>
+class Ranking {
+public:
+  RankedTile<Shape, Real> ranked;
+  bool allValid = false;
+
+  explicit Ranking(WindowTile<Shape, Real> tile) : ranked{tile, nullptr, nullptr} {}
+
+  void update() {
+    items_.clear();
+    for (int place = 0; place < ranked.tile.count(); ++place)
+      if (const Real value = ranked.tile.values[place]; isFinite(value)) {
+        const auto bits = bitCast<Bits>(value);
+        items_.push_back({value < 0 ? ~bits : bits | ~(~Bits{0} >> 1), place});
+      }
+    allValid = static_cast<int>(items_.size()) == ranked.tile.count();
+    sort();
+    sorted_.resize(items_.size());
+    sets_.assign((ranked.layers() + ranked.slabs) * ranked.words(), 0);
+    ranked = {ranked.tile, sorted_.data(), sets_.data()};
+    for (int rank = 0; rank < static_cast<int>(items_.size()); ++rank) {
+      sorted_[rank] = ranked.tile.values[items_[rank].place];
+      ranked.add(rank, items_[rank].place, [](std::uint32_t& word, auto bit) { word |= bit; });
+    }
+    for (int slab = 0; slab < ranked.slabs; ++slab)
+      for (int word = 0; word < ranked.words(); ++word)
+        ranked.joinLayers(slab, word);
+  }
+
+private:
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  struct Item {
+    Bits key; ///< It rises with the value.
+    int place;
+  };
+
+  /// By one byte after another, which is several times as fast as comparing.
+  void sort() {
+    spare_.resize(items_.size());
+    for (unsigned shift = 0; shift < 8 * sizeof(Bits); shift += 8) {
+      int next[257] = {};
+      for (const Item& item : items_)
+        ++next[(item.key >> shift & 255) + 1];
+      std::partial_sum(next, next + 256, next);
+      for (const Item& item : items_)
+        spare_[next[item.key >> shift & 255]++] = item;
+      items_.swap(spare_);
+    }
+  }
+
+  std::vector<Item> items_, spare_;
+  std::vector<Real> sorted_;
+  std::vector<std::uint32_t> sets_;
+};
 
 template <class Shape, class Real>
 void smoothWindows(const WindowStencil& stencil, const StageArgs& args) {
@@ -10,6 +68,7 @@ void smoothWindows(const WindowStencil& stencil, const StageArgs& args) {
   WindowTile<Shape, Real> tile{nullptr, stencil.radius};
   std::vector<Real> memory(tile.count());
   tile.values = memory.data();
+  Ranking<Shape, Real> ranking(tile);
   for (int block = args.firstBlock; block < args.firstBlock + args.blocks; ++block) {
     int near[fullNeighbours<3>];
     for (int number = 0; number < fullNeighbours<3>; ++number) {
@@ -21,6 +80,8 @@ void smoothWindows(const WindowStencil& stencil, const StageArgs& args) {
     for (int c = 0; c < args.input.components; ++c) {
       for (int row = 0; row < tile.rows(); ++row)
         tile.loadRow(args, near, c, row, stencil.median);
+      if (stencil.median && !tile.isSmall())
+        ranking.update();
       for (int offset = 0; offset < Shape::size; offset += width) {
         Values<Real, width> row;
         if (!stencil.median) {
@@ -33,8 +94,10 @@ void smoothWindows(const WindowStencil& stencil, const StageArgs& args) {
               row[x] = tile.smallMedian(corner + x);
           });
         } else {
-          for (int x = 0; x < width; ++x)
-            row[x] = MaskView<Shape>{args.valid}[{block, offset + x}] ? tile.median(offset + x) : 0;
+          vectorised([&] { // For the instruction that counts bits.
+            for (int x = 0; x < width; ++x)
+              row[x] = ranking.ranked.median(offset + x, ranking.allValid);
+          });
         }
         for (int x = 0; x < width; ++x)
           writeSmoothed<Shape>(args, {block, offset + x}, c, row[x]);

@@ -1,5 +1,7 @@
 #include "Grid/DeviceContext.cuh"
-#include "Operators/Smooth/Window.h"
+#include "Operators/Smooth/Ranks.h"
+
+#include <cub/block/block_radix_sort.cuh>
 
 namespace eddyline {
 namespace {
@@ -17,8 +19,46 @@ __global__ void __launch_bounds__(threads) lineKernel(const __grid_constant__ Li
     });
 }
 
-/// A thread block for each block, whose tile is in shared memory.
+/// Enough for a radius of 2 in a volume, and for any on a plane.
+template <class Shape>
+constexpr int ranksEach = activeAxes<Shape> == 3 ? 14 : 6;
+
+/// All threads call this. Returns whether the whole tile is valid.
 template <class Shape, class Real>
+__device__ bool rankValues(RankedTile<Shape, Real>& ranked) {
+  constexpr int each = ranksEach<Shape>;
+  using Sort = cub::BlockRadixSort<Real, threads, each, int, 5>;
+  __shared__ typename Sort::TempStorage scratch;
+  Real values[each];
+  int places[each];
+  bool allValid = true;
+#pragma unroll
+  for (int i = 0; i < each; ++i) {
+    places[i] = i * threads + threadIdx.x;
+    const bool inside = places[i] < ranked.tile.count();
+    const bool valid = inside && isFinite(ranked.tile.values[places[i]]);
+    values[i] = valid ? ranked.tile.values[places[i]] : +ranked.tile.infinity;
+    allValid = allValid && valid == inside;
+  }
+  for (int i = threadIdx.x; i < ranked.layers() * ranked.words(); i += threads)
+    ranked.sets[i] = 0;
+  Sort(scratch).Sort(values, places);
+  __syncthreads();
+#pragma unroll
+  for (int i = 0; i < each; ++i)
+    if (const int rank = threadIdx.x * each + i; isFinite(values[i])) {
+      ranked.tile.values[rank] = values[i];
+      ranked.add(rank, places[i],
+                 [](std::uint32_t& word, std::uint32_t bit) { atomicOr(&word, bit); });
+    }
+  __syncthreads();
+  for (int i = threadIdx.x; i < ranked.slabs * ranked.words(); i += threads)
+    ranked.joinLayers(i / ranked.words(), i % ranked.words());
+  return __syncthreads_and(allValid) != 0;
+}
+
+/// A thread block for each block, whose tile is in shared memory, and if `Ranks` its sets too.
+template <class Shape, class Real, bool Ranks>
 __global__ void __launch_bounds__(threads)
     windowKernel(const __grid_constant__ WindowStencil stencil,
                  const __grid_constant__ StageArgs args) {
@@ -36,13 +76,21 @@ __global__ void __launch_bounds__(threads)
     for (int row = threadIdx.x; row < tile.rows(); row += threads)
       tile.loadRow(args, near, c, row, stencil.median);
     __syncthreads();
+    if constexpr (Ranks) {
+      RankedTile<Shape, Real> ranked{tile, tile.values,
+                                     reinterpret_cast<std::uint32_t*>(tile.values + tile.count())};
+      const bool allValid = rankValues(ranked);
+      for (int offset = threadIdx.x; offset < Shape::size; offset += threads)
+        writeSmoothed<Shape>(args, {block, offset}, c, ranked.median(offset, allValid));
+    } else {
 #pragma unroll 1
-    for (int offset = threadIdx.x; offset < Shape::size; offset += threads)
-      writeSmoothed<Shape>(
-          args, {block, offset}, c,
-          !stencil.median ? tile.template correlate<1>(offset, args.table<Real>(stencil.weights))[0]
-          : tile.isSmall() ? tile.smallMedian(tile.cornerOf(offset))
-                           : tile.median(offset));
+      for (int offset = threadIdx.x; offset < Shape::size; offset += threads)
+        writeSmoothed<Shape>(args, {block, offset}, c,
+                             !stencil.median ? tile.template correlate<1>(
+                                                   offset, args.table<Real>(stencil.weights))[0]
+                             : tile.isSmall() ? tile.smallMedian(tile.cornerOf(offset))
+                                              : tile.median(offset));
+    }
   }
 }
 
@@ -61,9 +109,14 @@ void sweep(const DeviceContext& context, const WindowStencil& stencil, const Sta
   withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     using Real = decltype(real);
-    const std::size_t bytes =
-        WindowTile<Shape, Real>{nullptr, stencil.radius}.count() * sizeof(Real);
-    windowKernel<Shape, Real><<<args.blocks, threads, bytes, context.stream()>>>(stencil, args);
+    const WindowTile<Shape, Real> tile{nullptr, stencil.radius};
+    const RankedTile<Shape, Real> ranked{tile};
+    const bool ranks =
+        stencil.median && !tile.isSmall() && tile.count() <= threads * ranksEach<Shape>;
+    const std::size_t bytes = tile.count() * sizeof(Real) +
+                              (ranks ? 4 * (ranked.layers() + ranked.slabs) * ranked.words() : 0);
+    const auto kernel = ranks ? windowKernel<Shape, Real, true> : windowKernel<Shape, Real, false>;
+    kernel<<<args.blocks, threads, bytes, context.stream()>>>(stencil, args);
   });
   checkLaunch();
 }

@@ -117,7 +117,7 @@ struct WindowTile {
     return meanOf(window[n / 2], next < 0 ? window[n / 2] : window[n / 2 + 1]);
   }
 
-  /// Halves the range of values that the middle can lie in, which needs no copy to reorder.
+  /// For a tile that a GPU has no room to sort. It halves the range that the middle can lie in.
   EDDYLINE_HD Real median(int offset) const {
     Real low = infinity;
     Real high = -infinity;

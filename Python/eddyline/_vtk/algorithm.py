@@ -6,8 +6,6 @@ import contextlib
 import ctypes
 from typing import Any
 
-from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
-from vtkmodules.vtkCommonCore import vtkOutputWindow
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 from vtkmodules.vtkParallelCore import vtkMultiProcessController
 
@@ -16,21 +14,14 @@ from .. import _library as lib
 from . import requests, versions
 from .dataset import Dataset
 from .ranks import count_ranks, ranks_of
+from .source import Source
 
 
-class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
-    """filters.py derives a class for each filter, which sets these three."""
-
-    _name: str
-    _defaults: dict[str, tuple[Any, ...]]
-    _array_indices: dict[str, int]  # The properties that are VTK's input arrays.
-
+class Algorithm(Source):
     def __init__(self) -> None:
         self._makes_surface = _call.describe(_call.make_call(self._name, {})).makes_surface
         output = "vtkPolyData" if self._makes_surface else "vtkDataObject"
         super().__init__(inputType="vtkDataObject", outputType=output)
-        self._values = dict(self._defaults)
-        self._engine = _call.Engine()
         self._controller = vtkMultiProcessController.GetGlobalController()
         self._report = "{}"
         self._own_producer_time = 0  # Being made announces no change to the data.
@@ -60,14 +51,6 @@ class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
     def GetInput(self) -> Any:
         return self.GetInputDataObject(0, 0)
 
-    def GetOutput(self, port: int = 0) -> Any:
-        return self.GetOutputDataObject(port)
-
-    def _set(self, name: str, values: tuple[Any, ...]) -> None:
-        if self._values[name] != values:
-            self._values[name] = values
-            self.Modified()
-
     def _make_call(self) -> lib.Call:
         properties = dict(self._values)
         for name, index in self._array_indices.items():
@@ -76,18 +59,6 @@ class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
             numbers = [info.Get(key) for key in keys if info.Has(key)]
             properties[name] = (info.Get(vtkDataObject.FIELD_NAME()) or "", *numbers)
         return _call.make_call(self._name, properties)
-
-    def _say(self, kind: str, text: str) -> None:
-        """As vtkErrorMacro and vtkWarningMacro do."""
-        message = f"{kind}: vtk{self._name}: {text}\n"
-        if self.HasObserver(kind + "Event"):
-            self.InvokeEvent(kind + "Event", message)
-        elif self.GetGlobalWarningDisplay():
-            getattr(vtkOutputWindow.GetInstance(), f"Display{kind}Text")(message)
-
-    def _aborts(self, share: float) -> bool:
-        self.UpdateProgress(share)
-        return bool(self.CheckAbort())
 
     def _execute(self, data: Any, request: Any, failure: str = "") -> None:
         """Collective, unless the pieces are streamed."""

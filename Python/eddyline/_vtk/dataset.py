@@ -93,7 +93,7 @@ class Dataset:
         """Runs the prepared call. `target` gets the surface, or the input and its results."""
         output = _call.run(engine, call, self._load, aborts)
         if output.results and output.results[0].grid < 0:
-            results.fill_surface(output, target)
+            results.add_products(output, target)
         elif isinstance(self.data, model.vtkCompositeDataSet):
             copies = list(map(shallow_copy, self.leaves))
             results.add_results(output, copies)

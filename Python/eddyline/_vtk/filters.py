@@ -10,6 +10,8 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from .._proxies import FILTERS
 from .algorithm import Algorithm
+from .reader import Reader
+from .source import Source
 
 
 def _text(value: Any) -> str | bytes:
@@ -27,7 +29,7 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
 
 
 def _array_members(name: str, index: int) -> dict[str, Any]:
-    def choose(self: Algorithm, array: str | None) -> None:
+    def choose(self: Source, array: str | None) -> None:
         either = vtkDataObject.FIELD_ASSOCIATION_POINTS_THEN_CELLS
         self.SetInputArrayToProcess(index, 0, 0, either, array or "")
 
@@ -38,11 +40,11 @@ def _value_members(name: str, field: ElementTree.Element) -> dict[str, Any]:
     convert, is_single = _CONVERTERS[field.tag], field.get("number_of_elements") == "1"
     is_switch = field.find("BooleanDomain") is not None
 
-    def set_value(self: Algorithm, *values: Any) -> None:
+    def set_value(self: Source, *values: Any) -> None:
         is_list = len(values) == 1 and not is_single
         self._set(name, tuple(map(convert, values[0] if is_list else values)))
 
-    def get_value(self: Algorithm) -> Any:
+    def get_value(self: Source) -> Any:
         values = self._values[name]
         return bool(values[0]) if is_switch else values[0] if is_single else values
 
@@ -65,11 +67,11 @@ def _selection_members(name: str, field: ElementTree.Element) -> dict[str, Any]:
     """For a list of names to tick, such as Quantities, whose command is SetQuantityStatus."""
     item = field.attrib["command"].removeprefix("Set").removesuffix("Status")
 
-    def set_status(self: Algorithm, key: str, wanted: Any) -> None:
+    def set_status(self: Source, key: str, wanted: Any) -> None:
         ticked = dict.fromkeys((*self._values[name], _text(key)))
         self._set(name, tuple(other for other in ticked if other != key or int(wanted)))
 
-    def get_item(self: Algorithm, number: int) -> Any:
+    def get_item(self: Source, number: int) -> Any:
         return dict(enumerate(self._values[name])).get(number)
 
     return {
@@ -91,13 +93,15 @@ def _make_class(filter_name: str) -> type:
     }
     (proxy,) = ElementTree.parse(FILTERS[filter_name]).iter("SourceProxy")
     for field in proxy:
-        if field.tag not in _CONVERTERS or field.get("information_only"):
+        if field.tag not in _CONVERTERS or field.get("information_only") or field.get("si_class"):
             continue
         name, text = field.attrib["name"], field.get("default_values", "")
         is_text = field.tag == "StringVectorProperty"
-        words = (text.split(";") if is_text else text.split()) if text else []
+        words = (
+            text.split(";") if is_text and field.get("number_of_elements") != "0" else text.split()
+        )
         if field.get("command") == "SetInputArrayToProcess":
-            indices[name] = int(words[0]) if words else 0
+            indices[name] = int(words[0] or 0)
             members.update(_array_members(name, indices[name]))
         elif field.find("ArraySelectionDomain") is not None:
             defaults[name] = tuple(key for key, on in zip(words[::2], words[1::2]) if on == "1")
@@ -106,7 +110,8 @@ def _make_class(filter_name: str) -> type:
             defaults[name] = tuple(map(_CONVERTERS[field.tag], words))
             members.update(_value_members(name, field))
     members.update(__doc__=proxy.findtext("Documentation"), __module__=__name__)
-    return type("vtk" + filter_name, (Algorithm,), members)
+    base = Reader if proxy.find("InputProperty") is None else Algorithm
+    return type("vtk" + filter_name, (base,), members)
 
 
 globals().update({"vtk" + name: _make_class(name) for name in FILTERS})

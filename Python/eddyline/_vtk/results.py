@@ -7,18 +7,32 @@ import functools
 from typing import Any
 
 from vtkmodules import vtkCommonCore as core
-from vtkmodules.vtkCommonDataModel import vtkCellArray
+from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkDataSetAttributes
 
 from .. import _library as lib
 from .._call import Output
 from .versions import address_of
 
-_CLASSES = {
-    lib.TYPES["u1"]: core.vtkUnsignedCharArray,
-    lib.TYPES["i8"]: core.vtkTypeInt64Array,  # Cell arrays would copy the other 64-bit type.
-    lib.TYPES["f4"]: core.vtkFloatArray,
-    lib.TYPES["f8"]: core.vtkDoubleArray,
-}
+# By eddyline_type. Cell arrays would copy integers of the other 64-bit type.
+_CLASSES = dict(
+    enumerate(
+        [
+            core.vtkSignedCharArray,
+            core.vtkUnsignedCharArray,
+            core.vtkShortArray,
+            core.vtkUnsignedShortArray,
+            core.vtkIntArray,
+            core.vtkUnsignedIntArray,
+            core.vtkTypeInt64Array,
+            core.vtkTypeUInt64Array,
+            core.vtkFloatArray,
+            core.vtkDoubleArray,
+        ],
+        1,
+    )
+)
+# How C++ mangles the name of each of VTK's types, by its number.
+_LETTERS = dict(zip([15, *range(3, 13), 16, 17], "ahstijlmfdxxy"))
 _USER_DEFINED = 3
 
 
@@ -33,9 +47,7 @@ def _free_function_setter(data_type: int) -> Any:
 
     Only that frees the memory at the right time: shallow copies share it beyond the array's life.
     """
-    letters = {core.VTK_UNSIGNED_CHAR: "h", core.VTK_LONG: "l", core.VTK_LONG_LONG: "x"}
-    letter = {**letters, core.VTK_FLOAT: "f", core.VTK_DOUBLE: "d"}[data_type]
-    name = f"_ZN23vtkAOSDataArrayTemplateI{letter}E20SetArrayFreeFunctionEPFvPvE"
+    name = f"_ZN23vtkAOSDataArrayTemplateI{_LETTERS[data_type]}E20SetArrayFreeFunctionEPFvPvE"
     function = getattr(ctypes.PyDLL(getattr(core, "__file__", None)), name, None)
     if function:
         function.argtypes, function.restype = (ctypes.c_void_p, type(lib.release)), None
@@ -44,7 +56,7 @@ def _free_function_setter(data_type: int) -> Any:
 
 def wrap(output: Output, number: int) -> Any:
     result = output.results[number]
-    array = _CLASSES[result.type]()
+    array = core.vtkIdTypeArray() if result.kind == lib.IDS else _CLASSES[result.type]()
     array.SetNumberOfComponents(result.components)
     values = result.tuples * result.components
     if set_free_function := _free_function_setter(array.GetDataType()):
@@ -58,7 +70,8 @@ def wrap(output: Output, number: int) -> Any:
     array.SetName(result.name)
     if names := result.component_names:
         for component in range(result.components):
-            array.SetComponentName(component, names[component])
+            if name := names[component]:
+                array.SetComponentName(component, name)
     array.GetInformation()  # Made on first use, which would then count as a change.
     return array
 
@@ -74,21 +87,40 @@ def add_results(output: Output, leaves: list[Any]) -> None:
         data.AddArray(array)
 
 
-def fill_surface(output: Output, surface: Any) -> None:
+def _wrap_product(output: Output, number: int) -> Any:
+    result = output.results[number]
+    if result.kind == lib.TEXTS:
+        array = core.vtkStringArray()
+        for text in ctypes.string_at(result.data, result.tuples).split(b"\0")[:-1]:
+            array.InsertNextValue(text)
+    elif result.kind == lib.BITS:
+        array, flags = core.vtkBitArray(), wrap(output, number)
+        array.DeepCopy(flags)
+        array.CopyComponentNames(flags)
+    else:
+        return wrap(output, number)
+    array.SetName(result.name)
+    return array
+
+
+def add_products(output: Output, data: Any) -> None:
+    """Of a surface, or of a file."""
     by_role = {}
     for number, result in enumerate(output.results):
-        array = by_role[result.role] = wrap(output, number)
-        if result.role == lib.FIELD_DATA:
-            surface.GetFieldData().AddArray(array)
-        if result.role == lib.POINT_DATA:
-            surface.GetPointData().AddArray(array)
-        if result.attribute:
-            surface.GetPointData().SetActiveAttribute(result.name, result.attribute - 1)
+        array = by_role[result.role] = _wrap_product(output, number)
+        if result.role <= lib.FIELD_DATA:  # These roles have VTK's numbers.
+            slot = data.GetAttributesAsFieldData(result.role).AddArray(array)
+            for attribute in range(vtkDataSetAttributes.NUM_ATTRIBUTES):
+                if result.attributes >> attribute & 1:
+                    data.GetAttributes(result.role).SetActiveAttribute(slot, attribute)
+    for role, axis in enumerate("XYZ", lib.X_COORDINATES):
+        if role in by_role:
+            getattr(data, f"Set{axis}Coordinates")(by_role[role])
     if lib.POINTS in by_role:
         points, triangles, lines = core.vtkPoints(), vtkCellArray(), vtkCellArray()
         points.SetData(by_role[lib.POINTS])
         triangles.SetData(by_role[lib.TRIANGLE_OFFSETS], by_role[lib.TRIANGLES])
         lines.SetData(by_role[lib.LINE_OFFSETS], by_role[lib.LINES])
-        surface.SetPoints(points)
-        surface.SetPolys(triangles)
-        surface.SetLines(lines)
+        data.SetPoints(points)
+        data.SetPolys(triangles)
+        data.SetLines(lines)

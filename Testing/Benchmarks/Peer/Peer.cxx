@@ -6,6 +6,7 @@
 #include <vtkImageGaussianSmooth.h>
 #include <vtkSMPTools.h>
 #include <vtkVersion.h>
+#include <vtkXMLImageDataReader.h>
 
 #include <map>
 
@@ -37,7 +38,7 @@ void vortex(int size) {
   const auto gradient = qCriterionOf(makeImage(flow));
   gradient->ComputeVorticityOn();
   record(text("vtk_", size, "_ms"), timeUpdate(gradient, gradient));
-  flow.check(2, false, 0,
+  flow.check(2, nullptr, 0,
              [&](Index3 at, int c) { return resultAt(gradient->GetImageDataOutput(), at, c); });
 }
 
@@ -68,6 +69,18 @@ void gaussian() {
   flow.checkGaussian([&](Index3 at) { return valueAt(smooth->GetOutput(), "f", at); });
 }
 
+/// The files are in the page cache, so one run of the slow ones is enough.
+void files() {
+  const vtkSmartPointer<vtkImageData> waves = makeWaves();
+  for (const std::string kind : {"raw", "zlib", "base64"}) {
+    const vtkNew<vtkXMLImageDataReader> reader;
+    reader->SetFileName(fileOf(kind).c_str());
+    record("vtk_read_" + kind + "_ms",
+           kind == "raw" ? timeUpdate(reader, reader) : milliseconds([&] { reader->Update(); }));
+    checkSame(reader->GetOutput(), waves);
+  }
+}
+
 } // namespace
 
 int main(int count, char** arguments) {
@@ -79,6 +92,7 @@ int main(int count, char** arguments) {
   const std::map<std::string, void (*)()> cases{{"512", [] { vortex(512); }},
                                                 {"256", [] { vortex(256); }},
                                                 {"surface", surface},
+                                                {"files", files},
                                                 {"gaussian", gaussian}};
   cases.at(count > 1 ? arguments[1] : "512")();
 }

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "Front/Properties.h"
+#include "Run/Run.h"
+
+namespace eddyline {
+
+/// An array of an output that is not the input with more arrays.
+struct Product {
+  enum Role {
+    pointData,
+    cellData,
+    fieldData,
+    points,
+    triangles,
+    triangleOffsets,
+    lines,
+    lineOffsets,
+    xCoordinates,
+    yCoordinates,
+    zCoordinates
+  };
+  /// What VTK has other classes for. Bits have a byte each, and each text ends with a zero byte.
+  enum Kind { numbers, ids, bits, texts };
+
+  Role role;
+  ResultArray array;
+  int attributes = 0; ///< A bit for each of VTK's active attributes that it is.
+  Kind kind = numbers;
+
+  static int bitOf(Attribute attribute) { return attribute == noAttribute ? 0 : 1 << attribute; }
+};
+
+} // namespace eddyline

@@ -1,0 +1,66 @@
+// What the files of one time step hold, and where, before any of their values is read.
+#pragma once
+
+#include "Front/Product.h"
+#include "Reader/Stream.h"
+
+namespace eddyline {
+
+/// The values of an array in one box.
+struct Stored {
+  Extent3 box;
+  std::vector<Stream> streams; ///< One, or one for each component.
+  /// The axes x, y, z and the components (3), from the fastest to the slowest.
+  std::array<int, 4> order{3, 0, 1, 2};
+  bool swapped = false; ///< Whether the bytes of each value are in the other order than ours.
+};
+
+struct Brick {
+  struct Array {
+    Product form; ///< All but its memory. Only field data has its tuples.
+    /// Each checks and gives a part of it, if that meets the box. They lie within the brick.
+    std::vector<std::function<std::optional<Stored>(const Extent3&)>> parts = {};
+  };
+
+  Leaf grid; ///< Its points and an image's geometry. A rectilinear grid has coordinate arrays.
+  std::vector<Array> arrays;
+  std::vector<std::shared_ptr<const File>> files;
+  std::vector<std::string> warnings;
+};
+
+struct RawSettings {
+  std::string axes;
+  Index3 dimensions{};
+  ScalarType type = ScalarType::float64;
+  int components = 1;
+  bool bigEndian = false;
+  int headerBytes = 0;
+  std::string arrayName;
+  Vector<double> origin{}, spacing{{1, 1, 1}};
+};
+
+/// A .npy or raw file, or several that each hold one component.
+Brick openPlain(const std::vector<std::string>& paths, const RawSettings& settings);
+
+/// A .vti or .vtr file. For `fieldDataOnly` it may leave out the other arrays.
+Brick openXml(const std::string& path, int threads, bool fieldDataOnly = false);
+
+/// Copies what `stored` has of `box` to `out`, which holds that box with components fastest and
+/// then x. `advance` takes the share done, on the calling thread, and may throw.
+void gather(const Stored& stored, FieldType type, const Extent3& box, std::byte* out, int threads,
+            const std::function<void(double)>& advance);
+
+/// In lower case, with its dot.
+std::string extensionOf(const std::string& path);
+
+/// The box of a rectilinear grid's coordinates along one axis.
+inline Extent3 lineOf(const Extent3& points, int axis) {
+  return {{{points.lo[axis], 0, 0}}, {{points.hi[axis], 1, 1}}};
+}
+
+/// For a file that is little-endian or big-endian.
+inline bool isSwapped(bool bigEndian) {
+  return bigEndian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+}
+
+} // namespace eddyline

@@ -1,0 +1,38 @@
+// The elements of one of VTK's XML files. Their text, which may be gigabytes, stays in the file.
+#pragma once
+
+#include "Reader/File.h"
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <map>
+#include <vector>
+
+namespace eddyline {
+
+struct Element {
+  std::string name;
+  std::map<std::string, std::string> attributes;
+  std::vector<const Element*> children = {};
+  /// The offsets of its first text that is not blank; for AppendedData, of all behind the "_".
+  std::int64_t start = 0, end = 0;
+
+  std::string get(const std::string& key, const std::string& otherwise = "") const {
+    const auto found = attributes.find(key);
+    return found != attributes.end() ? found->second : otherwise;
+  }
+
+  std::vector<const Element*> all(const std::string& kind) const {
+    std::vector<const Element*> found;
+    std::copy_if(children.begin(), children.end(), std::back_inserter(found),
+                 [&](const Element* child) { return child->name == kind; });
+    return found;
+  }
+};
+
+/// The root comes first. It stops early at an element that `isLast`.
+std::deque<Element> readMarkup(const File& file, int threads,
+                               const std::function<bool(const Element&)>& isLast);
+
+} // namespace eddyline

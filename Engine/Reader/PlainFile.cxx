@@ -1,0 +1,156 @@
+// .npy files, and raw values.
+#include "Reader/Brick.h"
+
+#include <algorithm>
+#include <iomanip>
+
+namespace eddyline {
+namespace {
+
+struct Format {
+  std::int64_t start;
+  ScalarType type;
+  bool bigEndian;
+  std::string axes; ///< From the slowest in the file to the fastest.
+  std::vector<std::int64_t> shape;
+
+  bool isLike(const Format& other) const {
+    return std::tie(type, bigEndian, axes, shape) ==
+           std::tie(other.type, other.bigEndian, other.axes, other.shape);
+  }
+};
+
+/// What follows a key of the header, which is a dictionary as Python writes one.
+std::istringstream valueOf(const File& file, const std::string& header, const std::string& key) {
+  const std::size_t at = header.find("'" + key + "':");
+  if (at == std::string::npos)
+    file.damaged("its header has no '", key, "'");
+  return std::istringstream(header.substr(at + key.size() + 3));
+}
+
+Format ofNpy(const File& file, std::string axes) {
+  const std::string lead = file.textAt(0, 12);
+  if (lead.size() < 12 || lead.compare(0, 6, "\x93NUMPY") != 0)
+    file.fail("does not start as a .npy file does. If it holds raw values, rename it.");
+  const int first = lead[6] == 1 ? 10 : 12;
+  std::int64_t length = 0;
+  for (int i = first - 1; i >= 8; --i)
+    length = length << 8 | static_cast<unsigned char>(lead[i]);
+  const std::string header = file.textAt(first, std::min<std::int64_t>(length, 1 << 16));
+
+  std::string type, fortran;
+  valueOf(file, header, "descr") >> std::quoted(type, '\'');
+  valueOf(file, header, "fortran_order") >> fortran;
+  const std::vector<std::string> types{"i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"};
+  const auto known =
+      std::find(types.begin(), types.end(), type == "|b1" ? "u1" : type.substr(!type.empty()));
+  if (known == types.end())
+    file.fail("holds values of type '", type, "'. Save integers, float32 or float64.");
+  Format values{
+      first + length, static_cast<ScalarType>(known - types.begin()), type[0] == '>', {}, {}};
+  std::istringstream shape = valueOf(file, header, "shape");
+  char mark = 0;
+  for (std::int64_t size = 0; shape >> mark && mark != ')' && shape >> size;)
+    values.shape.push_back(size);
+
+  const std::size_t count = values.shape.size();
+  if (count < 1 || count > 4)
+    file.fail("has ", count, " dimensions. Save one time step, with 1 to 4 of them.");
+  if (axes.empty())
+    axes = count == 4 ? "zyxc" : std::string("zyx").substr(3 - count);
+  const auto isOnce = [&](char axis) { return std::count(axes.begin(), axes.end(), axis) == 1; };
+  if (const std::string all = "xyzc";
+      axes.size() != count ||
+      std::count_if(all.begin(), all.end(), isOnce) != static_cast<int>(count))
+    file.fail("has ", count, " dimensions, but Axes is '", axes,
+              "'. Name each dimension once with x, y, z or c, as in 'zyxc'.");
+  values.axes = axes;
+  if (fortran.rfind("True", 0) == 0) {
+    std::reverse(values.axes.begin(), values.axes.end());
+    std::reverse(values.shape.begin(), values.shape.end());
+  }
+  return values;
+}
+
+Format ofRaw(const File& file, const RawSettings& settings) {
+  const Index3 size = settings.dimensions;
+  if (std::min({size[0], size[1], size[2], settings.components}) < 1 || settings.headerBytes < 0)
+    file.fail("is no .vti, .vtr or .npy file, so its ", file.size(),
+              " bytes are taken as raw values. Set DataType, and Dimensions and Components to 1 or "
+              "more, and HeaderBytes to 0 or more.");
+  return {settings.headerBytes,
+          settings.type,
+          settings.bigEndian,
+          "zyxc",
+          {size[2], size[1], size[0], settings.components}};
+}
+
+/// The bytes of its values.
+std::int64_t checkSize(const File& file, const Format& values) {
+  long double bytes = bytesOf(values.type);
+  std::string shape;
+  for (auto size = values.shape.rbegin(); size != values.shape.rend(); ++size) {
+    if (*size < 1 || *size >= std::numeric_limits<int>::max())
+      file.fail("has a dimension of ", *size, ". Each has to be from 1 to 2^31 - 2.");
+    bytes *= *size;
+    shape += text(shape.empty() ? "" : " x ", *size);
+  }
+  if (values.start + bytes != file.size())
+    file.fail(
+        "has ", file.size(), " bytes, but a header of ", values.start, " and ", shape,
+        " values of ", bytesOf(values.type), " take ", std::setprecision(20), values.start + bytes,
+        ". Check that it is complete, and for raw values Dimensions, DataType, Components and "
+        "HeaderBytes.");
+  return static_cast<std::int64_t>(bytes);
+}
+
+} // namespace
+
+Brick openPlain(const std::vector<std::string>& paths, const RawSettings& settings) {
+  Brick brick;
+  Stored stored;
+  std::optional<Format> first;
+  for (const std::string& path : paths) {
+    const auto file = brick.files.emplace_back(std::make_shared<File>(path));
+    const Format values =
+        extensionOf(path) == ".npy" ? ofNpy(*file, settings.axes) : ofRaw(*file, settings);
+    stored.streams.push_back(plainStream(file, values.start, checkSize(*file, values)));
+    if (first && !values.isLike(*first))
+      file->fail("differs from '", paths[0],
+                 "' in its shape, type or order. Stack only files that are alike.");
+    first = values;
+  }
+
+  // Axes that the file lacks come last. So do the components of a stack.
+  std::array<int, 4> size{1, 1, 1, 1};
+  std::string order(first->axes.rbegin(), first->axes.rend());
+  for (std::size_t i = 0; i < order.size(); ++i)
+    size[std::string("xyzc").find(first->axes[i])] = static_cast<int>(first->shape[i]);
+  if (paths.size() > 1 && size[3] > 1)
+    brick.files[0]->fail("has ", size[3],
+                         " components, but in a Stack each file is one. Set Stack to 0.");
+  if (size[3] == 1)
+    order.erase(std::remove(order.begin(), order.end(), 'c'), order.end());
+  for (const char axis : {'x', 'y', 'z', 'c'})
+    order += order.find(axis) == std::string::npos ? text(axis) : "";
+  std::transform(order.begin(), order.end(), stored.order.begin(),
+                 [](char axis) { return axis == 'c' ? 3 : axis - 'x'; });
+  stored.box = brick.grid.points = Extent3::ofSize({{size[0], size[1], size[2]}});
+  stored.swapped = isSwapped(first->bigEndian);
+  brick.grid.origin = settings.origin;
+  brick.grid.spacing = settings.spacing;
+
+  const int components = size[3] * static_cast<int>(paths.size());
+  const std::string name = !settings.arrayName.empty()          ? settings.arrayName
+                           : components == 2 || components == 3 ? "velocity"
+                                                                : "values";
+  const Attribute active = components == 3   ? activeVectors
+                           : components == 1 ? activeScalars
+                                             : noAttribute;
+  brick.arrays = {
+      {{Product::pointData, {{{components, first->type}, name}}, Product::bitOf(active)},
+       {[stored](const Extent3&) { return stored; }}}};
+  return brick;
+}
+
+} // namespace eddyline

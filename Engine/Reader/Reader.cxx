@@ -1,0 +1,246 @@
+#include "Reader/Reader.h"
+
+#include "Grid/Threads.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <future>
+
+namespace eddyline {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// Ranks cannot ask each other here, so each takes all cores that it may use.
+int countThreads() {
+  Communicator alone;
+  return NodeShare(alone).threads;
+}
+
+bool isXml(const std::string& path) {
+  return extensionOf(path) == ".vti" || extensionOf(path) == ".vtr";
+}
+
+/// Which arrays to read: those that are named; or with a number for each name, all but those with
+/// 0.
+struct Choice {
+  Property points, cells;
+  bool hasPoints, hasCells;
+
+  void apply(Brick& brick) const {
+    apply(brick, Product::pointData, "PointArrayStatus", points, hasPoints);
+    apply(brick, Product::cellData, "CellArrayStatus", cells, hasCells);
+  }
+
+  static void apply(Brick& brick, Product::Role role, const char* name, const Property& list,
+                    bool isGiven) {
+    Names all;
+    const auto isLeftOut = [&](const Brick::Array& array) {
+      if (array.form.role != role || !isGiven)
+        return false;
+      const auto at = std::find(list.texts.begin(), list.texts.end(),
+                                all.emplace_back(array.form.array.spec.name));
+      const auto number = static_cast<std::size_t>(at - list.texts.begin());
+      return list.numbers.empty() ? at == list.texts.end()
+                                  : number < list.numbers.size() && list.numbers[number] == 0;
+    };
+    brick.arrays.erase(std::remove_if(brick.arrays.begin(), brick.arrays.end(), isLeftOut),
+                       brick.arrays.end());
+    for (const std::string& wanted : list.texts)
+      if (list.numbers.empty() && std::find(all.begin(), all.end(), wanted) == all.end())
+        fail(name, ": there is no such array as '", wanted, "'. ",
+             all.empty() ? "There are none" : "Choose from ", quotedList(all), ".");
+  }
+};
+
+/// Takes the properties out that choose arrays, since the series is the same without them.
+Choice takeChoice(Properties& properties) {
+  const auto points = properties.given.extract("PointArrayStatus"),
+             cells = properties.given.extract("CellArrayStatus");
+  return {points ? points.mapped() : Property{}, cells ? cells.mapped() : Property{},
+          !points.empty(), !cells.empty()};
+}
+
+} // namespace
+
+std::string extensionOf(const std::string& path) {
+  std::string extension = std::filesystem::path(path).extension();
+  for (char& letter : extension)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
+struct Reader::Series {
+  std::map<std::string, Property> given;
+  RawSettings raw;
+  bool prefetch = true;
+  std::vector<Names> steps;
+  std::vector<double> times;
+  Names warnings;
+  std::optional<Extent3> whole; ///< Of the first step, once that has been opened.
+
+  explicit Series(Properties properties) : given(properties.given) {
+    properties.read("Axes", raw.axes);
+    properties.read("Dimensions", raw.dimensions.at, 3);
+    properties.choose("DataType", raw.type,
+                      {"int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64",
+                       "float32", "float64"});
+    properties.read("Components", raw.components);
+    properties.read("BigEndian", raw.bigEndian);
+    properties.read("HeaderBytes", raw.headerBytes);
+    properties.read("ArrayName", raw.arrayName);
+    properties.read("Origin", raw.origin.at, 3);
+    properties.read("Spacing", raw.spacing.at, 3);
+    properties.read("Prefetch", prefetch);
+    const Names paths = properties.get("FileNames", Names{});
+    const int stack = properties.get("Stack", 0);
+    properties.refuseUnknown();
+
+    const std::size_t each = std::max(stack, 1);
+    if (paths.empty())
+      fail("FileNames is empty. Choose a file, or several for a time series.");
+    if (stack < 0 || paths.size() % each != 0 ||
+        (stack > 1 && std::any_of(paths.begin(), paths.end(), isXml)))
+      fail("Stack is ", stack, ", and there are ", paths.size(),
+           " files. Set it to 0, or give that many .npy or raw files for each step.");
+    for (auto first = paths.begin(); first != paths.end(); first += static_cast<int>(each))
+      steps.emplace_back(first, first + static_cast<int>(each));
+    findTimes();
+  }
+
+  Brick open(std::size_t step, int threads) const {
+    return isXml(steps[step][0]) ? openXml(steps[step][0], threads) : openPlain(steps[step], raw);
+  }
+
+private:
+  /// NaN if it has none.
+  static double timeOf(const std::string& path) {
+    double time = NAN;
+    for (const Brick::Array& array :
+         isXml(path) ? openXml(path, 1, true).arrays : std::vector<Brick::Array>{})
+      if (const FieldSpec& spec = array.form.array.spec;
+          spec.name == "TimeValue" && spec.components == 1 && array.form.array.tuples == 1)
+        withScalar(spec.type, [&](auto value) {
+          const Extent3 one = Extent3::at({});
+          gather(*array.parts[0](one), spec, one, reinterpret_cast<std::byte*>(&value), 1,
+                 [](double) {});
+          time = static_cast<double>(value);
+        });
+    return time;
+  }
+
+  void findTimes() {
+    std::map<double, Names> byTime;
+    std::string trouble;
+    for (const Names& step : steps) {
+      try {
+        const double time = timeOf(step[0]);
+        if (!std::isfinite(time) && byTime.empty())
+          break;
+        if (!std::isfinite(time) || !byTime.try_emplace(time, step).second)
+          fail("'", step[0], "' has no TimeValue of its own.");
+      } catch (const Error& error) { // The last file may still be being written.
+        trouble = error.what();
+        break;
+      }
+    }
+    if (byTime.size() == steps.size()) {
+      steps.clear();
+      for (const auto& [time, step] : byTime) {
+        times.push_back(time);
+        steps.push_back(step);
+      }
+    } else if (steps.size() > 1) {
+      times.resize(steps.size());
+      std::iota(times.begin(), times.end(), 0);
+      if (!trouble.empty())
+        warnings.push_back("The steps are at the times 0, 1 and so on, because " + trouble);
+    }
+  }
+};
+
+/// A step that is being read while the last one is worked on.
+struct Reader::Ahead {
+  std::size_t step;
+  Extent3 points;
+  std::map<std::string, Property> given;
+  Load load;
+  std::atomic<bool> isUnwanted = false;
+  pid_t process = getpid();
+  std::future<Contents> contents = {};
+
+  ~Ahead() {
+    isUnwanted = true;
+    if (process != getpid())                // A forked child has no such thread to wait for.
+      new std::future(std::move(contents)); // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
+  }
+};
+
+Reader::Reader() = default;
+Reader::~Reader() = default;
+
+Contents Reader::describe(Properties properties) {
+  takeChoice(properties);
+  series_.reset();
+  series_ = std::make_unique<Series>(std::move(properties));
+  const Brick brick = series_->open(0, countThreads());
+  Contents contents{brick.grid, {}, series_->warnings, series_->times};
+  for (const Brick::Array& array : brick.arrays)
+    contents.arrays.emplace_back(array.form).array.tuples = 0;
+  series_->whole = brick.grid.points;
+  return contents;
+}
+
+Contents Reader::read(Properties properties, double time, const Extent3& points,
+                      const std::function<void(double)>& progress) {
+  const std::map<std::string, Property> given = properties.given;
+  const Choice choice = takeChoice(properties);
+  if (!series_ || !series_->whole || series_->given != properties.given)
+    describe(std::move(properties));
+  if (!series_->whole->contains(points))
+    fail("The extent that is asked for lies outside the file's. Ask for a part of the whole "
+         "extent.");
+  const std::vector<double>& times = series_->times;
+  const std::size_t step = std::max<std::ptrdiff_t>(
+      std::upper_bound(times.begin(), times.end(), time) - times.begin() - 1, 0);
+  const int threads = countThreads();
+  const auto prepare = [&](std::size_t number) {
+    Brick brick = series_->open(number, threads);
+    if (brick.grid.points != *series_->whole)
+      brick.files[0]->fail("has another extent than the first step had when it was opened. Open it "
+                           "alone, or reload the files.");
+    choice.apply(brick);
+    return Load(*engine_, std::move(brick), points, threads);
+  };
+
+  std::optional<Contents> contents;
+  if (const std::unique_ptr<Ahead> ahead = std::move(ahead_);
+      ahead && ahead->process == getpid() && ahead->step == step && ahead->points == points &&
+      ahead->given == given && ahead->load.isUnchanged()) {
+    while (ahead->contents.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready)
+      progress(0);
+    contents = ahead->contents.get();
+  }
+  contents = contents ? contents : prepare(step).run(progress);
+  if (!times.empty())
+    contents->times = {times[step]};
+
+  const std::size_t next = step + 1 == std::exchange(lastStep_, step) ? step - 1 : step + 1;
+  if (series_->prefetch && next < series_->steps.size())
+    try {
+      ahead_.reset(new Ahead{next, points, given, prepare(next)}); // NOLINT(modernize-make-unique)
+      ahead_->contents = std::async(std::launch::async, [ahead = ahead_.get()] {
+        ThreadPool::isInBackground = true;
+        return ahead->load.run([&](double) {
+          if (ahead->isUnwanted)
+            fail("The step is no longer wanted.");
+        });
+      });
+    } catch (const std::exception&) { // It is reported if that step is asked for.
+      ahead_.reset();
+    }
+  return *contents;
+}
+
+} // namespace eddyline

@@ -1,0 +1,34 @@
+// EddylineReader, as all front ends run it.
+#pragma once
+
+#include "Front/Properties.h"
+#include "Reader/Load.h"
+
+namespace eddyline {
+
+/// One thread at a time may use it. Unlike a filter's, its calls are not collective.
+class Reader {
+public:
+  Reader();
+  ~Reader();
+
+  /// The first step's grid, its arrays without their values, and the times. It looks at the files
+  /// anew.
+  Contents describe(Properties properties);
+
+  /// A box of the points of the last step that is not after `time`, or else of the first step.
+  /// `progress` takes the share done, and may throw.
+  Contents read(Properties properties, double time, const Extent3& points,
+                const std::function<void(double)>& progress);
+
+private:
+  struct Series;
+  struct Ahead;
+
+  std::shared_ptr<Engine> engine_ = Engine::shared();
+  std::unique_ptr<Series> series_;
+  std::unique_ptr<Ahead> ahead_;
+  std::size_t lastStep_ = 0;
+};
+
+} // namespace eddyline

@@ -1,0 +1,161 @@
+#include "vtkEddylineReader.h"
+
+#include "Front/Dataset.h"
+#include "Reader/Reader.h"
+#include "WrapResult.h"
+
+#include <vtkImageData.h>
+#include <vtkInformation.h>
+#include <vtkInformationVector.h>
+#include <vtkObjectFactory.h>
+#include <vtkRectilinearGrid.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+
+vtkStandardNewMacro(vtkEddylineReader);
+
+namespace {
+
+using Pipeline = vtkStreamingDemandDrivenPipeline;
+
+eddyline::Property StatusOf(vtkDataArraySelection* selection) {
+  eddyline::Property status;
+  for (int i = 0; i < selection->GetNumberOfArrays(); ++i) {
+    status.texts.emplace_back(selection->GetArrayName(i));
+    status.numbers.push_back(selection->GetArraySetting(i));
+  }
+  return status;
+}
+
+} // namespace
+
+vtkEddylineReader::vtkEddylineReader() : Reader(std::make_unique<eddyline::Reader>()) {
+  this->SetNumberOfInputPorts(0);
+}
+
+vtkEddylineReader::~vtkEddylineReader() = default;
+
+void vtkEddylineReader::SetFileNames(const std::vector<std::string>& names) {
+  if (this->FileNames != names) {
+    this->FileNames = names;
+    this->Modified();
+  }
+}
+
+void vtkEddylineReader::AddFileName(const char* name) {
+  this->FileNames.emplace_back(name ? name : "");
+  this->Modified();
+}
+
+vtkMTimeType vtkEddylineReader::GetMTime() {
+  return std::max(
+      {this->Superclass::GetMTime(), this->PointArrays->GetMTime(), this->CellArrays->GetMTime()});
+}
+
+eddyline::Properties vtkEddylineReader::Describe() {
+  eddyline::Properties properties;
+  properties.filter = "EddylineReader";
+  properties.set("FileNames", this->FileNames);
+  properties.set("Stack", this->Stack);
+  properties.set("Prefetch", this->Prefetch);
+  properties.set("Axes", this->Axes);
+  properties.set("Dimensions", this->Dimensions);
+  properties.set("DataType", this->DataType);
+  properties.set("Components", this->Components);
+  properties.set("BigEndian", this->BigEndian);
+  properties.set("HeaderBytes", this->HeaderBytes);
+  properties.set("ArrayName", this->ArrayName);
+  properties.set("Origin", this->Origin);
+  properties.set("Spacing", this->Spacing);
+  for (const auto& [name, selection] : {std::pair("PointArrayStatus", this->PointArrays.Get()),
+                                        {"CellArrayStatus", this->CellArrays.Get()}})
+    if (selection->GetNumberOfArrays() > 0)
+      properties.given[name] = StatusOf(selection);
+  return properties;
+}
+
+int vtkEddylineReader::RequestDataObject(vtkInformation*, vtkInformationVector**,
+                                         vtkInformationVector* outputs) {
+  const bool isRectilinear =
+      !this->FileNames.empty() && eddyline::extensionOf(this->FileNames[0]) == ".vtr";
+  vtkInformation* info = outputs->GetInformationObject(0);
+  if (isRectilinear && !vtkRectilinearGrid::GetData(info))
+    info->Set(vtkDataObject::DATA_OBJECT(), vtkNew<vtkRectilinearGrid>());
+  if (!isRectilinear && !vtkImageData::GetData(info))
+    info->Set(vtkDataObject::DATA_OBJECT(), vtkNew<vtkImageData>());
+  return 1;
+}
+
+int vtkEddylineReader::RequestInformation(vtkInformation*, vtkInformationVector**,
+                                          vtkInformationVector* outputs) {
+  eddyline::Contents contents{};
+  this->Failure.clear();
+  try {
+    contents = this->Reader->describe(this->Describe());
+  } catch (const std::exception& error) { // In the GUI, properties are still to be filled in.
+    this->Failure = error.what();
+  }
+  for (const std::string& warning : contents.warnings)
+    vtkWarningMacro(<< warning);
+  for (const eddyline::Product& array : contents.arrays)
+    if (array.role <= eddyline::Product::cellData)
+      (array.role == eddyline::Product::cellData ? this->CellArrays : this->PointArrays)
+          ->AddArray(array.array.spec.name.c_str());
+
+  vtkInformation* info = outputs->GetInformationObject(0);
+  info->Set(Pipeline::WHOLE_EXTENT(), eddyline::endsOf(contents.grid.points).data(), 6);
+  info->Set(CAN_PRODUCE_SUB_EXTENT(), 1);
+  if (vtkImageData::GetData(info)) {
+    info->Set(vtkDataObject::ORIGIN(), contents.grid.origin.at, 3);
+    info->Set(vtkDataObject::SPACING(), contents.grid.spacing.at, 3);
+    info->Set(vtkDataObject::DIRECTION(), eddyline::directionOf(contents.grid).data(), 9);
+  }
+  info->Remove(Pipeline::TIME_STEPS());
+  info->Remove(Pipeline::TIME_RANGE());
+  if (const std::vector<double>& times = contents.times; !times.empty()) {
+    info->Set(Pipeline::TIME_STEPS(), times.data(), static_cast<int>(times.size()));
+    info->Set(Pipeline::TIME_RANGE(), std::array{times.front(), times.back()}.data(), 2);
+  }
+  return 1;
+}
+
+int vtkEddylineReader::RequestData(vtkInformation*, vtkInformationVector**,
+                                   vtkInformationVector* outputs) {
+  vtkInformation* info = outputs->GetInformationObject(0);
+  vtkDataSet* output = vtkDataSet::GetData(info);
+  const auto progress = [this](double share) {
+    this->UpdateProgress(share);
+    if (this->CheckAbort())
+      eddyline::fail(eddyline::abortedMessage);
+  };
+  try {
+    if (!this->Failure.empty())
+      eddyline::fail(this->Failure);
+    eddyline::Dataset::Block piece;
+    info->Get(Pipeline::UPDATE_EXTENT(), piece.extent.data());
+    const eddyline::Contents contents = this->Reader->read(
+        this->Describe(),
+        info->Has(Pipeline::UPDATE_TIME_STEP()) ? info->Get(Pipeline::UPDATE_TIME_STEP())
+                                                : -INFINITY,
+        piece.points(), progress);
+    if (auto* image = vtkImageData::SafeDownCast(output)) {
+      image->SetExtent(piece.extent.data());
+      image->SetOrigin(contents.grid.origin.at);
+      image->SetSpacing(contents.grid.spacing.at);
+      image->SetDirectionMatrix(eddyline::directionOf(contents.grid).data());
+    } else {
+      vtkRectilinearGrid::SafeDownCast(output)->SetExtent(piece.extent.data());
+    }
+    eddyline::WrapProducts(contents.arrays, output);
+    for (const double time : contents.times)
+      output->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), time);
+    for (const std::string& warning : contents.warnings)
+      vtkWarningMacro(<< warning);
+  } catch (const std::exception& error) {
+    output->Initialize();
+    if (error.what() == eddyline::abortedMessage)
+      return 1;
+    vtkErrorMacro(<< error.what());
+    return 0; // An empty piece would pass for the edge of the domain.
+  }
+  return 1;
+}

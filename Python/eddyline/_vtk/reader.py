@@ -1,0 +1,99 @@
+"""The reader in VTK's pipeline."""
+
+from __future__ import annotations
+
+import math
+import weakref
+from typing import Any
+
+from vtkmodules.vtkCommonCore import vtkDataArraySelection
+from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkImageData, vtkRectilinearGrid
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
+
+from .. import _call
+from .. import _library as lib
+from .results import add_products
+from .source import Source
+
+
+class Reader(Source):
+    def __init__(self) -> None:
+        super().__init__(nInputPorts=0, outputType="vtkDataSet")
+        self._selections = {"Point": vtkDataArraySelection(), "Cell": vtkDataArraySelection()}
+        self._failure = ""  # Of the last RequestInformation().
+        # VTK would never free a reader that an observer of its own member holds.
+        reader = weakref.proxy(self)
+        for selection in self._selections.values():
+            selection.AddObserver("ModifiedEvent", lambda *_: reader.Modified())
+
+    def GetPointDataArraySelection(self) -> Any:
+        return self._selections["Point"]
+
+    def GetCellDataArraySelection(self) -> Any:
+        return self._selections["Cell"]
+
+    def _make_call(self) -> lib.Call:
+        properties = dict(self._values)
+        for kind, selection in self._selections.items():
+            if numbers := range(selection.GetNumberOfArrays()):
+                names, settings = selection.GetArrayName, selection.GetArraySetting
+                properties[kind + "ArrayStatus"] = (*map(names, numbers), *map(settings, numbers))
+        return _call.make_call(self._name, properties)
+
+    def RequestDataObject(self, _request: Any, _inputs: Any, outputs: Any) -> int:
+        first = _call.encode(next(iter(self._values["FileNames"]), ""))
+        kind = vtkRectilinearGrid if first.lower().endswith(b".vtr") else vtkImageData
+        if kind.GetData(outputs) is None:
+            outputs.GetInformationObject(0).Set(vtkDataObject.DATA_OBJECT(), kind())
+        return 1
+
+    def RequestInformation(self, _request: Any, _inputs: Any, outputs: Any) -> int:
+        info, self._failure = outputs.GetInformationObject(0), ""
+        info.Set(self.CAN_PRODUCE_SUB_EXTENT(), 1)
+        info.Remove(Pipeline.TIME_STEPS())
+        info.Remove(Pipeline.TIME_RANGE())
+        try:
+            files = _call.read(self._engine, self._make_call())
+        except _call.Error as error:  # In the GUI, properties are still to be filled in.
+            self._failure = str(error)
+            info.Set(Pipeline.WHOLE_EXTENT(), [0, -1] * 3, 6)
+            return 1
+        for warning in files.warnings:
+            self._say("Warning", warning)
+        for result in files.results:
+            if result.role <= lib.CELL_DATA:
+                self._selections[("Point", "Cell")[result.role]].AddArray(result.name)
+        info.Set(Pipeline.WHOLE_EXTENT(), list(files.grid.extent), 6)
+        if vtkImageData.GetData(info) is not None:
+            info.Set(vtkDataObject.ORIGIN(), list(files.grid.origin), 3)
+            info.Set(vtkDataObject.SPACING(), list(files.grid.spacing), 3)
+            info.Set(vtkDataObject.DIRECTION(), list(files.grid.direction), 9)
+        if times := files.times:
+            info.Set(Pipeline.TIME_STEPS(), times, len(times))
+            info.Set(Pipeline.TIME_RANGE(), [times[0], times[-1]], 2)
+        return 1
+
+    def RequestData(self, _request: Any, _inputs: Any, outputs: Any) -> int:
+        info, asked = outputs.GetInformationObject(0), Pipeline.UPDATE_TIME_STEP()
+        data, extent = vtkDataObject.GetData(info), info.Get(Pipeline.UPDATE_EXTENT())
+        time = info.Get(asked) if info.Has(asked) else -math.inf
+        try:
+            if self._failure:
+                raise _call.Error(self._failure)
+            output = _call.read(self._engine, self._make_call(), time, extent, self._aborts)
+        except _call.AbortedError:
+            return 1
+        except _call.Error as error:
+            self._say("Error", str(error))
+            return 0  # An empty piece would pass for the edge of the domain.
+        data.SetExtent(extent)
+        if isinstance(data, vtkImageData):
+            data.SetOrigin(*output.grid.origin)
+            data.SetSpacing(*output.grid.spacing)
+            data.SetDirectionMatrix(*output.grid.direction)
+        add_products(output, data)
+        for time in output.times:
+            data.GetInformation().Set(vtkDataObject.DATA_TIME_STEP(), time)
+        for warning in output.warnings:
+            self._say("Warning", warning)
+        return 1

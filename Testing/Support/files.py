@@ -1,0 +1,96 @@
+"""Files as VTK writes them, and what a reader makes of them."""
+
+import eddyline
+import numpy as np
+from vtkmodules import vtkCommonCore as core
+from vtkmodules import vtkIOXML
+
+from Support.datasets import attributes, image, rectilinear, to_vtk
+from Support.filters import Run
+
+MODES = ["Ascii", "Binary", "Appended", "Raw"]
+COMPRESSORS = ["None", "ZLib", "LZ4", "LZMA"]
+TYPES = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"]
+
+
+def with_everything(kind, seed=0, shape=(9, 7, 6), bits=True):
+    """A grid with each type of array, and with all else that a file keeps."""
+    random = np.random.default_rng(seed)
+    arrays = {
+        t: random.integers(0, 256, (*shape, int(t[1])), "u1").view(t)[..., 0] for t in TYPES[:-2]
+    }
+    arrays["p é"] = random.normal(size=shape) * 10.0 ** random.integers(-30, 30, shape)
+    arrays["u"] = random.normal(size=(*shape, 3)).astype("f4")
+    if kind == "vtr":
+        data = rectilinear([np.cumsum(random.random(n)) for n in shape], start=(-3, 0, 2), **arrays)
+    else:
+        turned = [[0, -1, 0], [1, 0, 0], [0, 0, 1]]
+        data = image((0.1, 1 / 3, 2), (1, -2, 1e-9), turned, start=(-3, 0, 2), **arrays)
+    points, cells = attributes(data, False), attributes(data, True)
+    points.SetActiveVectors("u")
+    points.SetActiveNormals("u")
+    points.GetArray("u").SetComponentName(1, "north")
+    cells.SetTensors(to_vtk(random.normal(size=(*np.maximum(np.array(shape) - 1, 1), 9)), "stress"))
+    ids, flags, texts = core.vtkIdTypeArray(), core.vtkBitArray(), core.vtkStringArray()
+    for n in range(data.GetNumberOfCells()):
+        ids.InsertNextValue(n)
+        flags.InsertNextValue(n % 3 == 0)
+    for text in ("first", "", "drëi"):
+        texts.InsertNextValue(text)
+    for name, array in (("ids", ids), ("flags", flags), ("notes", texts)):
+        array.SetName(name)
+    cells.SetGlobalIds(ids)
+    if bits:
+        cells.AddArray(flags)
+    data.GetFieldData().AddArray(texts)
+    data.GetFieldData().AddArray(to_vtk(np.arange(6.0).reshape(3, 1, 1, 2), "pairs"))
+    return data
+
+
+def write(
+    data, path, mode="Raw", compressor="None", header=64, order="Little", pieces=1, block=32768
+):
+    writer = getattr(vtkIOXML, f"vtkXML{data.GetClassName()[3:]}Writer")()
+    writer.SetInputData(data)
+    writer.SetFileName(str(path))
+    getattr(writer, "SetDataModeTo" + mode.replace("Raw", "Appended"))()
+    writer.SetEncodeAppendedData(mode == "Appended")
+    getattr(writer, "SetCompressorTypeTo" + compressor)()
+    getattr(writer, f"SetHeaderTypeToUInt{header}")()
+    getattr(writer, f"SetByteOrderTo{order}Endian")()
+    writer.SetNumberOfPieces(pieces)
+    writer.SetBlockSize(block)
+    assert writer.Write()
+    return path
+
+
+def reader(*paths, **properties):
+    return Run(eddyline.vtkEddylineReader(), None, FileNames=list(map(str, paths)), **properties)
+
+
+def summary_of_array(array):
+    is_plain = array.IsNumeric() and not array.IsA("vtkBitArray")
+    count = range(array.GetNumberOfValues())
+    values = bytes(memoryview(array)) if is_plain else list(map(array.GetValue, count))
+    names = [array.GetComponentName(c) for c in range(array.GetNumberOfComponents())]
+    kind = np.dtype(memoryview(array).format).str if is_plain else array.GetClassName()
+    return kind.replace("S1", "i1"), array.GetDataType() == core.VTK_ID_TYPE, names, values
+
+
+def summary_of(data):
+    """All of a grid, to be compared bit for bit."""
+    found = {"class": data.GetClassName(), "extent": data.GetExtent()}
+    if data.IsA("vtkImageData"):
+        found["place"] = data.GetOrigin(), data.GetSpacing(), data.GetDirectionMatrix().GetData()
+    else:
+        found.update({a: summary_of_array(getattr(data, f"Get{a}Coordinates")()) for a in "XYZ"})
+    for association in range(3):
+        fields = data.GetAttributesAsFieldData(association)
+        for n in range(fields.GetNumberOfArrays()):
+            found[association, fields.GetArrayName(n)] = summary_of_array(
+                fields.GetAbstractArray(n)
+            )
+        for attribute in range(7 * (association < 2)):
+            if (active := fields.GetAttribute(attribute)) is not None:
+                found[association, attribute] = active.GetName()
+    return found
