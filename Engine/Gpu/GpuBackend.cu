@@ -43,7 +43,7 @@ public:
   void begin(int /*threads*/, std::size_t memoryLimit) override {
     context_.choose();
     limit_ = memoryLimit;
-    context_.keepReleased(limit_ > 0 ? 0 : totalBytes_ / 32 / sharers_);
+    context_.keepReleased(limit_ > 0 ? 0 : totalBytes_ / 12 / sharers_);
     if (limit_ > 0)
       shrinkTo(limit_);
     takePeakBytes();

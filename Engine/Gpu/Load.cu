@@ -7,11 +7,14 @@ namespace eddyline::device {
 namespace {
 
 template <class Shape, class Real>
-__device__ __forceinline__ Real valueOf(const ComponentSource& source, Index3 sample) {
+__device__ __forceinline__ Real valueOf(const ComponentSource& source, Index3 sample, int block) {
   const std::byte* start = source.data;
   int offset = 0;
   if (source.resident.keys != nullptr) {
-    start += source.resident.find(Shape::keyOf(sample + source.shift)) * source.offsets.stride[0];
+    // The earlier grid mostly has the same blocks, which spares the search.
+    const Index3 key = Shape::keyOf(sample + source.shift);
+    const bool isSame = block < source.resident.blocks && source.resident.keys[block] == key;
+    start += (isSame ? block : source.resident.find(key)) * source.offsets.stride[0];
     offset = Shape::offsetOf(sample + source.shift);
   } else {
     start += source.offsets(sample);
@@ -32,7 +35,7 @@ __device__ __forceinline__ int stateOf(const Piece& piece, Index3 sample) {
     double value = 0;
     double squares = 0;
     for (int c = 0; c < selector->count; ++c) {
-      value = valueOf<Shape, double>(selector->components[c], sample);
+      value = valueOf<Shape, double>(selector->components[c], sample, 0);
       squares += value * value;
     }
     if (selector->count > 1)
@@ -68,7 +71,7 @@ __global__ void __launch_bounds__(Shape::size)
     state &= absentState;
     Real largest = 0;
     for (int c = 0; c < components; ++c) {
-      const Real value = valueOf<Shape, Real>(piece.components[c], sample);
+      const Real value = valueOf<Shape, Real>(piece.components[c], sample, block);
       state |= isFinite(value) ? 0 : invalidState;
       largest = largerMagnitude(largest, value);
       if (best == absentState)
@@ -80,7 +83,7 @@ __global__ void __launch_bounds__(Shape::size)
     if (state >= best)
       continue;
     for (int c = 0; c < components && best != absentState; ++c)
-      out[c * Shape::size] = valueOf<Shape, Real>(piece.components[c], sample);
+      out[c * Shape::size] = valueOf<Shape, Real>(piece.components[c], sample, block);
     best = state;
     winner = &piece;
     magnitude = largest;
@@ -90,7 +93,7 @@ __global__ void __launch_bounds__(Shape::size)
   for (int input = 0, next = components; input < batch.carriedCount && winner != nullptr; ++input)
     for (int c = 0; c < batch.carried[input].components; ++c, ++next)
       batch.carried[input].write<Shape, double>(block, c, [&](auto* plane) {
-        plane[threadIdx.x] = valueOf<Shape, double>(winner->components[next], sample);
+        plane[threadIdx.x] = valueOf<Shape, double>(winner->components[next], sample, block);
       });
 
   const bool valid = (best & invalidState) == 0;

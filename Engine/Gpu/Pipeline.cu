@@ -193,7 +193,10 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
     }
   };
   work.progress(0);
-  parallelForSeats(std::min(work.job.threads, slotCount), stepCount, takeStep, 1);
+  // With nothing to stage, further threads would only wait, on cores that a reader can use.
+  const bool stagesLittle = !pinned_.empty() && uploadBytes < mebibyte / 4;
+  parallelForSeats(std::min({work.job.threads, slotCount, stagesLittle ? 2 : maxSlots}), stepCount,
+                   takeStep, 1);
   // Also after a failure: nothing may still be writing to memory that is about to be released.
   cudaError_t status = cudaSuccess;
   for (const cudaStream_t stream :

@@ -31,7 +31,7 @@ def timed(value, time=None):
     return data
 
 
-@pytest.mark.parametrize(("mode", "compressor"), itertools.product(MODES, COMPRESSORS))
+@pytest.mark.parametrize(("mode", "compressor"), list(itertools.product(MODES, COMPRESSORS)))
 @pytest.mark.parametrize("kind", ["vti", "vtr"])
 def test_all_that_vtk_writes_is_read_as_vtk_reads_it(tmp_path, kind, mode, compressor):
     for header, order, pieces in itertools.product((32, 64), ("Little", "Big"), (1, 3)):

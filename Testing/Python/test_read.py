@@ -9,7 +9,7 @@ from Support.arrays import arranged, random_flow
 
 
 @pytest.mark.parametrize(
-    ("number", "axes"), enumerate(map("".join, itertools.permutations("xyzc")))
+    ("number", "axes"), list(enumerate(map("".join, itertools.permutations("xyzc"))))
 )
 def test_any_axes_order_and_type(tmp_path, number, axes):
     kind = ["f4", ">f8", ">i2", "u1", "?", "i8"][number % 6]

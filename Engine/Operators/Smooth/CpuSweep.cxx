@@ -6,57 +6,68 @@
 namespace eddyline {
 namespace {
 
-/// The memory of a RankedTile.
+/// Makes a RankedTile, and holds its memory.
 template <class Shape, class Real>
 class Ranking {
 public:
-  RankedTile<Shape, Real> ranked;
-  bool allValid = false;
+  explicit Ranking(WindowTile<Shape, Real> tile) : tile_(tile) {}
 
-  explicit Ranking(WindowTile<Shape, Real> tile) : ranked{tile, nullptr, nullptr} {}
+  bool allValid() const { return static_cast<int>(sorted_.size()) == tile_.count(); }
 
-  void update() {
-    items_.clear();
-    for (int place = 0; place < ranked.tile.count(); ++place)
-      if (const Real value = ranked.tile.values[place]; isFinite(value)) {
-        const auto bits = bitCast<Bits>(value);
-        items_.push_back({value < 0 ? ~bits : bits | ~(~Bits{0} >> 1), place});
+  RankedTile<Shape, Real> update() {
+    RankedTile<Shape, Real> ranked{tile_};
+    items_.resize(tile_.count());
+    Item* next = items_.data();
+    const Real* value = tile_.values;
+    Extent3::ofSize(ranked.size).lineStarts().forEach([&](Index3 start) {
+      for (int x = 0, first = ranked.layersOf(start); x < ranked.size[0]; ++x, ++value) {
+        const auto bits = bitCast<Bits>(*value);
+        *next = {bits ^ (bits >= sign ? ~Bits{0} : sign), first + x};
+        next += isFinite(*value) ? 1 : 0;
       }
-    allValid = static_cast<int>(items_.size()) == ranked.tile.count();
+    });
+    items_.resize(next - items_.data());
     sort();
     sorted_.resize(items_.size());
-    sets_.assign((ranked.layers() + ranked.slabs) * ranked.words(), 0);
-    ranked = {ranked.tile, sorted_.data(), sets_.data()};
-    for (int rank = 0; rank < static_cast<int>(items_.size()); ++rank) {
-      sorted_[rank] = ranked.tile.values[items_[rank].place];
-      ranked.add(rank, items_[rank].place, [](std::uint32_t& word, auto bit) { word |= bit; });
+    sets_.assign((ranked.layers + ranked.slabs) * ranked.words, 0);
+    ranked.sorted = sorted_.data();
+    ranked.sets = sets_.data();
+    for (int rank = 0, count = static_cast<int>(items_.size()); rank < count; ++rank) {
+      const Item item = items_[rank];
+      sorted_[rank] = bitCast<Real>(item.key ^ (item.key >= sign ? sign : ~Bits{0}));
+      ranked.add(rank, item.layers, [](std::uint32_t& word, auto bit) { word |= bit; });
     }
     for (int slab = 0; slab < ranked.slabs; ++slab)
-      for (int word = 0; word < ranked.words(); ++word)
+      for (int word = 0; word < ranked.words; ++word)
         ranked.joinLayers(slab, word);
+    return ranked;
   }
 
 private:
   using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  static constexpr Bits sign = ~(~Bits{0} >> 1);
   struct Item {
     Bits key; ///< It rises with the value.
-    int place;
+    int layers;
   };
 
   /// By one byte after another, which is several times as fast as comparing.
   void sort() {
     spare_.resize(items_.size());
-    for (unsigned shift = 0; shift < 8 * sizeof(Bits); shift += 8) {
-      int next[257] = {};
-      for (const Item& item : items_)
-        ++next[(item.key >> shift & 255) + 1];
-      std::partial_sum(next, next + 256, next);
-      for (const Item& item : items_)
-        spare_[next[item.key >> shift & 255]++] = item;
+    std::uint16_t next[sizeof(Bits)][257] = {};
+    for (const Item& item : items_)
+      for (unsigned byte = 0; byte < sizeof(Bits); ++byte)
+        ++next[byte][(item.key >> 8 * byte & 255) + 1];
+    for (unsigned byte = 0; byte < sizeof(Bits); ++byte) {
+      std::partial_sum(next[byte], next[byte] + 256, next[byte]);
+      Item* const out = spare_.data();
+      for (const Item item : items_)
+        out[next[byte][item.key >> 8 * byte & 255]++] = item;
       items_.swap(spare_);
     }
   }
 
+  WindowTile<Shape, Real> tile_;
   std::vector<Item> items_, spare_;
   std::vector<Real> sorted_;
   std::vector<std::uint32_t> sets_;
@@ -80,8 +91,8 @@ void smoothWindows(const WindowStencil& stencil, const StageArgs& args) {
     for (int c = 0; c < args.input.components; ++c) {
       for (int row = 0; row < tile.rows(); ++row)
         tile.loadRow(args, near, c, row, stencil.median);
-      if (stencil.median && !tile.isSmall())
-        ranking.update();
+      const auto ranked =
+          stencil.median && !tile.isSmall() ? ranking.update() : RankedTile<Shape, Real>{tile};
       for (int offset = 0; offset < Shape::size; offset += width) {
         Values<Real, width> row;
         if (!stencil.median) {
@@ -96,7 +107,7 @@ void smoothWindows(const WindowStencil& stencil, const StageArgs& args) {
         } else {
           vectorised([&] { // For the instruction that counts bits.
             for (int x = 0; x < width; ++x)
-              row[x] = ranking.ranked.median(offset + x, ranking.allValid);
+              row[x] = ranked.median(offset + x, ranking.allValid());
           });
         }
         for (int x = 0; x < width; ++x)

@@ -30,30 +30,32 @@ __device__ bool rankValues(RankedTile<Shape, Real>& ranked) {
   using Sort = cub::BlockRadixSort<Real, threads, each, int, 5>;
   __shared__ typename Sort::TempStorage scratch;
   Real values[each];
-  int places[each];
+  int layers[each];
   bool allValid = true;
 #pragma unroll
   for (int i = 0; i < each; ++i) {
-    places[i] = i * threads + threadIdx.x;
-    const bool inside = places[i] < ranked.tile.count();
-    const bool valid = inside && isFinite(ranked.tile.values[places[i]]);
-    values[i] = valid ? ranked.tile.values[places[i]] : +ranked.tile.infinity;
+    const int place = i * threads + threadIdx.x, row = place / ranked.size[0];
+    layers[i] =
+        ranked.layersOf({{place % ranked.size[0], row % ranked.size[1], row / ranked.size[1]}});
+    const bool inside = place < ranked.tile.count();
+    const bool valid = inside && isFinite(ranked.tile.values[place]);
+    values[i] = valid ? ranked.tile.values[place] : +ranked.tile.infinity;
     allValid = allValid && valid == inside;
   }
-  for (int i = threadIdx.x; i < ranked.layers() * ranked.words(); i += threads)
+  for (int i = threadIdx.x; i < ranked.layers * ranked.words; i += threads)
     ranked.sets[i] = 0;
-  Sort(scratch).Sort(values, places);
+  Sort(scratch).Sort(values, layers);
   __syncthreads();
 #pragma unroll
   for (int i = 0; i < each; ++i)
     if (const int rank = threadIdx.x * each + i; isFinite(values[i])) {
       ranked.tile.values[rank] = values[i];
-      ranked.add(rank, places[i],
+      ranked.add(rank, layers[i],
                  [](std::uint32_t& word, std::uint32_t bit) { atomicOr(&word, bit); });
     }
   __syncthreads();
-  for (int i = threadIdx.x; i < ranked.slabs * ranked.words(); i += threads)
-    ranked.joinLayers(i / ranked.words(), i % ranked.words());
+  for (int i = threadIdx.x; i < ranked.slabs * ranked.words; i += threads)
+    ranked.joinLayers(i / ranked.words, i % ranked.words);
   return __syncthreads_and(allValid) != 0;
 }
 
@@ -114,7 +116,7 @@ void sweep(const DeviceContext& context, const WindowStencil& stencil, const Sta
     const bool ranks =
         stencil.median && !tile.isSmall() && tile.count() <= threads * ranksEach<Shape>;
     const std::size_t bytes = tile.count() * sizeof(Real) +
-                              (ranks ? 4 * (ranked.layers() + ranked.slabs) * ranked.words() : 0);
+                              (ranks ? 4 * (ranked.layers + ranked.slabs) * ranked.words : 0);
     const auto kernel = ranks ? windowKernel<Shape, Real, true> : windowKernel<Shape, Real, false>;
     kernel<<<args.blocks, threads, bytes, context.stream()>>>(stencil, args);
   });

@@ -8,23 +8,28 @@ namespace eddyline {
 
 template <class Shape, class Real>
 struct RankedTile {
-  WindowTile<Shape, Real> tile;
-  const Real* sorted;
-  std::uint32_t* sets; ///< For each axis, one for each layer of the tile; then one for each slab.
-
-  /// An odd number keeps the sets in different banks of a GPU's shared memory.
-  EDDYLINE_HD int words() const { return ceilDiv(tile.count(), 32) | 1; }
-  EDDYLINE_HD int layers() const { return tile.size()[0] + tile.size()[1] + tile.size()[2]; }
   static constexpr int slabs = Shape::edge(0) + Shape::edge(1) + Shape::edge(2);
+
+  WindowTile<Shape, Real> tile;
+  const Real* sorted = nullptr;
+  /// For each axis, one for each layer of the tile; then one for each slab.
+  std::uint32_t* sets = nullptr;
+  Index3 size = tile.size();
+  /// Of a set. An odd number keeps the sets in different banks of a GPU's shared memory.
+  int words = ceilDiv(tile.count(), 32) | 1;
+  int layers = size[0] + size[1] + size[2];
+
+  /// The three layers of a place in the tile, in a byte each.
+  EDDYLINE_HD int layersOf(Index3 at) const {
+    return at[0] | (size[0] + at[1]) << 8 | (size[0] + size[1] + at[2]) << 16;
+  }
 
   /// Calls `setBit(word, bit)` to add a valid value to its layers, which start as empty.
   template <class F>
-  EDDYLINE_HD void add(int rank, int place, F setBit) const {
-    const Index3 size = tile.size();
-    const int row = place / size[0];
-    for (const int layer :
-         {place % size[0], size[0] + row % size[1], size[0] + size[1] + row / size[1]})
-      setBit(sets[layer * words() + rank / 32], 1U << rank % 32);
+  EDDYLINE_HD void add(int rank, int itsLayers, F setBit) const {
+    EDDYLINE_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      setBit(sets[(itsLayers >> 8 * axis & 255) * words + (rank >> 5)], 1U << (rank & 31));
   }
 
   /// Once all values are added, for each word of all slabs.
@@ -35,18 +40,18 @@ struct RankedTile {
     const int radius = axis == 0 ? tile.radius[0] : axis == 1 ? tile.radius[1] : tile.radius[2];
     std::uint32_t bits = 0;
     for (int layer = first; layer <= first + 2 * radius; ++layer)
-      bits |= sets[layer * words() + word];
-    sets[(layers() + slab) * words() + word] = bits;
+      bits |= sets[layer * words + word];
+    sets[(layers + slab) * words + word] = bits;
   }
 
   /// `allValid` may say that the whole tile is.
   EDDYLINE_HD Real median(int offset, bool allValid) const {
     const Index3 at = Shape::local(offset);
-    const int count = words();
-    const std::uint32_t* const x = sets + (layers() + at[0]) * count;
-    const std::uint32_t* const y = sets + (layers() + Shape::edge(0) + at[1]) * count;
+    const int count = words;
+    const std::uint32_t* const x = sets + (layers + at[0]) * count;
+    const std::uint32_t* const y = sets + (layers + Shape::edge(0) + at[1]) * count;
     const std::uint32_t* const z =
-        sets + (layers() + Shape::edge(0) + Shape::edge(1) + at[2]) * count;
+        sets + (layers + Shape::edge(0) + Shape::edge(1) + at[2]) * count;
     int valid = allValid
                     ? (2 * tile.radius[0] + 1) * (2 * tile.radius[1] + 1) * (2 * tile.radius[2] + 1)
                     : 0;

@@ -6,6 +6,21 @@
 
 namespace eddyline {
 
+/// One word of the mask of the samples that are above the isovalue.
+template <class Shape>
+EDDYLINE_HD std::uint32_t bitsAbove(const FieldRef& criterion, std::int64_t word, double isovalue,
+                                    bool orEqual) {
+  std::uint32_t bits = 0;
+  const Slot first{static_cast<int>(word / Shape::maskWords),
+                   static_cast<int>(word % Shape::maskWords) * 32};
+  withValuesAt<Shape, 32>(criterion, first, [&](const auto& values) {
+    EDDYLINE_UNROLL
+    for (int bit = 0; bit < 32; ++bit)
+      bits |= values[bit] > isovalue || (orEqual && values[bit] == isovalue) ? 1U << bit : 0;
+  });
+  return bits;
+}
+
 template <class Context, class Shape>
 class BlockContourer : public Contourer {
 public:
@@ -80,14 +95,7 @@ public:
     above_ = context_.template allocate<std::uint32_t>(ownCubes_.size());
     std::uint32_t* const above = above_.data();
     context_.forEach(above_.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
-      std::uint32_t bits = 0;
-      for (int bit = 0; bit < 32; ++bit) {
-        const double value =
-            valueAt<Shape>(criterion, {static_cast<int>(i / Shape::maskWords),
-                                       static_cast<int>(i % Shape::maskWords) * 32 + bit});
-        bits |= value > isovalue || (orEqual && value == isovalue) ? 1U << bit : 0;
-      }
-      above[i] = bits;
+      above[i] = bitsAbove<Shape>(criterion, i, isovalue, orEqual);
     });
 
     const Buffer<std::uint8_t> buffer =

@@ -14,6 +14,27 @@ EDDYLINE_HD double valueAt(const FieldRef& field, Slot slot, int component = 0) 
                           : field.plane<Shape, float>(slot.block, component)[slot.offset];
 }
 
+/// Calls `visit(values)` with `N` values from a slot on, in their own type and from wide loads.
+template <class Shape, int N, class F>
+EDDYLINE_HD void withValuesAt(const FieldRef& field, Slot first, F visit) {
+  const auto load = [&](auto zero) {
+    using Real = decltype(zero);
+    const void* const from = field.plane<Shape, Real>(first.block, 0) + first.offset;
+    Values<Real, N> values;
+#ifdef __CUDA_ARCH__
+#pragma unroll
+    for (int i = 0; i < sizeof values / sizeof(uint4); ++i) {
+      const uint4 part = static_cast<const uint4*>(from)[i];
+      memcpy(reinterpret_cast<char*>(&values) + i * sizeof part, &part, sizeof part);
+    }
+#else
+    memcpy(&values, from, sizeof values);
+#endif
+    visit(values);
+  };
+  field.isDouble() ? load(double{}) : load(float{});
+}
+
 /// A bit for each sample of a row.
 struct RowCrossings {
   std::uint16_t cubes;

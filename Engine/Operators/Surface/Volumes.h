@@ -6,12 +6,19 @@
 
 namespace eddyline {
 
-/// Bits that rise with the value, in the high end of the word.
-EDDYLINE_HD std::uint64_t orderedBits(double value, bool isDouble) {
-  const std::uint64_t bits =
-      isDouble ? bitCast<std::uint64_t>(value)
-               : std::uint64_t{bitCast<std::uint32_t>(static_cast<float>(value))} << 32;
-  return bits >> 63 != 0 ? ~bits : bits | std::uint64_t{1} << 63;
+/// Bits that rise with the value.
+template <class Real>
+EDDYLINE_HD auto orderedBits(Real value) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  constexpr Bits sign = ~(~Bits{0} >> 1);
+  const auto bits = bitCast<Bits>(value);
+  return bits ^ (bits >= sign ? ~Bits{0} : sign);
+}
+
+/// The same in the high end of a word.
+inline std::uint64_t orderedBits(double value, bool isDouble) {
+  return isDouble ? orderedBits(value)
+                  : std::uint64_t{orderedBits(static_cast<float>(value))} << 32;
 }
 
 inline double valueOfOrderedBits(std::uint64_t ordered, bool isDouble) {
@@ -111,14 +118,32 @@ struct RowVolumes {
 
   template <class Add>
   EDDYLINE_HD void operator()(std::int64_t row, Add& add) const {
-    constexpr int width = Shape::edge(0);
-    const auto& [topology, counted, mapping, criterion] = rows;
     const Slot first = rows.startOf(row);
-    const std::uint32_t bits = counted.bits(first, width);
-    if (bits == 0)
+    const std::uint32_t counted = rows.counted.bits(first, rows.width);
+    if (counted != 0)
+      withValuesAt<Shape, Shape::edge(0)>(
+          rows.criterion, first, [&](const auto& values) { addRow(first, counted, values, add); });
+  }
+
+  template <class Real, int Width, class Add>
+  EDDYLINE_HD void addRow(Slot first, std::uint32_t counted, const Values<Real, Width>& values,
+                          Add& add) const {
+    using Bits = decltype(orderedBits(Real{}));
+    constexpr int length = 8 * sizeof(Bits);
+    const auto prefix = static_cast<Bits>(digits.prefix >> (64 - length));
+    const Bits known = ~(~Bits{0} >> digits.known);
+    Bits keys[Width];
+    EDDYLINE_UNROLL
+    for (int x = 0; x < Width; ++x) {
+      keys[x] = orderedBits(static_cast<Real>(sign) * values[x] + Real{0});
+      counted &= (keys[x] & known) == prefix ? ~0U : ~(1U << x);
+    }
+    if (counted == 0) // After the first digit, nearly all rows end here.
       return;
-    const MappedLattice& lattice = mapping.latticeOf(topology.keys[first.block]);
-    const Index3 at = Shape::sampleAt(topology.keys[first.block], first.offset);
+
+    const MappingView& mapping = rows.mapping;
+    const MappedLattice& lattice = mapping.latticeOf(rows.topology.keys[first.block]);
+    const Index3 at = Shape::sampleAt(rows.topology.keys[first.block], first.offset);
     const double section = 0x1p62 * lattice.volume * mapping.thickness(lattice, 1, at[1]) *
                            mapping.thickness(lattice, 2, at[2]);
     const auto rounded = [](double volume) {
@@ -126,16 +151,11 @@ struct RowVolumes {
     };
     const std::uint64_t uniform = lattice.stretched ? 0 : rounded(section);
     EDDYLINE_UNROLL
-    for (int x = 0; x < width; ++x) {
-      const std::uint64_t key =
-          orderedBits(sign * valueAt<Shape>(criterion, {first.block, first.offset + x}) + 0.0,
-                      criterion.isDouble());
-      if ((bits >> x & 1) != 0 &&
-          (digits.known == 0 || (key ^ digits.prefix) >> (64 - digits.known) == 0))
-        add(static_cast<int>(key << digits.known >> (64 - Digits::width)),
+    for (int x = 0; x < Width; ++x)
+      if ((counted >> x & 1) != 0)
+        add(static_cast<int>(keys[x] << digits.known >> (length - Digits::width)),
             lattice.stretched ? rounded(section * mapping.thickness(lattice, 0, at[0] + x))
                               : uniform);
-    }
   }
 };
 
