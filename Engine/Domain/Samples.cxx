@@ -48,11 +48,17 @@ using Marks = Selector::Marks;
 
 template <class T>
 void mark(const Selector& selector, Marks marks, const T* values, int count, std::uint8_t* states) {
-  vectorised([=, low = selector.low, high = selector.high] {
+  vectorised([&] {
+    // Bytes may alias anything but these copies. A branch would be mispredicted in a porous mask.
+    const double low = selector.low, high = selector.high;
+    const std::uint8_t outside = marks.outside, change = marks.outside ^ marks.within;
+    const T* const from = values;
+    std::uint8_t* const to = states;
+    const int end = count;
 #pragma omp simd
-    for (int i = 0; i < count; ++i) {
-      const auto value = static_cast<double>(values[i]);
-      states[i] |= value >= low && value <= high ? marks.within : marks.outside;
+    for (int i = 0; i < end; ++i) {
+      const auto value = static_cast<double>(from[i]);
+      to[i] |= outside ^ ((value >= low ? change : 0) & (value <= high ? change : 0));
     }
   });
 }

@@ -124,7 +124,7 @@ __device__ __forceinline__ void storeTuples(T* row, int count, const Result& res
 
 template <class Real, class Offered>
 __global__ void __launch_bounds__(warp* rowsTogether,
-                                  std::is_same_v<Offered, Defaults> && sizeof(Real) == 4 ? 4 : 2)
+                                  std::is_same_v<Offered, Defaults> && sizeof(Real) == 4 ? 3 : 2)
     inPlaceKernel(const __grid_constant__ Sweep<Real> sweep, Index3 tiles) {
   __shared__ double shared[rowsTogether]
                           [warp * (Offered::template has<quantity::Gradient> ? 9 : 3)];

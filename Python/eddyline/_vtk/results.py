@@ -77,8 +77,9 @@ def wrap(output: Output, number: int) -> Any:
 
 
 def add_results(output: Output, leaves: list[Any]) -> None:
+    attributes_of = functools.cache(lambda grid, role: leaves[grid].GetAttributes(role))
     for number, result in enumerate(output.results):
-        data, array = leaves[result.grid].GetAttributes(result.role), wrap(output, number)
+        data, array = attributes_of(result.grid, result.role), wrap(output, number)
         # An array that is replaced in its slot stays the active attribute, which it has to fit.
         old = data.GetAbstractArray(result.name)
         differs = old is not None and old.GetNumberOfComponents() != result.components
