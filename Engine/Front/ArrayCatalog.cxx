@@ -143,7 +143,9 @@ ArraySelection ArrayCatalog::select(std::vector<ArrayChoice> values, Attribute f
     if (values[i].name.empty())
       continue;
     if (selection.values.size() < i)
-      fail(values[i].property, " is chosen, but ", values[i - 1].property, " is not. Choose both.");
+      fail(values[i].property, " is chosen, but ", values[i - 1].property,
+           " is not. Choose both; or on a plane, its second component as ", values[i - 1].property,
+           " alone.");
     for (const Entry* entry : {&first, &findBeside(selection, values[i])})
       if (entry->components != 1)
         fail("With ", values[i].property, " each array is one component, but '", entry->name,

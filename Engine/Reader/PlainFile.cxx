@@ -89,11 +89,14 @@ Format ofRaw(const File& file, const RawSettings& settings) {
 std::int64_t checkSize(const File& file, const Format& values) {
   long double bytes = bytesOf(values.type);
   std::string shape;
-  for (auto size = values.shape.rbegin(); size != values.shape.rend(); ++size) {
-    if (*size < 1 || *size >= std::numeric_limits<int>::max())
-      file.fail("has a dimension of ", *size, ". Each has to be from 1 to 2^31 - 2.");
-    bytes *= *size;
-    shape += text(shape.empty() ? "" : " x ", *size);
+  for (const char axis : {'x', 'y', 'z', 'c'}) {
+    if (values.axes.find(axis) == std::string::npos)
+      continue;
+    const std::int64_t size = values.shape[values.axes.find(axis)];
+    if (size < 1 || size >= std::numeric_limits<int>::max())
+      file.fail("has a dimension of ", size, ". Each has to be from 1 to 2^31 - 2.");
+    bytes *= size;
+    shape += text(shape.empty() ? "" : " x ", size);
   }
   if (values.start + bytes != file.size())
     file.fail(

@@ -8,6 +8,7 @@
 #include <lzma.h>
 
 #include <charconv>
+#include <cmath>
 #include <cstring>
 
 namespace eddyline {
@@ -148,8 +149,12 @@ Bytes parse(const File& file, const std::string& words, std::size_t length) {
       return values;
     const char* const last = std::find_if(at, end, isBlank);
     std::conditional_t<sizeof(T) == 1, short, T> value{}; // Writers give bytes either sign.
-    const auto [stop, error] = std::from_chars(at + (*at == '+' ? 1 : 0), last, value);
-    if (error != std::errc() || stop != last)
+    const auto reads = [&](auto& number) {
+      const auto [stop, error] = std::from_chars(at + (*at == '+' ? 1 : 0), last, number);
+      return error == std::errc() && stop == last;
+    };
+    long double tiny = 0; // As in VTK, what is too small for the type is 0.
+    if (!reads(value) && !(std::is_floating_point_v<T> && reads(tiny) && std::abs(tiny) < 1))
       file.damaged("'", std::string(at, std::min(last, at + 40)),
                    "' is no value of its array's type");
     const auto narrow = static_cast<T>(value);

@@ -21,7 +21,18 @@ SharedEngine& sharedEngine() {
 
 } // namespace
 
+void Engine::startAfresh() {
+  new (&sharedEngine().mutex) std::mutex;
+  if (const std::shared_ptr<Engine> engine = sharedEngine().engine.lock()) {
+    new (&engine->turn_) std::recursive_mutex;
+    new (&engine->cpu_) CpuBackend;
+    new (&engine->results_) std::shared_ptr(makePool());
+    new (&engine->files_) std::shared_ptr(makePool());
+  }
+}
+
 std::shared_ptr<Engine> Engine::shared() {
+  [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, startAfresh);
   const std::lock_guard lock(sharedEngine().mutex);
   std::shared_ptr<Engine> engine = sharedEngine().engine.lock();
   if (!engine)
@@ -32,7 +43,7 @@ std::shared_ptr<Engine> Engine::shared() {
 void Engine::forgetArray(std::uintptr_t identity) {
   const std::lock_guard lock(sharedEngine().mutex);
   if (const std::shared_ptr<Engine> engine = sharedEngine().engine.lock();
-      engine && engine->gpuProcess_ != 0)
+      engine && engine->gpuProcess_ == getpid())
     for (const auto& [device, gpu] : engine->gpus_)
       gpu->forget(identity);
 }

@@ -35,6 +35,8 @@ public:
   std::unique_lock<std::recursive_mutex> takeTurn() { return std::unique_lock(turn_); }
 
 private:
+  /// In a forked child, where a run of another thread never ends, and never unlocks anything.
+  static void startAfresh();
   static std::shared_ptr<ResultPool> makePool();
 
   std::recursive_mutex turn_;

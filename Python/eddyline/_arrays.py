@@ -52,6 +52,16 @@ class _Memory:
         }
 
 
+def _with_masks(array: Any) -> Any:
+    """NumPy drops the masks of arrays in a list."""
+    if isinstance(array, (list, tuple)) and not all(map(np.isscalar, array)):
+        parts = [_with_masks(part) for part in array]
+        if any(isinstance(part, np.ma.MaskedArray) for part in parts):
+            return np.ma.stack(parts)
+        array = parts
+    return np.asanyarray(array)
+
+
 class Source:
     """A caller's array. `values` has its shape, and on a GPU must never be read."""
 
@@ -70,7 +80,7 @@ class Source:
 
     def _view(self, array: Any) -> Any:
         if isinstance(array, np.ndarray) or not hasattr(array, "__dlpack_device__"):
-            return np.asanyarray(array)
+            return _with_masks(array)
         if hasattr(array, "resolve_neg"):  # PyTorch would export such a view without its sign.
             array = array.resolve_neg()
         device, number = array.__dlpack_device__()

@@ -61,6 +61,12 @@ def _steps(
     with speaking_of(keywords):
         files = _call.read(engine, call)
         times = files.times or [0.0]
+        if keywords["file_names"][0].lower().endswith((".vti", ".vtr")):
+            files.warnings += [
+                f"{key} has no effect on a file that gives its own."
+                for key in ("array_name", "origin", "spacing", "axes", "dimensions")
+                if np.any(np.array(keywords[key]) != (read.__kwdefaults__ or {})[key])
+            ]
         if only is not None and not -len(times) <= only < len(times):
             raise Error(f"step is {only}, but there are {len(times)}. The first is step 0.")
         for time in times if only is None else [times[only]]:

@@ -34,6 +34,10 @@ def _dimensions_of(data: Any, name: Any) -> dict[str, Any]:
     """A variable's dimension for each axis that it has, in its own order."""
     found: dict[str, Any] = {}
     for dimension, size in data[name].sizes.items():
+        if size == 0:
+            raise Error(
+                f"'{name}' has no entries along '{dimension}'. Check the selection's order."
+            )
         if (axis := _axis_of(data, dimension)) and axis not in found:
             found[axis] = dimension
         elif size > 1:
@@ -41,6 +45,12 @@ def _dimensions_of(data: Any, name: Any) -> dict[str, Any]:
                 f"'{name}' has the dimension '{dimension}', which is no further axis in space. "
                 f"Choose one entry with .isel({dimension}=0), or rename it to x, y, z or component."
             )
+    labels = [str(label).lower() for label in data[found["c"]].values] if "c" in found else []
+    if set(labels) <= set("uvwxyz") and labels != sorted(labels):
+        raise Error(
+            f"The components of '{name}' are in the order {', '.join(labels)}. Put them in that of "
+            f"x, y, z with .sortby('{found['c']}')."
+        )
     return found
 
 
@@ -53,7 +63,7 @@ def _geometry_of(data: Any, dimensions: Sequence[Any]) -> dict[str, Any]:
             raise Error(f"The coordinates of '{name}' are of type {x.dtype}. Give it numbers.")
         even, step = np.linspace(float(x[0]), float(x[-1]), len(x), retstep=True)
         rounding = 2 * np.finfo(x.dtype).eps * np.abs(even).max() if x.dtype.kind == "f" else 0
-        if not np.abs(x - even).max() <= rounding:
+        if len(x) > 1 and not np.abs(x - even).max() <= min(rounding, abs(step) / 100):
             return {"coordinates": lines}
         spacing.append(step if len(x) > 1 else 1)
     return {"spacing": spacing, "origin": [x[0] for x in lines]}
@@ -78,15 +88,22 @@ def run(
     def space_of(name: Any) -> set[Any]:
         return {key for key in data[name].dims if _axis_of(data, key) not in ("", "c")}
 
-    first = main or max(
-        numeric or data.data_vars, key=lambda name: len(space_of(name)), default=None
-    )
+    def likeness(name: Any) -> tuple[bool, int]:
+        """Whether it has no further dimension such as time, and how many in space."""
+        is_field = all(_axis_of(data, key) or n == 1 for key, n in data[name].sizes.items())
+        return is_field and bool(space_of(name)), len(space_of(name))
+
+    first = main or max(numeric or data.data_vars, key=likeness, default=None)
     if first is None:
         raise Error("The Dataset has no variables. Give it at least one.")
     lead = _dimensions_of(data, first)
     space = {axis: name for axis, name in lead.items() if axis != "c"}
     axes = "".join(lead) + "c" * ("c" not in lead)
-    peers = [] if main else [name for name in numeric if space_of(name) == space_of(first)]
+    peers = (
+        []
+        if main
+        else [name for name in numeric if likeness(name)[0] and space_of(name) == space_of(first)]
+    )
     arrays = {}
     for name in dict.fromkeys([first, *peers, *others]):
         own = _dimensions_of(data, name)
@@ -99,7 +116,12 @@ def run(
         arrays[str(name)] = values.set_dims({key: data.sizes[key] for key in order}).data
 
     grid = Grid(arrays, axes, **_geometry_of(data, [space.get(axis) for axis in "xyz"]))
-    results, output = grid._run(engine, call)
+    try:
+        results, output = grid._run(engine, call)
+    except Error as error:
+        if not main and len(arrays) < len(numeric):
+            error.args = (f"{error} Only arrays like '{first}' count, unless one is named.",)
+        raise
     for name in space.values():
         if "degree" in str(data[name].attrs.get("units")) or str(name).lower()[:3] in (
             "lon",

@@ -1,11 +1,13 @@
 """Keywords, errors, warnings, threads and Ctrl-C."""
 
 import inspect
+import multiprocessing
 import re
 import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
@@ -154,12 +156,26 @@ def test_threads_get_their_own_results_and_reports(device):
         assert all(pool.map(work, range(1, 60)))
 
 
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_child_that_is_forked_during_another_threads_run_computes():
+    grid = Grid({"f": random_flow(0, (64, 64, 64), "f4")})
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(eddyline.smooth, grid, kernel="Median", radius=4, device="CPU")
+        time.sleep(0.05)
+        child = multiprocessing.get_context("fork").Process(target=eddyline.vortex, args=(GOOD,))
+        child.start()
+        assert not slow.done()
+        child.join(20)
+        child.kill()
+    assert child.exitcode == 0
+
+
 def test_other_threads_run_meanwhile_and_ctrl_c_stops_the_run():
-    grid = Grid({"f": random_flow(0, (160, 160, 160), "f4")})  # It would take a minute.
+    grid = Grid({"f": random_flow(0, (200, 200, 200), "f4")})  # It would take many seconds.
     main, handler = threading.get_ident(), signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, signal.pthread_kill, (main, signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
-        eddyline.smooth(grid, kernel="Median", radius=2, device="CPU")
+        eddyline.smooth(grid, kernel="Median", radius=5, device="CPU")
     assert signal.signal(signal.SIGINT, handler) is signal.default_int_handler
     assert eddyline.last_report() == {}
 

@@ -144,6 +144,8 @@ def test_masked_values_are_invalid_and_repeated_ones_need_no_memory(device):
     f = np.ma.masked_equal([0, 3, -999, 5, 6], -999)
     slope = eddyline.gradient(eddyline.Grid({"f": f}, "x"), device=device)["Gradient"][:, 0]
     np.testing.assert_array_equal(slope, [3, 3, np.nan, 1, 1])
+    in_a_list = eddyline.gradient(eddyline.Grid({"u": [[f], [f.data * 0]]}, "cyx"), device=device)
+    np.testing.assert_array_equal(in_a_list["Gradient"][0, 0], slope)
     grid = eddyline.Grid({"f": np.broadcast_to(np.arange(9.0)[:, None], (20, 9, 30))})
     assert (eddyline.gradient(grid, device=device)["Gradient"] == [0, 1, 0]).all()
 

@@ -52,13 +52,15 @@ def test_cell_arrays_lie_at_the_centres_of_a_turned_image(tmp_path):
         <Piece Extent="2 6 0 1 0 0"><PointData>
         <DataArray type="Int8" Name="p" format="ascii">0 0 0 0 0 0 0 0 0 0</DataArray>
         </PointData><CellData>
-        <DataArray type="Float32" Name="f" format="ascii"><Note/> 0 +6 12.0 99 </DataArray>
+        <DataArray type="Float32" Name="f" format="ascii"><Note/> 1e-50 +6 12.0 99 </DataArray>
         <DataArray type="UInt8" Name="vtkGhostType" format="ascii">0 0 2 32</DataArray>
         </CellData></Piece></ImageData></VTKFile>"""
     )
     with pytest.warns(eddyline.RunWarning, match="cell arrays are left out"):
         assert list(eddyline.read(tmp_path / "f.vti").arrays) == ["p"]
     grid = eddyline.read(tmp_path / "f.vti", point_array_status=[])
+    with pytest.warns(eddyline.RunWarning, match="spacing has no effect"):
+        eddyline.read(tmp_path / "f.vti", cell_array_status=[], spacing=5)
     assert grid.origin == (-2, 5, 0)
     np.testing.assert_array_equal(
         eddyline.gradient(grid)["Gradient"][0, 0, :, 1], [3, 3, 3, np.nan]
@@ -68,7 +70,7 @@ def test_cell_arrays_lie_at_the_centres_of_a_turned_image(tmp_path):
 @pytest.mark.parametrize(
     ("values", "keywords", "message"),
     [
-        (np.ones(9), {"dimensions": 2}, "has 72 bytes, but .* take 64"),
+        (np.ones(9), {"dimensions": 2}, "has 72 bytes, but .* 2 x 2 x 2 x 1 values of 8 take 64"),
         (np.ones(9), {"dimensions": 2**31 - 2, "components": 9}, "has 72 bytes"),
         (np.ones(9), {}, "Set data_type, and dimensions"),
         (np.ones(9), {"data_type": "real"}, "data_type is 'real'. Choose from 'int8'"),

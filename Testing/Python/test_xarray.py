@@ -61,3 +61,25 @@ def test_what_is_no_flat_space_is_named():
         eddyline.vortex(staggered, velocity="u", velocity_y="v")
     with pytest.raises(eddyline.Error, match="no array named 'p'. Choose from 'u', 'v'"):
         eddyline.smooth(staggered, array="p")
+
+
+def test_stretched_coordinates_far_from_the_origin():
+    s = np.array([0, 0.5, 1, 2, 4, 5])
+    data = xarray.DataArray(s, {"x": (5e6 + s).astype("f4")})
+    np.testing.assert_allclose(eddyline.gradient(data)[:, 0], 1)
+
+
+def test_the_guess_and_its_errors_among_other_variables():
+    y, x = np.indices((4, 5))
+    data = xarray.Dataset(
+        {"p": (("time", "y", "x"), [x, x]), "u": (("y", "x"), -y), "v": (("y", "x"), x)}
+    )
+    assert (eddyline.vortex(data)["Q Criterion"] == 1).all()
+    with pytest.raises(eddyline.Error, match="Only arrays like 'T' count, unless one is named"):
+        eddyline.vortex(data.assign(T=(("z", "y", "x"), [x, x])))
+    with pytest.raises(eddyline.Error, match="no entries along 'y'"):
+        eddyline.vortex(data.isel(y=slice(3, 1)))
+    backward = xarray.DataArray([x, -y], {"component": ["y", "x"]}, ("component", "y", "x"))
+    with pytest.raises(eddyline.Error, match="in the order y, x"):
+        eddyline.vortex(backward)
+    assert (eddyline.vortex(backward.sortby("component"))["Q Criterion"] == 1).all()

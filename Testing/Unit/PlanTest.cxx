@@ -156,8 +156,8 @@ TEST(StoreBatch, CopiesEachResultSampleOnce) {
   for (std::vector<float>& leaf : stored.values)
     std::fill(leaf.begin(), leaf.end(), 0);
   for (const RowsCopy& copy : packStore(stored.job, pass, {0, pass.stripCount()},
-                                                stored.blocks.fieldViews(), upload, download)
-                                          .copies)
+                                        stored.blocks.fieldViews(), upload, download)
+                                  .copies)
     for (std::size_t row = 0; row < copy.rows; ++row)
       std::for_each_n(reinterpret_cast<float*>(copy.to + row * copy.pitch), copy.rowBytes / 4,
                       [](float& visits) { ++visits; });
