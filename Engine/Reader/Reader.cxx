@@ -173,8 +173,8 @@ struct Reader::Ahead {
 
   ~Ahead() {
     isUnwanted = true;
-    if (process != getpid())                // A forked child has no such thread to wait for.
-      new std::future(std::move(contents)); // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
+    if (process != getpid()) // A forked child has no such thread to wait for.
+      new (std::nothrow) std::future(std::move(contents)); // NOLINT(clang-analyzer-*)
   }
 };
 

@@ -101,8 +101,8 @@ class Source:
     def readable(self) -> Any:
         """The values in a form that the engine reads, which few need a copy for."""
         values = self.values
-        if isinstance(values, np.ma.MaskedArray):
-            real = np.float64 if values.itemsize == 8 else np.result_type(values.dtype, np.float32)
+        if hasattr(values, "filled"):  # A masked array.
+            real = np.result_type(values.dtype, np.float32)
             values = values.astype(real).filled(np.nan) if values.mask.any() else values.data
         dtype = values.dtype
         if dtype.kind == "b":

@@ -7,6 +7,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from . import _library as lib
@@ -115,7 +116,7 @@ Aborts = Callable[[float], bool]
 def run(
     engine: Engine, call: lib.Call, load: Loads = lambda *_: None, aborts: Aborts = lambda _: False
 ) -> Output:
-    return _invoke(lambda output: lib.run(engine.handle, call, output), call, load, aborts)
+    return _invoke(partial(lib.run, engine.handle, call), call, load, aborts)
 
 
 def read(
@@ -128,7 +129,7 @@ def read(
     """Without an extent it only describes the files."""
     ends = extent and (ctypes.c_int32 * 6)(*extent)
     return _invoke(
-        lambda output: lib.read(engine.handle, call, time, ends, output),
+        partial(lib.read, engine.handle, call, time, ends),
         call,
         lambda *_: None,
         aborts,

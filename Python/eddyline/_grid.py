@@ -121,8 +121,8 @@ class Grid:
             parts = np.moveaxis(parts, self.axes.find("c"), 0)
         if parts.shape[1:] != tuple(self._size[axis] for axis in self._space):
             raise Error(
-                "points does not have the shape of a vector on this grid, whose components come last "
-                "unless axes has a c. Give that, or a tuple with an array for each of x, y, z."
+                "points does not have the shape of a vector on this grid, whose components come "
+                "last unless axes has a c. Give that, or a tuple with an array for each of x, y, z."
             )
         lines = []
         for axis, x in zip("xyz", self._each_axis("points", parts, np.zeros(parts.shape[1:]))):

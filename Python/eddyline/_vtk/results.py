@@ -77,7 +77,10 @@ def wrap(output: Output, number: int) -> Any:
 
 
 def add_results(output: Output, leaves: list[Any]) -> None:
-    attributes_of = functools.cache(lambda grid, role: leaves[grid].GetAttributes(role))
+    @functools.cache
+    def attributes_of(grid: int, role: int) -> Any:
+        return leaves[grid].GetAttributes(role)
+
     for number, result in enumerate(output.results):
         data, array = attributes_of(result.grid, result.role), wrap(output, number)
         # An array that is replaced in its slot stays the active attribute, which it has to fit.
