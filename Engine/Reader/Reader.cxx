@@ -233,7 +233,7 @@ Contents Reader::read(Properties properties, double time, const Extent3& points,
       ahead_.reset(new Ahead{next, points, given, prepare(next)}); // NOLINT(modernize-make-unique)
       ahead_->contents = std::async(std::launch::async, [ahead = ahead_.get()] {
         ThreadPool::isInBackground = true;
-        setpriority(PRIO_PROCESS, 0, 19); // On Linux, of this thread and those that it starts.
+        setpriority(PRIO_PROCESS, 0, 5); // On Linux, of this thread and those that it starts.
         return ahead->load.run([&](double) {
           if (ahead->isUnwanted)
             fail("The step is no longer wanted.");

@@ -36,12 +36,14 @@ def timed(value, time=None):
 def test_all_that_vtk_writes_is_read_as_vtk_reads_it(tmp_path, kind, mode, compressor):
     for header, order, pieces in itertools.product((32, 64), ("Little", "Big"), (1, 3)):
         data = with_everything(kind, bits=pieces == 1)
-        options = compressor, header, order, pieces, 256
-        path = write(data, tmp_path / f"é 1.{kind}", mode, *options)
-        # Debian's VTK cannot read appended data, so it gets the same values inline.
-        twin = write(
-            data, tmp_path / f"twin.{kind}", "Ascii" if mode == "Ascii" else "Binary", *options
-        )
+        block = 4096 if compressor == "LZMA" else 256  # Its writer takes long for each.
+        options = compressor, header, order, pieces, block
+        path = twin = write(data, tmp_path / f"é 1.{kind}", mode, *options)
+        if mode in (
+            "Appended",
+            "Raw",
+        ):  # Debian's VTK cannot read those, and gets the values inline.
+            twin = write(data, tmp_path / f"twin.{kind}", "Binary", "None", *options[1:])
         assert summary_of(reader(path).output) == summary_of(by_vtk(twin)), options
 
 

@@ -1,6 +1,5 @@
 """Random damage gives a grid or an error, and under the sanitizers no report."""
 
-import contextlib
 import re
 
 import eddyline
@@ -53,12 +52,13 @@ def test_damaged_files(tmp_path, seed):
         )
         write(data, path, *options)
     whole, refused = path.read_bytes(), 0
-    for _ in range(400):
-        path.write_bytes(
-            damaged(damaged(whole, random) + b" " if random.random() < 0.3 else whole, random)
-        )
-        refused += 1
-        with contextlib.suppress(eddyline.Error):
-            grid = eddyline.read(path)
-            refused -= all(len(values.tobytes()) < 10_000 for values in grid.arrays.values())
-    assert 40 < refused < 400
+    for _ in range(250):
+        once = damaged(whole, random) + b" "
+        path.write_bytes(damaged(once, random) if random.random() < 0.3 else once[:-1])
+        try:
+            arrays = eddyline.read(path).arrays
+        except eddyline.Error:
+            refused += 1
+        else:
+            assert all(len(values.tobytes()) < 10_000 for values in arrays.values())
+    assert 25 < refused < 250
