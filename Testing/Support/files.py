@@ -60,6 +60,7 @@ def write(
     getattr(writer, f"SetByteOrderTo{order}Endian")()
     writer.SetNumberOfPieces(pieces)
     writer.SetBlockSize(block)
+    writer.SetCompressionLevel(1 if compressor == "LZMA" else 5)  # It clears 100 MB for each block.
     assert writer.Write()
     return path
 
