@@ -158,16 +158,21 @@ def test_threads_get_their_own_results_and_reports(device):
 
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_child_that_is_forked_during_another_threads_run_computes():
-    grid = Grid({"f": random_flow(0, (64, 64, 64), "f4")})
+    grid, enough = Grid({"f": random_flow(0, (64, 64, 64), "f4")}), threading.Event()
+
+    def keep_running():
+        while not enough.is_set():
+            eddyline.smooth(grid, kernel="Median", radius=4, device="CPU")
+
     with ThreadPoolExecutor(1) as pool:
-        slow = pool.submit(eddyline.smooth, grid, kernel="Median", radius=4, device="CPU")
+        running = pool.submit(keep_running)
         time.sleep(0.05)
         child = multiprocessing.get_context("fork").Process(target=eddyline.vortex, args=(GOOD,))
         child.start()
-        assert not slow.done()
+        enough.set()
         child.join(20)
         child.kill()
-    assert child.exitcode == 0
+    assert (child.exitcode, running.exception()) == (0, None)
 
 
 def test_other_threads_run_meanwhile_and_ctrl_c_stops_the_run():
