@@ -86,11 +86,14 @@
         <Property name="BigEndian"/>
         <Property name="HeaderBytes"/>
       </PropertyGroup>
-      <Hints>
-        <!-- Claiming .vti or .vtr would change what OpenDataFile gives to existing scripts. -->
-        <ReaderFactory extensions="npy" file_description="NumPy arrays (Eddyline)"/>
-        <ShowInMenu category="Eddyline"/>
-      </Hints>
+      <Hints><ShowInMenu category="Eddyline"/></Hints>
+    </SourceProxy>
+    <!-- ParaView leaves a proxy that opens files out of the menu, so this is a second one. Claiming
+         .vti or .vtr would change what OpenDataFile gives to existing scripts. -->
+    <SourceProxy name="EddylineNpyReader" class="vtkEddylineReader" label="Eddyline Npy Reader"
+        base_proxygroup="sources" base_proxyname="EddylineReader">
+      <Documentation short_help="Opens .npy files.">Eddyline Reader, as File, Open uses it for .npy files.</Documentation>
+      <Hints><ReaderFactory extensions="npy" file_description="NumPy arrays (Eddyline)"/></Hints>
     </SourceProxy>
   </ProxyGroup>
 </ServerManagerConfiguration>

@@ -23,18 +23,18 @@ globals().update(proxy_classes())
 
 
 def group_of(name: str) -> ElementTree.Element:
-    """The compiled plugin's proxy in its group, without what needs its compiled parts."""
+    """The compiled plugin's proxies in their group, without what needs its compiled parts."""
     (group,) = ElementTree.parse(FILTERS[name]).getroot()
-    (proxy,) = group
-    proxy.set("class", f"eddyline._vtk.filters.vtk{name}")
-    proxy.set("si_class", "vtkSIPythonSourceProxy")
-    for velocity in proxy.iterfind("*[EddylineVelocityDomain]"):
+    for proxy in group:
+        proxy.set("class", f"eddyline._vtk.filters.vtk{name}")
+        proxy.set("si_class", "vtkSIPythonSourceProxy")
+    for velocity in group.iterfind("*/*[EddylineVelocityDomain]"):
         velocity.attrib.update(default_values="0;0;0;0;None", default_values_delimiter=";")
         domain, documentation = velocity
         domain.tag = "ArrayListDomain"
         domain.set("none_string", "None")
         documentation.text = f"{documentation.text} With None, it is guessed."
-    for element in proxy.iter():
+    for element in group.iter():
         element.attrib.pop("panel_widget", None)
         element.attrib.pop("icon", None)
     return group

@@ -69,7 +69,7 @@ def test_all_filters_are_checked():
     sections = [name for name in SECTIONS if name.startswith("Eddyline")]
     proxies = [name for name in dir(simple) if name.startswith("Eddyline")]
     assert sorted(FILTERS) == sorted(sections) != []
-    assert sorted(proxies) == sorted([*FILTERS, "EddylineReader"])
+    assert sorted(proxies) == sorted([*FILTERS, "EddylineReader", "EddylineNpyReader"])
 
 
 def test_the_reader_has_the_defaults_of_its_xml_and_its_manual():

@@ -12,6 +12,7 @@ from gui import (
     PANEL,
     SHOW_VORTICES,
     State,
+    choose,
     colours_of,
     place,
     play,
@@ -201,6 +202,20 @@ def test_a_state_of_1_0_keeps_its_looks_and_offers_the_new_quantities(tmp_path):
         "Vorticity Magnitude",
         reference.QUANTITIES[-1],
     ]
+
+
+def test_the_reader_opens_npy_and_waits_in_the_menu_for_any_file(tmp_path):
+    u = surfaces.blobs((12, 11, 10), 0)
+    np.save(tmp_path / "u.npy", u.transpose(2, 1, 0, 3))
+    play(
+        tmp_path,
+        [f"--data={tmp_path / 'u.npy'}"],
+        *APPLY,
+        *save_data(tmp_path / "u.vti"),
+        *choose("menuSources/Eddyline", "EddylineReader"),
+        (PANEL + "FileNames", ".visible", "true"),
+    )
+    assert_same(values_of(read(tmp_path / "u.vti"), "velocity"), u)
 
 
 def test_the_help_pages_give_defaults_in_plain_words():

@@ -12,7 +12,10 @@ from Support.faults import memory_cap
 from Support.files import COMPRESSORS, MODES, reader, summary_of, with_everything, write
 from Support.filters import assert_same, vortex
 from vtkmodules import vtkIOXML
+from vtkmodules.vtkCommonCore import vtkVersion
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
+
+READS_APPENDED = (vtkVersion.GetVTKMajorVersion(), vtkVersion.GetVTKMinorVersion()) > (9, 2)
 
 
 def by_vtk(path):
@@ -39,10 +42,7 @@ def test_all_that_vtk_writes_is_read_as_vtk_reads_it(tmp_path, kind, mode, compr
         block = 4096 if compressor == "LZMA" else 256  # Its writer takes long for each.
         options = compressor, header, order, pieces, block
         path = twin = write(data, tmp_path / f"é 1.{kind}", mode, *options)
-        if mode in (
-            "Appended",
-            "Raw",
-        ):  # Debian's VTK cannot read those, and gets the values inline.
+        if mode in ("Appended", "Raw") and not READS_APPENDED:  # It gets the same values inline.
             twin = write(data, tmp_path / f"twin.{kind}", "Binary", "None", *options[1:])
         assert summary_of(reader(path).output) == summary_of(by_vtk(twin)), options
 

@@ -91,7 +91,7 @@ def _make_class(filter_name: str) -> type:
         "_defaults": defaults,
         "_array_indices": indices,
     }
-    (proxy,) = ElementTree.parse(FILTERS[filter_name]).iter("SourceProxy")
+    proxy = next(ElementTree.parse(FILTERS[filter_name]).iter("SourceProxy"))
     for field in proxy:
         if field.tag not in _CONVERTERS or field.get("information_only") or field.get("si_class"):
             continue
