@@ -8,6 +8,7 @@ add_library(EddylineEngine SHARED
   Domain/Blanking.cxx
   Domain/Conflicts.cxx
   Domain/Contacts.cxx
+  Domain/CoordinateSystem.cxx
   Domain/Covered.cxx
   Domain/Domain.cxx
   Domain/Halo.cxx

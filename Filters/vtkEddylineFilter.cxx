@@ -68,6 +68,8 @@ void vtkEddylineFilter::Describe(eddyline::Properties& properties) {
   properties.set("Periodic", this->Periodic);
   properties.set("PeriodicEndsCoincide", this->PeriodicEndsCoincide);
   properties.set("JoinPatches", this->JoinPatches);
+  properties.set("Coordinates", this->Coordinates);
+  properties.set("SphereRadius", this->SphereRadius);
   properties.set("Device", this->Device);
   properties.set("MemoryLimit", this->MemoryLimit);
 }

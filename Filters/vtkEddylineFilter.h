@@ -39,6 +39,12 @@ public:
   void operator=(const vtkEddylineFilter&) = delete;
 
   enum Devices { AUTOMATIC = 0, GPU = 1, CPU = 2 };
+  enum CoordinateSystems {
+    CARTESIAN = 0,
+    LONGITUDE_LATITUDE = 1,
+    AXISYMMETRIC_ABOUT_X = 2,
+    AXISYMMETRIC_ABOUT_Y = 3
+  };
 
   /// Chooses the mask by name, among point and then cell arrays. An empty name chooses none.
   void SetMaskArray(const char* name) { this->ChooseArray(1, name); }
@@ -65,6 +71,12 @@ public:
   vtkSetMacro(JoinPatches, bool);
   vtkGetMacro(JoinPatches, bool);
   vtkBooleanMacro(JoinPatches, bool);
+
+  /// One of CoordinateSystems.
+  vtkSetMacro(Coordinates, int);
+  vtkGetMacro(Coordinates, int);
+  vtkSetMacro(SphereRadius, double);
+  vtkGetMacro(SphereRadius, double);
 
   /// One of Devices.
   vtkSetMacro(Device, int);
@@ -112,6 +124,8 @@ private:
   int Periodic[3] = {0, 0, 0};
   bool PeriodicEndsCoincide = false;
   bool JoinPatches = true;
+  int Coordinates = CARTESIAN;
+  double SphereRadius = 6371008.8;
   int Device = AUTOMATIC;
   int MemoryLimit = 0;
   std::string Report = "{}";

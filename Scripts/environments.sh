@@ -33,10 +33,11 @@ install_wheel_tools() {
     pip python-build scikit-build-core expat libboost-headers libdeflate liblzma-devel lz4-c
 }
 
-# The oldest Python and NumPy that the package promises, and the libraries whose arrays it takes.
+# The oldest Python and NumPy that the package promises, the libraries whose arrays it takes, and
+# MetPy as a reference.
 install_pythons() {
   install_conda oldest python=3.9 numpy=1.23 pip pytest scipy xarray
-  install_conda arrays python=3.13 jax 'jaxlib=*=cpu*' pip pytest pytorch-cpu scipy xarray
+  install_conda arrays python=3.13 jax 'jaxlib=*=cpu*' metpy pip pytest pytorch-cpu scipy xarray
 }
 
 # Its dependencies do not solve as a whole, since ParaView and its VTK want different versions of

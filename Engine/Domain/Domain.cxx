@@ -1,6 +1,7 @@
 #include "Domain/Domain.h"
 
 #include "Domain/Blanking.h"
+#include "Domain/Boxes.h"
 #include "Domain/Conflicts.h"
 #include "Domain/Halo.h"
 #include "Domain/Join.h"
@@ -72,19 +73,37 @@ void unblankSharedGhosts(const Contacts& contacts, const std::vector<Leaf>& leav
                           store.blanked(leaf));
 }
 
+/// Adds a patch, whose samples outside of `usable` are walls.
+void addPatch(GridInput& grid, Patch patch, const Extent3& usable) {
+  for (const Extent3& rest : without(patch.extent, usable)) {
+    Patch& wall = grid.patches.emplace_back(patch);
+    wall.extent = rest;
+    wall.mask = {{patch.values[0]}, 1, 0}; // No value is in this range.
+  }
+  patch.extent = patch.extent.intersect(usable);
+  if (!patch.extent.empty())
+    grid.patches.push_back(std::move(patch));
+}
+
 } // namespace
 
 Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
                int threads)
-    : store_(ranks, leaves, threads) {
+    : options_(options), store_(ranks, leaves, threads) {
   describeInputs();
   const std::vector<PatchGeometry>& patches = store_.geometry();
   Contacts contacts = options.joinPatches ? findContacts(ranks, store_, threads) : Contacts();
-  warning_ = contacts.warning;
   lattices_ = options.joinPatches ? joinPatches(patches, contacts) : separatePatches(patches);
   unblankSharedGhosts(contacts, leaves, store_);
   samples_ = countDistinctSamples(lattices_, contacts, threads);
-  wrapLattices(lattices_, options.periodic, options.periodicEndsCoincide);
+  for (const Lattice& lattice : lattices_)
+    coordinates().check(lattice);
+  const bool measuresFlat = options.measures && coordinates().isCartesian();
+  for (const std::string& warning :
+       {contacts.warning, measuresFlat ? warnOfDegrees(lattices_) : ""})
+    if (!warning.empty())
+      warnings_.push_back(warning);
+  wrapLattices(lattices_, options.periodic, options.periodicEndsCoincide, coordinates().isSphere());
 }
 
 void Domain::describeInputs() {
@@ -150,16 +169,19 @@ std::vector<GridInput> Domain::makeGrids(Index3 reach) {
   for (GridInput& grid : grids) {
     grid.mapping = {*this, grid};
     for (const GridInput::Placement& placed : grid.lattices) {
+      const Extent3 usable = coordinates().isSphere()
+                                 ? placed.toGrid(coordinates().betweenPoles(*placed.lattice))
+                                 : placed.keys.refine(grid.edge());
       // All ranks order patches alike, so they agree on who owns a sample that several hold.
       auto entry = halo->begin();
       const auto addHaloWhile = [&](auto condition) {
         for (; entry != halo->end() && condition(); ++entry)
-          grid.patches.push_back(entry->move.after(entry->home)(std::move(*nextFetched++)));
+          addPatch(grid, entry->move.after(entry->home)(std::move(*nextFetched++)), usable);
       };
       for (const Lattice::Member& member : placed.lattice->members) {
         if (store_.isLocal(member.patch))
-          grid.patches.push_back(
-              placed.toGrid.after({member.extent.lo})(store_.local(member.patch)));
+          addPatch(grid, placed.toGrid.after({member.extent.lo})(store_.local(member.patch)),
+                   usable);
         addHaloWhile([&] { return !entry->isImage() && entry->patch == member.patch; });
       }
       addHaloWhile([] { return true; });

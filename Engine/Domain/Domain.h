@@ -1,6 +1,7 @@
 // From the caller's leaves to patches in the indices of block grids.
 #pragma once
 
+#include "Domain/CoordinateSystem.h"
 #include "Domain/GridInput.h"
 #include "Domain/PatchStore.h"
 
@@ -10,6 +11,9 @@ struct DomainOptions {
   Index3 periodic{};
   bool periodicEndsCoincide = false;
   bool joinPatches = true;
+  CoordinateSystem coordinates;
+  /// Whether the operator measures lengths. Else it works in index space.
+  bool measures = true;
 };
 
 /// The input of one run, over all ranks.
@@ -28,7 +32,8 @@ public:
 
   const PatchStore& store() const { return store_; }
   const std::vector<Lattice>& lattices() const { return lattices_; }
-  const std::string& warning() const { return warning_; }
+  const CoordinateSystem& coordinates() const { return options_.coordinates; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
   /// Empty if there are no patches.
   const std::vector<Input>& inputs() const { return inputs_; }
   /// Those that several patches of a lattice share count once.
@@ -48,9 +53,10 @@ public:
 private:
   void describeInputs();
 
+  DomainOptions options_;
   PatchStore store_;
   std::vector<Lattice> lattices_;
-  std::string warning_;
+  std::vector<std::string> warnings_;
   std::vector<Input> inputs_;
   std::int64_t samples_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "Domain/Join.h"
 
+#include "Domain/Boxes.h"
 #include "Grid/HostAlgorithms.h"
 
 #include <algorithm>
@@ -231,24 +232,6 @@ private:
   std::vector<std::vector<int>> rivals_;  ///< For each branch, those that it is never joined to.
 };
 
-/// The samples of `box` that lie in none of the boxes from `first` up to `last`.
-std::int64_t countOutside(Extent3 box, const Extent3* first, const Extent3* last) {
-  for (; first != last && !box.empty(); ++first) {
-    if (box.intersect(*first).empty())
-      continue;
-    std::int64_t count = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      const Extent3::Halves below = box.split(axis, first->lo[axis]);
-      const Extent3::Halves above = below.upper.split(axis, first->hi[axis]);
-      count +=
-          countOutside(below.lower, first + 1, last) + countOutside(above.upper, first + 1, last);
-      box = above.lower;
-    }
-    return count;
-  }
-  return box.count();
-}
-
 } // namespace
 
 std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Contacts& contacts) {
@@ -304,14 +287,11 @@ std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Co
     if (places[c.a].lattice == places[c.b].lattice &&
         !places[c.a].extent.intersect(places[c.b].extent).empty())
       places[c.b].taken.push_back(places[c.a].extent);
-  return reduce(
-      HostContext(threads), places.size(), std::int64_t{0}, std::plus<>{}, [&](std::int64_t patch) {
-        const std::vector<Extent3>& taken = places[patch].taken;
-        const bool isTwin = !contacts.twins.empty() && contacts.twins[patch] != patch;
-        return isTwin
-                   ? 0
-                   : countOutside(places[patch].extent, taken.data(), taken.data() + taken.size());
-      });
+  return reduce(HostContext(threads), places.size(), std::int64_t{0}, std::plus<>{},
+                [&](std::int64_t patch) {
+                  const bool isTwin = !contacts.twins.empty() && contacts.twins[patch] != patch;
+                  return isTwin ? 0 : countOf(without(places[patch].extent, places[patch].taken));
+                });
 }
 
 } // namespace eddyline

@@ -6,11 +6,6 @@
 namespace eddyline {
 namespace {
 
-struct Interval {
-  double low = std::numeric_limits<double>::max();
-  double high = std::numeric_limits<double>::lowest();
-};
-
 /// Widens `range` to hold the lattice's core, measured along `normal`.
 void include(Interval& range, const Lattice& lattice, const Vector<double>& normal) {
   double low = dot(normal, lattice.origin);
@@ -51,6 +46,13 @@ void wrapAxis(Lattice& lattice, int axis, double below, double above, bool endsC
 
 } // namespace
 
+int Lattice::axisAlong(int world) const {
+  for (int axis = 0; axis < 3; ++axis)
+    if (std::abs(normalised(steps[axis])[world]) > 1 - 1e-12)
+      return axis;
+  return -1;
+}
+
 double Lattice::coordinate(int axis, int index) const {
   if (!stretched)
     return index;
@@ -84,12 +86,35 @@ Tensor<double> Lattice::squaredSteps() const {
   return squared;
 }
 
-void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoincide) {
+Interval boundsAlong(const std::vector<Lattice>& lattices, const Vector<double>& normal) {
+  Interval bounds;
+  for (const Lattice& lattice : lattices)
+    include(bounds, lattice, normal);
+  return bounds;
+}
+
+Circle circleOf(const Lattice& lattice, int axis, Interval bounds) {
+  const int first = lattice.core.lo[axis], last = lattice.core.hi[axis] - 1;
+  const auto x = [&](int index) { return lattice.coordinate(axis, index); };
+  const double step =
+      norm(lattice.steps[axis]) * (x(first + 1) - x(first) + x(last) - x(last - 1)) / 2;
+  const double missing = (360 - (bounds.high - bounds.low)) / step;
+  const bool cells = lattice.low[axis] < x(first);
+  // Files round their spacings, and the error adds up all the way round.
+  return first == last                                                       ? Circle::open
+         : std::abs(missing) < 0.1                                           ? Circle::endsCoincide
+         : !cells && std::abs(missing - 1) < (lattice.stretched ? 0.5 : 0.1) ? Circle::endsApart
+                                                                             : Circle::open;
+}
+
+void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoincide,
+                  bool longitude) {
   std::map<std::array<long, 3>, Interval> bounds; // Of the whole input, by direction.
   for (Lattice& lattice : lattices) {
     lattice.cycle = lattice.extent;
     for (int axis = 0; axis < 3; ++axis) {
-      if (periodic[axis] == 0 || lattice.core.size(axis) < 2)
+      const bool mayCircle = longitude && axis == lattice.axisAlong(0);
+      if ((periodic[axis] == 0 && !mayCircle) || lattice.core.size(axis) < 2)
         continue;
       const Vector<double> dual = dualOf(lattice.steps)[axis];
       const Vector<double> normal = normalised(dual);
@@ -97,12 +122,17 @@ void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoin
           bounds.try_emplace({std::lround(normal[0] * 1e12), std::lround(normal[1] * 1e12),
                               std::lround(normal[2] * 1e12)});
       if (isNew)
-        for (const Lattice& other : lattices)
-          include(entry->second, other, normal);
+        entry->second = boundsAlong(lattices, normal);
+      const Circle circle = mayCircle ? circleOf(lattice, axis, entry->second) : Circle::open;
+      if (periodic[axis] == 0 && circle == Circle::open)
+        continue;
       Interval own;
       include(own, lattice, normal);
       wrapAxis(lattice, axis, (own.low - entry->second.low) * norm(dual),
-               (entry->second.high - own.high) * norm(dual), endsCoincide);
+               (entry->second.high - own.high) * norm(dual),
+               circle == Circle::open ? endsCoincide : circle == Circle::endsCoincide);
+      if (circle != Circle::open)
+        lattice.periodLength[axis] = 360 * norm(dual);
     }
   }
 }

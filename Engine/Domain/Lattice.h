@@ -31,6 +31,9 @@ struct Lattice {
 
   bool flat(int axis) const { return extent.size(axis) == 1; }
 
+  /// Its axis that lies along one of the world's, or -1.
+  int axisAlong(int world) const;
+
   /// `cycle` without a last plane that repeats the first.
   Extent3 distinct() const {
     return {cycle.lo, Index3::generate([&](int axis) {
@@ -46,7 +49,21 @@ struct Lattice {
   Tensor<double> squaredSteps() const;
 };
 
+struct Interval {
+  double low = std::numeric_limits<double>::max();
+  double high = std::numeric_limits<double>::lowest();
+};
+
+/// Of the lattices' cores, measured along a unit vector.
+Interval boundsAlong(const std::vector<Lattice>& lattices, const Vector<double>& normal);
+
+/// Whether longitudes within `bounds` go all round, at the spacing of a lattice's axis.
+enum class Circle { open, endsCoincide, endsApart };
+Circle circleOf(const Lattice& lattice, int axis, Interval bounds);
+
 /// Sets `cycle`, `period` and `periodLength`, so that each lattice wraps at the bounds of them all.
-void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoincide);
+/// If x is `longitude`, it also wraps where that goes all round.
+void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoincide,
+                  bool longitude);
 
 } // namespace eddyline

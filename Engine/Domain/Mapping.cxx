@@ -8,7 +8,7 @@ double unitVolume(const Lattice& lattice) {
   return std::abs(determinant(lattice.squaredSteps()));
 }
 
-/// Of the boxes around all lattices, with a sample to spare.
+/// Of the boxes around all lattices, with a sample to spare, and the metric at its largest.
 double wholeVolume(const Domain& domain) {
   double whole = 0;
   for (const Lattice& lattice : domain.lattices()) {
@@ -17,6 +17,11 @@ double wholeVolume(const Domain& domain) {
     for (int axis = 0; axis < 3; ++axis)
       volume *= lattice.coordinate(axis, samples.hi[axis]) -
                 lattice.coordinate(axis, samples.lo[axis] - 1);
+    const CoordinateSystem& system = domain.coordinates();
+    if (const int axis = system.axisOf(lattice); !system.isCartesian() && !system.isSphere())
+      volume *= std::max(
+          std::abs(system.heightAt(lattice, lattice.coordinate(axis, samples.hi[axis]))),
+          std::abs(system.heightAt(lattice, lattice.coordinate(axis, samples.lo[axis] - 1))));
     whole += volume;
   }
   return whole;
@@ -49,7 +54,7 @@ ChainRule<Real> chainRuleOf(const MappedLattice& lattice, bool planar) {
   return rule;
 }
 
-/// Appends one axis of a stretched lattice to the tables, and returns where its index 0 would be.
+/// Appends one axis of an uneven lattice to the tables, and returns where its index 0 would be.
 std::int64_t addAxis(const Domain& domain, const GridInput& grid,
                      const GridInput::Placement& placed, int axis, Mapping& mapping) {
   const Lattice& lattice = *placed.lattice;
@@ -64,22 +69,55 @@ std::int64_t addAxis(const Domain& domain, const GridInput& grid,
   }
   for (const Lattice::Member& member : lattice.members) {
     const PatchGeometry& patch = domain.store().geometry()[member.patch];
-    for (int i = 0; i < patch.size[own] && patch.thick[own] != 0 && !lattice.flat(own); ++i)
+    for (int i = 0;
+         i < patch.size[own] && lattice.stretched && patch.thick[own] != 0 && !lattice.flat(own);
+         ++i)
       mapping.thicknesses[start + member.extent.lo[own] + i - first] =
           patch.points[own][i + 1] - patch.points[own][i];
   }
   return start - box.lo[axis];
 }
 
+/// Fills in the metric along a lattice's axis, and weighs its thicknesses by that.
+void addMetric(const CoordinateSystem& system, const GridInput& grid,
+               const GridInput::Placement& placed, bool cells, MappedLattice& out,
+               Mapping& mapping) {
+  const Lattice& lattice = *placed.lattice;
+  const int own = system.axisOf(lattice);
+  const int axis = out.metricAxis =
+      static_cast<int>(std::find(grid.axes.at, grid.axes.at + 3, own) - grid.axes.at);
+  const Extent3 box = placed.keys.refine(grid.edge());
+  mapping.metrics.resize(mapping.coordinates.size());
+  for (int at = box.lo[axis]; at < box.hi[axis]; ++at) {
+    const std::int64_t entry = out.table[axis] + at;
+    const double* const x = &mapping.coordinates[entry];
+    double& thickness = mapping.thicknesses[entry];
+    const bool isFirst =
+        lattice.flat(own) || (out.halfEnds[axis] != 0 && at == out.samples.lo[axis]);
+    const bool isLast =
+        lattice.flat(own) || (out.halfEnds[axis] != 0 && at == out.samples.hi[axis] - 1);
+    const double below = isFirst ? 0 : cells ? thickness : x[0] - x[-1];
+    const double above = isLast ? 0 : cells ? thickness : x[1] - x[0];
+    const double weight = system.meanWeight(lattice, x[0] - below / 2, x[0] + above / 2);
+    thickness *= weight;
+    MetricRow& row = mapping.metrics[entry] = system.rowAt(lattice, at - placed.toGrid.shift[axis]);
+    // Other ends reach half a step beyond the last sample, but nothing lies beyond the axis.
+    const bool endsOnAxis = !system.isSphere() && row.curvature == 0 && (isFirst || isLast);
+    row.within = lattice.flat(own) && endsOnAxis ? 1 : endsOnAxis ? weight / 2 : weight;
+  }
+}
+
 } // namespace
 
-Mapping::Mapping(const Domain& domain, const GridInput& grid) {
+Mapping::Mapping(const Domain& domain, const GridInput& grid)
+    : system(domain.coordinates().kind), north(domain.coordinates().north()) {
   const double whole = wholeVolume(domain);
   for (const GridInput::Placement& placed : grid.lattices) {
     const Lattice& lattice = *placed.lattice;
     MappedLattice out{};
     out.firstKey = placed.keys.lo[2];
     out.stretched = lattice.stretched;
+    out.uneven = lattice.stretched || system != Coordinates::cartesian;
     out.lift = placed.toGrid.shift[2];
     out.samples = placed.toGrid(lattice.extent.intersect(lattice.cycle));
     out.distinct = placed.toGrid(lattice.extent.intersect(lattice.distinct()));
@@ -92,9 +130,11 @@ Mapping::Mapping(const Domain& domain, const GridInput& grid) {
       out.steps[axis] = lattice.steps[own];
       out.dual[axis] = dual[own];
       out.halfEnds[axis] = cells[own] == 0 && lattice.period[own] == 0 && !lattice.flat(own);
-      if (lattice.stretched)
+      if (out.uneven)
         out.table[axis] = addAxis(domain, grid, placed, axis, *this);
     }
+    if (system != Coordinates::cartesian)
+      addMetric(domain.coordinates(), grid, placed, cells != Index3{}, out, *this);
     out.inFloat = chainRuleOf<float>(out, grid.planar);
     out.inDouble = chainRuleOf<double>(out, grid.planar);
     out.normal = normalOf(grid, out.dual);

@@ -2,8 +2,8 @@
 // all take their geometry from here, on either back end.
 #pragma once
 
+#include "Domain/Metric.h"
 #include "Index/CartesianExtent.h"
-#include "Platform/Tensor.h"
 
 #include <vector>
 
@@ -30,7 +30,9 @@ struct MappedLattice {
   int normal;     ///< The world axis that a planar flow leaves out; 2 in a volume.
   bool stretched; ///< Whether its coordinates are in the Mapping's table. Else they are indices.
   bool mirrored;  ///< Whether the steps are left-handed.
-  std::int64_t table[3]; ///< If stretched, where index 0 would be in the Mapping's tables.
+  bool uneven;    ///< Whether its samples differ in volume: if stretched, or not Cartesian.
+  std::int64_t table[3]; ///< If uneven, where index 0 would be in the Mapping's tables.
+  int metricAxis;        ///< Unless it is Cartesian, the axis along which its metric changes.
 
   int lift;         ///< Where the lattice's index 0 lies on the last axis.
   Extent3 samples;  ///< Without what lies beyond periodic faces.
@@ -55,6 +57,29 @@ struct MappingView {
   int count;
   const double* coordinates;
   const double* thicknesses;
+  const MetricRow* metrics;
+  Coordinates system;
+  double north; ///< As in a Metric.
+
+  EDDYLINE_HD bool hasMetric() const { return system != Coordinates::cartesian; }
+
+  template <class Real>
+  EDDYLINE_HD Metric<Real> metricOf(const MetricRow& row) const {
+    return {system, static_cast<Real>(row.east), static_cast<Real>(north),
+            static_cast<Real>(row.curvature)};
+  }
+
+  /// What the metric makes of the area over the distance, from a sample to the next along an axis.
+  EDDYLINE_HD double conductance(const MappedLattice& lattice, int axis, Index3 at) const {
+    if (!hasMetric())
+      return 1;
+    const MetricRow& row = metrics[lattice.table[lattice.metricAxis] + at[lattice.metricAxis]];
+    if (axis == lattice.metricAxis)
+      return row.toNext;
+    const double scale =
+        (std::abs(normalised(lattice.steps[axis])[0]) > 0.5 ? row.east : 1) / north;
+    return row.within * scale * scale;
+  }
 
   EDDYLINE_HD const MappedLattice& latticeOf(const Index3& key) const {
     return *lastReached(lattices, count,
@@ -72,9 +97,9 @@ struct MappingView {
     return (coordinate(lattice, axis, index + 1) - coordinate(lattice, axis, index - 1)) / 2;
   }
 
-  /// That width, except that a cell has its own.
+  /// That width, except that a cell has its own, and that it is weighted by the metric.
   EDDYLINE_HD double thickness(const MappedLattice& lattice, int axis, int index) const {
-    return lattice.stretched ? thicknesses[lattice.table[axis] + index] : 1;
+    return lattice.uneven ? thicknesses[lattice.table[axis] + index] : 1;
   }
 
   /// What a sample stands for in sums: its thicknesses, as far as they lie within the domain.
@@ -100,6 +125,21 @@ struct Mapping {
 
   std::vector<MappedLattice> lattices;
   std::vector<double> coordinates, thicknesses;
+  std::vector<MetricRow> metrics; ///< Numbered like those two, or empty.
+  Coordinates system = Coordinates::cartesian;
+  double north = 1;
+
+  /// With each table at `copy(table)`.
+  template <class F>
+  MappingView view(F copy) const {
+    return {copy(lattices),
+            static_cast<int>(lattices.size()),
+            copy(coordinates),
+            copy(thicknesses),
+            copy(metrics),
+            system,
+            north};
+  }
 
   Mapping() = default;
   Mapping(const Domain& domain, const GridInput& grid);

@@ -36,6 +36,10 @@ Filter::Filter(Properties& properties, const std::vector<std::string>& arrayProp
   properties.read("Periodic", options_.periodic.at, 3);
   properties.read("PeriodicEndsCoincide", options_.periodicEndsCoincide);
   properties.read("JoinPatches", options_.joinPatches);
+  properties.choose(
+      "Coordinates", options_.coordinates.kind,
+      {"Cartesian", "Longitude Latitude", "Axisymmetric About X", "Axisymmetric About Y"});
+  properties.read("SphereRadius", options_.coordinates.sphereRadius);
   properties.choose("Device", options_.device, {"Automatic", "GPU", "CPU"});
   const int limit = properties.get("MemoryLimit", 0);
   if (limit < 0)
@@ -44,8 +48,11 @@ Filter::Filter(Properties& properties, const std::vector<std::string>& arrayProp
 }
 
 Index3 Filter::inputReach() const {
-  return Index3::generate(
-      [&](int axis) { return options_.periodic[axis] != 0 ? wholeAxis : reach()[axis]; });
+  // Longitudes may go all round, along any of the grid's axes.
+  return Index3::generate([&](int axis) {
+    return options_.periodic[axis] != 0 || options_.coordinates.isSphere() ? wholeAxis
+                                                                           : reach()[axis];
+  });
 }
 
 Outcome Filter::execute(const Host& host, const Dataset& data) const {
@@ -62,6 +69,7 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
 
   RunOptions options = options_;
   options.onGpu = host.onGpu;
+  options.measures = measures_;
   options.progress = host.progress;
   options.receive = [&](int leaf, const ResultArray& result) {
     return data.receive(leaves.blocks[leaf], selection.cells, result);

@@ -138,6 +138,7 @@ private:
 class SmoothFilter : public Filter {
 public:
   explicit SmoothFilter(Properties& properties) : Filter(properties, {"Array"}) {
+    measures_ = false;
     properties.choose("Kernel", smooth_.kernel, {"Gaussian", "Box", "Median", "Custom"});
     properties.read("Sigma", smooth_.sigma.at, 3);
     properties.read("Radius", smooth_.radius.at, 3);

@@ -24,10 +24,10 @@ void checkNames(const std::vector<FieldSpec>& specs) {
 Program::Program(const Domain& ofDomain, const GridInput& ofGrid) : domain(ofDomain), grid(ofGrid) {
   for (const Domain::Input& input : domain.inputs())
     addField({{input.components, input.computeType}});
-  const Mapping& mapping = grid.mapping;
-  addTable(mapping.lattices.data(), mapping.lattices.size());
-  coordinates_ = addTable(mapping.coordinates.data(), mapping.coordinates.size());
-  thicknesses_ = addTable(mapping.thicknesses.data(), mapping.thicknesses.size());
+  grid.mapping.view([&](const auto& table) {
+    mappingTables_.push_back(addTable(table.data(), table.size()));
+    return table.data();
+  });
 }
 
 int Program::addField(FieldSpec field) {
@@ -85,8 +85,9 @@ PassView Program::viewOf(const BlockGrid<3>& blocks, const std::byte* copiedTabl
                 grid.planar,
                 {},
                 copiedTables};
-  view.mapping = {view.table<MappedLattice>(0), static_cast<int>(grid.lattices.size()),
-                  view.table<double>(coordinates_), view.table<double>(thicknesses_)};
+  view.mapping = grid.mapping.view([&, next = mappingTables_.begin()](const auto& table) mutable {
+    return view.table<std::remove_pointer_t<decltype(table.data())>>(*next++);
+  });
   return view;
 }
 

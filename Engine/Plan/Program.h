@@ -91,7 +91,7 @@ public:
   PassView viewOf(const BlockGrid<3>& blocks, const std::byte* copiedTables) const;
 
 private:
-  std::size_t coordinates_, thicknesses_; ///< The mapping's tables. Its lattices come first.
+  std::vector<std::size_t> mappingTables_; ///< Their offsets. The lattices come first.
 };
 
 } // namespace eddyline

@@ -32,8 +32,7 @@ Run::Run(Engine& engine, Communicator& ranks, const NodeShare& node,
          const std::vector<Leaf>& leaves, RunOptions options)
     : engine_(engine), ranks_(ranks), node_(node), leaves_(leaves), options_(std::move(options)),
       domain_(ranks, leaves, options_, node.threads) {
-  if (!domain_.warning().empty())
-    warn(domain_.warning());
+  report_.warnings = domain_.warnings();
   if (ranks.size() > 1) {
     const bool wantsGpu = options_.device != DeviceChoice::cpu;
     gpuShare_ = shareGpus(ranks.allGatherItems(wantsGpu ? visibleGpus() : std::vector<GpuUuid>{}),

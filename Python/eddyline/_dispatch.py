@@ -15,6 +15,8 @@ from . import _library as lib
 from ._call import Engine, Error, RunWarning
 from ._grid import Grid
 
+EARTH_RADIUS = 6371008.8
+
 _engines: list[Engine] = []
 _thread = threading.local()
 
@@ -22,6 +24,7 @@ _FOR_EACH_AXIS = ("periodic", "sigma", "radius", "origin", "spacing", "dimension
 # Keywords that count only with another: their default, that other, and the values that it needs.
 _SWITCHED = {
     "fill_value": (0, "use_fill_value", (True,)),
+    "sphere_radius": (EARTH_RADIUS, "coordinates", ("Longitude Latitude", 1)),
     "isovalue": (0, "isovalue_mode", ("Value", 1)),
     "standard_deviations": (1, "isovalue_mode", ("Standard Deviations", 2)),
     "sigma": (1, "kernel", ("Gaussian", 0)),
@@ -111,6 +114,8 @@ def run(name: str, data: Any, **keywords: Any) -> Any:
             from . import _xarray
 
             result, output = _xarray.run(engine, call, data, next(iter(keywords.values())), chosen)
+            if keywords["coordinates"] in ("Cartesian", 0) and name != "EddylineSmooth":
+                _xarray.warn_of_degrees(data, output.warnings)
         else:
             raise TypeError(
                 f"The data is of type {type(data).__name__}. Put arrays into an eddyline.Grid, or "

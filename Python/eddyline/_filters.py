@@ -10,12 +10,15 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, cast, overload
 
-from ._dispatch import run
+from ._dispatch import EARTH_RADIUS, run
 from ._grid import Grid, Results, Surface
 
 LARGEST = sys.float_info.max
 Range = Sequence[float]
 Device = Literal["Automatic", "GPU", "CPU"]
+Coordinates = Literal[
+    "Cartesian", "Longitude Latitude", "Axisymmetric About X", "Axisymmetric About Y"
+]
 
 if TYPE_CHECKING:
     from typing_extensions import Concatenate, ParamSpec
@@ -59,6 +62,8 @@ def gradient(
     invert_mask: bool = False,
     use_fill_value: bool = False,
     fill_value: float = 0,
+    coordinates: Coordinates = "Cartesian",
+    sphere_radius: float = EARTH_RADIUS,
     periodic: bool | str | Sequence[bool] = False,
     periodic_ends_coincide: bool = False,
     join_patches: bool = True,
@@ -87,6 +92,8 @@ def vortex(
     invert_mask: bool = False,
     use_fill_value: bool = False,
     fill_value: float = 0,
+    coordinates: Coordinates = "Cartesian",
+    sphere_radius: float = EARTH_RADIUS,
     periodic: bool | str | Sequence[bool] = False,
     periodic_ends_coincide: bool = False,
     join_patches: bool = True,
@@ -123,6 +130,8 @@ def vortex_surface(
     invert_mask: bool = False,
     use_fill_value: bool = False,
     fill_value: float = 0,
+    coordinates: Coordinates = "Cartesian",
+    sphere_radius: float = EARTH_RADIUS,
     periodic: bool | str | Sequence[bool] = False,
     periodic_ends_coincide: bool = False,
     join_patches: bool = True,
@@ -150,6 +159,8 @@ def smooth(
     invert_mask: bool = False,
     use_fill_value: bool = False,
     fill_value: float = 0,
+    coordinates: Coordinates = "Cartesian",
+    sphere_radius: float = EARTH_RADIUS,
     periodic: bool | str | Sequence[bool] = False,
     periodic_ends_coincide: bool = False,
     join_patches: bool = True,
@@ -175,6 +186,8 @@ def fill_gaps(
     invert_mask: bool = False,
     use_fill_value: bool = False,
     fill_value: float = 0,
+    coordinates: Coordinates = "Cartesian",
+    sphere_radius: float = EARTH_RADIUS,
     periodic: bool | str | Sequence[bool] = False,
     periodic_ends_coincide: bool = False,
     join_patches: bool = True,

@@ -74,6 +74,19 @@ def _component_dimension(data: Any, own: Any, size: int) -> Any:
     return next(name for name in names if data.sizes.get(name, size) == size)
 
 
+def warn_of_degrees(data: Any, warnings: list[str]) -> None:
+    """The engine knows only a whole globe by its numbers. Names and units also tell a region."""
+    for name in data.dims:
+        in_degrees = "degree" in str(data[name].attrs.get("units"))
+        if (in_degrees or str(name).lower()[:3] in ("lon", "lat")) and not any(
+            "Longitude Latitude" in warning for warning in warnings
+        ):
+            warnings.append(
+                f"'{name}' looks like degrees on a globe, but was taken as a length. If it is in "
+                "degrees, set Coordinates to Longitude Latitude."
+            )
+
+
 def run(
     engine: _call.Engine, call: lib.Call, given: Any, main: str | None, others: Sequence[str]
 ) -> tuple[Any, _call.Output]:
@@ -122,15 +135,6 @@ def run(
         if not main and len(arrays) < len(numeric):
             error.args = (f"{error} Only arrays like '{first}' count, unless one is named.",)
         raise
-    for name in space.values():
-        if "degree" in str(data[name].attrs.get("units")) or str(name).lower()[:3] in (
-            "lon",
-            "lat",
-        ):
-            output.warnings.append(
-                f"'{name}' looks like degrees on a sphere, but is taken as a length in a flat "
-                "space. Convert the coordinates to lengths first."
-            )
     if isinstance(results, Surface):
         return results, output
 

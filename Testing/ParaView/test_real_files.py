@@ -90,16 +90,41 @@ def test_ocean_currents_around_land_and_across_the_date_line(device, shared_data
     }
     grid = output_of(
         simple.EddylineVortex(
-            Input=source, MaskRange=[-100, 100], Periodic=[1, 0, 0], Device=device, **arrays
+            Input=source,
+            MaskRange=[-100, 100],
+            Coordinates="Longitude Latitude",
+            Device=device,
+            **arrays,
         )
     )
     u, v = (
         np.pad(values_of(grid, name), [(2, 2), (0, 0), (0, 0)], "wrap") for name in ("ugos", "vgos")
     )
     x, y, _ = reference.indices(u, grid.GetSpacing())
-    curl = reference.derivative(v, x, 0, u > -100) - reference.derivative(u, y, 1, u > -100)
+    lon, lat = np.radians(x), np.radians(y + grid.GetOrigin()[1])
+    curl = (
+        (reference.derivative(v, lon, 0, u > -100) + u * np.sin(lat)[:, None])
+        / np.cos(lat)[:, None]
+        - reference.derivative(u, lat, 1, u > -100)
+    ) / 6371008.8
     assert_close(values_of(grid, "Vorticity")[..., 2], curl[2:-2], 1e-6)
     assert 0.4 < np.isnan(curl).mean() < 0.5
+
+
+def test_global_winds_have_their_producers_vorticity(device, shared_data):
+    source = simple.NetCDFReader(
+        FileName=[str(shared_data / "Helmholtz_atmos.nc")], SphericalCoordinates=0
+    )
+    winds = {"Input": source, "Velocity": ["POINTS", "u"], "VelocityY": ["POINTS", "v"]}
+    grid = output_of(
+        simple.EddylineVortex(Coordinates="Longitude Latitude", Device=device, **winds)
+    )
+    # The producer also differentiates towards the poles, where we have an edge.
+    ours, theirs = values_of(grid, "Vorticity")[:, 2:-2, 0, 2], values_of(grid, "vor")[:, 2:-2, 0]
+    assert np.linalg.norm(ours - theirs) < 1e-4 * np.linalg.norm(theirs)
+    flat = simple.EddylineVortex(Device=device, **winds)
+    flat.UpdatePipeline()
+    assert "Longitude Latitude" in report_of(flat)["warnings"][0]
 
 
 def test_vortices_in_the_carotid(device, shared_data):

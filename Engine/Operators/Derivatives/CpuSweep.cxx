@@ -212,6 +212,73 @@ private:
   int edgeCounts_[3] = {};
 };
 
+template <class Real, int Size>
+Vector<Real> vectorAt(const Real (&planes)[3][Size], int s) {
+  return {{planes[0][s], planes[1][s], planes[2][s]}};
+}
+
+template <class Real, int Size>
+void setVector(Real (&planes)[3][Size], int s, const Vector<Real>& v) {
+  planes[0][s] = v[0];
+  planes[1][s] = v[1];
+  planes[2][s] = v[2];
+}
+
+/// Calls `visit(offset, metric)` for each sample of a block, in a loop that vectorises.
+template <class Shape, class Real, class F>
+void forEachMetric(const BlockDerivatives<Shape, Real>& block, F visit) {
+  alignas(64) Real east[Shape::size], curvature[Shape::size];
+  const int axis = block.lattice->metricAxis;
+  const int run = Shape::stride(axis), period = run * Shape::edge(axis);
+  Metric<Real> metric{};
+  for (int first = 0; first < period; first += run) {
+    metric = block.metricAt(first);
+    std::fill_n(east + first, run, metric.east);
+    std::fill_n(curvature + first, run, metric.curvature);
+  }
+  for (int done = period; done < Shape::size; done *= 2) {
+    std::copy_n(east, done, east + done);
+    std::copy_n(curvature, done, curvature + done);
+  }
+  const auto loop = [&](Coordinates known) {
+    const Real north = metric.north;
+#pragma GCC ivdep
+    for (int s = 0; s < Shape::size; ++s)
+      visit(s, Metric<Real>{known, east[s], north, curvature[s]});
+  };
+  vectorised([&] {
+    metric.isSphere()                           ? loop(Coordinates::longitudeLatitude)
+    : metric.coordinates == Coordinates::aboutX ? loop(Coordinates::aboutX)
+                                                : loop(Coordinates::aboutY);
+  });
+}
+
+template <class Shape, class Real>
+inline constexpr Real zeros[Shape::size] = {};
+
+/// Takes the gradient of component `c` from flat space to the metric's. Unless `second` is null, it
+/// has the second derivatives, and its first plane gets the Laplacian.
+template <class Shape, class Real>
+void applyMetric(const BlockDerivatives<Shape, Real>& block,
+                 const Differentiator<Shape, Real>& differentiator, int c,
+                 Real (&first)[3][Shape::size], Real (*second)[3][Shape::size]) {
+  const int partner = block.partnerOf(c), world = block.worldAxisOf(c);
+  alignas(64) Real theirs[3][Shape::size] = {};
+  if (partner >= 0)
+    differentiator.differentiate(Values<int, 1>{{partner}}, 1, &theirs);
+  const Real* const own = block.at({block.star.centre, 0}, c);
+  const Real* const other =
+      partner < 0 ? zeros<Shape, Real> : block.at({block.star.centre, 0}, partner);
+  for (int s = 0; s < Shape::size && second != nullptr; ++s)
+    (*second)[0][s] = block.metricAt(s).laplacian(world, {own[s], vectorAt(first, s)},
+                                                  block.secondInWorld(vectorAt(*second, s)),
+                                                  {other[s], vectorAt(theirs, s)});
+  forEachMetric(block, [&](int s, const Metric<Real>& metric) {
+    setVector(first, s,
+              metric.gradient(world, vectorAt(first, s), {other[s], vectorAt(theirs, s)}));
+  });
+}
+
 template <class Shape, class Real>
 void gradientOfBlock(const BlockDerivatives<Shape, Real>& block) {
   const StageArgs& args = block.args;
@@ -220,36 +287,39 @@ void gradientOfBlock(const BlockDerivatives<Shape, Real>& block) {
     writePlane<Shape>(args, args.outputs[output], block.star.centre, component, values);
   };
   const Differentiator<Shape, Real> differentiator(block);
-  alignas(64) Real planes[3][Shape::size];
-  const auto at = [&](int s) { return Vector<Real>{{planes[0][s], planes[1][s], planes[2][s]}}; };
+  alignas(64) Real first[3][Shape::size], second[3][Shape::size];
   double squares[Shape::size] = {};
+  const bool laplacian = wanted(GradientStencil::laplacian), hasMetric = args.mapping.hasMetric();
 
   for (int c = 0; c < args.input.components; ++c) {
-    if (wanted(GradientStencil::gradient) || wanted(GradientStencil::magnitude))
-      differentiator.differentiate(Values<int, 1>{{c}}, 1, &planes);
-    for (int d = 0; d < 3 && wanted(GradientStencil::gradient); ++d)
-      write(GradientStencil::gradient, 3 * c + d, planes[d]);
-    if (wanted(GradientStencil::magnitude))
-      for (int s = 0; s < Shape::size; ++s)
-        squares[s] = addSquares(squares[s], at(s));
-    if (wanted(GradientStencil::laplacian)) {
-      differentiator.differentiate(Values<int, 1>{{c}}, 2, &planes);
+    if (wanted(GradientStencil::gradient) || wanted(GradientStencil::magnitude) || hasMetric)
+      differentiator.differentiate(Values<int, 1>{{c}}, 1, &first);
+    if (laplacian)
+      differentiator.differentiate(Values<int, 1>{{c}}, 2, &second);
+    if (hasMetric) {
+      applyMetric(block, differentiator, c, first, laplacian ? &second : nullptr);
+    } else if (laplacian) {
       const Vector<Real> factors = block.chainRule().toLaplacian;
       for (int s = 0; s < Shape::size; ++s)
-        planes[0][s] = dot(factors, at(s));
-      write(GradientStencil::laplacian, c, planes[0]);
+        second[0][s] = dot(factors, vectorAt(second, s));
     }
+    for (int d = 0; d < 3 && wanted(GradientStencil::gradient); ++d)
+      write(GradientStencil::gradient, 3 * c + d, first[d]);
+    if (wanted(GradientStencil::magnitude))
+      for (int s = 0; s < Shape::size; ++s)
+        squares[s] = addSquares(squares[s], vectorAt(first, s));
+    if (laplacian)
+      write(GradientStencil::laplacian, c, second[0]);
   }
   if (wanted(GradientStencil::magnitude)) {
     for (int s = 0; s < Shape::size; ++s)
-      planes[0][s] = static_cast<Real>(std::sqrt(squares[s]));
-    write(GradientStencil::magnitude, 0, planes[0]);
+      first[0][s] = static_cast<Real>(std::sqrt(squares[s]));
+    write(GradientStencil::magnitude, 0, first[0]);
   }
 }
 
 template <class Shape, class Real>
 void vortexOfBlock(const BlockDerivatives<Shape, Real>& block) {
-  static constexpr Real zeros[Shape::size] = {};
   const Values<int, 3> components = block.velocityComponents();
   const Differentiator<Shape, Real> differentiator(block);
   alignas(64) Real planes[3][3][Shape::size];
@@ -257,10 +327,21 @@ void vortexOfBlock(const BlockDerivatives<Shape, Real>& block) {
 
   FlowPlanes<Real> flow{{}, {}, block.lattice->normal, Shape::size};
   for (int c = 0; c < 3; ++c) {
-    flow.u[c] = block.isMissing(c) ? zeros : block.at({block.star.centre, 0}, components[c]);
-    for (int d = 0; d < 3; ++d)
-      flow.j[c][d] = block.isMissing(c) ? zeros : planes[c][d];
+    flow.u[c] =
+        block.isMissing(c) ? zeros<Shape, Real> : block.at({block.star.centre, 0}, components[c]);
+    if (block.isMissing(c))
+      memset(planes[c], 0, sizeof planes[c]);
+    std::copy_n(planes[c], 3, flow.j[c]);
   }
+  if (block.args.mapping.hasMetric())
+    forEachMetric(block, [&planes, flow](int s, const Metric<Real>& metric) {
+      const Tensor<Real> j = metric.gradient(
+          {{flow.u[0][s], flow.u[1][s], flow.u[2][s]}},
+          {{vectorAt(planes[0], s), vectorAt(planes[1], s), vectorAt(planes[2], s)}});
+      setVector(planes[0], s, j[0]);
+      setVector(planes[1], s, j[1]);
+      setVector(planes[2], s, j[2]);
+    });
   writeQuantities(block.args, block.star.centre, flow);
 }
 

@@ -159,7 +159,7 @@ struct BlockDerivatives {
     return lattice->template chainRule<Real>();
   }
 
-  /// Where the block starts among the coordinates of a stretched lattice.
+  /// Where the block starts among the coordinates of an uneven lattice.
   EDDYLINE_HD std::uint64_t firstCoordinate(int axis) const {
     return lattice->table[axis] + args.topology.keys[star.centre][axis] * Shape::edge(axis);
   }
@@ -167,6 +167,39 @@ struct BlockDerivatives {
   EDDYLINE_HD const CentralWeights<Real>& centralWeights(int axis) const {
     return args.table<CentralWeights<Real>>(
         stencil.central)[isStretched() ? 1 + firstCoordinate(axis) / Shape::edge(0) : 0];
+  }
+
+  /// Unless the grid is Cartesian.
+  EDDYLINE_HD Metric<Real> metricAt(int offset) const {
+    const int axis = lattice->metricAxis;
+    const int local = axis == 0   ? Shape::local(offset, 0)
+                      : axis == 1 ? Shape::local(offset, 1)
+                                  : Shape::local(offset, 2);
+    return args.mapping.template metricOf<Real>(
+        args.mapping.metrics[firstCoordinate(axis) + local]);
+  }
+
+  /// Second derivatives along the world's axes, given those along the grid's, which are parallel.
+  EDDYLINE_HD Vector<Real> secondInWorld(const Vector<Real>& alongGrid) const {
+    const auto along = [&](const Vector<Real>& row) {
+      return dot(Vector<Real>{{row[0] * row[0], row[1] * row[1], row[2] * row[2]}}, alongGrid);
+    };
+    const Tensor<Real>& toWorld = chainRule().toWorld;
+    return {{along(toWorld[0]), along(toWorld[1]), along(toWorld[2])}};
+  }
+
+  /// A field of 2 or 3 components is a vector to the metric.
+  EDDYLINE_HD int worldAxisOf(int component) const {
+    return components() == 3   ? component
+           : components() == 2 ? component + (component >= lattice->normal ? 1 : 0)
+                               : Metric<Real>::scalar;
+  }
+  /// The component that the metric mixes with this one, or -1 if the field has none.
+  EDDYLINE_HD int partnerOf(int component) const {
+    const int world = Metric<Real>{args.mapping.system, 0, 0, 0}.partnerOf(worldAxisOf(component));
+    return world < 0 || isMissing(world)
+               ? -1
+               : world - (components() == 2 && world > lattice->normal ? 1 : 0);
   }
 
   /// The field's components that hold the velocity along each world axis. With two components,

@@ -99,9 +99,10 @@ void Differentiate::write(Program& program, bool asResults) const {
     return;
   program.addSweep(VortexStencil{common}, reach(1), 0, ofVelocity);
 #ifdef EDDYLINE_HAS_CUDA
-  program.stages.back().inPlace = [common](const InPlaceArgs& args) {
-    return sweepInPlace({common}, args);
-  };
+  if (program.domain.coordinates().isCartesian())
+    program.stages.back().inPlace = [common](const InPlaceArgs& args) {
+      return sweepInPlace({common}, args);
+    };
 #endif
 }
 

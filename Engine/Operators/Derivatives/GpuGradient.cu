@@ -20,24 +20,46 @@ __device__ __forceinline__ void writeGradients(const BlockDerivatives<Shape, Rea
   };
   double squares[N] = {};
   for (int c = 0; c < args.input.components; ++c) {
-    if (wanted(GradientStencil::gradient) || wanted(GradientStencil::magnitude)) {
-      Values<Vector<Real>, N> first = derivatives(c, 1);
+    const auto gradientsOf = [&](int component) {
+      Values<Vector<Real>, N> gradients = derivatives(component, 1);
 #pragma unroll
-      for (int lane = 0; lane < N; ++lane) {
-        first[lane] = toWorld<Form>(block, first[lane]);
-        if (wanted(GradientStencil::magnitude))
-          squares[lane] = addSquares(squares[lane], first[lane]);
-      }
-#pragma unroll
-      for (int d = 0; d < 3; ++d)
-        if (wanted(GradientStencil::gradient))
-          write(GradientStencil::gradient, 3 * c + d, [&](int lane) { return first[lane][d]; });
-    }
+      for (int lane = 0; lane < N; ++lane)
+        gradients[lane] = toWorld<Form>(block, gradients[lane]);
+      return gradients;
+    };
+    const auto valueOf = [&](int component, int lane) {
+      return component < 0 ? 0 : block.at({block.star.centre, offset}, component)[lane];
+    };
+    Values<Vector<Real>, N> first{}, theirs{};
+    if (wanted(GradientStencil::gradient) || wanted(GradientStencil::magnitude) || Form::withMetric)
+      first = gradientsOf(c);
+    const int partner = Form::withMetric ? block.partnerOf(c) : -1;
+    if (partner >= 0)
+      theirs = gradientsOf(partner);
     if (wanted(GradientStencil::laplacian)) {
       const Values<Vector<Real>, N> second = derivatives(c, 2);
-      write(GradientStencil::laplacian, c,
-            [&](int lane) { return dot(block.chainRule().toLaplacian, second[lane]); });
+      write(GradientStencil::laplacian, c, [&](int lane) {
+        return Form::withMetric
+                   ? block.metricAt(offset + lane)
+                         .laplacian(block.worldAxisOf(c), {valueOf(c, lane), first[lane]},
+                                    block.secondInWorld(second[lane]),
+                                    {valueOf(partner, lane), theirs[lane]})
+                   : dot(block.chainRule().toLaplacian, second[lane]);
+      });
     }
+#pragma unroll
+    for (int lane = 0; lane < N; ++lane) {
+      if (Form::withMetric)
+        first[lane] = block.metricAt(offset + lane)
+                          .gradient(block.worldAxisOf(c), first[lane],
+                                    {valueOf(partner, lane), theirs[lane]});
+      if (wanted(GradientStencil::magnitude))
+        squares[lane] = addSquares(squares[lane], first[lane]);
+    }
+#pragma unroll
+    for (int d = 0; d < 3; ++d)
+      if (wanted(GradientStencil::gradient))
+        write(GradientStencil::gradient, 3 * c + d, [&](int lane) { return first[lane][d]; });
   }
   if (wanted(GradientStencil::magnitude))
     write(GradientStencil::magnitude, 0,
@@ -78,6 +100,8 @@ void sweep(const DeviceContext& context, const GradientStencil& stencil, const S
           args.outputs[GradientStencil::laplacian].data == nullptr)
         kernel = stencil.stretched ? gradientKernel<Shape, Real, Form<1, true>>
                                    : gradientKernel<Shape, Real, Form<1>>;
+    if (args.mapping.hasMetric())
+      kernel = gradientKernel<Shape, Real, GeneralWithMetric>;
     kernel<<<args.blocks, threadsOf<Shape, Real>, 0, context.stream()>>>(stencil, args);
   });
   checkLaunch();

@@ -14,16 +14,18 @@ namespace eddyline::device {
 
 /// A kernel for first derivatives of that radius on an upright grid. It takes the mapping from the
 /// stencil's PlainGrid, and issues its loads at once.
-template <int Radius, bool Stretched = false, int Components = 0>
+template <int Radius, bool Stretched = false, int Components = 0, bool WithMetric = false>
 struct Form {
   static constexpr int radius = Radius;
   static constexpr bool isGeneral = Radius == 0;
+  static constexpr bool withMetric = WithMetric; ///< Whether it also serves grids that have one.
 
   __device__ static constexpr Known known() { return {!isGeneral, Stretched, Components}; }
 };
 
 /// A kernel that reads the radius, the weights and the mapping at run time.
 using General = Form<0>;
+using GeneralWithMetric = Form<0, false, 0, true>;
 
 /// Central derivatives of one component along the grid's axes.
 template <class Form, class Shape, class Real, int N = lanesOf<Real>>

@@ -30,6 +30,20 @@ __device__ __forceinline__ void writeQuantities(const BlockDerivatives<Shape, Re
           block.isMissing(c) ? Vector<Real>{} : toWorld<Form>(block, alongGrid[lane]);
   }
 
+  // Loaded anew for the few formulas that use it, not kept in registers for all.
+  const auto velocityAt = [&](int lane) {
+    Vector<Real> u;
+#pragma unroll
+    for (int c = 0; c < 3; ++c)
+      u[c] = block.isMissing(c) ? 0 : block.at(slot, block.velocityComponents()[c])[lane];
+    return u;
+  };
+  if (Form::withMetric && block.args.mapping.hasMetric()) {
+#pragma unroll
+    for (int lane = 0; lane < N; ++lane)
+      gradients[lane] = block.metricAt(offset + lane).gradient(velocityAt(lane), gradients[lane]);
+  }
+
   Offered::forEach([&](auto quantity, int) {
     using Quantity = decltype(quantity);
     using Result = QuantityResult<Quantity, Real>;
@@ -38,14 +52,9 @@ __device__ __forceinline__ void writeQuantities(const BlockDerivatives<Shape, Re
       return;
     typename Result::Type results[N];
 #pragma unroll
-    for (int lane = 0; lane < N; ++lane) {
-      // Loaded anew for the few quantities that use it, not kept in registers for all.
-      Vector<Real> u;
-#pragma unroll
-      for (int c = 0; c < 3; ++c)
-        u[c] = block.isMissing(c) ? 0 : block.at(slot, block.velocityComponents()[c])[lane];
-      results[lane] = Quantity::of(Flow<Real>{u, gradients[lane], block.lattice->normal});
-    }
+    for (int lane = 0; lane < N; ++lane)
+      results[lane] =
+          Quantity::of(Flow<Real>{velocityAt(lane), gradients[lane], block.lattice->normal});
 #pragma unroll
     for (int c = 0; c < Result::components; ++c)
       storeLanes<Shape, N>(out, slot, c, valid, block.args.fill,
@@ -80,10 +89,17 @@ auto kernelFor(const VortexStencil& stencil, const StageArgs& args) {
   const int radius = stencil.rule.radius();
   const bool uniform = stencil.upright && !stencil.stretched;
   const bool byDefault = suffices<Defaults>(args);
+  const auto general = vortexKernel<Shape, Real, GeneralWithMetric, Quantities>;
+  if (args.mapping.hasMetric()) {
+    if constexpr (std::is_same_v<Real, float>)
+      if (uniform && radius == 1 && byDefault)
+        return vortexKernel<Shape, Real, Form<1, false, 0, true>, Defaults>;
+    return general;
+  }
   if constexpr (std::is_same_v<Shape, VolumeBlock>) {
     using Usual = Form<1, false, 3>;
     if (args.input.components != 3 || !stencil.upright)
-      return vortexKernel<Shape, Real, General, Quantities>;
+      return general;
     if (uniform && radius == 1 && byDefault)
       return vortexKernel<Shape, Real, Usual, Defaults>;
     if constexpr (std::is_same_v<Real, float>) {
@@ -104,7 +120,7 @@ auto kernelFor(const VortexStencil& stencil, const StageArgs& args) {
     if (uniform && radius == 1 && byDefault)
       return vortexKernel<Shape, Real, Form<1>, Defaults>;
   }
-  return vortexKernel<Shape, Real, General, Quantities>;
+  return general;
 }
 
 } // namespace

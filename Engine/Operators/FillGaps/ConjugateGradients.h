@@ -67,11 +67,12 @@ public:
   /// exceed the residual.
   double prepare(const Link& link) {
     removeUnconnected(link);
-    const Mapping& mapping = problem_.grid.mapping;
-    const Buffer<MappedLattice> lattices = context_.upload(mapping.lattices);
-    const Buffer<double> coordinates = context_.upload(mapping.coordinates);
-    discretise(grid_,
-               {lattices.data(), static_cast<int>(lattices.size()), coordinates.data(), nullptr});
+    std::vector<std::shared_ptr<void>> tables;
+    discretise(grid_, problem_.grid.mapping.view([&](const auto& table) {
+      const auto copy = std::make_shared<decltype(context_.upload(table))>(context_.upload(table));
+      tables.push_back(copy);
+      return copy->data();
+    }));
     multigrid_.emplace(grid_);
     context_.clear(direction_.data(), direction_.size());
 

@@ -57,7 +57,8 @@ void discretise(Grid& grid, MappingView mapping) {
       if (!view.exists(next) || (view.isPadding(slot) && view.isPadding(next)))
         continue;
       // Only ratios matter, and each lattice's are to be near 1.
-      double coupling = dot(lattice.dual[axis], lattice.dual[axis]) /
+      double coupling = mapping.conductance(lattice, axis, at) *
+                        dot(lattice.dual[axis], lattice.dual[axis]) /
                         dot(lattice.dual[0], lattice.dual[0]) /
                         (mapping.coordinate(lattice, axis, at[axis] + 1) -
                          mapping.coordinate(lattice, axis, at[axis]));

@@ -149,13 +149,12 @@ struct RowVolumes {
     const auto rounded = [](double volume) {
       return larger(static_cast<std::uint64_t>(volume), std::uint64_t{1});
     };
-    const std::uint64_t uniform = lattice.stretched ? 0 : rounded(section);
+    const std::uint64_t uniform = lattice.uneven ? 0 : rounded(section);
     EDDYLINE_UNROLL
     for (int x = 0; x < Width; ++x)
       if ((counted >> x & 1) != 0)
         add(static_cast<int>(keys[x] << digits.known >> (length - Digits::width)),
-            lattice.stretched ? rounded(section * mapping.thickness(lattice, 0, at[0] + x))
-                              : uniform);
+            lattice.uneven ? rounded(section * mapping.thickness(lattice, 0, at[0] + x)) : uniform);
   }
 };
 

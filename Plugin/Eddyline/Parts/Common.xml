@@ -32,6 +32,23 @@
   </Hints>
   <Documentation>The result of invalid samples.</Documentation>
 </DoubleVectorProperty>
+<IntVectorProperty name="Coordinates" command="SetCoordinates" number_of_elements="1"
+    default_values="0">
+  <EnumerationDomain name="enum">
+    <Entry value="0" text="Cartesian"/>
+    <Entry value="1" text="Longitude Latitude"/>
+    <Entry value="2" text="Axisymmetric About X"/>
+    <Entry value="3" text="Axisymmetric About Y"/>
+  </EnumerationDomain>
+  <Documentation>What the positions of an image or rectilinear grid mean. Longitude Latitude: x and y are degrees east and north, and vectors are east, north, up. Axisymmetric: the plane z = 0 of a flow that is symmetric about that axis, with the swirl as z component.</Documentation>
+</IntVectorProperty>
+<DoubleVectorProperty name="SphereRadius" command="SetSphereRadius" number_of_elements="1"
+    default_values="6371008.8">
+  <Hints>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Coordinates" value="1"/>
+  </Hints>
+  <Documentation>For Longitude Latitude, in the unit of z. The default is the Earth's mean radius in metres.</Documentation>
+</DoubleVectorProperty>
 <IntVectorProperty name="Periodic" command="SetPeriodic" number_of_elements="3"
     default_values="0 0 0" panel_widget="eddyline_axes">
   <IntRangeDomain name="range" min="0 0 0" max="1 1 1"/>
@@ -85,6 +102,8 @@
   <Property name="FillValue"/>
 </PropertyGroup>
 <PropertyGroup label="Domain">
+  <Property name="Coordinates"/>
+  <Property name="SphereRadius"/>
   <Property name="Periodic"/>
   <Property name="PeriodicEndsCoincide"/>
   <Property name="JoinPatches"/>

@@ -1,0 +1,109 @@
+#include "Domain/CoordinateSystem.h"
+
+namespace eddyline {
+namespace {
+
+constexpr double degree = M_PI / 180;
+
+int worldAxisOf(const CoordinateSystem& system) {
+  return system.kind == Coordinates::aboutY ? 0 : 1;
+}
+
+/// How far a sample may miss a pole or the axis.
+double slackAt(const CoordinateSystem& system, const Lattice& lattice, int index) {
+  const int axis = system.axisOf(lattice);
+  return lattice.flat(axis)
+             ? 0
+             : positionTolerance * norm(lattice.steps[axis]) *
+                   (lattice.coordinate(axis, index + 1) - lattice.coordinate(axis, index - 1)) / 2;
+}
+
+double heightOf(const CoordinateSystem& system, const Lattice& lattice, int index) {
+  return system.heightAt(lattice, lattice.coordinate(system.axisOf(lattice), index));
+}
+
+} // namespace
+
+void CoordinateSystem::check(const Lattice& lattice) const {
+  if (isCartesian())
+    return;
+  if (isSphere() && !(sphereRadius > 0 && isFinite(sphereRadius)))
+    fail("SphereRadius is ", sphereRadius, ". Give a length above 0, such as 6371008.8.");
+  for (int world = 0; world < 3; ++world)
+    if (lattice.axisAlong(world) < 0)
+      fail("Coordinates other than Cartesian need a grid along x, y and z, and the image's "
+           "direction matrix turns it. Remove the matrix, or set Coordinates to Cartesian.");
+  if (!isSphere() && !lattice.flat(lattice.axisAlong(2)))
+    fail("An axisymmetric flow is given in the plane z = 0, but the grid has ",
+         lattice.extent.size(lattice.axisAlong(2)),
+         " samples along z. Extract that plane, or set Coordinates to Cartesian.");
+  const int axis = axisOf(lattice);
+  for (const int end : {lattice.core.lo[axis], lattice.core.hi[axis] - 1})
+    if (const double y = heightOf(*this, lattice, end);
+        isSphere() && std::abs(y) > 90 + slackAt(*this, lattice, end))
+      fail("Coordinates is Longitude Latitude, but y reaches ", y,
+           ". Give the grid longitudes as x and latitudes from -90 to 90 as y, in degrees.");
+}
+
+int CoordinateSystem::axisOf(const Lattice& lattice) const {
+  return lattice.axisAlong(worldAxisOf(*this));
+}
+
+double CoordinateSystem::heightAt(const Lattice& lattice, double coordinate) const {
+  const int world = worldAxisOf(*this);
+  return lattice.origin[world] + lattice.steps[axisOf(lattice)][world] * coordinate;
+}
+
+double CoordinateSystem::north() const {
+  return isSphere() ? 1 / (sphereRadius * degree) : 1;
+}
+
+MetricRow CoordinateSystem::rowAt(const Lattice& lattice, int index) const {
+  const int axis = axisOf(lattice);
+  const double height = heightOf(*this, lattice, index);
+  const double toNext =
+      meanWeight(lattice, lattice.coordinate(axis, index), lattice.coordinate(axis, index + 1));
+  if (isSphere())
+    return {north() / std::cos(height * degree), std::tan(height * degree) / sphereRadius, 0,
+            toNext};
+  return {1, std::abs(height) > slackAt(*this, lattice, index) ? 1 / height : 0, 0, toNext};
+}
+
+double CoordinateSystem::meanWeight(const Lattice& lattice, double from, double to) const {
+  const double a = heightAt(lattice, from), b = heightAt(lattice, to);
+  if (!isSphere())
+    return a * b >= 0 ? std::abs(a + b) / 2 : (a * a + b * b) / std::abs(2 * (b - a));
+  const double low = std::clamp(a, -90.0, 90.0) * degree,
+               high = std::clamp(b, -90.0, 90.0) * degree;
+  return std::cos((low + high) / 2) *
+         (a == b ? 1 : 2 * std::sin((high - low) / 2) / ((b - a) * degree));
+}
+
+Extent3 CoordinateSystem::betweenPoles(const Lattice& lattice) const {
+  Extent3 box = lattice.extent.grow(2 * maxAxisSamples);
+  const int axis = axisOf(lattice);
+  const auto isAtPole = [&](int index) {
+    return std::abs(heightOf(*this, lattice, index)) >= 90 - slackAt(*this, lattice, index);
+  };
+  for (int i = lattice.extent.lo[axis]; i < lattice.extent.hi[axis] && isAtPole(i); ++i)
+    box.lo[axis] = i + 1;
+  for (int i = lattice.extent.hi[axis] - 1;
+       i >= std::max(box.lo[axis], lattice.extent.lo[axis]) && isAtPole(i); --i)
+    box.hi[axis] = i;
+  return box;
+}
+
+std::string warnOfDegrees(const std::vector<Lattice>& lattices) {
+  if (lattices.empty() || lattices[0].axisAlong(0) < 0 || lattices[0].axisAlong(1) < 0)
+    return "";
+  const Interval x = boundsAlong(lattices, {{1, 0, 0}}), y = boundsAlong(lattices, {{0, 1, 0}});
+  const bool looksLikeIndices = x.low == 0 && y.low == 0;
+  if (circleOf(lattices[0], lattices[0].axisAlong(0), x) == Circle::open || y.low < -90.5 ||
+      y.high > 90.5 || y.low == y.high || looksLikeIndices)
+    return "";
+  return "The grid's x goes round 360 and its y lies between -90 and 90, like degrees on a globe, "
+         "but they were taken as lengths. If they are degrees, set Coordinates to Longitude "
+         "Latitude.";
+}
+
+} // namespace eddyline
