@@ -9,11 +9,11 @@ add_library(EddylineEngine SHARED
   Domain/Conflicts.cxx
   Domain/Contacts.cxx
   Domain/CoordinateSystem.cxx
-  Domain/Covered.cxx
   Domain/Domain.cxx
   Domain/Halo.cxx
   Domain/Join.cxx
   Domain/Lattice.cxx
+  Domain/Levels.cxx
   Domain/Mapping.cxx
   Domain/MergedAxis.cxx
   Domain/PatchGeometry.cxx
@@ -38,10 +38,14 @@ add_library(EddylineEngine SHARED
   Operators/Smooth/CpuSweep.cxx
   Operators/Smooth/Smooth.cxx
   Operators/Surface/CaseTable.cxx
+  Operators/Surface/Contour.cxx
+  Operators/Surface/Extraction.cxx
   Operators/Surface/OnCpu.cxx
   Operators/Surface/Pieces.cxx
+  Operators/Surface/Stitches.cxx
   Operators/Surface/VolumeFraction.cxx
   Operators/Surface/VortexSurface.cxx
+  Operators/Surface/Weld.cxx
   Plan/BlockSet.cxx
   Plan/LoadBatch.cxx
   Plan/MemoryPlan.cxx

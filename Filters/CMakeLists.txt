@@ -1,7 +1,7 @@
 vtk_module_add_module(Eddyline::Filters
-  CLASSES vtkEddylineDerivativeFilter vtkEddylineFillGaps vtkEddylineFilter vtkEddylineGradient
-    vtkEddylineReader vtkEddylineSmooth vtkEddylineVelocityFilter vtkEddylineVortex
-    vtkEddylineVortexSurface
+  CLASSES vtkEddylineContour vtkEddylineDerivativeFilter vtkEddylineFillGaps vtkEddylineFilter
+    vtkEddylineGradient vtkEddylineReader vtkEddylineSmooth vtkEddylineVelocityFilter
+    vtkEddylineVortex vtkEddylineVortexSurface
   SOURCES ControllerRanks.cxx CubeCases.cxx DataVersion.cxx DatasetAdapter.cxx
     Requests.cxx Trees.cxx WrapResult.cxx)
 vtk_module_link(Eddyline::Filters PRIVATE Eddyline::Engine)

@@ -111,6 +111,19 @@ protected:
   virtual void Describe(eddyline::Properties& properties);
   /// The same for a property that is the input array of that index.
   void DescribeArray(eddyline::Properties& properties, const std::string& name, int index);
+
+  template <class T>
+  void SetList(std::vector<T>& list, const std::vector<T>& items) {
+    if (list != items) {
+      list = items;
+      this->Modified();
+    }
+  }
+  template <class T, class Item>
+  void AddToList(std::vector<T>& list, Item item) {
+    list.emplace_back(item);
+    this->Modified();
+  }
 #endif
 
 private:

@@ -6,18 +6,6 @@
 
 vtkStandardNewMacro(vtkEddylineSmooth);
 
-void vtkEddylineSmooth::SetWeights(const std::vector<double>& weights) {
-  if (this->Weights != weights) {
-    this->Weights = weights;
-    this->Modified();
-  }
-}
-
-void vtkEddylineSmooth::AddWeight(double weight) {
-  this->Weights.push_back(weight);
-  this->Modified();
-}
-
 void vtkEddylineSmooth::Describe(eddyline::Properties& properties) {
   this->Superclass::Describe(properties);
   properties.filter = "EddylineSmooth";

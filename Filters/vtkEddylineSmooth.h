@@ -28,9 +28,9 @@ public:
   vtkGetVector3Macro(Radius, int);
 
   /// Of the custom kernel: one for each sample of the window, x fastest.
-  void SetWeights(const std::vector<double>& weights);
+  void SetWeights(const std::vector<double>& weights) { this->SetList(this->Weights, weights); }
   std::vector<double> GetWeights() const { return this->Weights; }
-  void AddWeight(double weight);
+  void AddWeight(double weight) { this->AddToList(this->Weights, weight); }
   void ClearWeights() { this->SetWeights({}); }
 
   vtkSetStdStringFromCharMacro(ResultArrayName);

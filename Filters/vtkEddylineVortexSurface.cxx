@@ -13,22 +13,6 @@ int vtkEddylineVortexSurface::FillOutputPortInformation(int, vtkInformation* inf
   return 1;
 }
 
-void vtkEddylineVortexSurface::SetPassArrays(const std::vector<std::string>& names) {
-  if (this->PassArrays != names) {
-    this->PassArrays = names;
-    this->Modified();
-  }
-}
-
-void vtkEddylineVortexSurface::AddPassArray(const char* name) {
-  this->PassArrays.emplace_back(name ? name : "");
-  this->Modified();
-}
-
-void vtkEddylineVortexSurface::ClearPassArrays() {
-  this->SetPassArrays({});
-}
-
 void vtkEddylineVortexSurface::Describe(eddyline::Properties& properties) {
   this->Superclass::Describe(properties);
   properties.filter = "EddylineVortexSurface";

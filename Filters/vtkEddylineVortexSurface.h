@@ -31,9 +31,11 @@ public:
   vtkGetMacro(StandardDeviations, double);
 
   /// Input arrays, of the velocity's association, to interpolate onto the surface.
-  void AddPassArray(const char* name);
-  void ClearPassArrays();
-  void SetPassArrays(const std::vector<std::string>& names);
+  void AddPassArray(const char* name) { this->AddToList(this->PassArrays, name ? name : ""); }
+  void ClearPassArrays() { this->SetPassArrays({}); }
+  void SetPassArrays(const std::vector<std::string>& names) {
+    this->SetList(this->PassArrays, names);
+  }
   std::vector<std::string> GetPassArrays() const { return this->PassArrays; }
 
   vtkSetMacro(ComputeNormals, bool);

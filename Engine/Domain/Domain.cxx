@@ -98,7 +98,7 @@ Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const Domai
   samples_ = countDistinctSamples(lattices_, contacts, threads);
   for (const Lattice& lattice : lattices_)
     coordinates().check(lattice);
-  const bool measuresFlat = options.measures && coordinates().isCartesian();
+  const bool measuresFlat = options.needs == Needs::lengths && coordinates().isCartesian();
   for (const std::string& warning :
        {contacts.warning, measuresFlat ? warnOfDegrees(lattices_) : ""})
     if (!warning.empty())

@@ -7,13 +7,15 @@
 
 namespace eddyline {
 
+/// How much of the geometry matters to an operator.
+enum class Needs { indices, positions, lengths };
+
 struct DomainOptions {
   Index3 periodic{};
   bool periodicEndsCoincide = false;
   bool joinPatches = true;
   CoordinateSystem coordinates;
-  /// Whether the operator measures lengths. Else it works in index space.
-  bool measures = true;
+  Needs needs = Needs::lengths;
 };
 
 /// The input of one run, over all ranks.
@@ -33,6 +35,7 @@ public:
   const PatchStore& store() const { return store_; }
   const std::vector<Lattice>& lattices() const { return lattices_; }
   const CoordinateSystem& coordinates() const { return options_.coordinates; }
+  bool joinsPatches() const { return options_.joinPatches; }
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// Empty if there are no patches.
   const std::vector<Input>& inputs() const { return inputs_; }

@@ -7,6 +7,8 @@
 #include <array>
 #include <cstddef>
 #include <limits>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace eddyline {
@@ -118,28 +120,54 @@ struct Patch {
   }
 };
 
-/// Reorders the axes of indices, and then shifts them.
+/// Reorders the axes of indices, flips some, and then shifts them.
 struct IndexTransform {
   Index3 shift{};
-  Index3 axes{{0, 1, 2}}; ///< The old axis for each new one.
+  Index3 axes{{0, 1, 2}};  ///< The old axis for each new one.
+  Index3 signs{{1, 1, 1}}; ///< -1 for each new axis that runs against the old.
 
-  Index3 reorder(Index3 way) const { return {{way[axes[0]], way[axes[1]], way[axes[2]]}}; }
-  Index3 operator()(Index3 at) const { return reorder(at) + shift; }
-  Extent3 operator()(const Extent3& box) const { return {(*this)(box.lo), (*this)(box.hi)}; }
+  Index3 reorder(Index3 sizes) const { return {{sizes[axes[0]], sizes[axes[1]], sizes[axes[2]]}}; }
+  Index3 operator()(Index3 at) const { return reorder(at) * signs + shift; }
+  Extent3 operator()(const Extent3& box) const {
+    Extent3 moved{(*this)(box.lo), (*this)(box.hi)};
+    for (int axis = 0; axis < 3; ++axis)
+      if (signs[axis] < 0)
+        moved.hi[axis] = std::exchange(moved.lo[axis], moved.hi[axis] + 1) + 1;
+    return moved;
+  }
+  /// A flipped patch cannot get results.
   Patch operator()(Patch patch) const {
     patch.extent = (*this)(patch.extent);
     patch.index = patch.index.permute(axes).shift(shift);
     patch.origin = (*this)(patch.origin);
     Patch::forEachArray(patch, [&](ArrayRef& array) {
-      array.stride = {array.stride[axes[0]], array.stride[axes[1]], array.stride[axes[2]]};
+      const auto old = array.stride;
+      for (int axis = 0; axis < 3; ++axis)
+        array.stride[axis] = signs[axis] * old[axes[axis]];
     });
+    if (signs != Index3::filled(1))
+      patch.hiddenCellFlag = 0; // Its points are no longer the lowest corners of their cells.
     return patch;
   }
 
   /// The transform that applies `first`, and then this one.
   IndexTransform after(const IndexTransform& first) const {
-    return {(*this)(first.shift), reorder(first.axes)};
+    return {(*this)(first.shift), reorder(first.axes), reorder(first.signs) * signs};
   }
+
+  IndexTransform inverse() const {
+    IndexTransform back;
+    for (int axis = 0; axis < 3; ++axis) {
+      back.axes[axes[axis]] = axis;
+      back.signs[axes[axis]] = signs[axis];
+    }
+    back.shift = -back(shift);
+    return back;
+  }
+
+  auto tied() const { return std::tie(shift, axes, signs); }
+  bool operator==(const IndexTransform& other) const { return tied() == other.tied(); }
+  bool operator<(const IndexTransform& other) const { return tied() < other.tied(); }
 };
 
 } // namespace eddyline

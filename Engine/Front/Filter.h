@@ -58,7 +58,7 @@ protected:
   virtual std::vector<Product> compute(Run& run, const Leaves& leaves, const Host& host) const = 0;
 
   Attribute fallback_ = activeScalars; ///< It stands in when no array is chosen.
-  bool measures_ = true;               ///< As in DomainOptions.
+  Needs needs_ = Needs::lengths;
   Picker gaps_;
   std::vector<std::string> carried_; ///< They go along without deciding which samples are valid.
 

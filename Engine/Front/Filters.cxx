@@ -3,6 +3,7 @@
 #include "Operators/Derivatives/Differentiate.h"
 #include "Operators/FillGaps/FillGaps.h"
 #include "Operators/Smooth/Smooth.h"
+#include "Operators/Surface/Contour.h"
 #include "Operators/Surface/VortexSurface.h"
 
 namespace eddyline {
@@ -76,10 +77,13 @@ public:
 };
 
 std::vector<Product> productsOf(const Surface& surface) {
-  const auto isovalue = std::make_shared<double>(surface.isovalue);
-  auto* const bytes = reinterpret_cast<std::byte*>(isovalue.get());
+  const auto isovalues = std::make_shared<std::vector<double>>(surface.isovalues);
+  const auto count = static_cast<std::int64_t>(isovalues->size());
+  isovalues->reserve(1); // A result is known by its address, also if it is empty.
+  auto* const bytes = reinterpret_cast<std::byte*>(isovalues->data());
   std::vector<Product> products{
-      {Product::fieldData, {{{1, ScalarType::float64}, "Isovalue"}, 1, bytes, {isovalue, bytes}}}};
+      {Product::fieldData,
+       {{{1, ScalarType::float64}, "Isovalue"}, count, bytes, {isovalues, bytes}}}};
   if (surface.pointArrays.empty())
     return products;
   products.insert(products.end(), {{Product::points, surface.pointArrays[0]},
@@ -100,45 +104,90 @@ std::vector<Product> productsOf(const Surface& surface) {
   return products;
 }
 
+/// What the filters that make surfaces share.
+struct SurfaceProperties {
+  SurfaceOptions options;
+  Names passed;
+
+  /// The surface's `own` arrays replace those of the same name, as results do in the other filters.
+  SurfaceProperties(Properties& properties, const Names& own) {
+    properties.read("ComputeNormals", options.normals);
+    std::set<std::string> taken(own.begin(), own.end());
+    taken.insert({"", "None", options.normals ? "Normals" : ""});
+    for (const std::string& name : properties.get("PassArrays", Names{}))
+      if (taken.insert(name).second)
+        passed.push_back(name);
+  }
+
+  /// Collective. Input 0 goes by `name`.
+  template <class Operator>
+  std::vector<Product> extract(const Operator& op, const std::string& name, Run& run,
+                               const Leaves& leaves, const Host& host) const {
+    SurfaceOptions all = options;
+    all.inputs = {name};
+    all.inputs.insert(all.inputs.end(), passed.begin(), passed.end());
+    all.levels = run.combine(leaves.hasLevels(), std::logical_or<>{});
+    all.cubes = host.cubes != nullptr ? host.cubes : all.cubes;
+    return productsOf(op.extract(run, all));
+  }
+};
+
 class VortexSurfaceFilter : public VelocityFilter {
 public:
   explicit VortexSurfaceFilter(Properties& properties)
-      : VelocityFilter(properties, {"Vorticity Magnitude"}) {
+      : VelocityFilter(properties, {"Vorticity Magnitude"}), shared_(properties, ownArrays()) {
     properties.read("Criterion", surface_.criterion);
     properties.choose("IsovalueMode", surface_.mode,
                       {"Volume Fraction", "Value", "Standard Deviations"});
     properties.read("VolumeFraction", surface_.volumeFraction);
     properties.read("Isovalue", surface_.isovalue);
     properties.read("StandardDeviations", surface_.standardDeviations);
-    properties.read("ComputeNormals", surface_.normals);
-    // The surface's own arrays replace those of the same name, as results do in the other filters.
-    std::set<std::string> taken(quantities_.begin(), quantities_.end());
-    taken.insert({"", "None", "Velocity", surface_.normals ? "Normals" : ""});
-    for (const std::string& name : properties.get("PassArrays", Names{}))
-      if (taken.insert(name).second)
-        carried_.push_back(name);
     surface_.rule = derivatives_.rule;
     surface_.quantities = quantities_;
-    surface_.passed = carried_;
+    carried_ = shared_.passed;
+  }
+
+  bool passesInputOn() const override { return false; }
+
+private:
+  Names ownArrays() const {
+    Names names = quantities_;
+    names.emplace_back("Velocity");
+    return names;
+  }
+
+  std::vector<Product> compute(Run& run, const Leaves& leaves, const Host& host) const override {
+    return shared_.extract(surface_, "Velocity", run, leaves, host);
+  }
+
+  SurfaceProperties shared_;
+  VortexSurface surface_;
+};
+
+class ContourFilter : public Filter {
+public:
+  explicit ContourFilter(Properties& properties)
+      : Filter(properties, {"ContourBy"}), shared_(properties, {}) {
+    needs_ = Needs::positions;
+    properties.read("Isosurfaces", contour_.isovalues);
+    carried_ = shared_.passed;
   }
 
   bool passesInputOn() const override { return false; }
 
 private:
   std::vector<Product> compute(Run& run, const Leaves& leaves, const Host& host) const override {
-    VortexSurface surface = surface_;
-    surface.levels = run.combine(leaves.hasLevels(), std::logical_or<>{});
-    surface.cubes = host.cubes != nullptr ? host.cubes : surface.cubes;
-    return productsOf(surface.extract(run));
+    return shared_.extract(contour_, leaves.firstArray(), run, leaves, host);
   }
 
-  VortexSurface surface_;
+  SurfaceProperties shared_;
+  Contour contour_;
 };
 
 class SmoothFilter : public Filter {
 public:
   explicit SmoothFilter(Properties& properties) : Filter(properties, {"Array"}) {
-    measures_ = false;
+    needs_ = Needs::indices;
     properties.choose("Kernel", smooth_.kernel, {"Gaussian", "Box", "Median", "Custom"});
     properties.read("Sigma", smooth_.sigma.at, 3);
     properties.read("Radius", smooth_.radius.at, 3);
@@ -189,6 +238,7 @@ std::unique_ptr<Filter> makeAs(Properties& properties) {
 
 std::unique_ptr<Filter> Filter::make(Properties properties) {
   const std::pair<const char*, std::unique_ptr<Filter> (*)(Properties&)> kinds[] = {
+      {"EddylineContour", makeAs<ContourFilter>},
       {"EddylineFillGaps", makeAs<FillGapsFilter>},
       {"EddylineGradient", makeAs<GradientFilter>},
       {"EddylineSmooth", makeAs<SmoothFilter>},

@@ -91,6 +91,12 @@ public:
     return ranks_.combine(mine, operation);
   }
 
+  /// Every rank's items, one rank after another.
+  template <class T>
+  std::vector<T> concatenate(const std::vector<T>& mine) {
+    return ranks_.size() > 1 ? ranks_.concatenate(mine) : mine;
+  }
+
   GhostExchange ghostsOf(const GridInput& grid, const GhostExchange::ListSamples& samplesIn) {
     return {ranks_, domain_.store(), grid, samplesIn};
   }

@@ -71,7 +71,8 @@ void ShowOverInput(pqPipelineFilter* filter, vtkSMProxy* lines, vtkSMViewProxy* 
   ReplaceOutline(plane);
   if (!Display::GetUsingScalarColoring(plane))
     ColourBy(plane,
-             vtkSMPropertyHelper(filter->getProxy(), "Velocity").GetInputArrayNameToProcess(),
+             vtkSMPropertyHelper(filter->getProxy(), ArrayPropertyOf(filter->getProxy()))
+                 .GetInputArrayNameToProcess(),
              AssociationOf(filter->getProxy()));
   ShowColourBar(plane, view);
   if (Thickness(input->getDataInformation()) > 0) // The lines run inside a layer of cells.
@@ -91,7 +92,7 @@ bool ShowResult(pqPipelineFilter* filter, const QString& array, pqView* view, bo
   view->render(); // This only asks for a render, which happens after the changes below.
 
   int association = AssociationOf(filter->getProxy());
-  if (qstrcmp(filter->getProxy()->GetXMLName(), SurfaceFilter) == 0) {
+  if (filter->getProxy()->GetProperty("ComputeNormals")) {
     const int oneLayer = association == vtkDataObject::CELL ? 1 : 0;
     if (first && Thickness(filter->getAnyInput()->getDataInformation()) <= oneLayer) {
       ShowOverInput(filter, display, viewProxy);

@@ -37,7 +37,7 @@ bool IsSwitchedOn(vtkSMProxy* filter, vtkSMProperty* resultName) {
 
 const char* ArrayPropertyOf(vtkSMProxy* filter) {
   if (QString(filter->GetXMLName()).startsWith("Eddyline"))
-    for (const char* name : {"Velocity", "ScalarArray", "Array"})
+    for (const char* name : {"Velocity", "ScalarArray", "Array", "ContourBy"})
       if (filter->GetProperty(name))
         return name;
   return nullptr;
@@ -51,6 +51,8 @@ QStringList ResultsOf(vtkSMProxy* filter) {
   QStringList results;
   if (qstrcmp(filter->GetXMLName(), SurfaceFilter) == 0)
     results << "Velocity";
+  if (filter->GetProperty("ContourBy"))
+    results << ArrayIn(filter, "ContourBy").c_str();
   const vtkNew<vtkSMOrderedPropertyIterator> properties;
   properties->SetProxy(filter);
   for (properties->Begin(); !properties->IsAtEnd(); properties->Next()) {

@@ -20,6 +20,7 @@ EARTH_RADIUS = 6371008.8
 _engines: list[Engine] = []
 _thread = threading.local()
 
+_WITHOUT_LENGTHS = ("EddylineContour", "EddylineSmooth")
 _FOR_EACH_AXIS = ("periodic", "sigma", "radius", "origin", "spacing", "dimensions")
 # Keywords that count only with another: their default, that other, and the values that it needs.
 _SWITCHED = {
@@ -58,7 +59,7 @@ def _as_list(keyword: str, value: Any) -> list[Any]:
 
 
 def _names_an_array(keyword: str) -> bool:
-    return keyword.startswith("velocity") or keyword.endswith(("array", "arrays"))
+    return keyword.startswith(("velocity", "contour")) or keyword.endswith(("array", "arrays"))
 
 
 def _camel_case(keyword: str) -> str:
@@ -114,7 +115,7 @@ def run(name: str, data: Any, **keywords: Any) -> Any:
             from . import _xarray
 
             result, output = _xarray.run(engine, call, data, next(iter(keywords.values())), chosen)
-            if keywords["coordinates"] in ("Cartesian", 0) and name != "EddylineSmooth":
+            if keywords["coordinates"] in ("Cartesian", 0) and name not in _WITHOUT_LENGTHS:
                 _xarray.warn_of_degrees(data, output.warnings)
         else:
             raise TypeError(

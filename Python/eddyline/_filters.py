@@ -143,6 +143,31 @@ def vortex_surface(
 
 
 @_keeps_kind
+def contour(
+    data: Grid,
+    *,
+    contour_by: str | None = None,
+    isosurfaces: float | Sequence[float] = (),
+    pass_arrays: str | Sequence[str] = (),
+    compute_normals: bool = True,
+    mask_array: str | None = None,
+    mask_range: Range = (1, LARGEST),
+    invert_mask: bool = False,
+    use_fill_value: bool = False,
+    fill_value: float = 0,
+    coordinates: Coordinates = "Cartesian",
+    sphere_radius: float = EARTH_RADIUS,
+    periodic: bool | str | Sequence[bool] = False,
+    periodic_ends_coincide: bool = False,
+    join_patches: bool = True,
+    device: Device = "Automatic",
+    memory_limit: int = 0,
+) -> Surface:
+    """The isosurfaces of a scalar."""
+    return cast("Surface", run("EddylineContour", **locals()))
+
+
+@_keeps_kind
 def smooth(
     data: Grid,
     *,

@@ -22,7 +22,7 @@ class Surface(Results):
     """An isosurface, as a mapping from names to the values at its points.
 
     `points` has a row of x, y, z for each. `cells` has a row of point numbers for each triangle,
-    or on a plane for each line. `isovalue` is the one that was used.
+    or on a plane for each line. `isovalue` is the one that was used, or NaN for several.
     """
 
     points: Any
@@ -222,7 +222,7 @@ def _surface_of(output: _call.Output, like: Source, is_plane: bool) -> Surface:
     for number, result in enumerate(output.results):
         shape = (result.tuples, result.components)[: 1 + (result.components > 1)]
         if result.role == lib.FIELD_DATA:
-            surface.isovalue = float(view_of(output, number, ()))
+            surface.isovalue = float(view_of(output, number, ())) if shape == (1,) else math.nan
         elif result.role == lib.POINTS:
             surface.points = like.same_kind(view_of(output, number, shape))
         elif result.role == lib.POINT_DATA:

@@ -2,7 +2,7 @@
 
 from ._call import Error, RunWarning
 from ._dispatch import last_report, release_memory
-from ._filters import fill_gaps, gradient, smooth, vortex, vortex_surface
+from ._filters import contour, fill_gaps, gradient, smooth, vortex, vortex_surface
 from ._grid import Grid, Surface
 from ._reader import read, read_series
 
@@ -11,6 +11,7 @@ __all__ = [
     "Grid",
     "RunWarning",
     "Surface",
+    "contour",
     "fill_gaps",
     "gradient",
     "last_report",

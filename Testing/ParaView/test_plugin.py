@@ -85,7 +85,7 @@ def test_chained_filters_upload_once(gpu):
 
 @pytest.mark.parametrize("name", PUBLIC["filters"])
 def test_public_names_and_defaults(name):
-    source = simple.OpenDataFile(SAMPLE)
+    source = simple.Wavelet() if name == "EddylineContour" else simple.OpenDataFile(SAMPLE)
     source.UpdatePipeline()
     proxy = getattr(simple, name)(Input=source)
     promised = PUBLIC["filters"][name]
@@ -102,9 +102,9 @@ def test_public_names_and_defaults(name):
     for key, default in {**shared, **promised["properties"]}.items():
         value = proxy.GetPropertyValue(key)
         value = value.GetData() if hasattr(value, "GetData") else value
-        assert (value[-1] if key.endswith(("Array", "Y", "Z", "Velocity")) else value) == default, (
-            key
-        )
+        assert (
+            value[-1] if key.endswith(("Array", "By", "Y", "Z", "Velocity")) else value
+        ) == default, key
         assert proxy.GetProperty(key).GetDocumentation().GetDescription()
 
 

@@ -178,8 +178,8 @@ def test_only_the_finest_level_counts(device, ghosts):
         tree, Device=device, Velocity="u", Criterion="Divergence", VolumeFraction=4 * np.pi / 81
     ).output
     assert isovalue_of(mesh) == pytest.approx(-1, abs=0.01)
-    # The crack between the levels is half a coarse and half a fine cell wide.
-    assert area(mesh) == pytest.approx(2 * np.pi * (2 - 0.075), rel=0.01)
+    assert area(mesh) == pytest.approx(4 * np.pi, rel=0.01)
+    assert open_edges(mesh) == 0
 
 
 @pytest.mark.parametrize("as_amr", [False, True])
@@ -197,8 +197,8 @@ def test_levels_that_overlap_only_by_ghosts_cover_nothing_twice(device, as_amr):
     tree = amr(sides[:1], sides[1:]) if as_amr else group(*sides)
     settings = {"Velocity": "u", "Criterion": "Divergence", "IsovalueMode": VALUE, "Isovalue": 0.51}
     mesh = surface(tree, Device=device, **settings).output
-    # The plane z = 0.51, between the outer cell centres on each side of the fine ghosts' face.
-    assert area(mesh) == pytest.approx(0.8 * 0.9 + 1.05 * 0.95)
+    # The plane z = 0.51, between the outer cell centres: coarse, across the levels, and fine.
+    assert area(mesh) == pytest.approx(0.9 * 0.9 + 0.075 * 0.925 + 0.95 * 0.95)
 
 
 def test_stock_filters_see_one_closed_surface():
@@ -229,7 +229,7 @@ def test_levels_that_are_one_cell_thick(device):
         tree, Device=device, Velocity="u", Criterion="Divergence", IsovalueMode=VALUE, Isovalue=1
     ).output
     length = np.linalg.norm(np.diff(points_of(mesh)[cells_of(mesh)], axis=1), axis=-1).sum()
-    assert length == pytest.approx(2 * np.pi - 2 * 0.0625, rel=5e-3)
+    assert length == pytest.approx(2 * np.pi, rel=5e-3)
 
 
 def test_a_cell_counts_with_its_own_width(device):

@@ -11,7 +11,7 @@ from vtkmodules import vtkCommonDataModel as model
 from vtkmodules.vtkCommonCore import vtkPoints
 
 from Support.datasets import group, image, rectilinear, to_vtk
-from Support.filters import fill_gaps, gradient, smooth, surface, vortex
+from Support.filters import contour, fill_gaps, gradient, smooth, surface, vortex
 
 F, U = np.ones((4, 4, 4)), np.ones((4, 4, 4, 3))
 
@@ -102,6 +102,8 @@ BAD_PROPERTIES = [
     (surface, {"IsovalueMode": 2, "StandardDeviations": np.nan}, "StandardDeviations is nan"),
     (surface, {"PassArrays": ["p"]}, "PassArrays: there is no point or cell array named 'p'"),
     (surface, {"PassArrays": ["solid"]}, "PassArrays 'solid' is a cell array"),
+    (contour, {"ContourBy": "u"}, "ContourBy is 'u', which has 3 components"),
+    (contour, {"Isosurfaces": [1, np.inf]}, "Isosurfaces holds inf"),
     (smooth, {"Sigma": (1, 8.2, 1)}, "Sigma is 8.2 along y. Give 0 to 8.12"),
     (smooth, {"Sigma": (-1, 1, 1)}, "Sigma is -1 along x"),
     (

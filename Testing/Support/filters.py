@@ -72,6 +72,10 @@ def surface(data, **properties):
     return Run(eddyline.vtkEddylineVortexSurface(), data, **properties)
 
 
+def contour(data, **properties):
+    return Run(eddyline.vtkEddylineContour(), data, **properties)
+
+
 def smooth(data, **properties):
     return Run(eddyline.vtkEddylineSmooth(), data, **properties)
 

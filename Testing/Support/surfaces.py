@@ -47,6 +47,19 @@ def open_edges(mesh):
     return sum((b, a) not in edges for a, b in edges)
 
 
+def assert_closed(cells):
+    """Each edge of the triangles, or each point of the lines, is run once in each direction."""
+    assert len(cells) > 0
+    if cells.shape[1] == 2:
+        assert sorted(cells[:, 0]) == sorted(cells[:, 1]) == sorted(set(cells[:, 0]))
+        return
+    edges = np.stack([cells.ravel(), np.roll(cells, 1, 1).ravel()], 1)
+    distinct = np.unique(edges, axis=0)
+    assert len(distinct) == len(edges)
+    np.testing.assert_array_equal(distinct, np.unique(edges[:, ::-1], axis=0))
+    assert len(np.unique(np.sort(cells), axis=0)) == len(cells)
+
+
 def cells_as_rows(mesh, *names):
     """A sorted row for each cell, with the positions and arrays of its points."""
     columns = np.column_stack([points_of(mesh), *(array_of(mesh, name) for name in names)])

@@ -1,8 +1,7 @@
 // The Contourer of either context.
 #pragma once
 
-#include "Operators/Surface/PointWriter.h"
-#include "Operators/Surface/Volumes.h"
+#include "Operators/Surface/Rims.h"
 
 namespace eddyline {
 
@@ -30,21 +29,21 @@ public:
       : context_(context), setup_(setup), pass_(pass) {}
 
   void addVolumes(Digits digits, Digits::Volumes& bins) const override {
-    const auto counted = countedMask<Shape>(context_, pass_, false, setup_.coveredSamples);
+    const auto counted = countedMask<Shape>(context_, pass_, false, setup_.levels.coveredSamples);
     histogram<Digits::bins>(
         context_, std::int64_t{pass_.topology.blocks} * View::rowsPerBlock,
         RowVolumes<Shape>{rowsOf(counted), setup_.insideIsBelow ? -1.0 : 1.0, digits}, bins.data());
   }
 
   Moments moments() const override {
-    const auto counted = countedMask<Shape>(context_, pass_, false, setup_.coveredSamples);
+    const auto counted = countedMask<Shape>(context_, pass_, false, setup_.levels.coveredSamples);
     return reduce(context_, std::int64_t{pass_.topology.blocks} * View::rowsPerBlock, Moments{},
                   Plus{}, RowMoments<Shape>{rowsOf(counted)});
   }
 
   Part find(double isovalue) override {
     isovalue_ = isovalue;
-    ownCubes_ = countedMask<Shape>(context_, pass_, true, setup_.coveredCubes);
+    ownCubes_ = countedMask<Shape>(context_, pass_, true, setup_.levels.coveredCubes);
     cases_ = context_.upload(std::vector{setup_.cases});
     findActiveBlocks();
     rows_ = context_.template allocate<RowCrossings>(active_.size() * View::rowsPerBlock);
@@ -59,6 +58,15 @@ public:
     cells_ = makeRanges(context_, rows_.size(),
                         [=] EDDYLINE_LAMBDA(std::int64_t row) { return crossings.cells(row); });
     return {{}, points_.total, cells_.total};
+  }
+
+  std::vector<double> describe(const std::vector<Index3>& samples) const override {
+    std::byte* none = nullptr;
+    return describeSamples(context_, ends(), pointArrays(none, 0), setup_.recordSize(), samples);
+  }
+
+  std::vector<RimBlock> rimBlocks() const override {
+    return findRimBlocks<Shape>(context_, pass_, above_.data(), setup_.levels.borders);
   }
 
   std::vector<Part> parts() const override {
@@ -136,22 +144,14 @@ public:
   void writePoints(const SurfaceTarget& target, const Buffer<std::byte>& chunk) const {
     const auto most = static_cast<std::int64_t>( // An even number, to align doubles.
         chunk.size() / (setup_.pointBytes() + sizeof(std::uint16_t)) / 2 * 2);
-    std::vector<PointArray> arrays;
     std::byte* next = chunk.data();
-    for (std::size_t i = 0; i < setup_.arrays.size(); ++i) {
-      arrays.push_back({setup_.arrays[i].at(next), pass_.fields[setup_.sources[i]]});
-      next += most * setup_.arrays[i].sampleBytes();
-    }
+    const std::vector<PointArray> arrays = pointArrays(next, most);
     const Buffer<PointArray> uploaded = context_.upload(arrays);
     const PointWriter<Shape> writer{
         view(),
-        pass_.mapping,
-        pass_.fields[setup_.criterion],
+        ends(),
         isovalue_,
-        setup_.insideIsBelow,
-        setup_.normals,
-        static_cast<int>(arrays.size()),
-        uploaded.data(),
+        {uploaded.data(), static_cast<int>(arrays.size()), setup_.insideIsBelow},
         target.edgeCodes != nullptr ? reinterpret_cast<std::uint16_t*>(next) : nullptr};
     const auto rows = static_cast<std::int64_t>(rows_.size());
     for (std::int64_t first = 0; first < points_.total; first += most) {
@@ -192,6 +192,18 @@ private:
   CountedRows<Shape> rowsOf(const Buffer<std::uint32_t>& counted) const {
     return {pass_.topology, {counted.data()}, pass_.mapping, pass_.fields[setup_.criterion]};
   }
+
+  /// With room for `tuples` from `memory` on, which moves past them.
+  std::vector<PointArray> pointArrays(std::byte*& memory, std::int64_t tuples) const {
+    std::vector<PointArray> arrays;
+    for (const ContourSetup::Array& array : setup_.arrays) {
+      arrays.push_back({array.kind, array.at(memory), pass_.fields[array.source]});
+      memory += tuples * array.sampleBytes();
+    }
+    return arrays;
+  }
+
+  EndReader<Shape> ends() const { return {pass_, pass_.fields[setup_.criterion], setup_.normals}; }
 
   View view() const {
     return {pass_.topology, {pass_.valid},         {above_.data()},     {ownCubes_.data()},

@@ -1,7 +1,9 @@
 // Isosurfaces of the blocks of one pass, as the engine sees them.
 #pragma once
 
+#include "Domain/Levels.h"
 #include "Operators/Surface/CaseTable.h"
+#include "Operators/Surface/EdgePoint.h"
 #include "Plan/Job.h"
 #include "Platform/Moments.h"
 
@@ -15,11 +17,23 @@ struct ContourSetup {
   int criterion; ///< A field of the program.
   bool insideIsBelow;
   bool normals;
-  /// Positions, then normals if wanted, then the arrays that are interpolated from fields.
-  std::vector<FieldSpec> arrays = {};
-  std::vector<int> sources = {}; ///< For each array, that field.
-  /// Where finer data counts: the samples there, and the cubes, by their lowest corner.
-  std::vector<Extent3> coveredSamples = {}, coveredCubes = {};
+  Levels levels;
+
+  /// An array of the surface's points.
+  struct Array : FieldSpec {
+    PointArray::Kind kind;
+    int source = 0; ///< The field that it is interpolated from.
+  };
+  std::vector<Array> arrays = {};
+
+  /// The doubles that describe a sample: its number in a list, its End, and its interpolated
+  /// values.
+  int recordSize() const {
+    int size = 1 + sizeof(End) / sizeof(double);
+    for (const Array& array : arrays)
+      size += array.kind == PointArray::interpolated ? array.components : 0;
+    return size;
+  }
 
   std::size_t pointBytes() const {
     std::size_t sum = 0;
@@ -37,6 +51,20 @@ struct SurfaceTarget {
   std::uint16_t* edgeCodes;
 };
 
+struct SurfaceCounts {
+  std::int64_t points = 0, triangles = 0, lines = 0;
+
+  SurfaceCounts operator+(const SurfaceCounts& other) const {
+    return {points + other.points, triangles + other.triangles, lines + other.lines};
+  }
+};
+
+/// A whole surface on the host, or the room for one.
+struct Mesh {
+  std::vector<std::byte*> pointArrays;
+  std::int64_t *triangles, *lines;
+};
+
 /// A volume fraction is found without sorting. Each value becomes a key whose bits rise towards the
 /// inside, and histograms of volume fix the isovalue's key a digit at a time.
 struct Digits {
@@ -46,6 +74,13 @@ struct Digits {
 
   std::uint64_t prefix = 0; ///< The digits known so far, in the high bits.
   int known = 0;            ///< How many bits those are.
+};
+
+/// A block that may lie beside another level.
+struct RimBlock {
+  Index3 key;
+  std::uint32_t there[VolumeBlock::maskWords]; ///< The samples that are valid and owned.
+  std::uint32_t above[VolumeBlock::maskWords]; ///< Those of them that are above the isovalue.
 };
 
 class Contourer {
@@ -68,7 +103,11 @@ public:
   /// Finds the surface. Returns where the part after the last would start.
   virtual Part find(double isovalue) = 0;
 
-  /// These two are about the surface last found.
+  /// A record for each of the samples that this pass owns.
+  virtual std::vector<double> describe(const std::vector<Index3>& samples) const = 0;
+
+  /// The rest is about the surface last found.
+  virtual std::vector<RimBlock> rimBlocks() const = 0;
   virtual std::vector<Part> parts() const = 0;
   /// It calls `meanwhile` while a GPU is still writing.
   virtual void write(const SurfaceTarget& target, const std::function<void()>& meanwhile) const = 0;

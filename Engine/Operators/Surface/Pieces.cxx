@@ -6,7 +6,7 @@
 
 namespace eddyline {
 
-void SurfacePieces::add(const Contourer& contourer, Contourer::Part end, int grid, bool planar) {
+void SurfacePieces::add(const Contourer& contourer, Contourer::Part end, int surface, bool planar) {
   const HostContext host;
   Piece& piece =
       pieces_.emplace_back(Piece{planar,
@@ -25,7 +25,7 @@ void SurfacePieces::add(const Contourer& contourer, Contourer::Part end, int gri
   std::vector<Contourer::Part> parts = contourer.parts();
   parts.push_back(end);
   for (std::size_t i = 0; i + 1 < parts.size(); ++i)
-    shares_.push_back({grid, static_cast<int>(pieces_.size()) - 1, parts[i], parts[i + 1], 0});
+    shares_.push_back({surface, static_cast<int>(pieces_.size()) - 1, parts[i], parts[i + 1], 0});
 }
 
 template <class F>
@@ -48,12 +48,12 @@ int SurfacePieces::rankPoints(std::size_t block, F visit) const {
   return before[words];
 }
 
-SurfacePieces::Counts SurfacePieces::join() {
+SurfaceCounts SurfacePieces::join() {
   const auto before = [](const Share& a, const Share& b) {
-    return std::tie(a.grid, a.from.key) < std::tie(b.grid, b.from.key);
+    return std::tie(a.surface, a.from.key) < std::tie(b.surface, b.from.key);
   };
   std::sort(shares_.begin(), shares_.end(), before);
-  Counts counts;
+  SurfaceCounts counts;
   for (std::size_t i = 0; i < shares_.size(); ++i) {
     Share& share = shares_[i];
     if (i == 0 || before(shares_[i - 1], share))
@@ -72,15 +72,15 @@ SurfacePieces::Counts SurfacePieces::join() {
   return counts;
 }
 
-void SurfacePieces::write(const std::vector<std::byte*>& pointArrays, std::int64_t* triangles,
-                          std::int64_t* lines) {
+void SurfacePieces::write(const Mesh& mesh) {
   parallelFor(threads_, static_cast<std::int64_t>(firstPoint_.size()) - 1, [&](std::int64_t block) {
     rankPoints(block, [&](const Piece& piece, std::int64_t point, int rank) {
       const std::int64_t number = firstPoint_[block] + rank;
       piece.numbers.data()[point] = number;
-      for (std::size_t i = 0; i < pointArrays.size(); ++i) {
+      for (std::size_t i = 0; i < arrays_.size(); ++i) {
         const std::size_t bytes = arrays_[i].sampleBytes();
-        memcpy(pointArrays[i] + number * bytes, piece.pointArrays[i].data() + point * bytes, bytes);
+        memcpy(mesh.pointArrays[i] + number * bytes, piece.pointArrays[i].data() + point * bytes,
+               bytes);
       }
     });
   });
@@ -90,7 +90,7 @@ void SurfacePieces::write(const std::vector<std::byte*>& pointArrays, std::int64
     const int size = piece.planar ? 2 : 3;
     std::transform(piece.corners.data() + share.from.firstCell * size,
                    piece.corners.data() + share.to.firstCell * size,
-                   (piece.planar ? lines : triangles) + share.firstCell * size,
+                   (piece.planar ? mesh.lines : mesh.triangles) + share.firstCell * size,
                    [&](std::int64_t point) { return piece.numbers.data()[point]; });
   });
 }

@@ -8,21 +8,16 @@ namespace eddyline {
 
 class SurfacePieces {
 public:
-  struct Counts {
-    std::int64_t points = 0, triangles = 0, lines = 0;
-  };
-
-  SurfacePieces(std::vector<FieldSpec> pointArrays, int threads)
+  SurfacePieces(std::vector<ContourSetup::Array> pointArrays, int threads)
       : arrays_(std::move(pointArrays)), threads_(threads) {}
 
-  /// Keeps the surface that the contourer found, which ends at `end`. Passes of one grid share
-  /// points.
-  void add(const Contourer& contourer, Contourer::Part end, int grid, bool planar);
+  /// Keeps the surface that the contourer found, which ends at `end`. The pieces of one `surface`,
+  /// which is one isovalue on one grid, share points.
+  void add(const Contourer& contourer, Contourer::Part end, int surface, bool planar);
 
   /// Numbers the points and cells. After that, write() can be called once.
-  Counts join();
-  void write(const std::vector<std::byte*>& pointArrays, std::int64_t* triangles,
-             std::int64_t* lines);
+  SurfaceCounts join();
+  void write(const Mesh& mesh);
 
 private:
   struct Piece {
@@ -34,7 +29,7 @@ private:
   };
   /// What one piece has in one block.
   struct Share {
-    int grid;
+    int surface;
     int piece;
     Contourer::Part from, to;
     std::int64_t firstCell; ///< In the whole.
@@ -45,7 +40,7 @@ private:
   template <class F>
   int rankPoints(std::size_t block, F visit) const;
 
-  std::vector<FieldSpec> arrays_;
+  std::vector<ContourSetup::Array> arrays_;
   int threads_;
   std::vector<Piece> pieces_;
   std::vector<Share> shares_;

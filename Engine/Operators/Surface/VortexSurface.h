@@ -1,25 +1,9 @@
 #pragma once
 
 #include "Operators/Derivatives/DerivativeRule.h"
-#include "Operators/Surface/Contourer.h"
-#include "Run/Run.h"
+#include "Operators/Surface/Extraction.h"
 
 namespace eddyline {
-
-/// This rank's part. Where it has no points, it still has each array.
-struct Surface {
-  /// Corners, and where each cell's start among them, both as 64-bit integers. On a GPU there are
-  /// no offsets.
-  struct Cells {
-    ResultArray corners, offsets;
-  };
-
-  double isovalue = 0;
-  /// Positions, normals if wanted, the velocity, the quantities and the further inputs. Empty if no
-  /// rank has samples.
-  std::vector<ResultArray> pointArrays;
-  Cells triangles, lines;
-};
 
 /// The isosurface of a vortex criterion.
 struct VortexSurface {
@@ -32,13 +16,9 @@ struct VortexSurface {
   double isovalue = 0;
   double standardDeviations = 1;
   std::vector<std::string> quantities;
-  std::vector<std::string> passed; ///< A name for each of the run's inputs from 1 on.
-  bool normals = true;
-  bool levels = false; ///< Whether lattices are levels, of which a finer one hides a coarser.
-  const CaseTable* cubes = &cubeCases();
 
   /// Collective.
-  Surface extract(Run& run) const;
+  Surface extract(Run& run, const SurfaceOptions& options) const;
 };
 
 } // namespace eddyline

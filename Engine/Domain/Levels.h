@@ -1,0 +1,41 @@
+// Where finer lattices take the place of coarser ones.
+#pragma once
+
+#include "Domain/Boxes.h"
+#include "Domain/Domain.h"
+
+namespace eddyline {
+
+/// Of one grid, in its indices. A cube between samples goes by its lowest corner.
+///
+/// Two lattices are nested if their samples are cells, and each coarse one is a box of fine ones.
+/// The cubes of nested lattices stop short of each other, and leave room for stitches.
+struct Levels {
+  /// Takes a cell of one lattice to the cell of the same or a coarser one in which it lies.
+  struct Nesting {
+    Index3 before{}, ratio{{1, 1, 1}}, after{};
+
+    bool isSame() const { return ratio == Index3::filled(1); }
+    Index3 operator()(Index3 at) const { return (*this)(Extent3::at(at)).lo; }
+    Extent3 operator()(const Extent3& box) const {
+      return box.shift(before).coarsen(ratio).shift(after);
+    }
+  };
+  /// Places in and beside a nested lattice that its own cells fill, or those of a coarser one.
+  struct Region {
+    Extent3 box;
+    Nesting toCells;
+  };
+
+  Boxes coveredSamples, coveredCubes; ///< They do not count.
+  std::vector<Region> regions;        ///< Where they overlap, the later is the finer.
+  Boxes
+      finerCubes; ///< Their middles touch a finer nested lattice, whose stitches they are left to.
+  Boxes borders;  ///< Cells that touch such a lattice, and ghosts that stand for no own cell.
+};
+
+/// Unless the lattices are known to be `levels`, a finer patch counts only if no more than ghosts
+/// overlap.
+Levels findLevels(const Domain& domain, const GridInput& grid, bool levels);
+
+} // namespace eddyline

@@ -1,0 +1,62 @@
+// From a scalar field of a run to its isosurfaces.
+#pragma once
+
+#include "Operators/Surface/Pieces.h"
+#include "Run/Run.h"
+
+namespace eddyline {
+
+/// This rank's part. Where it has no points, it still has each array.
+struct Surface {
+  /// Corners, and where each cell's start among them, both as 64-bit integers. On a GPU there are
+  /// no offsets.
+  struct Cells {
+    ResultArray corners, offsets;
+  };
+
+  std::vector<double> isovalues;
+  /// Positions, normals if wanted, input 0, the carried fields and the further inputs. Empty if no
+  /// rank has samples.
+  std::vector<ResultArray> pointArrays = {};
+  Cells triangles = {}, lines = {};
+};
+
+struct SurfaceOptions {
+  std::vector<std::string> inputs; ///< A name for each of the run's.
+  bool normals = true;
+  bool levels = false; ///< Whether lattices are levels, of which a finer one hides a coarser.
+  const CaseTable* cubes = &cubeCases();
+};
+
+/// All of it is collective, and for use within Run::attempt().
+class Extraction {
+public:
+  /// The criterion is the first field that `write` adds, or else input 0. The surface carries the
+  /// fields with the names `carried`.
+  Extraction(Run& run, const SurfaceOptions& options, const std::function<void(Program&)>& write,
+             const std::vector<std::string>& carried, bool insideIsBelow);
+
+  /// The isovalue that has this share of the volume inside.
+  double isovalueByVolume(double fraction);
+  /// Of the criterion, by volume.
+  Moments moments();
+
+  Surface contour(const std::vector<double>& isovalues);
+
+private:
+  using Visit = std::function<void(Contourer&, const PassFields&, int grid)>;
+  struct Arrays;
+
+  void forEachPass(const Visit& visit);
+  Arrays allocate(SurfaceCounts counts, bool fromContext);
+  /// Joins the pieces on the host, and stitches them. `rims` are by isovalue, and then by grid.
+  Arrays assemble(SurfacePieces& pieces, const std::vector<double>& isovalues,
+                  const std::vector<std::vector<RimBlock>>& rims);
+
+  Run& run_;
+  Programs programs_;
+  std::vector<ContourSetup> setups_; ///< For each grid.
+  bool welds_ = false; ///< Whether points are made twice, and the last array has their keys.
+};
+
+} // namespace eddyline
