@@ -9,6 +9,14 @@ add_library(EddylineEngine SHARED
   Domain/Conflicts.cxx
   Domain/Contacts.cxx
   Domain/CoordinateSystem.cxx
+  Domain/Curved/Atlas.cxx
+  Domain/Curved/AtlasCache.cxx
+  Domain/Curved/Cells.cxx
+  Domain/Curved/Charts.cxx
+  Domain/Curved/CurvedPatches.cxx
+  Domain/Curved/Periods.cxx
+  Domain/Curved/Points.cxx
+  Domain/Curved/Seams.cxx
   Domain/Domain.cxx
   Domain/Halo.cxx
   Domain/Join.cxx
@@ -80,7 +88,8 @@ endforeach()
 foreach(header boost/beast/core/detail/base64.hpp libdeflate.h lz4.h)
   cmake_path(GET header STEM name)
   find_path(EDDYLINE_${name}_HEADERS ${header} REQUIRED)
-  set_property(SOURCE Reader/Stream.cxx APPEND PROPERTY COMPILE_OPTIONS "-idirafter${EDDYLINE_${name}_HEADERS}")
+  set_property(SOURCE Domain/Curved/AtlasCache.cxx Reader/Stream.cxx APPEND PROPERTY
+    COMPILE_OPTIONS "-idirafter${EDDYLINE_${name}_HEADERS}")
 endforeach()
 target_link_libraries(EddylineEngine PRIVATE EXPAT::EXPAT LibLZMA::LibLZMA ${EDDYLINE_deflate} ${EDDYLINE_lz4})
 # Platform/Real.h says why contraction is off. The next two only let branch-free code vectorise.

@@ -9,8 +9,10 @@
 #include <vtkDataSetAttributes.h>
 #include <vtkImageData.h>
 #include <vtkMatrix3x3.h>
+#include <vtkPoints.h>
 #include <vtkRectilinearGrid.h>
 #include <vtkSOADataArrayTemplate.h>
+#include <vtkStructuredGrid.h>
 
 namespace eddyline {
 namespace {
@@ -61,6 +63,13 @@ void ReadGeometry(vtkRectilinearGrid* grid, Dataset::Block& block) {
   }
 }
 
+void ReadGeometry(vtkStructuredGrid* grid, Dataset::Block& block) {
+  grid->GetExtent(block.extent.data());
+  vtkDataArray* points = grid->GetPoints() ? grid->GetPoints()->GetData() : nullptr;
+  block.positions = {"Points", false, 3, noAttribute, points ? points->GetNumberOfTuples() : 0,
+                     points};
+}
+
 vtkDataSetAttributes* AttributesOf(vtkDataObject* grid, bool cells) {
   return grid->GetAttributes(cells ? vtkDataObject::CELL : vtkDataObject::POINT);
 }
@@ -71,6 +80,8 @@ Dataset::Block BlockOf(vtkDataObject* leaf) {
     ReadGeometry(image, block);
   else if (auto* grid = vtkRectilinearGrid::SafeDownCast(leaf))
     ReadGeometry(grid, block);
+  else if (auto* curved = vtkStructuredGrid::SafeDownCast(leaf))
+    ReadGeometry(curved, block);
   else if (auto* other = vtkDataSet::SafeDownCast(leaf); other && other->GetNumberOfPoints() == 0)
     return {"", {0, -1}, {}, {}};
   else

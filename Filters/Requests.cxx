@@ -88,7 +88,9 @@ void AskUpstream(vtkInformation* input, vtkInformation* output, int ranks, const
   Reach layers = reach;
   for (int& samples : layers)
     samples += output->Get(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS());
-  if (IsStructured(vtkDataObject::GetData(output), output))
+  // A curvilinear grid may meet itself anywhere.
+  if (vtkDataObject* data = vtkDataObject::GetData(output);
+      IsStructured(data, output) && !data->IsA("vtkStructuredGrid"))
     input->Set(Pipeline::UPDATE_EXTENT(), PieceExtent(output, layers).data(), 6);
 }
 

@@ -26,9 +26,9 @@ class Properties;
  * @class vtkEddylineFilter
  * @brief What all Eddyline filters share: masks, periodic axes, the device and the report.
  *
- * The input is an image, a rectilinear grid, or any tree of them, on any number of ranks. Input
- * array 0 is the one to work on, and input array 1 the mask. Documentation/Filters.md describes
- * each property.
+ * The input is an image, a rectilinear or curvilinear grid, or any tree of them, on any number of
+ * ranks. Input array 0 is the one to work on, and input array 1 the mask. Documentation/Filters.md
+ * describes each property.
  */
 class VTKEDDYLINEFILTERS_EXPORT vtkEddylineFilter : public vtkPassInputTypeAlgorithm {
 public:

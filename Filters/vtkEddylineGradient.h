@@ -7,7 +7,7 @@
  * @class vtkEddylineGradient
  * @brief Gradient, divergence, vorticity, Q, gradient magnitude and Laplacian of an array.
  *
- * It replaces vtkGradientFilter on images and rectilinear grids, under the same names, and is right
+ * It replaces vtkGradientFilter on structured grids, under the same names, and is right
  * at patch seams, solids, periodic faces and the rims of AMR levels.
  */
 class VTKEDDYLINEFILTERS_EXPORT vtkEddylineGradient : public vtkEddylineDerivativeFilter {

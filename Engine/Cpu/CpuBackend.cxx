@@ -26,7 +26,6 @@ struct alignas(64) Workspace {
 struct PassRunner {
   const Job& job;
   const Pass& pass;
-  const Extent3& own; ///< The keys of the blocks that it gives the results of.
   const PassFields& blocks;
   std::vector<Workspace>& workspaces;
   std::function<void()> keepAlive; ///< Tells the caller of progress, so that it can abort.
@@ -38,8 +37,9 @@ struct PassRunner {
         forEachStrip([&](int number, Workspace&) {
           // The consumer may look at any block. Later stages read only those near the pass's own.
           const Strip& strip = pass.strip(number);
-          const Extent3 read =
-              stage.spreads ? own.grow(job.program.blocksReadAfter(stage)) : strip.keys();
+          const Extent3 read = stage.spreads
+                                   ? blocks.ownKeys.grow(job.program.blocksReadAfter(stage))
+                                   : strip.keys();
           if (!read.intersect(strip.keys()).empty())
             sweep(stage, strip, blocks.fields);
         });
@@ -141,9 +141,10 @@ JobReport CpuBackend::run(const Job& job) {
     const Pass pass(program, occupancy, keys, static_cast<int>(stripLength), job.threads);
     const auto grid = std::make_shared<BlockGrid<3>>(pass.makeGrid(context_));
     grid->fields = fields;
-    const PassFields blocks{program.viewOf(*grid, program.tables.data()), grid->fieldViews(),
-                            &context_, plan.passes.size() == 1, grid};
-    PassRunner{job, pass, keys, blocks, workspaces, [&] { job.progress(done); }}.run();
+    const PassFields blocks{
+        program.viewOf(*grid, keys, program.tables.data(), &report.loaded.degenerate),
+        grid->fieldViews(), &context_, plan.passes.size() == 1, grid};
+    PassRunner{job, pass, blocks, workspaces, [&] { job.progress(done); }}.run();
     if (job.consume)
       job.consume(blocks);
     report.blocks += pass.ownBlocks();

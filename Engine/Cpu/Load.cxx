@@ -21,12 +21,14 @@ public:
     Real* const planes = target_.field.plane<Shape, Real>(block, 0);
     const int* source = batch.sources + batch.firstSource[number];
     const int* const end = batch.sources + batch.firstSource[number + 1];
+    const bool isPlaced =
+        target_.positions.data == nullptr || loadPositions(batch, source, end, block);
 
     if (source == end || !batch.pieces[*source].box.contains(extent)) {
       std::fill_n(planes, components_ * size, Real{0});
     } else if (const Piece& only = batch.pieces[*source];
-               source + 1 == end && only.states == nullptr && batch.carriedCount == 0) {
-      readValues(only, extent, planes);
+               source + 1 == end && isPlaced && only.states == nullptr && batch.carriedCount == 0) {
+      readValues(only.components, components_, extent, planes);
       if (allOrdinary(planes)) {
         std::fill_n(wordsOf(target_.valid, block), Shape::maskWords, ~0U);
         std::fill_n(wordsOf(target_.owned, block), Shape::maskWords, only.counted ? ~0U : 0);
@@ -57,6 +59,10 @@ public:
         unusableCopy_[s] |= isUnflaggedAnd(unusable, states_[s]) ? 1 : 0;
       }
     }
+    for (int i = 0; i < target_.positions.components * size && !isPlaced; ++i)
+      best_[i % size] |= isFinite(target_.positions.plane<Shape, Real>(block, 0)[i])
+                             ? 0
+                             : invalidState | wallState;
     finish(block, planes);
   }
 
@@ -112,10 +118,35 @@ private:
         });
   }
 
-  void readValues(const Piece& piece, const Extent3& part, Real* planes) const {
+  /// Backwards, so that the first piece has the last word. Returns whether all are finite.
+  bool loadPositions(const LoadBatch& batch, const int* first, const int* last, int block) const {
+    const Extent3 extent = Shape::extentOf(target_.topology.keys[block]);
+    const int components = target_.positions.components;
+    Real* const planes = target_.positions.plane<Shape, Real>(block, 0);
+    if (first == last || !batch.pieces[*first].box.contains(extent))
+      std::fill_n(planes, components * size, Real{0});
+    while (last != first) {
+      const Piece& piece = batch.pieces[*--last];
+      const Extent3 part = piece.box.intersect(extent);
+      readValues(piece.components + batch.firstPosition, components, part, planes);
+      for (int c = 0; c < 3; ++c)
+        if (piece.translation[c] != 0)
+          part.forEach([&](Index3 at) {
+            Real& position = planes[c * size + Shape::offsetOf(at)];
+            position = static_cast<Real>(position + piece.translation[c]);
+          });
+    }
+    int others = 0;
+    for (int s = 0; s < components * size; ++s)
+      others |= isFinite(planes[s]) ? 0 : 1;
+    return others == 0;
+  }
+
+  static void readValues(const ComponentSource* sources, int count, const Extent3& part,
+                         Real* planes) {
     constexpr ScalarType own = sizeof(Real) == 4 ? ScalarType::float32 : ScalarType::float64;
-    for (int c = 0; c < components_; ++c) {
-      const ComponentSource& source = piece.components[c];
+    for (int c = 0; c < count; ++c) {
+      const ComponentSource& source = sources[c];
       const bool wholeRows = source.type == own && part.size(0) == width;
       const std::int64_t stride = source.offsets.stride[0];
       Real* const plane = planes + c * size;
@@ -157,7 +188,7 @@ private:
 
   /// Writes the piece's values to `planes`, and sets states_ for the whole block.
   void read(const Piece& piece, const Extent3& part, Real* planes) {
-    readValues(piece, part, planes);
+    readValues(piece.components, components_, part, planes);
     const bool plain = piece.states == nullptr && part.count() == size;
     std::fill_n(states_, size, plain ? 0 : absentState);
     if (!plain)

@@ -4,6 +4,7 @@
 #include "Platform/Real.h"
 
 #include <algorithm>
+#include <limits>
 #include <vector>
 
 namespace eddyline {
@@ -20,6 +21,21 @@ struct Box {
       box.hi[axis] = extent.hi[axis] - 1;
     }
     return box;
+  }
+
+  static Box none() {
+    constexpr double far = std::numeric_limits<double>::infinity();
+    return {{{far, far, far}}, {{-far, -far, -far}}};
+  }
+
+  /// It passes over a NaN in `other`.
+  Box enclose(const Box& other) const {
+    Box both = *this;
+    for (int axis = 0; axis < 3; ++axis) {
+      both.lo[axis] = smaller(lo[axis], other.lo[axis]);
+      both.hi[axis] = larger(hi[axis], other.hi[axis]);
+    }
+    return both;
   }
 
   bool meets(const Box& other) const {

@@ -44,21 +44,23 @@ std::uint64_t hashOfPlace(const PatchGeometry& patch, bool withParent) {
     hash.add(patch.steps()[axis].at);
     hash.add(patch.points[axis]);
   }
+  if (patch.curved) // Its seams tell where it is.
+    hash.add(std::array{patch.rank, patch.leaf});
   if (withParent)
     hash.add(std::vector(patch.path.begin(), patch.path.end() - 1));
   return hash.bits;
 }
 
 /// Whether more than `half` samples of `box` are unflagged in both patches, and any valid pair
-/// differs. `box` is in the indices of `b`, whose first sample lies at `offset` in those of `a`.
-bool disagree(const Patch& a, const Patch& b, const Extent3& box, Index3 offset, std::int64_t half,
+/// differs.
+bool disagree(const Patch& a, const Patch& b, const Extent3& box, std::int64_t half,
               std::array<Line, 2>& lines) {
   const std::ptrdiff_t components = a.components();
   const Extent3 starts = box.lineStarts();
   std::int64_t shared = a.hasStates() || b.hasStates() ? 0 : box.count();
   bool different = false;
   for (std::int64_t line = 0; line < starts.count() && !(different && shared > half); ++line) {
-    lines[0].read(a, starts.point(line) + offset, box.size(0), !different);
+    lines[0].read(a, starts.point(line), box.size(0), !different);
     lines[1].read(b, starts.point(line), box.size(0), !different);
     for (int x = 0; x < box.size(0); ++x) {
       const int either = (lines[0].states[x] | lines[1].states[x]) & absentState;
@@ -120,7 +122,7 @@ bool markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>&
     return std::min(patches[c.a].unflagged, patches[c.b].unflagged) / 2;
   };
   const auto overlap = [&](const Contact& c) {
-    return patches[c.b].core.intersect(patches[c.a].core.shift(-c.offset));
+    return patches[c.b].core.intersect(c.toA().inverse()(patches[c.a].core));
   };
   struct Suspect {
     std::size_t contact;
@@ -150,7 +152,7 @@ bool markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>&
         const Contact& c = contacts[suspects[i].contact];
         const Patch& b = suspects[i].part < 0 ? store.local(c.b) : fetched[suspects[i].part];
         suspects[i].conflict =
-            disagree(store.local(c.a), b, overlap(c), c.offset, half(c), lines[seat]);
+            disagree(c.toA().inverse()(store.local(c.a)), b, overlap(c), half(c), lines[seat]);
       });
   for (const Suspect& suspect : ranks.concatenate(suspects))
     contacts[suspect.contact].conflict = suspect.conflict;

@@ -29,6 +29,8 @@ std::vector<std::vector<int>> findFamilies(const std::vector<PatchGeometry>& pat
   std::vector<std::vector<int>> families;
   std::multimap<double, std::size_t> byStep;
   for (int number = 0; number < static_cast<int>(patches.size()); ++number) {
+    if (patches[number].curved)
+      continue;
     const double step = norm(patches[number].steps()[0]);
     std::size_t found = families.size();
     double best = 1;
@@ -102,6 +104,7 @@ Alignment::Alignment(const PatchGeometry& a, const Tensor<double>& dualOfA, cons
 
 Contacts::Contacts(const std::vector<PatchGeometry>& patches, std::vector<int> twinOf, int threads)
     : family(patches.size()), twins(std::move(twinOf)), axes(patches.size()) {
+  std::iota(family.begin(), family.end(), 0);
   double nearestSpacing = 1;
   double nearestMiss = 1;
   for (const std::vector<int>& all : findFamilies(patches, nearestSpacing)) {

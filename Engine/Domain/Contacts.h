@@ -12,6 +12,9 @@ struct Contact {
   bool aligned;  ///< Whether `offset` is known. Rectilinear patches that only abut have none.
   int thinAxes;  ///< 0 for an overlap, 1 for a face, 2 for an edge, 3 for a corner.
   bool conflict; ///< Whether they come from different data.
+  Index3 axes{{0, 1, 2}}, signs{{1, 1, 1}}; ///< Curvilinear patches may also be turned.
+
+  IndexTransform toA() const { return {offset, axes, signs}; }
 };
 
 struct Contacts {

@@ -94,7 +94,8 @@ Extent3 CoordinateSystem::betweenPoles(const Lattice& lattice) const {
 }
 
 std::string warnOfDegrees(const std::vector<Lattice>& lattices) {
-  if (lattices.empty() || lattices[0].axisAlong(0) < 0 || lattices[0].axisAlong(1) < 0)
+  if (lattices.empty() || lattices[0].curved || lattices[0].axisAlong(0) < 0 ||
+      lattices[0].axisAlong(1) < 0)
     return "";
   const Interval x = boundsAlong(lattices, {{1, 0, 0}}), y = boundsAlong(lattices, {{0, 1, 0}});
   const bool looksLikeIndices = x.low == 0 && y.low == 0;

@@ -3,8 +3,8 @@
 #include "Domain/Blanking.h"
 #include "Domain/Boxes.h"
 #include "Domain/Conflicts.h"
-#include "Domain/Halo.h"
 #include "Domain/Join.h"
+#include "Grid/Threads.h"
 
 #include <algorithm>
 
@@ -15,35 +15,43 @@ namespace {
 /// place does not depend on them, so a change of properties finds it where it was.
 constexpr int latticeMargin = 32;
 
-/// A grid of the kind that takes the lattice. Its axes are in the order of memory, except that a
-/// flat one comes last.
-GridInput emptyGridFor(const Lattice& lattice, Index3 order) {
+/// Where a curved patch starts in its first block, so that thin halos take no blocks of their own.
+constexpr int seamMargin = 2;
+
+/// The kind of grid for a box of that size. Its axes are in the order of memory, except that a flat
+/// one comes last.
+GridInput emptyGridFor(Index3 size, Index3 order) {
   GridInput grid;
   grid.axes = order;
-  const int flat = lattice.flat(2) ? 2 : lattice.flat(1) ? 1 : 0;
-  grid.planar = lattice.flat(flat);
+  const int flat = size[2] == 1 ? 2 : size[1] == 1 ? 1 : 0;
+  grid.planar = size[flat] == 1;
   for (int i = 0; i < 2 && grid.planar; ++i)
     if (grid.axes[i] == flat)
       std::swap(grid.axes[i], grid.axes[i + 1]);
   return grid;
 }
 
-/// Puts the lattice above the others in a grid of its kind.
+/// Puts the lattice above the others in a grid of its kind. Curved ones that seams connect share
+/// one.
 void place(std::vector<GridInput>& grids, const Lattice& lattice, Index3 order, Index3 reach) {
-  const GridInput kind = emptyGridFor(lattice, order);
+  GridInput kind =
+      emptyGridFor(lattice.curved ? lattice.curved->familySize : lattice.size(), order);
+  kind.curved = lattice.curved.has_value();
   const auto found = std::find_if(grids.begin(), grids.end(), [&](const GridInput& grid) {
-    return grid.planar == kind.planar && grid.axes == kind.axes &&
+    return grid.planar == kind.planar && grid.curved == kind.curved && grid.axes == kind.axes &&
            grid.lattices.back().toGrid.shift[2] < std::numeric_limits<int>::max() / 2;
   });
   GridInput& grid = found != grids.end() ? *found : grids.emplace_back(kind);
   const Index3 margin =
       Index3::generate([&](int axis) { return std::max(reach[axis] + 1, latticeMargin); });
-  const Extent3 keys = IndexTransform{{}, grid.axes}(lattice.extent.enclose(lattice.cycle))
-                           .grow(grid.toGrid(margin))
-                           .coarsen(grid.edge());
+  const IndexTransform turn{
+      grid.toGrid(Index3::filled(grid.curved && lattice.curved->hasSeams ? seamMargin : 0)),
+      emptyGridFor(lattice.size(), order).axes};
+  const Extent3 keys =
+      turn(lattice.extent.enclose(lattice.cycle)).grow(grid.toGrid(margin)).coarsen(grid.edge());
   const Index3 up =
       Index3::along(2, grid.lattices.empty() ? 0 : grid.lattices.back().keys.hi[2] - keys.lo[2]);
-  grid.lattices.push_back({&lattice, {up * grid.edge(), grid.axes}, keys.shift(up)});
+  grid.lattices.push_back({&lattice, IndexTransform{up * grid.edge()}.after(turn), keys.shift(up)});
 }
 
 /// Which patches touch or overlap, and which of those hold different data.
@@ -88,14 +96,16 @@ void addPatch(GridInput& grid, Patch patch, const Extent3& usable) {
 } // namespace
 
 Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
-               int threads)
-    : options_(options), store_(ranks, leaves, threads) {
+               AtlasCache& atlases, int threads)
+    : options_(options), threads_(threads), curved_(ranks, leaves, options, atlases, threads),
+      store_(ranks, leaves, threads, curved_.positions()) {
   describeInputs();
   const std::vector<PatchGeometry>& patches = store_.geometry();
   Contacts contacts = options.joinPatches ? findContacts(ranks, store_, threads) : Contacts();
   lattices_ = options.joinPatches ? joinPatches(patches, contacts) : separatePatches(patches);
   unblankSharedGhosts(contacts, leaves, store_);
   samples_ = countDistinctSamples(lattices_, contacts, threads);
+  samples_ -= curved_.join(ranks, leaves, store_, lattices_, threads);
   for (const Lattice& lattice : lattices_)
     coordinates().check(lattice);
   const bool measuresFlat = options.needs == Needs::lengths && coordinates().isCartesian();
@@ -108,14 +118,21 @@ Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const Domai
 
 void Domain::describeInputs() {
   for (const PatchGeometry& patch : store_.geometry()) {
-    std::vector<int> components(patch.arrays.back().input + 1);
-    inputs_.resize(components.size());
+    std::vector<int> components;
     for (const ArrayRef& array : patch.arrays) {
-      components[array.input] += array.components;
+      const bool isPosition = array.input == ArrayRef::positions; // It is computed with input 0.
+      const std::size_t input = isPosition ? 0 : array.input;
+      components.resize(std::max(components.size(), input + 1));
+      inputs_.resize(std::max(inputs_.size(), input + 1));
       if (!fitsFloat(array.type))
-        inputs_[array.input].computeType = ScalarType::float64;
+        inputs_[input].computeType = ScalarType::float64;
+      if (isPosition) {
+        positionComponents_ = patch.ofCells ? 4 : 3;
+        continue;
+      }
+      components[input] += array.components;
       if (bytesOf(array.type) == 8)
-        inputs_[array.input].resultType = ScalarType::float64;
+        inputs_[input].resultType = ScalarType::float64;
     }
     for (std::size_t i = 0; i < inputs_.size(); ++i)
       if (const int known = std::exchange(inputs_[i].components, components[i]);
@@ -128,7 +145,7 @@ void Domain::describeInputs() {
 double Domain::denseBlocks() const {
   double sum = 0;
   for (const Lattice& lattice : lattices_) {
-    const GridInput grid = emptyGridFor(lattice, store_.order());
+    const GridInput grid = emptyGridFor(lattice.size(), store_.order());
     const Index3 blocks = IndexTransform{{}, grid.axes}(lattice.extent).coarsen(grid.edge()).size();
     sum += 1.0 * blocks[0] * blocks[1] * blocks[2];
   }
@@ -150,6 +167,19 @@ bool Domain::isSheared() const {
   return false;
 }
 
+std::vector<std::vector<HaloEntry>> Domain::planHalos(const GridInput& grid, Index3 reach,
+                                                      bool withRepeats) const {
+  std::vector<std::vector<HaloEntry>> halos(grid.lattices.size());
+  parallelFor(threads_, static_cast<std::int64_t>(halos.size()), [&](std::int64_t i) {
+    const GridInput::Placement& placed = grid.lattices[i];
+    halos[i] = grid.curved
+                   ? curved_.planHalo(grid, placed, store_, reach)
+                   : planHalo(placed, store_, reach,
+                              withRepeats ? placed.lattice->cycle : placed.lattice->distinct());
+  });
+  return halos;
+}
+
 std::vector<GridInput> Domain::makeGrids(Index3 reach) {
   std::vector<GridInput> grids;
   for (const Lattice& lattice : lattices_)
@@ -158,9 +188,8 @@ std::vector<GridInput> Domain::makeGrids(Index3 reach) {
   std::vector<std::vector<HaloEntry>> halos;
   std::vector<PatchPart> parts;
   for (const GridInput& grid : grids)
-    for (const GridInput::Placement& placed : grid.lattices)
-      for (const HaloEntry& entry :
-           halos.emplace_back(planHalo(placed, store_, reach, placed.lattice->cycle)))
+    for (std::vector<HaloEntry>& entries : planHalos(grid, reach, true))
+      for (const HaloEntry& entry : halos.emplace_back(std::move(entries)))
         parts.push_back(static_cast<const PatchPart&>(entry));
   std::vector<Patch> fetched = store_.fetch(parts);
 
@@ -175,9 +204,12 @@ std::vector<GridInput> Domain::makeGrids(Index3 reach) {
       // All ranks order patches alike, so they agree on who owns a sample that several hold.
       auto entry = halo->begin();
       const auto addHaloWhile = [&](auto condition) {
-        for (; entry != halo->end() && condition(); ++entry)
+        for (; entry != halo->end() && condition(); ++entry) {
+          nextFetched->translation = entry->translation;
           addPatch(grid, entry->move.after(entry->home)(std::move(*nextFetched++)), usable);
+        }
       };
+      addHaloWhile([&] { return entry->precedes; });
       for (const Lattice::Member& member : placed.lattice->members) {
         if (store_.isLocal(member.patch))
           addPatch(grid, placed.toGrid.after({member.extent.lo})(store_.local(member.patch)),
@@ -187,6 +219,9 @@ std::vector<GridInput> Domain::makeGrids(Index3 reach) {
       addHaloWhile([] { return true; });
       ++halo;
     }
+    for (Patch& patch : grid.patches)
+      for (ArrayRef& array : patch.values)
+        array.version = array.input == ArrayRef::positions ? curved_.version() : array.version;
   }
   return grids;
 }

@@ -1,22 +1,9 @@
 // From the caller's leaves to patches in the indices of block grids.
 #pragma once
 
-#include "Domain/CoordinateSystem.h"
-#include "Domain/GridInput.h"
-#include "Domain/PatchStore.h"
+#include "Domain/Curved/CurvedPatches.h"
 
 namespace eddyline {
-
-/// How much of the geometry matters to an operator.
-enum class Needs { indices, positions, lengths };
-
-struct DomainOptions {
-  Index3 periodic{};
-  bool periodicEndsCoincide = false;
-  bool joinPatches = true;
-  CoordinateSystem coordinates;
-  Needs needs = Needs::lengths;
-};
 
 /// The input of one run, over all ranks.
 class Domain {
@@ -30,7 +17,7 @@ public:
 
   /// Collective. The leaves' arrays must outlive the domain.
   Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
-         int threads);
+         AtlasCache& atlases, int threads);
 
   const PatchStore& store() const { return store_; }
   const std::vector<Lattice>& lattices() const { return lattices_; }
@@ -39,7 +26,9 @@ public:
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// Empty if there are no patches.
   const std::vector<Input>& inputs() const { return inputs_; }
-  /// Those that several patches of a lattice share count once.
+  /// For each sample of a curved grid: 0 if they are not needed, 3, or 4 with a cell's volume.
+  int positionComponents() const { return positionComponents_; }
+  /// Those that several joined patches share count once.
   std::int64_t samples() const { return samples_; }
   /// The blocks in the boxes around the lattices.
   double denseBlocks() const;
@@ -52,15 +41,22 @@ public:
   /// Collective. The same grids on every rank, each with this rank's patches, if it has any, and
   /// halos that are `reach` samples deep.
   std::vector<GridInput> makeGrids(Index3 reach);
+  /// For each lattice of a grid, as planHalo(). A last plane that repeats the first has images only
+  /// `withRepeats`.
+  std::vector<std::vector<HaloEntry>> planHalos(const GridInput& grid, Index3 reach,
+                                                bool withRepeats) const;
 
 private:
   void describeInputs();
 
   DomainOptions options_;
+  int threads_;
+  CurvedPatches curved_;
   PatchStore store_;
   std::vector<Lattice> lattices_;
   std::vector<std::string> warnings_;
   std::vector<Input> inputs_;
+  int positionComponents_ = 0;
   std::int64_t samples_ = 0;
 };
 

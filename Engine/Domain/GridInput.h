@@ -11,7 +11,8 @@ using VolumeBlock = BlockShape<8, 8, 8>;
 /// For flat grids, whose axes are ordered to put the flat one last.
 using PlaneBlock = BlockShape<16, 16, 1>;
 
-/// There is a grid for volumes, and one for planes of each orientation. Its lattices are stacked
+/// There is a grid for volumes, one for planes of each orientation, and the same again for
+/// curved lattices. Its lattices are stacked
 /// along the last axis, out of each other's reach. Only if the indices run out is there a second of
 /// a kind.
 struct GridInput {
@@ -22,6 +23,7 @@ struct GridInput {
   };
 
   bool planar = false;
+  bool curved = false;    ///< Whether its lattices are.
   Index3 axes{{0, 1, 2}}; ///< The lattices' axis for each axis of the grid.
   std::vector<Placement> lattices;
   Mapping mapping;

@@ -1,6 +1,7 @@
 #include "Domain/Halo.h"
 
 #include "Domain/BoxTree.h"
+#include "Domain/Domain.h"
 
 #include <set>
 
@@ -83,18 +84,16 @@ std::vector<HaloEntry> planHalo(const GridInput::Placement& placed, const PatchS
   return entries;
 }
 
-GhostExchange::GhostExchange(Communicator& ranks, const PatchStore& store, const GridInput& grid,
+GhostExchange::GhostExchange(Communicator& ranks, const Domain& domain, const GridInput& grid,
                              const ListSamples& samplesIn)
     : ranks_(ranks) {
   std::vector<HaloEntry> wanted;
-  for (const GridInput::Placement& placed : grid.lattices)
-    for (const HaloEntry& entry :
-         planHalo(placed, store, Index3::filled(1), placed.lattice->distinct()))
-      wanted.push_back(entry);
+  for (const std::vector<HaloEntry>& entries : domain.planHalos(grid, Index3::filled(1), false))
+    wanted.insert(wanted.end(), entries.begin(), entries.end());
 
   std::vector<Index3> arrivals;
   std::vector<std::size_t> counts;
-  for (const std::vector<HaloEntry>& entries : store.requests(wanted)) {
+  for (const std::vector<HaloEntry>& entries : domain.store().requests(wanted)) {
     std::map<Index3, Index3> byArrival; // Entries may overlap.
     for (const HaloEntry& entry : entries)
       for (const Index3 at : samplesIn(entry.home(entry.box)))

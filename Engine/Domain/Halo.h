@@ -6,10 +6,12 @@
 
 namespace eddyline {
 
-/// A part of another rank's patch, or the image of any rank's across a periodic face.
+/// A part of another rank's patch, or the image of any rank's across a seam or a periodic face.
 struct HaloEntry : PatchPart {
   IndexTransform home; ///< From the patch's own indices to where the patch lies in the grid.
   IndexTransform move; ///< From there to where the part is read.
+  Vector<double> translation = {}; ///< As a Patch's.
+  bool precedes = false; ///< Whether its copies win over those of a curved lattice's own patch.
 
   bool isImage() const { return move.shift != Index3{}; }
 };
@@ -26,7 +28,7 @@ public:
 
   /// Collective. `samplesIn` gives those that this rank has to offer, which no other rank has. A
   /// last plane that repeats the first is not among them: it gets ghosts of the first.
-  GhostExchange(Communicator& ranks, const PatchStore& store, const GridInput& grid,
+  GhostExchange(Communicator& ranks, const Domain& domain, const GridInput& grid,
                 const ListSamples& samplesIn);
 
   const std::vector<Index3>& sent() const { return sent_; }

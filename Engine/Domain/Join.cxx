@@ -183,6 +183,8 @@ public:
     }
   }
 
+  std::vector<int> clusterOfEach() const { return clusterOf_; }
+
   std::vector<Lattice> finish() {
     std::vector<Lattice> lattices;
     for (const int first : firstMembers())
@@ -232,9 +234,7 @@ private:
   std::vector<std::vector<int>> rivals_;  ///< For each branch, those that it is never joined to.
 };
 
-} // namespace
-
-std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Contacts& contacts) {
+Joiner joinContacts(const std::vector<PatchGeometry>& patches, Contacts& contacts) {
   std::vector<Contact>& pairs = contacts.pairs;
   const auto firstConflict = std::stable_partition(pairs.begin(), pairs.end(),
                                                    [](const Contact& c) { return !c.conflict; });
@@ -251,15 +251,27 @@ std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Cont
     std::sort(pairs.begin(), pairs.end(),
               [&](const Contact& a, const Contact& b) { return doubt(a) < doubt(b); });
 
+  contacts.axes.resize(patches.size());
   Joiner joiner(patches, std::move(contacts.axes));
   if (!conflicts.empty())
     joiner.keepApart(conflicts);
-  for (int patch = 0; patch < static_cast<int>(patches.size()); ++patch)
+  for (int patch = 0; patch < static_cast<int>(contacts.twins.size()); ++patch)
     joiner.join(contacts.twins[patch], patch, {});
   for (const Contact& c : pairs)
     joiner.join(c.a, c.b, {{double(c.offset[0]), double(c.offset[1]), double(c.offset[2])}});
+  return joiner;
+}
+
+} // namespace
+
+std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Contacts& contacts) {
+  Joiner joiner = joinContacts(patches, contacts);
   joiner.joinDistant(contacts.family);
   return joiner.finish();
+}
+
+std::vector<int> groupPatches(const std::vector<PatchGeometry>& patches, Contacts& contacts) {
+  return joinContacts(patches, contacts).clusterOfEach();
 }
 
 std::vector<Lattice> separatePatches(const std::vector<PatchGeometry>& patches) {

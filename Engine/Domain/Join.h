@@ -10,6 +10,9 @@ namespace eddyline {
 /// ancestor are never joined. It reorders the contacts, and uses up their axes.
 std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Contacts& contacts);
 
+/// A number for each patch, which those share that the contacts join by the same rule.
+std::vector<int> groupPatches(const std::vector<PatchGeometry>& patches, Contacts& contacts);
+
 /// A lattice for each patch.
 std::vector<Lattice> separatePatches(const std::vector<PatchGeometry>& patches);
 

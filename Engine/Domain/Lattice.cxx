@@ -89,7 +89,8 @@ Tensor<double> Lattice::squaredSteps() const {
 Interval boundsAlong(const std::vector<Lattice>& lattices, const Vector<double>& normal) {
   Interval bounds;
   for (const Lattice& lattice : lattices)
-    include(bounds, lattice, normal);
+    if (!lattice.curved)
+      include(bounds, lattice, normal);
   return bounds;
 }
 
@@ -111,6 +112,8 @@ void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoin
                   bool longitude) {
   std::map<std::array<long, 3>, Interval> bounds; // Of the whole input, by direction.
   for (Lattice& lattice : lattices) {
+    if (lattice.curved)
+      continue;
     lattice.cycle = lattice.extent;
     for (int axis = 0; axis < 3; ++axis) {
       const bool mayCircle = longitude && axis == lattice.axisAlong(0);

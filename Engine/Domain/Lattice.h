@@ -1,6 +1,9 @@
 #pragma once
 
+#include "Domain/Boxes.h"
 #include "Domain/PatchGeometry.h"
+
+#include <optional>
 
 namespace eddyline {
 
@@ -29,7 +32,20 @@ struct Lattice {
   Index3 period{};               ///< In samples; 0 along axes that do not wrap.
   Vector<double> periodLength{}; ///< If stretched, the same in coordinates.
 
-  bool flat(int axis) const { return extent.size(axis) == 1; }
+  /// A curvilinear patch has no use for the above but its extent. Its `cycle` holds the corners of
+  /// the cubes that it may have: around its cells, or between its points.
+  struct Curved {
+    Index3 familySize; ///< Of all that seams connect it to, along the axes of the first of those.
+    Index3 size;       ///< The same along its own.
+    bool mirrored; ///< Whether its axes are left-handed; for a sheet, unlike those of that first.
+    int normal;    ///< As a MappedLattice's; -1 if two components would not say which are meant.
+    bool hasSeams;
+    Boxes sharedCubes; ///< If it is this rank's: those that an earlier patch has too.
+  };
+  std::optional<Curved> curved;
+
+  Index3 size() const { return curved ? curved->size : extent.size(); }
+  bool flat(int axis) const { return size()[axis] == 1; }
 
   /// Its axis that lies along one of the world's, or -1.
   int axisAlong(int world) const;

@@ -7,7 +7,7 @@
 
 namespace eddyline {
 
-/// One image or rectilinear grid, as the caller has it.
+/// One image, rectilinear or curvilinear grid, as the caller has it.
 struct Leaf {
   Extent3 points{};   ///< Indices of its points, also when the samples are cells.
   bool cells = false; ///< Whether the samples sit at cell centres.
@@ -18,6 +18,8 @@ struct Leaf {
       {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}}; ///< Row a is the direction of axis a.
   /// A rectilinear grid's point coordinates, which replace the three above. Empty for an image.
   std::array<std::vector<double>, 3> coordinates;
+  /// A curvilinear grid's points, which replace them too: arrays with three components in all.
+  std::vector<ArrayRef> positions;
 
   std::vector<int> path; ///< Child numbers from the root of the caller's tree down to it.
 

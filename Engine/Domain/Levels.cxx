@@ -63,7 +63,7 @@ public:
       : patches_(domain.store().geometry()), grid_(grid), levels_(levels) {
     std::vector<std::pair<double, const Lattice*>> byVolume;
     for (const Lattice& lattice : domain.lattices())
-      if (!lattice.stretched)
+      if (!lattice.stretched && !lattice.curved)
         byVolume.emplace_back(sampleVolume(lattice), &lattice);
     std::sort(byVolume.begin(), byVolume.end(), std::greater<>{});
     for (const GridInput::Placement& placed : grid.lattices)
@@ -219,7 +219,13 @@ private:
 } // namespace
 
 Levels findLevels(const Domain& domain, const GridInput& grid, bool levels) {
-  return LevelFinder(domain, grid, levels).found;
+  if (!grid.curved)
+    return LevelFinder(domain, grid, levels).found;
+  Levels found;
+  for (const GridInput::Placement& placed : grid.lattices)
+    for (const Extent3& cubes : placed.lattice->curved->sharedCubes)
+      found.coveredCubes.push_back(placed.toGrid(cubes));
+  return found;
 }
 
 } // namespace eddyline

@@ -107,6 +107,15 @@ void addMetric(const CoordinateSystem& system, const GridInput& grid,
   }
 }
 
+/// Its steps are those of the grid's indices, and a field has its positions.
+void mapCurved(const GridInput::Placement& placed, MappedLattice& out) {
+  const Lattice::Curved& curved = *placed.lattice->curved;
+  out.samples = out.distinct = placed.toGrid(placed.lattice->cycle);
+  out.steps = out.dual = Leaf{}.axes;
+  out.normal = curved.normal < 0 ? 2 : curved.normal;
+  out.mirrored = curved.mirrored != placed.toGrid.mirrors();
+}
+
 } // namespace
 
 Mapping::Mapping(const Domain& domain, const GridInput& grid)
@@ -135,10 +144,12 @@ Mapping::Mapping(const Domain& domain, const GridInput& grid)
     }
     if (system != Coordinates::cartesian)
       addMetric(domain.coordinates(), grid, placed, cells != Index3{}, out, *this);
-    out.inFloat = chainRuleOf<float>(out, grid.planar);
-    out.inDouble = chainRuleOf<double>(out, grid.planar);
     out.normal = normalOf(grid, out.dual);
     out.mirrored = determinant(out.steps) < 0;
+    if (grid.curved)
+      mapCurved(placed, out);
+    out.inFloat = chainRuleOf<float>(out, grid.planar);
+    out.inDouble = chainRuleOf<double>(out, grid.planar);
     lattices.push_back(out);
   }
 }

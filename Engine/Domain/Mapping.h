@@ -22,7 +22,8 @@ struct ChainRule {
 };
 
 /// One lattice, along the grid's axes and in its indices. A position is `origin` plus each row of
-/// `steps` times the coordinate along that axis.
+/// `steps` times the coordinate along that axis; except on a curved grid, whose positions are a
+/// field.
 struct MappedLattice {
   ChainRule<float> inFloat;
   ChainRule<double> inDouble;

@@ -3,6 +3,7 @@
 
 #include "Grid/ScalarType.h"
 #include "Index/FlatIndex.h"
+#include "Platform/Real.h"
 
 #include <array>
 #include <cstddef>
@@ -15,6 +16,9 @@ namespace eddyline {
 
 /// An array of tuples whose components lie side by side.
 struct ArrayRef {
+  /// The `input` of a curvilinear grid's positions, which come after all others.
+  static constexpr int positions = 1 << 30;
+
   const std::byte* data = nullptr;
   ScalarType type = ScalarType::float32;
   int components = 1;
@@ -88,6 +92,7 @@ struct Patch {
 
   /// The number of the caller's leaf; -1 for a halo or a periodic image, which get no results.
   int leaf = -1;
+  Vector<double> translation{}; ///< Added to its positions, if it is a periodic image.
 
   bool hasStates() const {
     return flags.data != nullptr || !mask.arrays.empty() || !gaps.arrays.empty();
@@ -163,6 +168,10 @@ struct IndexTransform {
     }
     back.shift = -back(shift);
     return back;
+  }
+
+  bool mirrors() const {
+    return (signs[0] * signs[1] * signs[2] < 0) == (axes[1] == (axes[0] + 1) % 3);
   }
 
   auto tied() const { return std::tie(shift, axes, signs); }

@@ -126,6 +126,8 @@ PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threa
   geometry.thick = leaf.points.size() - geometry.size;
   geometry.rectilinear = std::any_of(leaf.coordinates.begin(), leaf.coordinates.end(),
                                      [](const auto& x) { return !x.empty(); });
+  geometry.ofCells = leaf.cells;
+  geometry.curved = !leaf.positions.empty();
   geometry.rank = rank;
   geometry.leaf = patch.leaf;
   geometry.hasStates = patch.hasStates();

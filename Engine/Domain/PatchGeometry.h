@@ -20,7 +20,7 @@ struct PatchFrame {
   Index3 thick; ///< 1 on axes along which the samples are cells with a width.
   Extent3 core; ///< The box around the samples that are not duplicates.
   std::int64_t unflagged;
-  bool rectilinear;
+  bool ofCells, rectilinear, curved;
   Vector<double> origin; ///< An image's first sample.
   Tensor<double> axes;
   Vector<double> spacing; ///< For a rectilinear grid, 1 or -1 as its coordinates rise or fall.

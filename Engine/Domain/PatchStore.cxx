@@ -24,7 +24,8 @@ Index3 memoryOrder(const PatchGeometry& patch) {
 
 } // namespace
 
-PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads)
+PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads,
+                       const std::vector<std::vector<ArrayRef>>& positions)
     : ranks_(ranks), threads_(threads), blanked_(leaves.size()) {
   std::vector<int> withSamples;
   for (const Leaf& leaf : leaves) {
@@ -32,6 +33,9 @@ PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int
     patch.extent = Extent3::ofSize(leaf.samples().size());
     patch.index = FlatIndex<3>::over(patch.extent);
     patch.leaf = static_cast<int>(leaves_.size());
+    if (!positions.empty())
+      patch.values.insert(patch.values.end(), positions[patch.leaf].begin(),
+                          positions[patch.leaf].end());
     if (!patch.extent.empty())
       withSamples.push_back(patch.leaf);
     leaves_.push_back(std::move(patch));

@@ -16,8 +16,10 @@ struct PatchPart {
 /// The patches of all ranks, of which this rank holds some.
 class PatchStore {
 public:
-  /// Collective. Checks and describes the leaves that have samples.
-  PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads);
+  /// Collective. Checks and describes the leaves that have samples. If there are `positions`, those
+  /// of each leaf follow its values.
+  PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads,
+             const std::vector<std::vector<ArrayRef>>& positions = {});
 
   const std::vector<PatchGeometry>& geometry() const { return geometry_; }
   bool isLocal(int patch) const { return geometry_[patch].rank == ranks_.rank(); }

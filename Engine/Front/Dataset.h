@@ -25,10 +25,11 @@ struct Dataset {
 
   /// A leaf of the caller's tree.
   struct Block {
-    std::string otherType;       ///< Its class, if it is no image or rectilinear grid.
+    std::string otherType;       ///< Its class, if it is no structured grid.
     std::array<int, 6> extent{}; ///< The first and the last point along each axis.
     Leaf leaf;                   ///< Its place in the world and in the tree, and no more.
     std::vector<Array> arrays;
+    std::optional<Array> positions = {}; ///< The points of a curvilinear grid.
 
     const Array* find(bool cells, std::string_view name) const;
     /// Throws if they are too many to count.

@@ -60,6 +60,13 @@ Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selecti
   Leaf leaf = block.leaf;
   leaf.points = block.points();
   leaf.cells = selection.cells;
+  if (block.positions) {
+    if (block.positions->components != 3)
+      fail("A grid's points have ", block.positions->components,
+           " components. Give them x, y and z.");
+    for (const ArrayRef& part : read(block, *block.positions))
+      leaf.positions.emplace_back(part).input = ArrayRef::positions;
+  }
   Patch& arrays = leaf.arrays;
   const auto addInput = [&](const std::string& name, std::size_t input) {
     const Dataset::Array* const array = block.find(leaf.cells, name);
@@ -100,7 +107,7 @@ std::string Leaves::checkLeftOut(Communicator& ranks) const {
     fail("No grid has all of the arrays ", quotedList(needed_),
          ". Choose arrays of the same block.");
   return text(counted - used, " of ", counted,
-              " blocks get no results: they are not images or rectilinear grids, or lack one of "
+              " blocks get no results: they are not structured grids, or lack one of "
               "the arrays ",
               quotedList(needed_), ".");
 }

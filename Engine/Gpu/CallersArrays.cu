@@ -46,7 +46,7 @@ CallersArrays::takeResults(const std::vector<PoolRequest>& requests) {
 
 void CallersArrays::checkArrays(const GridInput& grid) const {
   Patch::forEachArray(grid.patches[0], [&](const ArrayRef& array) {
-    if (!context_.canRead(array.data))
+    if (array.input != ArrayRef::positions && !context_.canRead(array.data))
       fail("An array is not in the memory of GPU ", context_.device(),
            ". Put all arrays on the same device.");
   });

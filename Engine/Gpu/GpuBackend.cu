@@ -175,7 +175,8 @@ private:
         context_.upload(std::vector{memory->loaded ? memory->loaded->loaded : LoadCounts{}});
 
     const auto passes = static_cast<double>(plan.passes.passes.size());
-    const PassFields blocks{job.program.viewOf(memory->grid, memory->tables.data()),
+    const PassFields blocks{job.program.viewOf(memory->grid, plan.passes.passes[number],
+                                               memory->tables.data(), &counts.data()->degenerate),
                             memory->grid.fieldViews(), &context_, passes == 1, memory};
     JobReport report = pipeline_.run(
         {job, pass, blocks, memory->loaded ? nullptr : counts.data(), std::move(findResident),

@@ -58,6 +58,7 @@ __global__ void __launch_bounds__(Shape::size)
 
   int best = absentState;
   const Piece* winner = nullptr;
+  const Piece* first = nullptr;
   Real magnitude = 0; // Of the winner's largest component.
   bool unusableCopy = false;
   bool hiddenCell = false;
@@ -66,6 +67,7 @@ __global__ void __launch_bounds__(Shape::size)
     const Piece& piece = batch.pieces[batch.sources[i]];
     if (!piece.box.contains(sample))
       continue;
+    first = first != nullptr ? first : &piece;
     int state = stateOf<Shape>(piece, sample);
     hiddenCell |= state >= hiddenCellState;
     state &= absentState;
@@ -95,6 +97,15 @@ __global__ void __launch_bounds__(Shape::size)
       batch.carried[input].write<Shape, double>(block, c, [&](auto* plane) {
         plane[threadIdx.x] = valueOf<Shape, double>(winner->components[next], sample, block);
       });
+  for (int c = 0; c < target.positions.components; ++c) {
+    Real position = 0;
+    if (first != nullptr)
+      position = valueOf<Shape, Real>(first->components[batch.firstPosition + c], sample, block);
+    if (first != nullptr && c < 3 && first->translation[c] != 0)
+      position = static_cast<Real>(position + first->translation[c]);
+    target.positions.plane<Shape, Real>(block, c)[threadIdx.x] = position;
+    best |= isFinite(position) ? 0 : invalidState | wallState;
+  }
 
   const bool valid = (best & invalidState) == 0;
   const bool counted = winner != nullptr && winner->counted;

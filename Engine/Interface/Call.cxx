@@ -54,10 +54,15 @@ Dataset::Block blockOf(const eddyline_grid& grid) {
   std::copy_n(grid.extent, 6, block.extent.begin());
   for (const eddyline_array& array : Items(grid.arrays, grid.array_count, "arrays")) {
     const char* const name = required(array.name, "the name of an array");
+    if (array.role == EDDYLINE_POINTS) {
+      block.positions = {name,        false,        array.components,
+                         noAttribute, array.tuples, const_cast<eddyline_array*>(&array)};
+      continue;
+    }
     if (array.components < 1 ||
         (array.role != EDDYLINE_POINT_DATA && array.role != EDDYLINE_CELL_DATA))
       fail("The array '", name, "' has ", array.components, " components and the role ", array.role,
-           ". Give it 1 or more, and EDDYLINE_POINT_DATA or EDDYLINE_CELL_DATA.");
+           ". Give it 1 or more, and EDDYLINE_POINT_DATA, EDDYLINE_CELL_DATA or EDDYLINE_POINTS.");
     block.arrays.push_back({name, array.role == EDDYLINE_CELL_DATA, array.components,
                             array.attribute - 1, array.tuples,
                             const_cast<eddyline_array*>(&array)});

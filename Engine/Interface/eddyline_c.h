@@ -36,8 +36,7 @@ enum eddyline_attribute { EDDYLINE_SCALARS = 1, EDDYLINE_VECTORS, EDDYLINE_NORMA
 enum eddyline_role {
   EDDYLINE_POINT_DATA,
   EDDYLINE_CELL_DATA,
-  /* Only results have the others. */
-  EDDYLINE_FIELD_DATA,
+  EDDYLINE_FIELD_DATA, /* Only results have this role, and those after the next. */
   EDDYLINE_POINTS,
   EDDYLINE_TRIANGLES,        /* Three point numbers for each, as one component. */
   EDDYLINE_TRIANGLE_OFFSETS, /* 0, 3, 6 and so on, as VTK wants them. Empty on a GPU. */
@@ -79,7 +78,8 @@ typedef struct {
   uint64_t identity, version;
 } eddyline_array;
 
-/* An image or a rectilinear grid: the whole input, or a leaf of a tree. */
+/* An image or a rectilinear grid: the whole input, or a leaf of a tree. It is curvilinear if one of
+ * its arrays has the role EDDYLINE_POINTS. That has x, y and z, and is always on the host. */
 typedef struct {
   int32_t extent[6];   /* The first and the last point along x, y and z. */
   double origin[3];    /* Of point 0, which need not be in the extent. */

@@ -39,7 +39,9 @@ struct Job {
   /// Runs a stage over some blocks, given where each field of the program is.
   void sweep(const Stage& stage, AnyContext context, const PassView& pass,
              const std::vector<FieldRef>& fields, int firstBlock, int blocks) const {
-    StageArgs args{pass, fields[stage.input], fields[0], {}, fill, firstBlock, blocks};
+    const double invalid =
+        program.writesResults(stage) ? fill : std::numeric_limits<double>::quiet_NaN();
+    StageArgs args{pass, fields[stage.input], fields[0], {}, invalid, firstBlock, blocks};
     for (std::size_t i = 0; i < stage.outputs.size(); ++i)
       args.outputs[i] = stage.outputs[i] < 0 ? FieldRef{} : fields[stage.outputs[i]];
     if (blocks > 0)
@@ -59,12 +61,14 @@ struct LoadCounts {
   unsigned shadowed = 0;
   /// Not 0 if two copies of a sample hold different values. Only the GPU notes it, for its cache.
   unsigned differing = 0;
+  unsigned long long degenerate = 0; ///< As a sweep finds them: see PassView.
 
   LoadCounts& operator+=(const LoadCounts& other) {
     validSamples += other.validSamples;
     hugest = larger(hugest, other.hugest);
     shadowed |= other.shadowed;
     differing |= other.differing;
+    degenerate += other.degenerate;
     return *this;
   }
 };

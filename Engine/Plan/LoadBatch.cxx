@@ -24,7 +24,8 @@ const ComponentSource* packArrays(const Patch& patch, const std::vector<ArrayRef
   for (const ArrayRef& array : arrays) {
     ComponentSource source{array.data, patch.offsetsIn(array), array.type, array.components};
     const bool resident = findResident && findResident(patch, array, box, source);
-    if (!staging.inPlace && !resident) {
+    const bool onHost = array.input == ArrayRef::positions; // Also beside arrays on the GPU.
+    if (!resident && (!staging.inPlace || (staging.onGpu && onHost))) {
       const std::size_t bytes = box.count() * array.tupleBytes();
       const auto stride = array.packed(box.size()).stride;
       const bool isDirect =
@@ -66,8 +67,9 @@ const SelectorSource* packSelectors(const Patch& patch, const Extent3& box, Stag
 
 Piece packPiece(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
                 const FindResident& findResident) {
-  Piece piece{box, packArrays(patch, patch.values, box, blockSize, staging, findResident), nullptr,
-              nullptr, false};
+  Piece piece{box,     packArrays(patch, patch.values, box, blockSize, staging, findResident),
+              nullptr, nullptr,
+              false,   patch.translation};
   if (patch.hasStates() && staging.onGpu) {
     piece.selectors = packSelectors(patch, box, staging);
   } else if (patch.hasStates()) {
@@ -135,9 +137,11 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
   const auto stagedPieces = staging.take<Piece>(pieces.size());
   const auto firstSource = staging.take<int>(blocks + 1);
   const auto sources = staging.take<int>(sourceCount);
-  const auto carried = staging.take<FieldRef>(program.inputs() - 1);
+  const std::vector<Domain::Input>& inputs = program.domain.inputs();
+  const int carriedCount = static_cast<int>(inputs.size()) - 1;
+  const auto carried = staging.take<FieldRef>(carriedCount);
   if (!staging.measuring()) {
-    std::copy_n(fields.begin() + 1, program.inputs() - 1, carried.filled);
+    std::copy_n(fields.begin() + 1, carriedCount, carried.filled);
     std::copy(pieces.begin(), pieces.end(), stagedPieces.filled);
     // A counting sort by block. Filling each range from its end leaves firstSource at its start.
     int* const ends = firstSource.filled;
@@ -149,8 +153,15 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
       std::for_each_n(ends + span->firstBlock, span->blocks,
                       [&](int& end) { sources.filled[--end] = span->piece; });
   }
-  return {firstBlock,        blocks,       firstSource.read,    sources.read,
-          stagedPieces.read, carried.read, program.inputs() - 1};
+  return {firstBlock,
+          blocks,
+          firstSource.read,
+          sources.read,
+          stagedPieces.read,
+          carried.read,
+          carriedCount,
+          std::accumulate(inputs.begin(), inputs.end(), 0,
+                          [](int sum, const auto& input) { return sum + input.components; })};
 }
 
 } // namespace eddyline

@@ -39,6 +39,7 @@ struct Piece {
   const std::uint8_t* states;
   const SelectorSource* selectors; ///< The mask and the gaps, in place of `states`; or null.
   bool counted;                    ///< Whether this rank and pass count its samples.
+  Vector<double> translation;      ///< As a Patch's.
 };
 
 struct LoadBatch {
@@ -49,6 +50,7 @@ struct LoadBatch {
   const Piece* pieces;
   const FieldRef* carried; ///< The inputs from 1 on, which take the values of the winning copy.
   int carriedCount;
+  int firstPosition; ///< Among a piece's components, if the grid has positions.
 };
 
 /// Where a batch goes.

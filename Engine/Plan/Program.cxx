@@ -24,6 +24,8 @@ void checkNames(const std::vector<FieldSpec>& specs) {
 Program::Program(const Domain& ofDomain, const GridInput& ofGrid) : domain(ofDomain), grid(ofGrid) {
   for (const Domain::Input& input : domain.inputs())
     addField({{input.components, input.computeType}});
+  if (hasPositions())
+    addField({{domain.positionComponents(), fields[0].type}});
   grid.mapping.view([&](const auto& table) {
     mappingTables_.push_back(addTable(table.data(), table.size()));
     return table.data();
@@ -76,7 +78,8 @@ std::size_t Program::sampleBytes(bool ofResults) const {
   return sum;
 }
 
-PassView Program::viewOf(const BlockGrid<3>& blocks, const std::byte* copiedTables) const {
+PassView Program::viewOf(const BlockGrid<3>& blocks, const Extent3& ownKeys,
+                         const std::byte* copiedTables, unsigned long long* degenerate) const {
   PassView view{blocks.topology(),
                 blocks.mask(0),
                 blocks.mask(1),
@@ -84,7 +87,10 @@ PassView Program::viewOf(const BlockGrid<3>& blocks, const std::byte* copiedTabl
                 blocks.mask(3),
                 grid.planar,
                 {},
-                copiedTables};
+                copiedTables,
+                ownKeys,
+                hasPositions() ? blocks.fieldViews()[inputs() - 1] : FieldRef{},
+                degenerate};
   view.mapping = grid.mapping.view([&, next = mappingTables_.begin()](const auto& table) mutable {
     return view.table<std::remove_pointer_t<decltype(table.data())>>(*next++);
   });

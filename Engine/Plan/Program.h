@@ -42,7 +42,7 @@ class Program {
 public:
   const Domain& domain;
   const GridInput& grid;
-  std::vector<FieldSpec> fields; ///< The domain's inputs come first.
+  std::vector<FieldSpec> fields; ///< The inputs come first.
   std::vector<Stage> stages;
   Consumer consumer;
   std::vector<std::byte> tables;
@@ -52,7 +52,9 @@ public:
 
   Program(const Domain& ofDomain, const GridInput& ofGrid);
 
-  int inputs() const { return static_cast<int>(domain.inputs().size()); }
+  bool hasPositions() const { return grid.curved && domain.positionComponents() > 0; }
+  /// The fields that are loaded: the domain's inputs, and then the positions.
+  int inputs() const { return static_cast<int>(domain.inputs().size()) + (hasPositions() ? 1 : 0); }
   bool computesInDouble() const { return fields[0].type == ScalarType::float64; }
 
   /// These return the field's number. A result goes to the caller, and any other field nowhere.
@@ -87,8 +89,9 @@ public:
   /// Bytes a sample of all results, or of all other fields.
   std::size_t sampleBytes(bool ofResults) const;
 
-  /// `blocks` has the masks of a pass, and `copiedTables` are in the same back end's memory.
-  PassView viewOf(const BlockGrid<3>& blocks, const std::byte* copiedTables) const;
+  /// `blocks` has the masks and fields of a pass. The pointers are to the same back end's memory.
+  PassView viewOf(const BlockGrid<3>& blocks, const Extent3& ownKeys, const std::byte* copiedTables,
+                  unsigned long long* degenerate) const;
 
 private:
   std::vector<std::size_t> mappingTables_; ///< Their offsets. The lattices come first.

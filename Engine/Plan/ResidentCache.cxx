@@ -6,8 +6,9 @@ namespace eddyline {
 namespace {
 
 bool isSame(const ArrayRef& a, const ArrayRef& b) {
-  return a.data == b.data && a.version == b.version && a.type == b.type &&
-         a.components == b.components;
+  // Positions have their identity from their values, wherever those lie.
+  return (a.data == b.data || a.input == ArrayRef::positions) && a.version == b.version &&
+         a.type == b.type && a.components == b.components;
 }
 
 /// With its strides along the grid's axes.
@@ -75,7 +76,8 @@ FindResident findPiecesIn(const Residents& residents, const GridInput& grid) {
                                         const Extent3& box, ComponentSource& source) {
     for (const auto& resident : usable) {
       const auto found = resident->arrays.find(array.identity + array.part);
-      if (found == resident->arrays.end() || found->second.array.input > 0)
+      if (found == resident->arrays.end() ||
+          (found->second.array.input > 0 && array.input != ArrayRef::positions))
         continue;
       const Resident::Array& held = found->second;
       const Index3 shift = held.origin - patch.origin;
@@ -123,13 +125,20 @@ void ResidentCache::keep(const Job& job, const BlockGrid<3>& blocks,
   const auto keepFields = [&](int first, int count, int result) {
     Resident resident{blocks, occupancy, job.grid().planar};
     resident.grid.fields.assign(&blocks.fields[first], &blocks.fields[first] + count);
-    for (const Patch& patch : job.grid().patches)
-      if (patch.leaf >= 0)
-        resident.add(patch,
-                     result < 0 ? patch.values : std::vector{resultIn(patch, job.results[result])});
-    if (result < 0) {
+    for (const Patch& patch : job.grid().patches) {
+      if (patch.leaf < 0)
+        continue;
+      const auto positions =
+          std::find_if(patch.values.begin(), patch.values.end(),
+                       [](const ArrayRef& array) { return array.input == ArrayRef::positions; });
+      resident.add(patch, result >= 0  ? std::vector{resultIn(patch, job.results[result])}
+                          : first == 0 ? std::vector(patch.values.begin(), positions)
+                                       : std::vector(positions, patch.values.end()));
+    }
+    if (first == 0) {
       resident.signature = signature;
       resident.loaded = loaded;
+      resident.loaded.degenerate = 0; // Each job counts those anew.
     }
     insert(std::move(resident));
   };
@@ -137,6 +146,8 @@ void ResidentCache::keep(const Job& job, const BlockGrid<3>& blocks,
   for (int field = static_cast<int>(blocks.fields.size()) - 1; field >= 0; --field)
     if (const int result = job.program.fields[field].result; result >= 0 && loaded.shadowed == 0)
       keepFields(field, 1, result);
+  if (job.program.hasPositions()) // On their own, to outlive the arrays of one time step.
+    keepFields(job.program.inputs() - 1, 1, -1);
   keepFields(0, job.program.inputs(), -1); // Last, as the likeliest to be needed again.
 }
 

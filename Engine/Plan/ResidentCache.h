@@ -9,7 +9,8 @@
 
 namespace eddyline {
 
-/// Blocks that hold whole arrays of the caller: the inputs of a job, or one of its results.
+/// Blocks that hold whole arrays of the caller: the inputs of a job, its positions, or one of its
+/// results.
 struct Resident {
   /// An array in field 0. Those of other fields are noted too, to see when they change.
   struct Array {

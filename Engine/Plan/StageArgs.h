@@ -45,6 +45,12 @@ struct PassView {
   bool planar;
   MappingView mapping;
   const std::byte* tables; ///< Constants that stencils refer to by offset.
+  Extent3 ownKeys;         ///< Of the blocks that this pass gives the results of.
+  /// On a curved grid, if the operator needs them, in the type of input 0. Cells have their volumes
+  /// as a fourth component. They are those of the first copy, whichever wins.
+  FieldRef positions;
+  /// Counts the owned samples whose neighbours' positions give no derivative.
+  unsigned long long* degenerate;
 
   template <class T>
   EDDYLINE_HD const T* table(std::size_t offset) const {

@@ -9,8 +9,8 @@ namespace eddyline {
 
 using ResultPool = Pool<HostMemory>;
 
-/// What runs share: the back ends, the arrays left on the GPU, and the memory of released results.
-/// All of that goes with it.
+/// What runs share: the back ends, the arrays left on the GPU, the seams of curvilinear grids, and
+/// the memory of released results. All of that goes with it.
 class Engine {
 public:
   ~Engine();
@@ -26,6 +26,7 @@ public:
   /// The same for one of the GPUs that this process sees, whichever is in use otherwise.
   Backend& gpuNumbered(GpuShare share);
   Backend& cpu() { return cpu_; }
+  AtlasCache& atlases() { return atlases_; }
   ResultPool& results() { return *results_; }
   /// Memory to read files into. Once a GPU is in use it is pinned, so uploads need no staging.
   std::vector<std::shared_ptr<HostMemory>> takeForFiles(const std::vector<PoolRequest>& requests,
@@ -41,6 +42,7 @@ private:
 
   std::recursive_mutex turn_;
   CpuBackend cpu_;
+  AtlasCache atlases_{forgetArray};
   std::vector<std::pair<int, std::unique_ptr<Backend>>> gpus_; ///< In the order of their opening.
   std::atomic<pid_t> gpuProcess_ = 0;                          ///< The process that opened them.
   std::shared_ptr<ResultPool> results_ = makePool(), files_ = makePool();

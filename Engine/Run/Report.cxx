@@ -68,6 +68,7 @@ std::string Report::toJson(const std::vector<std::string>& arrays) const {
   };
   add("backend", json(backend()));
   add("blocks", work.blocks);
+  add("degenerate_samples", work.loaded.degenerate);
   add("dense_blocks", denseBlocks);
   add("device_bytes", work.deviceBytes);
   add("devices", json(devices));
@@ -110,6 +111,11 @@ Report Report::overAllRanks(Communicator& ranks) const {
     if (sum.whyNoGpu.empty())
       sum.whyNoGpu = part.whyNoGpu;
   }
+  sum.work.loaded.validSamples -= sum.work.loaded.degenerate;
+  if (sum.work.loaded.degenerate > 0)
+    sum.warnings.push_back(text(sum.work.loaded.degenerate,
+                                " samples were left invalid, because the grid folds or has no "
+                                "volume there. Check its points, or mask those samples."));
   if (const auto hugest = bitCast<double>(sum.work.loaded.hugest); looksLikeFillValue(hugest))
     sum.warnings.push_back(text(
         "The array has values of magnitude ", hugest,

@@ -31,7 +31,7 @@ void layOut(std::vector<ResultArray>& arrays, const std::shared_ptr<std::byte>& 
 Run::Run(Engine& engine, Communicator& ranks, const NodeShare& node,
          const std::vector<Leaf>& leaves, RunOptions options)
     : engine_(engine), ranks_(ranks), node_(node), leaves_(leaves), options_(std::move(options)),
-      domain_(ranks, leaves, options_, node.threads) {
+      domain_(ranks, leaves, options_, engine.atlases(), node.threads) {
   report_.warnings = domain_.warnings();
   if (ranks.size() > 1) {
     const bool wantsGpu = options_.device != DeviceChoice::cpu;

@@ -98,7 +98,7 @@ public:
   }
 
   GhostExchange ghostsOf(const GridInput& grid, const GhostExchange::ListSamples& samplesIn) {
-    return {ranks_, domain_.store(), grid, samplesIn};
+    return {ranks_, domain_, grid, samplesIn};
   }
 
   // Nothing below is collective.

@@ -1,7 +1,7 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="filters">
     <SourceProxy name="EddylineGradient" class="vtkEddylineGradient" label="Eddyline Gradient">
-      <Documentation short_help="Gradient and Laplacian of an array on images and rectilinear grids.">Differentiates a point or cell array on the GPU. Stencils read across patches, ranks and periodic faces, and never from masked, hidden or NaN samples. A derivative is that of the polynomial through the valid samples beside one, at their true coordinates; at order 2 on a uniform grid, (f[i+1] - f[i-1]) / (2 h). Component 3c + d of the gradient J is d(u_c)/d(x_d). The divergence is tr J, and Q is -tr(JJ) / 2.</Documentation>
+      <Documentation short_help="Gradient and Laplacian of an array on structured grids.">Differentiates a point or cell array on the GPU. Stencils read across patches, ranks and periodic faces, and never from masked, hidden or NaN samples. A derivative is that of the polynomial through the valid samples beside one, at their true coordinates; at order 2 on a uniform grid, (f[i+1] - f[i-1]) / (2 h). Component 3c + d of the gradient J is d(u_c)/d(x_d). The divergence is tr J, and Q is -tr(JJ) / 2.</Documentation>
       @Input@
       <StringVectorProperty name="ScalarArray" command="SetInputArrayToProcess"
           number_of_elements="5" element_types="0 0 0 0 2">

@@ -32,8 +32,9 @@ QString WhyNot(pqOutputPort* port) {
   if (!port->getServer()->proxyManager()->HasDefinition("filters", eddyline::SurfaceFilter))
     return "Load the plugin Eddyline, also on the server.";
   vtkPVDataInformation* data = port->getDataInformation();
-  if (!data->HasDataSetType("vtkImageData") && !data->HasDataSetType("vtkRectilinearGrid"))
-    return "The source has no image or rectilinear grid. Apply Resample To Image first.";
+  if (!data->HasDataSetType("vtkImageData") && !data->HasDataSetType("vtkRectilinearGrid") &&
+      !data->HasDataSetType("vtkStructuredGrid"))
+    return "The source has no structured grid. Apply Resample To Image first.";
   if (eddyline::VelocityAt(port).names.empty())
     return "No array of the source looks like a velocity. Use Filters > Eddyline to choose one.";
   return {};

@@ -41,12 +41,19 @@ def _numbers(name: str, values: Any) -> Any:
         raise Error(f"{name} has to hold real numbers, in rows of equal length.") from error
 
 
+def _on_host(points: Any) -> Any:
+    """In their own type, and without a copy if they are there already."""
+    if Source("points", points).gpu is not None:  # CuPy's way, PyTorch's, or JAX's.
+        points = np.asarray(getattr(points, "get", getattr(points, "cpu", lambda: points))())
+    return Source("points", points).readable()
+
+
 class Grid:
     """Arrays of NumPy, CuPy, PyTorch, JAX or the like, with values at the points of one grid.
 
     `axes` names the arrays' dimensions with x, y, z, and c for components, which scalars leave out.
     The geometry is `spacing` and `origin`, or `coordinates` with an array for each axis, or the
-    `points` of a rectilinear grid. Each is in the order x, y, z, and may leave out the axes that
+    `points` of any structured grid. Each is in the order x, y, z, and may leave out the axes that
     `axes` does. `direction` turns a uniform grid, with a column for each axis.
     The arrays are not copied, and each run reads them anew.
     """
@@ -82,8 +89,9 @@ class Grid:
         )
         if len(self.direction) != 9:
             raise Error("direction is no 3 x 3 matrix. Give one with a column for each axis.")
-        if points is not None:
-            coordinates = self._lines_of(points)
+        self.points = None if points is None else self._vectors_of(points)
+        if self.points is not None and (coordinates := self._lines_of(self.points)):
+            self.points = None
         self.coordinates = None if coordinates is None else self._checked(coordinates)
 
     def _each_axis(self, name: str, values: Sequence[Any], absent: Any) -> list[Any]:
@@ -114,24 +122,32 @@ class Grid:
                 )
         return [x.tolist() for x in lines]
 
-    def _lines_of(self, points: Any) -> list[Any]:
-        """`points` is like a vector on the grid, or is an array for each of its components."""
-        parts = _numbers("points", points)
-        if not isinstance(points, (list, tuple)) and parts.ndim > len(self._space):
-            parts = np.moveaxis(parts, self.axes.find("c"), 0)
-        if parts.shape[1:] != tuple(self._size[axis] for axis in self._space):
+    def _vectors_of(self, points: Any) -> Any:
+        """With x, y, z last. `points` is like a vector on the grid, or a list of components."""
+        if isinstance(points, (list, tuple)):
+            parts = [_on_host(part) for part in points]
+            whole = np.stack(parts, -1) if len({part.shape for part in parts}) == 1 else np.zeros(0)
+        else:
+            whole = _on_host(points)
+            if whole.ndim > len(self._space):
+                whole = np.moveaxis(whole, self.axes.find("c"), -1)
+        if whole.shape[:-1] != tuple(self._size[axis] for axis in self._space):
             raise Error(
                 "points does not have the shape of a vector on this grid, whose components come "
                 "last unless axes has a c. Give that, or a tuple with an array for each of x, y, z."
             )
+        if whole.shape[-1] == 3:
+            return whole
+        zeros = np.zeros(whole.shape[:-1], whole.dtype)
+        return np.stack(self._each_axis("points", list(np.moveaxis(whole, -1, 0)), zeros), -1)
+
+    def _lines_of(self, points: Any) -> list[Any] | None:
+        """The coordinates along each axis, if the points are rectilinear."""
         lines = []
-        for axis, x in zip("xyz", self._each_axis("points", parts, np.zeros(parts.shape[1:]))):
+        for axis, x in zip("xyz", np.moveaxis(points, -1, 0)):
             line = x[tuple(slice(None if other == axis else 1) for other in self._space)]
-            if np.abs(x - line).max() > 1e-12 * np.abs(x).max():
-                raise Error(
-                    f"The points' {axis} also changes along other axes, but Eddyline works on "
-                    "rectilinear grids. Check axes, or resample the arrays."
-                )
+            if not np.abs(x - line.astype(float)).max() <= 1e-12 * np.abs(line).max():
+                return None
             lines.append(line.ravel())
         return lines
 
@@ -179,10 +195,13 @@ class Grid:
     def _run(self, engine: _call.Engine, call: lib.Call) -> tuple[Results, _call.Output]:
         sources = self._sources()
         size = self._size_of(sources)
-        arrays = (lib.Array * len(sources))()
+        arrays = (lib.Array * (len(sources) + (self.points is not None)))()
         for array, source in zip(arrays, sources):
             array.name, array.tuples = _call.encode(source.name), math.prod(size.values())
             array.components = source.values.size // array.tuples
+        if self.points is not None:
+            arrays[-1] = (b"points", math.prod(size.values()), 3, lib.POINTS)
+            _point_to(arrays[-1], self.points, self._space + "c")
         extent = tuple(end for axis in "xyz" for end in (0, size[axis] - 1))
         grid = lib.Grid(extent, self.origin, self.spacing, self.direction, 1, len(arrays), arrays)
         grid.set_coordinates(self.coordinates or ())
@@ -194,9 +213,7 @@ class Grid:
 
         def load(_grid: int, number: int, array: lib.Array) -> None:
             values = sources[number].readable()
-            steps = dict(zip(self._axes_of(sources[number]), values.strides))
-            array.strides = strides = (ctypes.c_int64 * 4)(*(steps.get(axis, 0) for axis in "xyzc"))
-            array.data, array.type = values.ctypes.data, lib.TYPES[values.dtype.str[1:]]
+            strides = _point_to(array, values, self._axes_of(sources[number]))
             loaded.append((sources[number], values, strides))
 
         output = _call.run(engine, call, load)
@@ -214,6 +231,14 @@ class Grid:
                 view_of(output, number, shape, strides)
             )
         return results, output
+
+
+def _point_to(array: lib.Array, values: Any, axes: str) -> Any:
+    """Returns the strides, which have to outlive the call."""
+    steps = dict(zip(axes, values.strides))
+    array.strides = strides = (ctypes.c_int64 * 4)(*(steps.get(axis, 0) for axis in "xyzc"))
+    array.data, array.type = values.ctypes.data, lib.TYPES[values.dtype.str[1:]]
+    return strides
 
 
 def _surface_of(output: _call.Output, like: Source, is_plane: bool) -> Surface:

@@ -15,9 +15,9 @@ from ._call import Error
 from ._grid import Grid, Surface
 
 _NAMES = {
-    "x": r"(x.?|lon|longitude)(_.*)?",
-    "y": r"(y.?|lat|latitude)(_.*)?",
-    "z": r"(z.?|depth|height|altitude|lev|level)(_.*)?",
+    "x": r"(x.?|i|lon|longitude)(_.*)?",
+    "y": r"(y.?|j|eta|lat|latitude)(_.*)?",
+    "z": r"(z.?|k|depth|height|altitude|lev|level)(_.*)?",
     "c": r"c|(comp|component|components|vector|direction)(_.*)?",
 }
 
@@ -69,6 +69,26 @@ def _geometry_of(data: Any, dimensions: Sequence[Any]) -> dict[str, Any]:
     return {"spacing": spacing, "origin": [x[0] for x in lines]}
 
 
+def _curved_coordinates(data: Any, space: dict[str, Any]) -> dict[str, Any]:
+    """By axis, the names of coordinates that span several of those dimensions."""
+    return {
+        axis: name
+        for name, values in reversed(list(data.coords.items()))
+        if values.ndim > 1
+        and set(values.dims) <= set(space.values())
+        and (axis := _axis_of(data, name)) not in ("", "c")
+    }
+
+
+def _points_of(data: Any, space: dict[str, Any]) -> list[Any]:
+    names = {**space, **_curved_coordinates(data, space)}
+    sizes = {name: data.sizes[name] for name in space.values()}
+    along = [
+        data[names[axis]].variable if axis in names else xarray.Variable((), 0) for axis in "xyz"
+    ]
+    return [values.set_dims(sizes).values for values in along]
+
+
 def _component_dimension(data: Any, own: Any, size: int) -> Any:
     names = [own] * (own is not None) + ["component"] * (size == 3) + [f"component_{size}"]
     return next(name for name in names if data.sizes.get(name, size) == size)
@@ -76,7 +96,7 @@ def _component_dimension(data: Any, own: Any, size: int) -> Any:
 
 def warn_of_degrees(data: Any, warnings: list[str]) -> None:
     """The engine knows only a whole globe by its numbers. Names and units also tell a region."""
-    for name in data.dims:
+    for name in [*data.dims, *(name for name, values in data.coords.items() if values.ndim > 1)]:
         in_degrees = "degree" in str(data[name].attrs.get("units"))
         if (in_degrees or str(name).lower()[:3] in ("lon", "lat")) and not any(
             "Longitude Latitude" in warning for warning in warnings
@@ -128,7 +148,10 @@ def run(
         order = [space.get(axis, own.get(axis)) for axis in axes if axis in space or axis in own]
         arrays[str(name)] = values.set_dims({key: data.sizes[key] for key in order}).data
 
-    grid = Grid(arrays, axes, **_geometry_of(data, [space.get(axis) for axis in "xyz"]))
+    if _curved_coordinates(data, space):
+        grid = Grid(arrays, axes, points=_points_of(data, space))
+    else:
+        grid = Grid(arrays, axes, **_geometry_of(data, [space.get(axis) for axis in "xyz"]))
     try:
         results, output = grid._run(engine, call)
     except Error as error:

@@ -28,21 +28,29 @@ inline vtkSmartPointer<vtkImageData> makeImage(const RandomFlow& flow) {
   return makeImage(flow, Extent3::ofSize(Index3::filled(flow.size)));
 }
 
-/// `size` cubed samples of `value(at, c)`.
+/// The samples of `value(at, c)` in a box.
 template <class F>
-vtkSmartPointer<vtkImageData> makeCube(const char* name, int components, F value, int size = 512) {
-  const Extent3 box = Extent3::ofSize(Index3::filled(size));
-  vtkNew<vtkFloatArray> array;
+vtkSmartPointer<vtkFloatArray> makeArray(const char* name, int components, const Extent3& box,
+                                         F value) {
+  auto array = vtkSmartPointer<vtkFloatArray>::New();
   array->SetName(name);
   array->SetNumberOfComponents(components);
   array->SetNumberOfTuples(box.count());
-  parallelFor(omp_get_max_threads(), box.size(2), [&](int z) {
-    float* next = array->GetPointer(components * FlatIndex<3>::over(box)(Index3::along(2, z)));
-    box.split(2, z).upper.split(2, z + 1).lower.forEach([&](Index3 at) {
+  parallelFor(omp_get_max_threads(), box.size(2), [&](int plane) {
+    const Index3 first = box.lo + Index3::along(2, plane);
+    float* next = array->GetPointer(components * FlatIndex<3>::over(box)(first));
+    box.split(2, first[2]).upper.split(2, first[2] + 1).lower.forEach([&](Index3 at) {
       for (int c = 0; c < components; ++c)
         *next++ = value(at, c);
     });
   });
+  return array;
+}
+
+template <class F>
+vtkSmartPointer<vtkImageData> makeCube(const char* name, int components, F value, int size = 512) {
+  const Extent3 box = Extent3::ofSize(Index3::filled(size));
+  const vtkSmartPointer<vtkFloatArray> array = makeArray(name, components, box, value);
   auto image = vtkSmartPointer<vtkImageData>::New();
   image->SetDimensions(box.size().at);
   components == 1 ? image->GetPointData()->SetScalars(array)

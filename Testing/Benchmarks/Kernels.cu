@@ -3,6 +3,7 @@
 #include "Operators/Derivatives/Differentiate.h"
 #include "Operators/Smooth/Smooth.h"
 #include "Run/Run.h"
+#include "Warp.h"
 
 using namespace eddyline;
 using namespace eddyline::benchmark;
@@ -18,6 +19,8 @@ using Lookup = std::function<double(int result, Index3 at, int c)>;
 template <class Real>
 class Input {
 public:
+  RunOptions options;
+
   Leaf& leaf() { return leaves_[0]; }
 
   Input(int components, RandomFlow::Mask mask, double bandwidth,
@@ -43,14 +46,14 @@ public:
     Engine engine;
     Communicator alone;
     const NodeShare node(alone);
-    RunOptions options;
     options.device = DeviceChoice::gpu;
     Run run(engine, alone, node, leaves_, options);
     run.attempt([&] {
       std::size_t sampleBytes = 0;
       Programs programs = run.write([&](Program& program) {
         op.write(program);
-        sampleBytes = program.fields[0].sampleBytes() + program.sampleBytes(true);
+        sampleBytes =
+            program.fields[0].sampleBytes() * program.inputs() + program.sampleBytes(true);
         for (FieldSpec& field : program.fields) // They stay on the GPU, for the consumer below.
           field.result = -1;
       });
@@ -66,9 +69,9 @@ public:
           const TopologyView<3> onHost{keys.data(), nullptr, pass.topology.blocks};
           const auto readIn = [&](auto shape) {
             using Shape = decltype(shape);
-            return context.read(
-                pass.fields[result + 1].plane<Shape, Real>(onHost.find(Shape::keyOf(at)), c) +
-                Shape::offsetOf(at));
+            return context.read(pass.fields[result + job.program.inputs()].plane<Shape, Real>(
+                                    onHost.find(Shape::keyOf(at)), c) +
+                                Shape::offsetOf(at));
           };
           return pass.planar ? readIn(PlaneBlock{}) : readIn(VolumeBlock{});
         });
@@ -195,11 +198,54 @@ void ofPlanes(double bandwidth) {
   });
 }
 
+/// The points count as input.
+void ofWarpedGrids(double bandwidth) {
+  const Extent3 box = Extent3::ofSize(Index3::filled(400));
+  std::vector<float> points(3 * box.count());
+  parallelFor(omp_get_max_threads(), box.count(), [&](std::int64_t i) {
+    for (int c = 0; c < 3; ++c)
+      points[3 * i + c] = warped(box.point(i), c);
+  });
+  Input<float> input(3, nullptr, bandwidth, box.size());
+  Differentiate op;
+  op.addQuantity("Vorticity", "w");
+  op.addQuantity("Q Criterion", "Q");
+  input.time("kernel_flat", op, [](const Lookup& result) {
+    RandomFlow{400}.check(2, nullptr, 0,
+                          [&](Index3 at, int c) { return result(c / 3, at, c % 3); });
+  });
+
+  input.options.coordinates = {Coordinates::longitudeLatitude, 180 / M_PI};
+  input.leaf().origin = {{0, -50, 0}};
+  input.leaf().spacing = {{0.25, 0.25, 0.25}};
+  input.time("kernel_sphere", op, [](const Lookup& result) {
+    expect("vorticity on the equator", [&](Index3 at) {
+      at = {{at[0] % 398 + 1, 200, at[2] % 398 + 1}};
+      return result(0, at, 2) / 4 - flow.vorticityAndQ(at, 2)[2];
+    });
+  });
+
+  input.options.coordinates = {};
+  input.leaf().positions = {ArrayRef{reinterpret_cast<std::byte*>(points.data()),
+                                     ScalarType::float32, 3, 0, 0, 0, ArrayRef::positions}
+                                .packed(box.size())};
+  const auto verify = [](const Lookup& result) {
+    checkWarped({400}, [&](Index3 at, int c) { return result(c / 3, at, c % 3); });
+  };
+  input.time("kernel_curved", op, verify);
+  op.addQuantity("Divergence", "Divergence");
+  input.time("kernel_curved_general", op, verify);
+}
+
 } // namespace
 
-int main() {
+int main(int count, char** arguments) {
   const double bandwidth = copyBandwidth(DeviceContext());
   record("copy_tb_s", bandwidth / 1e9);
+  if (count > 1 && arguments[1] == std::string("warped")) {
+    ofWarpedGrids(bandwidth);
+    return 0;
+  }
   ofVectors(bandwidth);
   Input<float>(3, &RandomFlow::inShell, bandwidth).timeVorticityAndQ("kernel_shell", 2);
   Input<float>(3, &RandomFlow::betweenBalls, bandwidth).timeVorticityAndQ("kernel_balls", 2);

@@ -106,7 +106,10 @@ struct RandomFlow {
   }
 
   std::array<double, 4> vorticityAndQ(Index3 at, int order) const {
-    const Gradient j = gradient(at, order);
+    return vorticityAndQ(gradient(at, order));
+  }
+
+  static std::array<double, 4> vorticityAndQ(const Gradient& j) {
     double q = 0;
     for (int i = 0; i < 9; ++i)
       q -= j[i / 3][i % 3] * j[i % 3][i / 3] / 2;

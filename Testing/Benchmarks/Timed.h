@@ -61,6 +61,12 @@ void gaps();
 void fractions();
 void chain();
 void medians();
+// Those of Meshes.cxx.
+void curved();
+void curvedOnCpu();
+void curvedBlocks();
+void sphere();
+void contour();
 // That of Files.cxx.
 void files();
 // That of Extremes.cxx.

@@ -122,6 +122,29 @@ TARGETS = [
     ("CPU over a copy: 2 threads", "cpu_256_ms / copy_256_ms", "<=", 2),
     ("The same: all threads", "cpu_512_ms / copy_512_ms", "<=", 2),
     ("A second filter: first run over warm", "second_first_ms / second_warm_ms", "<=", 1.5),
+    ("Curvilinear: vtkGradientFilter over Update()", "vtk_curved_ms / curved_ms", ">=", 30),
+    ("The same on the CPU", "vtk_curved_ms / curved_cpu_ms", ">=", 10),
+    ("Curvilinear kernel: share of copy bandwidth", "kernel_curved_share", ">=", 0.65),
+    ("Curvilinear: a new time step over its bus floor", "curved_ms / curved_floor_ms", "<=", 1.4),
+    ("The same: uploaded over the velocity", "curved_uploaded_share", "<=", 1),
+    ("1000 curvilinear blocks over 100", "blocks_1000_ms / blocks_100_ms", "<=", 12),
+    ("The same with seeking their seams", "blocks_1000_first_ms / blocks_100_first_ms", "<=", 12),
+    ("Longitude Latitude over Cartesian", "sphere_ms / flat_ms", "<=", 1.1),
+    ("vtkAMRContourFilter over Contour", "vtk_levels_ms / levels_ms", ">=", 20),
+    ("The same for a new isovalue", "vtk_levels_value_ms / levels_value_ms", ">=", 20),
+    (
+        "The same: difference in triangles",
+        "abs(levels_triangles / vtk_levels_triangles - 1)",
+        "<=",
+        0.1,
+    ),
+    ("Flying Edges over Contour", "vtk_contour_ms / contour_ms", ">=", 3),
+    (
+        "The same: difference in triangles",
+        "abs(contour_triangles / vtk_contour_triangles - 1)",
+        "<=",
+        0.01,
+    ),
 ]
 for part in (100, 10, 1):
     TARGETS += [
@@ -147,6 +170,8 @@ def commands(programs, peer, folder):
     updates = programs / "bench-updates"
     cases = ["first", "memory", "image", "patches", "shell", "limited", "huge", "many", "cpu512"]
     cases += ["surface", "gaussian", "gaps", "porous", "fractions", "chain", "medians"]
+    cases += ["curved", "curvedcpu", "blocks", "sphere", "contour"]
+    peers = ["512", "surface", "gaussian", "curved", "contour", "levels"]
     cores = str(len(os.sched_getaffinity(0)))
     here = Path(__file__).parent
     paths = [programs.parent / "lib" / "python", here, os.environ.get("PYTHONPATH")]
@@ -155,8 +180,9 @@ def commands(programs, peer, folder):
         **{case: [updates, case] for case in cases},
         **{case: ["env", "OMP_NUM_THREADS=2", updates, case] for case in ("cpu256", "extremes")},
         "kernels": [programs / "bench-kernels"],
+        "warped": [programs / "bench-kernels", "warped"],
         "grid": [programs / "bench-grid"],
-        **{f"vtk{case}": [peer, case, cores] for case in ("512", "surface", "gaussian")},
+        **{f"vtk{case}": [peer, case, cores] for case in peers},
         "vtk256": [peer, "256", "2"],
         "write": [sys.executable, here / "write_files.py", folder],
         "files": [f"EDDYLINE_FILES={folder}", updates, "files"],

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from paraview import simple
 from scipy import ndimage
-from Support import laplace, reference, surfaces
+from Support import curved, filters, laplace, reference, surfaces
 from Support.datasets import leaves, values_of
 from Support.filters import assert_close
 from Support.proxies import report_of
@@ -184,6 +184,59 @@ def test_the_ocean_continued_onto_the_coasts(device, shared_data):
         f[..., None], f > -100, f <= -100, reference.indices(f), (1, 0, 0), 12
     )
     assert_close(values_of(grid, "Filled"), expected[..., 0], 2e-5)
+
+
+def open_plot3d(folder, grid, solution, **layout):
+    return simple.PLOT3DReader(
+        FileName=str(folder / "plot3d" / grid),
+        QFileName=[str(folder / "plot3d" / solution)],
+        **layout,
+    )
+
+
+def points_in(grid):
+    sizes = np.diff(grid.GetExtent())[::-2] + 1
+    return np.swapaxes(np.reshape(grid.GetPoints().GetData(), (*sizes, 3)), 0, 2).astype(float)
+
+
+def test_the_combustor_equals_paraviews_gradient(device, shared_data):
+    same = {
+        "Input": open_plot3d(shared_data, "combxyz.bin", "combq.bin"),
+        "ScalarArray": ["POINTS", "Momentum"],
+        "ComputeVorticity": 1,
+    }
+    (ours,) = leaves(output_of(simple.EddylineGradient(EdgeOrder=1, Device=device, **same)))
+    (theirs,) = leaves(output_of(simple.Gradient(BoundaryMethod="Non-Smoothed", **same)))
+    for name in ("Gradient", "Vorticity"):
+        assert_close(values_of(ours, name), values_of(theirs, name), 1e-5)
+
+
+def test_the_blunt_fins_blocks_equal_the_two_pasted_together(device, shared_data):
+    source = open_plot3d(shared_data, "multi-bin.xyz", "multi-bin.q")
+    gradient = simple.EddylineGradient(
+        Input=source, ScalarArray=["POINTS", "Momentum"], Device=device
+    )
+    blocks = leaves(output_of(gradient))
+    points, u = (
+        np.concatenate([of(blocks[0]), of(blocks[1])[1:]])
+        for of in (points_in, lambda block: values_of(block, "Momentum"))
+    )
+    expected = curved.gradient(u, points)
+    for block, part in zip(blocks, (expected[:8], expected[7:])):
+        assert_close(values_of(block, "Gradient"), part, 1e-5)
+    assert report_of(gradient)["samples"] == 15 * 12 * 12
+
+
+def test_a_globe_of_the_netcdf_reader(device, shared_data):
+    globe = output_of(simple.NetCDFReader(FileName=[str(next(shared_data.glob("nrt_global*.nc")))]))
+    error = filters.vortex(globe, Velocity="ugos", VelocityY="vgos", fails=True).errors[0]
+    assert "untick its Spherical Coordinates" in error
+    run = filters.gradient(
+        globe, ScalarArray="adt", MaskArray="adt", MaskRange=(-100, 100), Device=device
+    )
+    at = curved.centres(points_in(globe))
+    f, at = (np.concatenate([a[-2:], a, a[:2]]) for a in (values_of(globe, "adt"), at))
+    assert_close(run["Gradient"], curved.gradient(f, at, valid=f > -100)[2:-2], 1e-5)
 
 
 def open_enzo(folder):

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from Support import laplace
+from Support.curved import CurvedSplit
 from Support.datasets import amr, corner, group, image, leaves, tiles, values_of
 from Support.faults import BAD_DATA, BAD_PROPERTIES, good, memory_cap
 from Support.filters import assert_same, contour, fill_gaps, gradient, smooth, surface, vortex
@@ -123,6 +125,36 @@ def test_gaps_across_ranks_equal_a_direct_solve(device, seed):
     for n, values, marks in zip(mine, run.per_leaf("Filled"), run.per_leaf("Was Filled")):
         assert_same(marks, solved[split.boxes[n]].astype("u1"))
         np.testing.assert_allclose(values, expected[split.boxes[n]], rtol=0, atol=4e-5)
+
+
+@pytest.mark.parametrize("seed", range(200, 212))
+def test_curvilinear_blocks_join_over_ranks(device, seed):
+    split = CurvedSplit(seed, turned=seed % 2 == 1, holes=True)
+    mine = np.flatnonzero(split.random.integers(RANKS, size=len(split.blocks)) == RANK)
+    tree = group(*(block if n in mine else None for n, block in enumerate(split.blocks)))
+    settings = {"Device": device, "Velocity": "u", **split.properties, **split.rule}
+    run, whole = vortex(tree, **settings), vortex(split.whole, Controller=None, **settings)
+    for actual, expected in split.pairs(run, "Vorticity", whole["Vorticity"], mine):
+        np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-9 * (seed % 2))
+    assert run.report["samples"] == whole.report["samples"]
+    assert run.report["valid_samples"] == whole.report["valid_samples"]
+
+    part, mesh = (
+        surface(tree, **settings).output,
+        surface(split.whole, Controller=None, **settings).output,
+    )
+    own, total = (
+        numpy_to_vtk(np.array([part.GetNumberOfCells()], float), deep=True),
+        numpy_to_vtk(np.zeros(1), deep=True),
+    )
+    CONTROLLER.AllReduce(own, total, 2)
+    assert total.GetValue(0) == mesh.GetNumberOfCells() > 0
+
+    gaps = (split.arrays["mask"] > 0) & ~split.valid
+    filled, _ = laplace.filled(split.arrays["u"], split.valid, gaps, split.at.astype(float))
+    run = fill_gaps(tree, Device=device, Array="u", MaskArray="mask")
+    for actual, expected in split.pairs(run, "Filled", filled, mine):
+        np.testing.assert_allclose(actual, expected, rtol=0, atol=4e-5)
 
 
 def test_one_valid_plane_fills_all_ranks(device):

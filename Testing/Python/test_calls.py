@@ -93,7 +93,6 @@ BAD_GRIDS = {
     "only one of": lambda: Grid({"u": U}, spacing=1, coordinates=[]),
     "order x, y, z": lambda: Grid({"u": U}, coordinates=[range(4), range(5), range(6)]),
     "not strictly monotonic": lambda: Grid({"u": U}, coordinates=[[0] * 6, range(5), range(4)]),
-    "changes along other axes": lambda: Grid({"u": U}, points=random_flow(0, (4, 5, 6))),
     "Put arrays into an eddyline.Grid": lambda: U,
     "the limit is 16777216": lambda: Grid({"u": np.broadcast_to(1.0, (2**25, 3))}, "xc"),
 }

@@ -121,6 +121,21 @@ def test_points_of_a_rectilinear_grid():
         assert_near(gradient["Gradient"], np.stack([2 * x, 3 + 0 * x, 0 * x], -1))
 
 
+@pytest.mark.parametrize("axes", ["zyxc", "cxyz", "yczx"])
+def test_points_of_a_curvilinear_grid(device, axes):
+    random = np.random.default_rng(0)
+    points = np.stack(np.indices(SHAPE), -1) + random.uniform(-0.1, 0.1, (*SHAPE, 3))
+    arrays = {"u": arranged(points[..., [1, 2, 0]], axes), "f": arranged(points[..., 0], axes)}
+    parts = [arranged(x, axes) for x in np.moveaxis(points, -1, 0)]
+    for given in (scattered(arranged(points, axes), random), parts):
+        grid = eddyline.Grid(arrays, axes, points=given)
+        curl = eddyline.vortex(grid, velocity="u", device=device)["Vorticity"]
+        assert_near(curl, np.full(arrays["u"].shape, -1.0))
+        plane = eddyline.contour(grid, contour_by="f", isosurfaces=5.5, device=device)
+        assert_near(plane.points[:, 0], np.full(SHAPE[1] * SHAPE[2], plane.isovalue))
+    assert np.isnan(eddyline.contour(grid, contour_by="f", isosurfaces=[2, 3]).isovalue)
+
+
 def unaligned(values):
     return np.frombuffer(b"\0" + values.tobytes(), values.dtype, offset=1)
 

@@ -62,6 +62,20 @@ def test_results_are_of_the_same_library_and_device(convert, axes):
     ).all()
 
 
+def test_a_curvilinear_grid(convert):
+    points = (np.stack(np.indices(SHAPE), -1) + random_flow() / 30).astype("f4")
+    given = convert(points[..., [1, 2, 0]].copy())
+    grid = eddyline.Grid(
+        {"u": given, "f": convert(points[..., 0].copy())}, "xyzc", points=convert(points)
+    )
+    curl = eddyline.vortex(grid, velocity="u")["Vorticity"]
+    assert_near(on_host(curl), np.full(points.shape, -1.0), 1e-5)
+    plane = eddyline.contour(grid, contour_by="f", isosurfaces=5.5)
+    for result in (curl, plane.cells):
+        assert_like(result, given)
+    assert_near(on_host(plane.points)[:, 0], np.full(SHAPE[1] * SHAPE[2], 5.5), 1e-6)
+
+
 def test_an_empty_surface_and_complex_values(convert):
     grid = eddyline.Grid({"u": convert(np.ones((4, 4, 4, 3), "f4"))})
     assert tuple(eddyline.vortex_surface(grid).cells.shape) == (0, 3)

@@ -9,7 +9,7 @@ xarray = pytest.importorskip("xarray")
 
 
 def test_vorticity_divergence_and_gradients(device):
-    lon, lat = np.arange(-60, 20, 0.5), np.arange(75, 10, -0.5)
+    lon, lat = np.arange(-60, 20, 0.5), np.arange(75, 10, -0.125)
     x, y = np.meshgrid(np.radians(lon), np.radians(lat))
     fields = {"u": 20 * np.cos(3 * y) * np.sin(2 * x) + 5, "v": 9 * np.sin(4 * x + y)}
     data = xarray.Dataset(

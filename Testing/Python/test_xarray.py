@@ -63,6 +63,16 @@ def test_what_is_no_flat_space_is_named():
         eddyline.smooth(staggered, array="p")
 
 
+def test_coordinates_of_several_dimensions_are_curvilinear():
+    r, angle = np.meshgrid([1, 2, 4.0], np.linspace(0, 2, 7))
+    x, y, z = r * np.cos(angle), r * np.sin(angle), np.array([0, 1, 5.0])
+    coordinates = {"xc": (("j", "i"), x), "yc": (("i", "j"), y.T), "z": z}
+    data = xarray.DataArray(x + 2 * y + 3 * z[:, None, None], coordinates, ("z", "j", "i"))
+    np.testing.assert_allclose(eddyline.gradient(data), np.broadcast_to([1, 2, 3], (3, 7, 3, 3)))
+    with pytest.warns(eddyline.RunWarning, match="'lon' looks like degrees"):
+        eddyline.gradient(data.rename(xc="lon", yc="lat"))
+
+
 def test_stretched_coordinates_far_from_the_origin():
     s = np.array([0, 0.5, 1, 2, 4, 5])
     data = xarray.DataArray(s, {"x": (5e6 + s).astype("f4")})

@@ -4,11 +4,13 @@ import itertools
 
 import numpy as np
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import (
     vtkImageData,
     vtkMultiBlockDataSet,
     vtkNonOverlappingAMR,
     vtkRectilinearGrid,
+    vtkStructuredGrid,
     vtkUniformGrid,
 )
 
@@ -55,6 +57,15 @@ def rectilinear(coordinates, cells=False, start=(0, 0, 0), flat=(), **arrays):
     dataset = fill(vtkRectilinearGrid(), cells, start, flat, arrays)
     for axis, x in zip("XYZ", coordinates):
         getattr(dataset, f"Set{axis}Coordinates")(numpy_to_vtk(np.array(x, float), deep=True))
+    return dataset
+
+
+def curved(points, cells=False, **arrays):
+    dataset = fill(
+        vtkStructuredGrid(), cells, (0, 0, 0), np.flatnonzero(np.equal(points.shape, 1)), arrays
+    )
+    dataset.SetPoints(vtkPoints())
+    dataset.GetPoints().SetData(to_vtk(points, "Points"))
     return dataset
 
 

@@ -10,7 +10,7 @@ import pytest
 from vtkmodules import vtkCommonDataModel as model
 from vtkmodules.vtkCommonCore import vtkPoints
 
-from Support.datasets import group, image, rectilinear, to_vtk
+from Support.datasets import curved, group, image, rectilinear, to_vtk
 from Support.filters import contour, fill_gaps, gradient, smooth, surface, vortex
 
 F, U = np.ones((4, 4, 4)), np.ones((4, 4, 4, 3))
@@ -43,8 +43,6 @@ def nested(data, depth):
 def with_one_point(dataset):
     dataset.SetPoints(vtkPoints())
     dataset.GetPoints().InsertNextPoint(0, 0, 0)
-    if dataset.IsA("vtkStructuredGrid"):
-        dataset.SetDimensions(1, 1, 1)
     return dataset
 
 
@@ -59,7 +57,8 @@ BAD_DATA = {
     "4 points along z but 3 coordinates": lambda: rectilinear([range(4), range(4), range(3)], f=F),
     "has 64 tuples, but its grid has 80 points": wrong_length,
     "vtkUnstructuredGrid, but": lambda: with_one_point(model.vtkUnstructuredGrid()),
-    "Apply Resample To Image": lambda: group(with_one_point(model.vtkStructuredGrid())),
+    "Apply Resample To Image": lambda: group(with_one_point(model.vtkPolyData())),
+    "'Points' has 1 tuples, but its grid has 64": lambda: with_one_point(curved(U, f=F)),
     "vtkTable, but": model.vtkTable,
     "vtkHyperTreeGrid, but": lambda: group(model.vtkHyperTreeGrid()),
     "0..4194303, which has too many points": lambda: with_extent(*[0, 2**22 - 1] * 3),

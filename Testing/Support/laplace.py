@@ -5,28 +5,32 @@ from scipy import ndimage, sparse
 from scipy.sparse import csgraph, linalg
 
 
+def weights_along(axis, step, coordinates, wrap, shape):
+    if np.ndim(coordinates[0]) > 1:
+        weight = 1 / np.sum((np.roll(coordinates, -step, axis) - coordinates) ** 2, -1)
+    else:
+        h = np.abs(np.diff(coordinates[axis]))
+        below, above = np.r_[wrap or h[0], h], np.r_[h, wrap or h[-1]]
+        weight = 2 / (below + above) / (below if step < 0 else above)
+        weight = np.ones(shape) * weight.reshape([-1 if a == axis else 1 for a in range(3)])
+    np.moveaxis(weight, axis, 0)[min(-step, 0)] *= bool(wrap)
+    return weight
+
+
 def filled(f, valid, gaps, coordinates, wraps=(0, 0, 0), distance=0):
     """f[x, y, z, c] with its gaps filled, NaN where it stays invalid; and the samples filled.
 
-    `wraps` are the distances across periodic faces, and 0 along other axes.
+    `wraps` are the distances across periodic faces, and 0 along other axes. `coordinates` are an
+    array for each axis, or the positions of a curvilinear grid.
     """
     if distance:
         modes = ["wrap" if p else "constant" for p in wraps]
         gaps = gaps & ndimage.maximum_filter(valid, 2 * distance + 1, mode=modes)
     number = np.arange(valid.size).reshape(valid.shape)
     rows, columns, weights = [], [], []
-    for axis, x in enumerate(coordinates):
-        if len(x) == 1:
-            continue
-        h = np.abs(np.diff(x))
-        ends = [wraps[axis]] * 2 if wraps[axis] else [h[0], h[-1]]
-        below, above = np.r_[ends[0], h], np.r_[h, ends[1]]
-        for step, length in ((-1, below), (1, above)):
-            weight = 2 / (below + above) / length
-            weight[min(-step, 0)] *= bool(wraps[axis])
-            weight = np.broadcast_to(
-                weight.reshape([-1 if a == axis else 1 for a in range(3)]), valid.shape
-            )
+    for axis in np.flatnonzero(np.array(valid.shape) > 1):
+        for step in (-1, 1):
+            weight = weights_along(axis, step, coordinates, wraps[axis], valid.shape)
             linked = gaps & np.roll(valid | gaps, -step, axis) & (weight > 0)
             rows.append(number[linked])
             columns.append(np.roll(number, -step, axis)[linked])

@@ -1,6 +1,6 @@
-// Derivatives on the CPU: whole planes of a block at a time, in loops that vectorise.
-#include "Operators/Derivatives/CpuPlanes.h"
-#include "Operators/Derivatives/Derivatives.h"
+// From a block's derivatives by index to its results, on the CPU.
+#include "Operators/Derivatives/CpuDifferentiator.h"
+#include "Operators/Derivatives/Frame.h"
 
 #include <algorithm>
 
@@ -8,209 +8,6 @@ namespace eddyline {
 namespace {
 
 using namespace host;
-
-template <class Shape, class Real>
-class Differentiator {
-public:
-  static constexpr int size = Shape::size;
-  static constexpr int width = Shape::edge(0);
-  static constexpr int slice = Shape::stride(2);
-  using Planes = Real[3][size];
-
-  explicit Differentiator(const BlockDerivatives<Shape, Real>& block) : block_(block) {
-    forEachAxis([&](auto axis) { findEdges<axis>(); });
-  }
-
-  /// First derivatives of some components along the world's axes, or second along the grid's.
-  template <int Count>
-  void differentiate(Values<int, Count> components, int degree, Planes* out) const {
-    const bool oneSweep =
-        degree == 1 && block_.chainRule().plain && block_.stencil.rule.radius() == 1;
-    for (int c = 0; c < Count; ++c) {
-      oneSweep ? sweepSecondOrder(components[c], out[c]) : sweep(components[c], degree, out[c]);
-    }
-    forEachAxis([&](auto axis) {
-      const Real factor = oneSweep ? block_.chainRule().inverseSpacing(axis) : 1;
-      const int plane = oneSweep ? block_.chainRule().world[axis] : axis;
-      std::for_each_n(edges_[axis], edgeCounts_[axis], [&](int offset) {
-        const auto edge =
-            block_.template atEdge<0, axis, axis>(validity(), offset, components, degree);
-        for (int c = 0; c < Count; ++c)
-          out[c][plane][offset] = edge[c][axis] * factor;
-      });
-    });
-    for (int c = 0; c < Count && degree == 1 && !oneSweep; ++c)
-      turnToWorld(out[c]);
-  }
-
-private:
-  /// Calls `visit(axis)` with a constant for each axis along which a block has neighbours.
-  template <class F>
-  static void forEachAxis(F visit) {
-    visit(std::integral_constant<int, 0>{});
-    visit(std::integral_constant<int, 1>{});
-    if constexpr (activeAxes<Shape> == 3)
-      visit(std::integral_constant<int, 2>{});
-  }
-
-  template <int Axis>
-  void findEdges() {
-    const auto full = [&](int block) {
-      return block != noBlock && isFull(block_.valid().of(block), Shape::maskWords);
-    };
-    if (full(block_.star.centre) && full(block_.star.lower[Axis]) && full(block_.star.upper[Axis]))
-      return;
-    for (int offset = 0; offset < size; offset += width)
-      for (std::uint32_t bits =
-               validity().template edgesOfRow<Axis, Axis>(offset, block_.stencil.rule.radius());
-           bits != 0; bits &= bits - 1)
-        edges_[Axis][edgeCounts_[Axis]++] = static_cast<std::uint16_t>(offset + lowestBit(bits));
-  }
-
-  /// Hardware prefetchers stop at each page, and do not foresee the jumps between layers of blocks.
-  /// This asks for what the next blocks will read along with one slice of this one.
-  __attribute__((always_inline)) void prefetchAhead(int component, int first) const {
-    const auto ahead = [&](int block, int offset) { return block_.at({block, offset}, component); };
-    const BlockStar<Shape>& star = block_.star;
-    prefetch(ahead(star.centre + 2, first), slice);
-    prefetch(ahead(star.lower[1] + 1, first + slice - width), width);
-    prefetch(ahead(star.upper[1] + 1, first), width);
-    if constexpr (activeAxes<Shape> == 3) {
-      prefetch(ahead(star.lower[2] + 1, size - slice + first / Shape::edge(2)), 1);
-      prefetch(ahead(star.upper[2] + 1, first / Shape::edge(2)), 1);
-    }
-  }
-
-  void turnToWorld(Planes& planes) const {
-    vectorised([&] {
-      const Tensor<Real> toWorld = block_.chainRule().toWorld;
-      for (int s = 0; s < size; ++s) {
-        const Vector<Real> v = toWorld * Vector<Real>{{planes[0][s], planes[1][s], planes[2][s]}};
-        planes[0][s] = v[0];
-        planes[1][s] = v[1];
-        planes[2][s] = v[2];
-      }
-    });
-  }
-
-  /// The common case, a uniform lattice along the world's axes at order 2. Axis 0 is first taken as
-  /// if the block were one long line, and then mended at the ends of each row.
-  void sweepSecondOrder(int component, Planes& out) const {
-    vectorised([&] {
-      const Index3 world = block_.chainRule().world;
-      Real* const planes[3] = {out[world[0]], out[world[1]], out[world[2]]};
-      const Real* const own = near(0, 0, 0, component);
-      const Real* lower[3] = {};
-      const Real* upper[3] = {};
-      Real factors[3] = {};
-      forEachAxis([&](auto axis) {
-        lower[axis] = near(0, axis, -1, component);
-        upper[axis] = near(0, axis, Shape::edge(axis), component);
-        factors[axis] = block_.chainRule().inverseSpacing(axis) / 2;
-      });
-      const auto difference = [&](int axis, int first, int count, const Real* below,
-                                  const Real* above) {
-#pragma omp simd
-        for (int i = 0; i < count; ++i)
-          planes[axis][first + i] = (above[i] - below[i]) * factors[axis];
-      };
-      // Whole vectors in stretches that overlap, so most stores are aligned and none is scalar.
-      for (const int first : {1, size - 17})
-        difference(0, first, 16, own + first - 1, own + first + 1);
-      difference(0, 16, size - 32, own + 15, own + 17);
-      for (int z = 0; z < size; z += slice) {
-        prefetchAhead(component, z);
-        if constexpr (activeAxes<Shape> == 3)
-          difference(2, z, slice, z > 0 ? own + z - slice : lower[2],
-                     z + slice < size ? own + z + slice : upper[2]);
-        else
-          std::fill_n(planes[2], size, 0);
-        EDDYLINE_UNROLL
-        for (int y = 0; y < slice; y += width) {
-          const int s = z + y;
-          difference(1, s, width, y > 0 ? own + s - width : lower[1] + z,
-                     y + width < slice ? own + s + width : upper[1] + z);
-          planes[0][s] = (own[s + 1] - lower[0][s]) * factors[0];
-          planes[0][s + width - 1] = (upper[0][s] - own[s + width - 2]) * factors[0];
-        }
-      }
-    });
-  }
-
-  StarValidity<Shape> validity() const {
-    return {block_.valid(), block_.star};
-  }
-
-  const Real* near(int offset, int axis, int steps, int component) const {
-    return block_.at(block_.star.readableStep(offset, axis, steps), component);
-  }
-
-  /// Takes every sample for an interior one.
-  void sweep(int component, int degree, Planes& out) const {
-    vectorised([&] {
-      for (int z = 0; z < size; z += slice)
-        prefetchAhead(component, z);
-      memset(out, 0, sizeof out);
-      sweepRows(component, degree, out[0]);
-      sweepSlices<1>(component, degree, out[1]);
-      if constexpr (activeAxes<Shape> == 3)
-        sweepSlices<2>(component, degree, out[2]);
-    });
-  }
-
-  void sweepRows(int component, int degree, Real* out) const {
-    constexpr int margin = DerivativeRule::maxRadius;
-    const Real* const centre = near(0, 0, 0, component);
-    const Real* const lower = near(0, 0, -margin, component);
-    const Real* const upper = near(0, 0, width, component);
-    alignas(64) Real lines[size / width][width + 2 * margin];
-    for (int row = 0; row < size / width; ++row) {
-      memcpy(lines[row], lower + row * width, margin * sizeof(Real));
-      memcpy(lines[row] + margin, centre + row * width, width * sizeof(Real));
-      memcpy(lines[row] + margin + width, upper + row * width, margin * sizeof(Real));
-    }
-    for (int distance = 1; distance <= block_.stencil.rule.radius(); ++distance) {
-      Real weights[2][width];
-      for (int side = 0; side < 2; ++side)
-        std::copy_n(block_.centralWeights(0).of[degree - 1][distance - 1][side], width,
-                    weights[side]);
-      for (int row = 0; row < size / width; ++row) {
-        const Real* const line = lines[row] + margin;
-        Real* const sum = out + row * width;
-#pragma omp simd
-        for (int x = 0; x < width; ++x)
-          sum[x] = addNeighbours(sum[x], centre[row * width + x], line[x - distance],
-                                 line[x + distance], weights[0][x], weights[1][x]);
-      }
-    }
-  }
-
-  template <int Axis>
-  void sweepSlices(int component, int degree, Real* out) const {
-    constexpr int step = Shape::stride(Axis);
-    for (int distance = 1; distance <= block_.stencil.rule.radius(); ++distance) {
-      const auto& weights = block_.centralWeights(Axis).of[degree - 1][distance - 1];
-      for (int position = 0; position < Shape::edge(Axis); ++position) {
-        const Real* const centre = near(position * step, Axis, 0, component);
-        const Real* const below = near(position * step, Axis, -distance, component);
-        const Real* const above = near(position * step, Axis, distance, component);
-        const Real weightBelow = weights[0][position];
-        const Real weightAbove = weights[1][position];
-        Real* const sum = out + position * step;
-        for (int start = 0; start < size; start += step * Shape::edge(Axis)) {
-#pragma omp simd
-          for (int s = 0; s < step; ++s)
-            sum[start + s] = addNeighbours(sum[start + s], centre[start + s], below[start + s],
-                                           above[start + s], weightBelow, weightAbove);
-        }
-      }
-    }
-  }
-
-  const BlockDerivatives<Shape, Real>& block_;
-  std::uint16_t edges_[3][size]; ///< For each axis, the samples that are at an edge along it.
-  int edgeCounts_[3] = {};
-};
 
 template <class Real, int Size>
 Vector<Real> vectorAt(const Real (&planes)[3][Size], int s) {
@@ -279,8 +76,62 @@ void applyMetric(const BlockDerivatives<Shape, Real>& block,
   });
 }
 
+/// The chain rule of a curved block.
 template <class Shape, class Real>
-void gradientOfBlock(const BlockDerivatives<Shape, Real>& block) {
+class Frames {
+public:
+  explicit Frames(const BlockDerivatives<Shape, Real>& block) {
+    const BlockDerivatives<Shape, Real> positions = block.ofPositions();
+    Differentiator<Shape, Real>(positions).differentiate(Values<int, 3>{{0, 1, 2}}, 1, toWorld_);
+    alignas(64) int irregular[Shape::size];
+    int any = 0;
+    vectorised([&] {
+      const Real* const x = positions.at({block.star.centre, 0}, 0);
+      int sum = 0;
+#pragma GCC ivdep
+      for (int s = 0; s < Shape::size; ++s) {
+        const Frame<Real> frame = frameOf<activeAxes<Shape>>(
+            tensorAt(s), {{x[s], x[Shape::size + s], x[2 * Shape::size + s]}});
+        setVector(toWorld_[0], s, frame.toWorld[0]);
+        setVector(toWorld_[1], s, frame.toWorld[1]);
+        setVector(toWorld_[2], s, frame.toWorld[2]);
+        sum |= irregular[s] = frame.irregular;
+      }
+      any = sum;
+    });
+    for (int s = 0; s < Shape::size && any != 0; ++s)
+      if (irregular[s] != 0 && block.valid()[{block.star.centre, s}])
+        mended_.emplace_back(block.args, block.stencil, Slot{block.star.centre, s});
+  }
+
+  /// Takes the derivatives of a component by index to its gradient.
+  void toWorld(Real (&planes)[3][Shape::size], int component) const {
+    vectorised([&] {
+#pragma GCC ivdep
+      for (int s = 0; s < Shape::size; ++s)
+        setVector(planes, s, tensorAt(s) * vectorAt(planes, s));
+    });
+    for (const MendedFrame<Shape, Real>& frame : mended_)
+      setVector(planes, frame.slot().offset, frame.gradient(component));
+  }
+
+  void finish() const {
+    for (const MendedFrame<Shape, Real>& frame : mended_)
+      frame.finish();
+  }
+
+private:
+  Tensor<Real> tensorAt(int s) const {
+    return {{vectorAt(toWorld_[0], s), vectorAt(toWorld_[1], s), vectorAt(toWorld_[2], s)}};
+  }
+
+  alignas(64) Real toWorld_[3][3][Shape::size];
+  std::vector<MendedFrame<Shape, Real>> mended_;
+};
+
+template <class Shape, class Real>
+void gradientOfBlock(const BlockDerivatives<Shape, Real>& block,
+                     const Frames<Shape, Real>* frames) {
   const StageArgs& args = block.args;
   const auto wanted = [&](int output) { return args.outputs[output].data != nullptr; };
   const auto write = [&](int output, int component, const Real* values) {
@@ -292,11 +143,18 @@ void gradientOfBlock(const BlockDerivatives<Shape, Real>& block) {
   const bool laplacian = wanted(GradientStencil::laplacian), hasMetric = args.mapping.hasMetric();
 
   for (int c = 0; c < args.input.components; ++c) {
-    if (wanted(GradientStencil::gradient) || wanted(GradientStencil::magnitude) || hasMetric)
+    if (wanted(GradientStencil::gradient) || wanted(GradientStencil::magnitude) || hasMetric ||
+        frames != nullptr)
       differentiator.differentiate(Values<int, 1>{{c}}, 1, &first);
-    if (laplacian)
+    if (laplacian && frames == nullptr)
       differentiator.differentiate(Values<int, 1>{{c}}, 2, &second);
-    if (hasMetric) {
+    if (frames != nullptr) {
+      frames->toWorld(first, c);
+      for (int s = 0; s < Shape::size && laplacian; ++s) {
+        const Real sum = first[c % 3][s] + (c % 3 > 0 ? second[0][s] : 0);
+        second[0][s] = c % 3 == 2 ? orFill(sum, args.fill) : sum;
+      }
+    } else if (hasMetric) {
       applyMetric(block, differentiator, c, first, laplacian ? &second : nullptr);
     } else if (laplacian) {
       const Vector<Real> factors = block.chainRule().toLaplacian;
@@ -308,8 +166,8 @@ void gradientOfBlock(const BlockDerivatives<Shape, Real>& block) {
     if (wanted(GradientStencil::magnitude))
       for (int s = 0; s < Shape::size; ++s)
         squares[s] = addSquares(squares[s], vectorAt(first, s));
-    if (laplacian)
-      write(GradientStencil::laplacian, c, second[0]);
+    if (laplacian && (frames == nullptr || c % 3 == 2))
+      write(GradientStencil::laplacian, frames == nullptr ? c : c / 3, second[0]);
   }
   if (wanted(GradientStencil::magnitude)) {
     for (int s = 0; s < Shape::size; ++s)
@@ -319,7 +177,7 @@ void gradientOfBlock(const BlockDerivatives<Shape, Real>& block) {
 }
 
 template <class Shape, class Real>
-void vortexOfBlock(const BlockDerivatives<Shape, Real>& block) {
+void vortexOfBlock(const BlockDerivatives<Shape, Real>& block, const Frames<Shape, Real>* frames) {
   const Values<int, 3> components = block.velocityComponents();
   const Differentiator<Shape, Real> differentiator(block);
   alignas(64) Real planes[3][3][Shape::size];
@@ -331,6 +189,8 @@ void vortexOfBlock(const BlockDerivatives<Shape, Real>& block) {
         block.isMissing(c) ? zeros<Shape, Real> : block.at({block.star.centre, 0}, components[c]);
     if (block.isMissing(c))
       memset(planes[c], 0, sizeof planes[c]);
+    else if (frames != nullptr)
+      frames->toWorld(planes[c], components[c]);
     std::copy_n(planes[c], 3, flow.j[c]);
   }
   if (block.args.mapping.hasMetric())
@@ -348,19 +208,30 @@ void vortexOfBlock(const BlockDerivatives<Shape, Real>& block) {
 template <class F>
 void forEachBlock(const DerivativeStencil& stencil, const StageArgs& args, F visit) {
   withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
-    for (int block = args.firstBlock; block < args.firstBlock + args.blocks; ++block)
-      visit(BlockDerivatives<decltype(shape), decltype(real)>(args, stencil, block));
+    for (int number = args.firstBlock; number < args.firstBlock + args.blocks; ++number) {
+      const BlockDerivatives<decltype(shape), decltype(real)> block(args, stencil, number);
+      using Curved = Frames<decltype(shape), decltype(real)>;
+      if (args.positions.data == nullptr) {
+        visit(block, static_cast<const Curved*>(nullptr));
+      } else {
+        const Curved frames(block);
+        visit(block, &frames);
+        frames.finish();
+      }
+    }
   });
 }
 
 } // namespace
 
 void sweep(const HostContext&, const GradientStencil& stencil, const StageArgs& args) {
-  forEachBlock(stencil, args, [](const auto& block) { gradientOfBlock(block); });
+  forEachBlock(stencil, args,
+               [](const auto& block, auto* frames) { gradientOfBlock(block, frames); });
 }
 
 void sweep(const HostContext&, const VortexStencil& stencil, const StageArgs& args) {
-  forEachBlock(stencil, args, [](const auto& block) { vortexOfBlock(block); });
+  forEachBlock(stencil, args,
+               [](const auto& block, auto* frames) { vortexOfBlock(block, frames); });
 }
 
 } // namespace eddyline

@@ -45,6 +45,7 @@ struct DerivativeStencil {
   Index3 world; ///< If so, the world's axis for each of the grid's.
   /// Whether it is one lattice, uniform or not, whose axes lie along x, y and z in that order.
   bool upright, stretched;
+  bool countsDegenerate; ///< Of a program's stages, one does.
   PlainGrid<float> plainInFloat;
   PlainGrid<double> plainInDouble;
 
@@ -57,7 +58,7 @@ struct DerivativeStencil {
   }
 };
 
-/// Treats each component alone.
+/// Treats each component alone. On a curved grid, `laplacian` is the divergence of each three.
 struct GradientStencil : DerivativeStencil {
   enum Output { gradient, magnitude, laplacian };
 };
@@ -122,8 +123,9 @@ struct StarValidity {
 /// What a kernel is compiled for, so that it sheds the rest.
 struct Known {
   bool upright = false;
-  bool stretched = false; ///< If it is upright.
-  int components = 0;     ///< 0 for any number.
+  bool stretched = false;   ///< If it is upright.
+  int components = 0;       ///< 0 for any number.
+  bool ofPositions = false; ///< Whether it differentiates those in place of the input.
 };
 
 /// What it takes to differentiate in one block.
@@ -142,16 +144,26 @@ struct BlockDerivatives {
                                   : &args.mapping.latticeOf(args.topology.keys[block])),
         known(knowledge) {}
 
+  EDDYLINE_HD BlockDerivatives ofPositions() const {
+    BlockDerivatives other = *this;
+    other.known.ofPositions = true;
+    other.known.components = 0;
+    return other;
+  }
+
+  EDDYLINE_HD const FieldRef& field() const {
+    return known.ofPositions ? args.positions : args.input;
+  }
   EDDYLINE_HD MaskView<Shape> valid() const { return {args.valid}; }
   EDDYLINE_HD bool isStretched() const {
     return known.upright ? known.stretched : lattice->stretched;
   }
   EDDYLINE_HD int components() const {
-    return known.components > 0 ? known.components : args.input.components;
+    return known.components > 0 ? known.components : field().components;
   }
 
   EDDYLINE_HD const Real* at(Slot slot, int component) const {
-    return &FieldView<Shape, const Real>{static_cast<const Real*>(args.input.data),
+    return &FieldView<Shape, const Real>{static_cast<const Real*>(field().data),
                                          components() * Shape::size}(slot, component);
   }
 

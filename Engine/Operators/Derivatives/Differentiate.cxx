@@ -24,6 +24,15 @@ void checkRule(DerivativeRule rule) {
     fail("EdgeOrder is ", rule.edgeOrder, ". Choose 1, 2, 4, 6 or 8.");
 }
 
+void checkComponents(const Domain& domain) {
+  for (const Lattice& lattice : domain.lattices())
+    if (domain.inputs()[0].components == 2 && lattice.curved && lattice.curved->normal < 0)
+      fail("Two components do not say where a flow points on a curved or tilted sheet. Give three, "
+           "along x, y and z. "
+           "For a globe from the NetCDF reader, untick its Spherical Coordinates, and set "
+           "Coordinates to Longitude Latitude.");
+}
+
 } // namespace
 
 void Differentiate::addGradient(const std::string& name) {
@@ -86,20 +95,37 @@ void Differentiate::write(Program& program, bool asResults) const {
   }
   const bool laplacian = ofComponents[GradientStencil::laplacian] >= 0;
   if (laplacian && program.domain.isSheared())
-    fail("The Laplacian needs axes at right angles, and the image's direction matrix is sheared. "
-         "Turn ComputeLaplacian off, or apply Resample To Image first.");
+    fail("The Laplacian of an image needs axes at right angles, and its direction matrix is "
+         "sheared. "
+         "Turn ComputeLaplacian off, or make it curvilinear with Image Data To Point Set.");
+  if (ofVelocity != none)
+    checkComponents(program.domain);
 
   const DerivativeStencil common = addWeights(rule, program);
-  const auto reach = [&](int degree) {
-    return program.grid.toGrid(Index3::filled(rule.reach(degree)));
+  const auto addSweep = [&](auto stencil, int degree, int input, const std::vector<int>& outputs) {
+    stencil.countsDegenerate = program.stages.empty();
+    program.addSweep(stencil, program.grid.toGrid(Index3::filled(rule.reach(degree))), input,
+                     outputs);
   };
+  // Halos are planned for a program without a grid, so that has to be the one that reaches
+  // furthest.
+  if (laplacian && (program.grid.curved ||
+                    (program.grid.lattices.empty() && program.domain.positionComponents() > 0))) {
+    std::vector<int> first = none, second = none;
+    first[GradientStencil::gradient] =
+        program.addField({{3 * program.fields[0].components, program.fields[0].type}});
+    std::swap(second[GradientStencil::laplacian], ofComponents[GradientStencil::laplacian]);
+    addSweep(GradientStencil{common}, 1, 0, first);
+    addSweep(GradientStencil{common}, 1, first[GradientStencil::gradient], second);
+  }
   if (ofComponents != none)
-    program.addSweep(GradientStencil{common}, reach(laplacian ? 2 : 1), 0, ofComponents);
+    addSweep(GradientStencil{common}, ofComponents[GradientStencil::laplacian] >= 0 ? 2 : 1, 0,
+             ofComponents);
   if (ofVelocity == none)
     return;
-  program.addSweep(VortexStencil{common}, reach(1), 0, ofVelocity);
+  addSweep(VortexStencil{common}, 1, 0, ofVelocity);
 #ifdef EDDYLINE_HAS_CUDA
-  if (program.domain.coordinates().isCartesian())
+  if (program.domain.coordinates().isCartesian() && !program.grid.curved)
     program.stages.back().inPlace = [common](const InPlaceArgs& args) {
       return sweepInPlace({common}, args);
     };

@@ -1,4 +1,4 @@
-#include "Operators/Derivatives/GpuSweep.cuh"
+#include "Operators/Derivatives/GpuCurved.cuh"
 
 namespace eddyline {
 namespace {
@@ -19,6 +19,7 @@ __device__ __forceinline__ void writeGradients(const BlockDerivatives<Shape, Rea
                          args.fill, value);
   };
   double squares[N] = {};
+  Real divergence[N] = {};
   for (int c = 0; c < args.input.components; ++c) {
     const auto gradientsOf = [&](int component) {
       Values<Vector<Real>, N> gradients = derivatives(component, 1);
@@ -31,12 +32,22 @@ __device__ __forceinline__ void writeGradients(const BlockDerivatives<Shape, Rea
       return component < 0 ? 0 : block.at({block.star.centre, offset}, component)[lane];
     };
     Values<Vector<Real>, N> first{}, theirs{};
-    if (wanted(GradientStencil::gradient) || wanted(GradientStencil::magnitude) || Form::withMetric)
+    if (wanted(GradientStencil::gradient) || wanted(GradientStencil::magnitude) ||
+        Form::withMetric || Form::curved)
       first = gradientsOf(c);
     const int partner = Form::withMetric ? block.partnerOf(c) : -1;
     if (partner >= 0)
       theirs = gradientsOf(partner);
-    if (wanted(GradientStencil::laplacian)) {
+    if constexpr (Form::curved) {
+#pragma unroll
+      for (int lane = 0; lane < N; ++lane)
+        divergence[lane] = c % 3 == 0
+                               ? first[lane][0]
+                               : (c % 3 == 1 ? first[lane][1] : first[lane][2]) + divergence[lane];
+      if (wanted(GradientStencil::laplacian) && c % 3 == 2)
+        write(GradientStencil::laplacian, c / 3,
+              [&](int lane) { return orFill(divergence[lane], args.fill); });
+    } else if (wanted(GradientStencil::laplacian)) {
       const Values<Vector<Real>, N> second = derivatives(c, 2);
       write(GradientStencil::laplacian, c, [&](int lane) {
         return Form::withMetric
@@ -87,6 +98,32 @@ __global__ void __launch_bounds__(threadsOf<Shape, Real>,
       });
 }
 
+template <class Shape, class Real>
+__global__ void __launch_bounds__(threadsOf<Shape, Real>, 512 / threadsOf<Shape, Real>)
+    curvedKernel(const __grid_constant__ GradientStencil stencil,
+                 const __grid_constant__ StageArgs args) {
+  differentiateCurved<Shape, Real, CurvedForm<0>>(
+      stencil, args,
+      [](auto lanes, const auto& block, int offset, std::uint32_t valid, auto gradientsOf) {
+        writeGradients<decltype(lanes)::value, CurvedForm<0>>(
+            block, offset, valid, [&](int c, int) { return gradientsOf(c); });
+      });
+}
+
+template <class Shape, class Real>
+__global__ void __launch_bounds__(threadsOf<Shape, Real>)
+    metricKernel(const __grid_constant__ GradientStencil stencil,
+                 const __grid_constant__ StageArgs args) {
+  differentiateEach<Shape, Real>(
+      stencil, args, [](const auto& block, int offset, const StarValidity<Shape>& validity) {
+        writeGradients<1, GeneralWithMetric>(
+            block, offset, block.valid().bits({block.star.centre, offset}, 1),
+            [&](int c, int degree) {
+              return block.atEdge(validity, offset, Values<int, 1>{{c}}, degree);
+            });
+      });
+}
+
 } // namespace
 
 void sweep(const DeviceContext& context, const GradientStencil& stencil, const StageArgs& args) {
@@ -101,7 +138,9 @@ void sweep(const DeviceContext& context, const GradientStencil& stencil, const S
         kernel = stencil.stretched ? gradientKernel<Shape, Real, Form<1, true>>
                                    : gradientKernel<Shape, Real, Form<1>>;
     if (args.mapping.hasMetric())
-      kernel = gradientKernel<Shape, Real, GeneralWithMetric>;
+      kernel = metricKernel<Shape, Real>;
+    if (args.positions.data != nullptr)
+      kernel = curvedKernel<Shape, Real>;
     kernel<<<args.blocks, threadsOf<Shape, Real>, 0, context.stream()>>>(stencil, args);
   });
   checkLaunch();

@@ -8,6 +8,8 @@ namespace eddyline::device {
 using Defaults = FieldList<quantity::Vorticity, quantity::QCriterion>;
 using Lambda2 = FieldList<quantity::Lambda2>;
 using SurfaceDefaults = FieldList<quantity::VorticityMagnitude, quantity::QCriterion>;
+using UsualOnCurved =
+    FieldList<quantity::Vorticity, quantity::VorticityMagnitude, quantity::QCriterion>;
 using WithoutRoots =
     FieldList<quantity::Gradient, quantity::Divergence, quantity::Vorticity,
               quantity::VorticityMagnitude, quantity::Enstrophy, quantity::Helicity,

@@ -14,11 +14,13 @@ namespace eddyline::device {
 
 /// A kernel for first derivatives of that radius on an upright grid. It takes the mapping from the
 /// stencil's PlainGrid, and issues its loads at once.
-template <int Radius, bool Stretched = false, int Components = 0, bool WithMetric = false>
+template <int Radius, bool Stretched = false, int Components = 0, bool WithMetric = false,
+          bool Curved = false>
 struct Form {
   static constexpr int radius = Radius;
   static constexpr bool isGeneral = Radius == 0;
   static constexpr bool withMetric = WithMetric; ///< Whether it also serves grids that have one.
+  static constexpr bool curved = Curved;         ///< If so, it serves no others.
 
   __device__ static constexpr Known known() { return {!isGeneral, Stretched, Components}; }
 };
@@ -26,6 +28,9 @@ struct Form {
 /// A kernel that reads the radius, the weights and the mapping at run time.
 using General = Form<0>;
 using GeneralWithMetric = Form<0, false, 0, true>;
+/// With a radius, it is for volumes. Without, it takes one sample at a time.
+template <int Radius, int Components = 0>
+using CurvedForm = Form<Radius, false, Components, false, true>;
 
 /// Central derivatives of one component along the grid's axes.
 template <class Form, class Shape, class Real, int N = lanesOf<Real>>
@@ -89,9 +94,9 @@ central(const BlockDerivatives<Shape, Real>& block, int offset, int component, i
 template <class Form, class Shape, class Real>
 __device__ __forceinline__ Vector<Real> toWorld(const BlockDerivatives<Shape, Real>& block,
                                                 const Vector<Real>& alongGrid) {
-  Vector<Real> gradient;
+  Vector<Real> gradient = alongGrid; // On a curved grid, differentiateCurved() has done it.
 #pragma unroll
-  for (int d = 0; d < 3; ++d) {
+  for (int d = 0; d < 3 && !Form::curved; ++d) {
     const Real* const row = block.chainRule().toWorld[d].at;
     gradient[d] =
         !Form::isGeneral
@@ -103,28 +108,34 @@ __device__ __forceinline__ Vector<Real> toWorld(const BlockDerivatives<Shape, Re
 
 /// Has the L2 cache fetch a block that is due about a third of a wave later. Its threads then wait
 /// for the cache, and not for memory.
-template <class Shape, class Real>
+template <class Shape, class Real, class Form>
 __device__ __forceinline__ void prefetchAhead(const StageArgs& args) {
 #if __CUDA_ARCH__ >= 900
-  constexpr int lead = 1600 / sizeof(Real);
+  constexpr int lead = (Form::curved ? 800 : 1600) / sizeof(Real);
   if (threadIdx.x != 0 || blockIdx.x + lead >= args.blocks)
     return;
   const int block = args.firstBlock + blockIdx.x + lead;
-  const int bytes = args.input.components * Shape::size * sizeof(Real);
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
-               :
-               : "l"(args.input.plane<Shape, Real>(block, 0)), "r"(bytes));
+  const auto fetch = [&](const FieldRef& field, int components) {
+    const int bytes = components * Shape::size * sizeof(Real);
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
+                 :
+                 : "l"(field.plane<Shape, Real>(block, 0)), "r"(bytes));
+  };
+  fetch(args.input, args.input.components);
+  if (Form::curved)
+    fetch(args.positions, 3);
   asm volatile("prefetch.global.L2 [%0];" : : "l"(args.topology.star + std::int64_t{6} * block));
   asm volatile("prefetch.global.L2 [%0];" : : "l"(MaskView<Shape>{args.valid}.of(block)));
 #endif
 }
 
 /// Calls `interior(block, offset, validBits)` for this thread's lanes, and after all of those
-/// `edge(block, offset, validity)` for its share of the edge samples.
+/// `edge(block, offset, validity)` for its share of the edge samples. On a curved grid, `interior`
+/// returns the lanes that are to be among those.
 template <class Shape, class Real, class Form, class Interior, class Edge>
 __device__ __forceinline__ void differentiate(const DerivativeStencil& stencil,
                                               const StageArgs& args, Interior interior, Edge edge) {
-  prefetchAhead<Shape, Real>(args);
+  prefetchAhead<Shape, Real, Form>(args);
   const int number = args.firstBlock + blockIdx.x;
   const BlockDerivatives<Shape, Real> block(args, stencil, number, Form::known());
 
@@ -139,8 +150,13 @@ __device__ __forceinline__ void differentiate(const DerivativeStencil& stencil,
           ? uint4{}
           : __ldg(reinterpret_cast<const uint4*>(block.valid().of(source)) + lane % parts);
   const Slot slot{number, static_cast<int>(threadIdx.x) * lanesOf<Real>};
-  interior(block, slot.offset, block.valid().bits(slot, lanesOf<Real>));
-  if (__all_sync(~0U, (words.x & words.y & words.z & words.w) == ~0U))
+  std::uint32_t edges = 0;
+  if constexpr (Form::curved)
+    edges = interior(block, slot.offset, block.valid().bits(slot, lanesOf<Real>));
+  else
+    interior(block, slot.offset, block.valid().bits(slot, lanesOf<Real>));
+  const bool full = (words.x & words.y & words.z & words.w) == ~0U;
+  if (Form::curved ? __syncthreads_and(full && edges == 0) : __all_sync(~0U, full))
     return;
 
   __shared__ uint4 masks[32];
@@ -153,17 +169,31 @@ __device__ __forceinline__ void differentiate(const DerivativeStencil& stencil,
   __syncthreads();
   const StarValidity<Shape> validity{{reinterpret_cast<std::uint32_t*>(masks)},
                                      {faces, {0, 2, 4}, {1, 3, 5}}};
-  const int row = threadIdx.x * Shape::edge(0);
-  std::uint32_t edges =
-      row < Shape::size
-          ? validity.edgesOfRow(row, Form::isGeneral ? stencil.rule.radius() : Form::radius)
-          : 0;
+  // A thread lists the edge samples of a row; or on a curved grid, those among its lanes.
+  const int first = Form::curved ? slot.offset : threadIdx.x * Shape::edge(0);
+  const int x = first % Shape::edge(0);
+  if (first < Shape::size)
+    edges |=
+        validity.edgesOfRow(first - x, Form::isGeneral ? stencil.rule.radius() : Form::radius) >>
+            x &
+        (Form::curved ? (1U << lanesOf<Real>)-1 : ~0U);
   if (edges != 0)
     for (int next = atomicAdd(&count, countBits(edges)); edges != 0; edges &= edges - 1)
-      offsets[next++] = row + lowestBit(edges);
+      offsets[next++] = first + lowestBit(edges);
   __syncthreads();
   for (int i = threadIdx.x; i < count; i += threadsOf<Shape, Real>)
     edge(BlockDerivatives<Shape, Real>(args, stencil, number, Form::known()), offsets[i], validity);
+}
+
+/// Calls `edge(block, offset, validity)` for every sample, also if it is invalid. That is slower
+/// than differentiate(), but still far ahead of the bus, and compiles in a fraction of the time.
+template <class Shape, class Real, class Edge>
+__device__ __forceinline__ void differentiateEach(const DerivativeStencil& stencil,
+                                                  const StageArgs& args, Edge edge) {
+  const BlockDerivatives<Shape, Real> block(args, stencil, args.firstBlock + blockIdx.x);
+#pragma unroll 1
+  for (int offset = threadIdx.x; offset < Shape::size; offset += threadsOf<Shape, Real>)
+    edge(block, offset, StarValidity<Shape>{block.valid(), block.star});
 }
 
 } // namespace eddyline::device

@@ -1,5 +1,5 @@
+#include "Operators/Derivatives/GpuCurved.cuh"
 #include "Operators/Derivatives/GpuQuantities.cuh"
-#include "Operators/Derivatives/GpuSweep.cuh"
 
 #include <array>
 
@@ -10,7 +10,7 @@ using namespace device;
 
 /// Threads that each multiprocessor is to hold, which caps the registers of each.
 template <class Form, class Offered>
-constexpr int residentThreads = Form::isGeneral                            ? 512
+constexpr int residentThreads = Form::isGeneral || Form::curved            ? 512
                                 : Form::radius == 1 && Offered::count <= 2 ? 1024
                                                                            : 768;
 
@@ -84,12 +84,32 @@ __global__ void __launch_bounds__(threadsOf<Shape, Real>,
       });
 }
 
+template <class Shape, class Real, class Form, class Offered>
+__global__ void __launch_bounds__(threadsOf<Shape, Real>,
+                                  residentThreads<Form, Offered> / threadsOf<Shape, Real>)
+    curvedKernel(const __grid_constant__ VortexStencil stencil,
+                 const __grid_constant__ StageArgs args) {
+  differentiateCurved<Shape, Real, Form>(
+      stencil, args,
+      [](auto lanes, const auto& block, int offset, std::uint32_t valid, auto gradientsOf) {
+        writeQuantities<decltype(lanes)::value, Form, Offered>(block, offset, valid, [&](int c) {
+          return gradientsOf(block.velocityComponents()[c]);
+        });
+      });
+}
+
 template <class Shape, class Real>
 auto kernelFor(const VortexStencil& stencil, const StageArgs& args) {
   const int radius = stencil.rule.radius();
   const bool uniform = stencil.upright && !stencil.stretched;
   const bool byDefault = suffices<Defaults>(args);
   const auto general = vortexKernel<Shape, Real, GeneralWithMetric, Quantities>;
+  if (args.positions.data != nullptr) {
+    if constexpr (std::is_same_v<Shape, VolumeBlock>)
+      if (radius == 1 && args.input.components == 3 && suffices<UsualOnCurved>(args))
+        return curvedKernel<Shape, Real, CurvedForm<1, 3>, UsualOnCurved>;
+    return curvedKernel<Shape, Real, CurvedForm<0>, Quantities>;
+  }
   if (args.mapping.hasMetric()) {
     if constexpr (std::is_same_v<Real, float>)
       if (uniform && radius == 1 && byDefault)

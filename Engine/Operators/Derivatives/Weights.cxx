@@ -55,7 +55,7 @@ DerivativeStencil addWeightsIn(DerivativeRule rule, Program& program) {
       std::get<PlainGrid<Real>&>(std::tie(stencil.plainInFloat, stencil.plainInDouble));
   for (int distance = 0; distance < rule.radius(); ++distance)
     plain.weights[distance] = central[0].of[0][distance][1][0];
-  if (mapping.lattices.size() != 1)
+  if (mapping.lattices.size() != 1 || program.grid.curved)
     return stencil;
   const ChainRule<Real>& chain = mapping.lattices[0].chainRule<Real>();
   stencil.world = chain.world;

@@ -68,11 +68,13 @@ public:
   double prepare(const Link& link) {
     removeUnconnected(link);
     std::vector<std::shared_ptr<void>> tables;
-    discretise(grid_, problem_.grid.mapping.view([&](const auto& table) {
+    const auto upload = [&](const auto& table) {
       const auto copy = std::make_shared<decltype(context_.upload(table))>(context_.upload(table));
       tables.push_back(copy);
       return copy->data();
-    }));
+    };
+    discretise(grid_, problem_.grid.mapping.view(upload),
+               problem_.grid.curved ? upload(problem_.positions) : nullptr);
     multigrid_.emplace(grid_);
     context_.clear(direction_.data(), direction_.size());
 

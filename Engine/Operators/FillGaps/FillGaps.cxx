@@ -1,5 +1,6 @@
 #include "Operators/FillGaps/FillGaps.h"
 
+#include "Grid/Threads.h"
 #include "Operators/FillGaps/Gaps.h"
 
 namespace eddyline {
@@ -13,7 +14,7 @@ Index3 limitedDistance(const Domain& domain, int maximum) {
   Index3 longest{};
   for (const Lattice& lattice : domain.lattices())
     longest = Index3::generate(
-        [&](int axis) { return std::max(longest[axis], lattice.extent.size(axis) - 1); });
+        [&](int axis) { return std::max(longest[axis], lattice.size()[axis] - 1); });
   const Index3 distance =
       Index3::generate([&](int axis) { return std::min(maximum, longest[axis]); });
   return distance == longest ? Index3{} : distance;
@@ -85,6 +86,20 @@ void setBlocks(Findings& findings, Problem& problem) {
          " samples on one rank, and the limit is 2^31. Set MaximumDistance, or use more ranks.");
 }
 
+/// Backwards, so that the first copy of a sample has the last word, as it has in a pass.
+std::vector<Vector<double>> positionsOf(const Slots& slots, int threads) {
+  const std::vector<Patch>& patches = slots.problem.grid.patches;
+  std::vector<Vector<double>> positions(slots.problem.slots());
+  for (auto patch = patches.rbegin(); patch != patches.rend(); ++patch) {
+    const std::vector<Index3> samples = slots.existingIn(patch->extent);
+    parallelFor(threads, static_cast<std::int64_t>(samples.size()), [&](std::int64_t i) {
+      positions[slots.of(slots.blocks().find(slots.keyOf(samples[i])), samples[i])] =
+          pointAt(*patch, samples[i]);
+    });
+  }
+  return positions;
+}
+
 BlockGrid<3> solveOnGrid(Run& run, Findings findings, Problem problem, Convergence& worst) {
   if (run.combine(findings.seamBalance, std::plus<>{}) != 0)
     run.warn("PeriodicEndsCoincide says that the last samples repeat the first, but they have "
@@ -106,10 +121,12 @@ BlockGrid<3> solveOnGrid(Run& run, Findings findings, Problem problem, Convergen
     problem.existing[slot / 32] |= 1U << slot % 32;
     problem.padded[slot / 32] |= 1U << slot % 32;
   }
+  if (problem.grid.curved)
+    problem.positions = positionsOf(slots, run.threads());
 
   const AnyContext any = run.reserve(problem.solverBytes(), "Filling these gaps");
   const std::size_t traffic = problem.slots() / 4 + 8 * problem.rimValues.onHost.size();
-  run.countTraffic(traffic, traffic);
+  run.countTraffic(traffic + sizeof(Vector<double>) * problem.positions.size(), traffic);
   const Link link{[&](double value) { return run.combine(value, std::plus<>{}); },
                   [&](double value) { return run.combine(value, Larger{}); },
                   [&](const std::vector<double>& values) {
@@ -191,8 +208,8 @@ void FillGaps::apply(Run& run) const {
   if (!(tolerance > 0))
     fail("Tolerance is ", tolerance, ". Give a share of the data's range above 0, such as 1e-5.");
   if (run.domain().isSheared())
-    fail("Laplace's equation needs axes at right angles, and the image's direction matrix is "
-         "sheared. Apply Resample To Image first.");
+    fail("Laplace's equation on an image needs axes at right angles, and its direction matrix is "
+         "sheared. Make it curvilinear with Image Data To Point Set.");
   run.attempt([&] { fill(*this, run); });
 }
 

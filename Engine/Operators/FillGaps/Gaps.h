@@ -78,12 +78,13 @@ struct Problem {
   std::vector<std::int64_t> sent = {}, ghosts = {};
   std::vector<Rim> rims = {};
   RimValues rimValues = {};
+  std::vector<Vector<double>> positions = {}; ///< For each slot, on a curved grid.
 
   std::size_t slots() const { return 32 * existing.size(); }
   /// The finest level and the solver's vectors, as much again for coarser levels, and the solution.
   std::size_t solverBytes() const {
     return (144 + ranges.size() * bytesOf(type)) * slots() + 16 * (sent.size() + ghosts.size()) +
-           sizeof(Rim) * rims.size() + 8 * rimValues.onHost.size();
+           sizeof(Rim) * rims.size() + 24 * positions.size() + 8 * rimValues.onHost.size();
   }
 };
 

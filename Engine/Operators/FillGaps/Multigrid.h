@@ -45,9 +45,28 @@ EDDYLINE_HD double pull(const View& view, Slot slot,
   return sum;
 }
 
+/// Samples at one place, as around a polar axis, are tied more closely than any others around them.
+template <class View>
+EDDYLINE_HD double inverseSquareDistance(const View& view, const Vector<double>* positions, Slot a,
+                                         Slot b) {
+  const auto distance = [&](Slot from, Slot to) {
+    return norm(positions[view.numberOf(from)] - positions[view.numberOf(to)]);
+  };
+  double longest = 0;
+  for (int end = 0; end < 2; ++end)
+    forEachNeighbour(view, end == 0 ? a : b, [&](Slot next, int, double) {
+      longest = view.exists(next) ? larger(longest, distance(end == 0 ? a : b, next)) : longest;
+    });
+  const double apart = distance(a, b) > 1e-6 * longest ? distance(a, b)
+                       : longest > 0                   ? Scale<double>(longest).factor / 64
+                                                       : 1;
+  return 1 / (apart * apart);
+}
+
 /// Couplings are the area between two samples over their distance, which is exact for quadratics.
+/// A curved grid has `positions`, and goes by those alone.
 template <class Grid>
-void discretise(Grid& grid, MappingView mapping) {
+void discretise(Grid& grid, MappingView mapping, const Vector<double>* positions) {
   using View = typename Grid::View;
   forEachSample(grid, [=] EDDYLINE_LAMBDA(const View& view, Slot slot) {
     const MappedLattice& lattice = mapping.latticeOf(view.topology.keys[slot.block]);
@@ -56,6 +75,10 @@ void discretise(Grid& grid, MappingView mapping) {
       const Slot next = view.neighbour(slot, axis, 1);
       if (!view.exists(next) || (view.isPadding(slot) && view.isPadding(next)))
         continue;
+      if (positions != nullptr) {
+        view[slot][Coupling{}][axis] = inverseSquareDistance(view, positions, slot, next);
+        continue;
+      }
       // Only ratios matter, and each lattice's are to be near 1.
       double coupling = mapping.conductance(lattice, axis, at) *
                         dot(lattice.dual[axis], lattice.dual[axis]) /

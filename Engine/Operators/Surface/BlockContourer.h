@@ -26,19 +26,28 @@ public:
   using View = Crossings<Shape>;
 
   BlockContourer(const Context& context, const ContourSetup& setup, const PassFields& pass)
-      : context_(context), setup_(setup), pass_(pass) {}
+      : context_(context), setup_(setup), pass_(pass) {
+    if (isCurved() && setup.criterion > 0)
+      leaveOutDegenerate();
+  }
 
   void addVolumes(Digits digits, Digits::Volumes& bins) const override {
     const auto counted = countedMask<Shape>(context_, pass_, false, setup_.levels.coveredSamples);
-    histogram<Digits::bins>(
-        context_, std::int64_t{pass_.topology.blocks} * View::rowsPerBlock,
-        RowVolumes<Shape>{rowsOf(counted), setup_.insideIsBelow ? -1.0 : 1.0, digits}, bins.data());
+    const double sign = setup_.insideIsBelow ? -1 : 1;
+    const auto add = [&](auto rows) {
+      histogram<Digits::bins>(context_, rowCount(), rows, bins.data());
+    };
+    isCurved() ? add(RowVolumes<Shape, true>{rowsOf(counted), sign, digits})
+               : add(RowVolumes<Shape, false>{rowsOf(counted), sign, digits});
   }
 
   Moments moments() const override {
     const auto counted = countedMask<Shape>(context_, pass_, false, setup_.levels.coveredSamples);
-    return reduce(context_, std::int64_t{pass_.topology.blocks} * View::rowsPerBlock, Moments{},
-                  Plus{}, RowMoments<Shape>{rowsOf(counted)});
+    const auto sum = [&](auto rows) {
+      return reduce(context_, rowCount(), Moments{}, Plus{}, rows);
+    };
+    return isCurved() ? sum(RowMoments<Shape, true>{rowsOf(counted)})
+                      : sum(RowMoments<Shape, false>{rowsOf(counted)});
   }
 
   Part find(double isovalue) override {
@@ -94,6 +103,19 @@ public:
   }
 
   // The rest is public only because nvcc allows lambdas in no other methods.
+
+  /// Their criterion is NaN, which is neither above nor at minus infinity.
+  void leaveOutDegenerate() {
+    valid_ = context_.template allocate<std::uint32_t>(std::size_t{Shape::maskWords} *
+                                                       pass_.topology.blocks);
+    const std::uint32_t* const loaded = std::exchange(pass_.valid, valid_.data());
+    std::uint32_t* const valid = valid_.data();
+    const FieldRef criterion = pass_.fields[setup_.criterion];
+    const double lowest = -std::numeric_limits<double>::infinity();
+    context_.forEach(valid_.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      valid[i] = loaded[i] & bitsAbove<Shape>(criterion, i, lowest, true);
+    });
+  }
 
   void findActiveBlocks() {
     const PassView grid = pass_;
@@ -189,8 +211,11 @@ public:
   }
 
 private:
+  bool isCurved() const { return pass_.positions.data != nullptr; }
+  std::int64_t rowCount() const { return std::int64_t{pass_.topology.blocks} * View::rowsPerBlock; }
+
   CountedRows<Shape> rowsOf(const Buffer<std::uint32_t>& counted) const {
-    return {pass_.topology, {counted.data()}, pass_.mapping, pass_.fields[setup_.criterion]};
+    return {pass_, {counted.data()}, pass_.fields[setup_.criterion]};
   }
 
   /// With room for `tuples` from `memory` on, which moves past them.
@@ -213,8 +238,8 @@ private:
 
   Context context_;
   const ContourSetup& setup_;
-  const PassFields& pass_;
-  Buffer<std::uint32_t> ownCubes_, above_;
+  PassFields pass_;
+  Buffer<std::uint32_t> valid_, ownCubes_, above_;
   Buffer<CaseTable> cases_;
   Buffer<int> active_, near_;
   Buffer<RowCrossings> rows_;

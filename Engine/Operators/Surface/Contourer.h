@@ -74,6 +74,7 @@ struct Digits {
 
   std::uint64_t prefix = 0; ///< The digits known so far, in the high bits.
   int known = 0;            ///< How many bits those are.
+  double unit = 0x1p62;     ///< What the bins get for a mapping's volume of 1.
 };
 
 /// A block that may lie beside another level.
@@ -93,8 +94,7 @@ public:
 
   virtual ~Contourer() = default;
 
-  /// Adds the volume of the samples that have the prefix to the bin of their next digit. All of the
-  /// input's box is 2^62.
+  /// Adds the volume of the samples that have the prefix to the bin of their next digit.
   virtual void addVolumes(Digits digits, Digits::Volumes& bins) const = 0;
 
   /// Of the criterion, by volume.

@@ -10,10 +10,12 @@ namespace {
 /// For a cube's far corners, and the normals there.
 constexpr Index3 margin = Index3::filled(2);
 
-/// Whether a float would misplace a point by more than a thousandth of a spacing.
+/// Whether a float could misplace a point by more than a thousandth of a spacing.
 bool needsDoublePoints(const Domain& domain) {
   return std::any_of(
       domain.lattices().begin(), domain.lattices().end(), [](const Lattice& lattice) {
+        if (lattice.curved)
+          return true;
         double furthest = norm(lattice.origin);
         double finest = std::numeric_limits<double>::max();
         for (int axis = 0; axis < 3; ++axis) {
@@ -84,6 +86,10 @@ struct Extraction::Arrays {
     return mesh;
   }
 
+  SurfaceCounts counts() const {
+    return {all.back().tuples, all[triangles].tuples / 3, all[lines].tuples / 2};
+  }
+
   void resize(SurfaceCounts counts, bool withOffsets) {
     for (ResultArray& array : all)
       array.tuples = counts.points;
@@ -111,7 +117,7 @@ Extraction::Extraction(Run& run, const SurfaceOptions& options,
       })) {
   for (const Program& program : programs_.all) {
     setups_.push_back(prepare(program, options, carried, insideIsBelow));
-    welds_ = welds_ || !setups_.back().levels.regions.empty();
+    welds_ = welds_ || program.grid.curved || !setups_.back().levels.regions.empty();
   }
   for (ContourSetup& setup : setups_)
     if (welds_)
@@ -126,7 +132,10 @@ void Extraction::forEachPass(const Visit& visit) {
 }
 
 double Extraction::isovalueByVolume(double fraction) {
+  // The volume of a curved grid is not known beforehand. At an end, a point's may count eightfold.
+  const double whole = run_.domain().positionComponents() > 0 ? 16 * moments().weight : 1;
   const auto volumesAt = [&](Digits digits) {
+    digits.unit = std::ldexp(digits.unit, whole > 0 && isFinite(whole) ? -std::ilogb(whole) : 0);
     Digits::Volumes mine{};
     forEachPass([&](Contourer& contourer, auto&, int) { contourer.addVolumes(digits, mine); });
     return run_.combine(mine, [](Digits::Volumes sum, const Digits::Volumes& more) {
@@ -158,8 +167,12 @@ Surface Extraction::contour(const std::vector<double>& isovalues) {
   SurfacePieces pieces(setups_[0].arrays, threads);
   std::vector<std::vector<RimBlock>> rims(isovalues.size() * grids);
   Arrays arrays;
+  const bool stitches = std::any_of(setups_.begin(), setups_.end(), [](const ContourSetup& setup) {
+    return !setup.levels.regions.empty();
+  });
   forEachPass([&](Contourer& contourer, const PassFields& pass, int grid) {
-    const bool isWhole = pass.isOnlyPass && isovalues.size() == 1 && !welds_;
+    const bool isWhole =
+        pass.isOnlyPass && isovalues.size() == 1 && !(welds_ && run_.isOnGpu()) && !stitches;
     for (int number = 0; number < static_cast<int>(isovalues.size()); ++number) {
       const Contourer::Part end = contourer.find(isovalues[number]);
       if (!isWhole || !run_.isOnGpu())
@@ -183,8 +196,14 @@ Surface Extraction::contour(const std::vector<double>& isovalues) {
       }
     }
   });
-  if (arrays.all.empty())
+  const bool onHost = arrays.all.empty();
+  if (onHost)
     arrays = assemble(pieces, isovalues, rims);
+  const SurfaceCounts counts =
+      welds_ ? weld(arrays.mesh(), setups_[0].arrays, arrays.counts(), threads) : arrays.counts();
+  if (onHost)
+    run_.deliver(arrays.all);
+  arrays.resize(counts, !run_.isOnGpu());
   const std::vector<ResultArray>& all = arrays.all;
   return {isovalues,
           {all.begin() + Arrays::firstOfPoints, all.end() - (welds_ ? 1 : 0)},
@@ -232,11 +251,7 @@ Extraction::Arrays Extraction::assemble(SurfacePieces& pieces, const std::vector
                             run_.concatenate(stitched.records));
     before = before + stitched.stitches.counts();
   }
-  if (welds_)
-    counts = weld(arrays.mesh(), setups_[0].arrays, counts, run_.threads());
   arrays.numberCells(run_.threads());
-  run_.deliver(arrays.all);
-  arrays.resize(counts, !run_.isOnGpu());
   return arrays;
 }
 

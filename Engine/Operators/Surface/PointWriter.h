@@ -1,9 +1,19 @@
 // From the samples of a pass to the points of a surface.
 #pragma once
 
-#include "Operators/Surface/Crossings.h"
+#include "Operators/Surface/Neighbours.h"
 
 namespace eddyline {
+
+/// From the changes along some tangents, without those that have collapsed.
+EDDYLINE_HD_OUTLINE Vector<double> gradientOf(Tensor<double> tangents, Vector<double> changes) {
+  const double longest =
+      largestMagnitude(tangents[0], largestMagnitude(tangents[1], largestMagnitude(tangents[2])));
+  for (Vector<double>& tangent : tangents.at)
+    tangent = largestMagnitude(tangent) > 1e-8 * longest ? tangent : Vector<double>{};
+  const Tensor<double> dual = spanOf(tangents).dual;
+  return dual[0] * changes[0] + dual[1] * changes[1] + dual[2] * changes[2];
+}
 
 template <class Shape>
 struct EndReader {
@@ -17,25 +27,31 @@ struct EndReader {
     const Slot slot = near(Index3{});
     const Index3 key = pass.topology.keys[slot.block], at = Shape::sampleAt(key, slot.offset);
     const MappedLattice& lattice = pass.mapping.latticeOf(key);
-    End end{valueAt<Shape>(criterion, slot), lattice.origin, {}};
+    const bool curved = pass.positions.data != nullptr;
+    End end{valueAt<Shape>(criterion, slot),
+            curved ? positionAt<Shape>(pass, slot) : lattice.origin,
+            {}};
+    Tensor<double> tangents{};
+    Vector<double> changes{};
     EDDYLINE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const auto x = [&](int steps) {
         return pass.mapping.coordinate(lattice, axis, at[axis] + steps);
       };
-      end.position = end.position + lattice.steps[axis] * x(0);
+      if (!curved)
+        end.position = end.position + lattice.steps[axis] * x(0);
       if (!normals || axis >= activeAxes<Shape>)
         continue;
-      // A central difference, or a one-sided one beside an invalid sample.
-      const Slot below = near(Index3::along(axis, -1)), above = near(Index3::along(axis, 1));
-      const bool hasBelow = MaskView<Shape>{pass.valid}[below],
-                 hasAbove = MaskView<Shape>{pass.valid}[above];
-      const double change = valueAt<Shape>(criterion, hasAbove ? above : slot) -
-                            valueAt<Shape>(criterion, hasBelow ? below : slot);
-      if (hasBelow || hasAbove)
+      const Difference ends = differenceAlong<Shape>(pass, axis, near);
+      changes[axis] = valueAt<Shape>(criterion, ends.high) - valueAt<Shape>(criterion, ends.low);
+      if (curved)
+        tangents[axis] = positionAt<Shape>(pass, ends.high) - positionAt<Shape>(pass, ends.low);
+      else if (ends.below + ends.above > 0)
         end.rise =
-            end.rise + lattice.dual[axis] * (change / (x(hasAbove ? 1 : 0) - x(hasBelow ? -1 : 0)));
+            end.rise + lattice.dual[axis] * (changes[axis] / (x(ends.above) - x(-ends.below)));
     }
+    if (curved && normals)
+      end.rise = gradientOf(tangents, changes);
     return end;
   }
 };

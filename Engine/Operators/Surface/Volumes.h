@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Grid/Morphology.h"
-#include "Operators/Surface/Crossings.h"
+#include "Operators/Surface/Neighbours.h"
 
 namespace eddyline {
 
@@ -37,7 +37,11 @@ Buffer<std::uint32_t> countedMask(const Context& context, const PassView& grid, 
   context.forEach(buffer.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
     const Index3 key = grid.topology.keys[i / Shape::maskWords];
     const MappedLattice& lattice = grid.mapping.latticeOf(key);
-    mask.words[i] = grid.valid[i] & grid.owned[i] & (ofCubes ? ~grid.hiddenCells[i] : ~0U) &
+    // A curved lattice has all its cubes but the covered, whoever owns their corners.
+    const std::uint32_t owned = !ofCubes || grid.positions.data == nullptr ? grid.owned[i]
+                                : grid.ownKeys.contains(key)               ? ~0U
+                                                                           : 0;
+    mask.words[i] = grid.valid[i] & owned & (ofCubes ? ~grid.hiddenCells[i] : ~0U) &
                     bitsIn<Shape>(ofCubes ? lattice.samples.cells() : lattice.distinct, key,
                                   static_cast<int>(i % Shape::maskWords) * 32);
   });
@@ -69,9 +73,8 @@ template <class Shape>
 struct CountedRows {
   static constexpr int width = Shape::edge(0);
 
-  TopologyView<3> topology;
+  PassView pass;
   MaskView<Shape> counted;
-  MappingView mapping;
   FieldRef criterion;
 
   EDDYLINE_HD static Slot startOf(std::int64_t row) {
@@ -81,14 +84,14 @@ struct CountedRows {
 };
 
 /// For reduce(): the moments of one row.
-template <class Shape>
+template <class Shape, bool Curved>
 struct RowMoments {
   CountedRows<Shape> rows;
 
   EDDYLINE_HD Moments operator()(std::int64_t row) const {
     const Slot first = rows.startOf(row);
-    const Index3 key = rows.topology.keys[first.block];
-    const MappedLattice& lattice = rows.mapping.latticeOf(key);
+    const Index3 key = rows.pass.topology.keys[first.block];
+    const MappedLattice& lattice = rows.pass.mapping.latticeOf(key);
     const std::uint32_t counted = rows.counted.bits(first, rows.width);
     if (counted == 0)
       return {};
@@ -98,19 +101,23 @@ struct RowMoments {
     double weight = 0, sum = 0, squares = 0;
     for (std::uint32_t bits = counted; bits != 0; bits &= bits - 1) {
       const int offset = first.offset + lowestBit(bits);
-      const double volume = rows.mapping.volume(lattice, Shape::sampleAt(key, offset));
+      const double volume =
+          Curved ? curvedVolume<Shape>(rows.pass, lattice, {first.block, offset}, true)
+                 : rows.pass.mapping.volume(lattice, Shape::sampleAt(key, offset));
       const double apart = valueAt<Shape>(rows.criterion, {first.block, offset}) - pivot;
       weight += volume;
       sum += volume * apart;
       squares += volume * apart * apart;
     }
-    return {weight, pivot + sum / weight, larger(squares - sum / weight * sum, 0.0)};
+    return weight > 0
+               ? Moments{weight, pivot + sum / weight, larger(squares - sum / weight * sum, 0.0)}
+               : Moments{};
   }
 };
 
 /// For histogram(): the volumes of one row. They are integers, so that their sums do not depend on
 /// how the samples are split.
-template <class Shape>
+template <class Shape, bool Curved>
 struct RowVolumes {
   CountedRows<Shape> rows;
   double sign;
@@ -141,14 +148,23 @@ struct RowVolumes {
     if (counted == 0) // After the first digit, nearly all rows end here.
       return;
 
-    const MappingView& mapping = rows.mapping;
-    const MappedLattice& lattice = mapping.latticeOf(rows.topology.keys[first.block]);
-    const Index3 at = Shape::sampleAt(rows.topology.keys[first.block], first.offset);
-    const double section = 0x1p62 * lattice.volume * mapping.thickness(lattice, 1, at[1]) *
+    const MappingView& mapping = rows.pass.mapping;
+    const MappedLattice& lattice = mapping.latticeOf(rows.pass.topology.keys[first.block]);
+    const Index3 at = Shape::sampleAt(rows.pass.topology.keys[first.block], first.offset);
+    const double section = digits.unit * lattice.volume * mapping.thickness(lattice, 1, at[1]) *
                            mapping.thickness(lattice, 2, at[2]);
     const auto rounded = [](double volume) {
       return larger(static_cast<std::uint64_t>(volume), std::uint64_t{1});
     };
+    if constexpr (Curved) {
+      for (; counted != 0; counted &= counted - 1) {
+        const int x = lowestBit(counted);
+        add(static_cast<int>(keys[x] << digits.known >> (length - Digits::width)),
+            rounded(digits.unit * curvedVolume<Shape>(rows.pass, lattice,
+                                                      {first.block, first.offset + x}, false)));
+      }
+      return;
+    }
     const std::uint64_t uniform = lattice.uneven ? 0 : rounded(section);
     EDDYLINE_UNROLL
     for (int x = 0; x < Width; ++x)

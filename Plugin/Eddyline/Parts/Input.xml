@@ -3,9 +3,10 @@
   <DataTypeDomain name="input_type">
     <DataType value="vtkImageData"/>
     <DataType value="vtkRectilinearGrid"/>
+    <DataType value="vtkStructuredGrid"/>
     <DataType value="vtkCompositeDataSet"/>
   </DataTypeDomain>
   <InputArrayDomain name="arrays" attribute_type="any"/>
   <InputArrayDomain name="scalars" attribute_type="any" number_of_components="1" optional="1"/>
-  <Documentation>An image, a rectilinear grid, or a multiblock, partitioned or AMR tree of them.</Documentation>
+  <Documentation>An image, a rectilinear or curvilinear grid, or a multiblock, partitioned or AMR tree of them.</Documentation>
 </InputProperty>

@@ -34,6 +34,7 @@ class Dataset:
 
     def _grid_of(self, leaf: Any, path: tuple[int, ...]) -> lib.Grid:
         arrays: list[Any] = []
+        described: list[Any] = []
         self._arrays.append(arrays)
         if isinstance(leaf, model.vtkImageData):
             direction = leaf.GetDirectionMatrix().GetData()
@@ -44,12 +45,17 @@ class Dataset:
                 [] if x is None else [x.GetComponent(i, 0) for i in range(x.GetNumberOfTuples())]
                 for x in (leaf.GetXCoordinates(), leaf.GetYCoordinates(), leaf.GetZCoordinates())
             )
+        elif isinstance(leaf, model.vtkStructuredGrid):
+            grid, points = lib.Grid(leaf.GetExtent()), leaf.GetPoints()
+            arrays.append(points and points.GetData())
+            described.append(
+                (b"Points", points.GetNumberOfPoints() if points else 0, 3, lib.POINTS)
+            )
         elif isinstance(leaf, model.vtkDataSet) and leaf.GetNumberOfPoints() == 0:
             return lib.Grid((0, -1))
         else:
             return lib.Grid(other_type=leaf.GetClassName().encode())
 
-        described: list[Any] = []
         for role, data in enumerate((leaf.GetPointData(), leaf.GetCellData())):
             for i in range(data.GetNumberOfArrays()):
                 if (array := data.GetArray(i)) is not None and (

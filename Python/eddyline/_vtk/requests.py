@@ -77,7 +77,8 @@ def ask_upstream(upstream: Any, request: Any, ranks: int, reach: Sequence[int]) 
     if is_streamed(request, ranks):
         for key, value in ((_PIECE, 0), (_PIECES, 1), (_GHOSTS, 0)):
             upstream.Set(key, value)
-        if _is_structured(model.vtkDataObject.GetData(request), request):
+        data = model.vtkDataObject.GetData(request)
+        if _is_structured(data, request) and not data.IsA("vtkStructuredGrid"):
             layers = [samples + request.Get(_GHOSTS) for samples in reach]
             upstream.Set(_EXTENT, _piece_extent(request, layers), 6)
 

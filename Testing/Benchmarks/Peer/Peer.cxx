@@ -1,14 +1,19 @@
 // Times VTK's own filters on the benchmarks' data. Arguments: the case, and threads.
-#include "Images.h"
+#include "Meshes.h"
 
 #include <vtkFlyingEdges3D.h>
 #include <vtkGradientFilter.h>
 #include <vtkImageGaussianSmooth.h>
+#include <vtkPartitionedDataSet.h>
 #include <vtkSMPTools.h>
 #include <vtkVersion.h>
 #include <vtkXMLImageDataReader.h>
 
 #include <map>
+
+#if VTK_MINOR_VERSION >= 7 // Only the linter reads this file with an older one.
+#include <vtkAMRContourFilter.h>
+#endif
 
 using namespace eddyline;
 using namespace eddyline::benchmark;
@@ -23,7 +28,7 @@ double timeUpdate(vtkAlgorithm* first, vtkAlgorithm* last) {
   });
 }
 
-vtkNew<vtkGradientFilter> qCriterionOf(vtkImageData* input) {
+vtkNew<vtkGradientFilter> qCriterionOf(vtkDataSet* input) {
   vtkNew<vtkGradientFilter> gradient;
   gradient->SetInputDataObject(input);
   gradient->SetInputScalars(vtkDataObject::FIELD_ASSOCIATION_POINTS, "u");
@@ -69,6 +74,38 @@ void gaussian() {
   flow.checkGaussian([&](Index3 at) { return valueAt(smooth->GetOutput(), "f", at); });
 }
 
+void curved() {
+  const RandomFlow flow{400};
+  const auto gradient = qCriterionOf(makeWarped(flow, Extent3::ofSize(Index3::filled(400))));
+  gradient->ComputeVorticityOn();
+  record("vtk_curved_ms", timeUpdate(gradient, gradient));
+  checkWarped(
+      flow, [&](Index3 at, int c) { return resultAt(gradient->GetStructuredGridOutput(), at, c); });
+}
+
+void contour() {
+  const vtkNew<vtkFlyingEdges3D> edges;
+  edges->SetInputDataObject(makeGyroid());
+  edges->SetValue(0, 0);
+  record("vtk_contour_ms", timeUpdate(edges, edges));
+  record("vtk_contour_triangles", static_cast<double>(edges->GetOutput()->GetNumberOfPolys()));
+}
+
+/// It gets the field at the points, which is all that it contours. It is slow enough for one run,
+/// and keeps its mesh between the levels for the next isovalue.
+void levels() {
+#if VTK_MINOR_VERSION >= 7
+  const vtkNew<vtkAMRContourFilter> filter;
+  filter->SetInputDataObject(makeLevels(false));
+  filter->ComputeNormalsOn();
+  filter->SetValue(0, 0);
+  record("vtk_levels_ms", milliseconds([&] { filter->Update(); }));
+  record("vtk_levels_triangles", static_cast<double>(filter->GetOutput()->GetNumberOfCells()));
+  filter->SetValue(0, 0.01);
+  record("vtk_levels_value_ms", milliseconds([&] { filter->Update(); }));
+#endif
+}
+
 /// The files are in the page cache, so one run of the slow ones is enough.
 void files() {
   const vtkSmartPointer<vtkImageData> waves = makeWaves();
@@ -92,6 +129,9 @@ int main(int count, char** arguments) {
   const std::map<std::string, void (*)()> cases{{"512", [] { vortex(512); }},
                                                 {"256", [] { vortex(256); }},
                                                 {"surface", surface},
+                                                {"curved", curved},
+                                                {"contour", contour},
+                                                {"levels", levels},
                                                 {"files", files},
                                                 {"gaussian", gaussian}};
   cases.at(count > 1 ? arguments[1] : "512")();

@@ -1,0 +1,174 @@
+// The chain rule on a curved grid. The derivatives of the positions by index, the tangents, have
+// the same windows as those of the field, so a linear field is exact.
+#pragma once
+
+#include "Grid/Atomic.h"
+#include "Operators/Derivatives/Derivatives.h"
+#include "Platform/Span.h"
+
+namespace eddyline {
+
+/// Tangents are nearly dependent below this squareness.
+inline constexpr double doubtfulSquareness = 1e-3;
+
+/// Whether a tangent may be no more than rounding: of its position, or beside the longest.
+template <class Real>
+EDDYLINE_HD bool isDoubtful(const Vector<Real>& tangent, const Vector<Real>& position,
+                            Real longest) {
+  constexpr Real rounding = sizeof(Real) == 4 ? 5e-7 : 1e-15;
+  int clear = 0;
+  EDDYLINE_UNROLL
+  for (int w = 0; w < 3; ++w)
+    clear |=
+        std::abs(tangent[w]) > multiplyAdd(rounding, std::abs(position[w]), Real(1e-5) * longest)
+            ? 1
+            : 0;
+  return clear == 0;
+}
+
+template <class Real>
+struct Frame {
+  Tensor<Real> toWorld; ///< Times the derivatives by index, it gives the gradient.
+  int irregular;        ///< 1 if it takes a MendedFrame.
+};
+
+/// `slopes` has the derivatives of each coordinate of the position.
+template <int Axes, class Real>
+EDDYLINE_HD Frame<Real> frameOf(const Tensor<Real>& slopes, const Vector<Real>& position) {
+  const Tensor<Real> t{{column(slopes, 0), column(slopes, 1), column(slopes, 2)}};
+  const Vector<Real> sizes{
+      {largestMagnitude(t[0]), largestMagnitude(t[1]), largestMagnitude(t[2])}};
+  const Real longest = largestMagnitude(sizes), unit = Scale<Real>(longest).inverse;
+  const Vector<Real> a = t[0] * unit, b = t[1] * unit, normal = cross(a, b);
+  const Vector<Real> c = Axes == 3 ? t[2] * unit : normal;
+  const Real volume = dot(normal, c), factor = unit / volume;
+  const Real box = sizes[0] * unit * (sizes[1] * unit) *
+                   (Axes == 3 ? sizes[2] * unit : largestMagnitude(normal));
+  const Tensor<Real> dual{
+      {cross(b, c) * factor, cross(c, a) * factor, normal * (Axes == 3 ? factor : 0)}};
+  int irregular =
+      (std::abs(volume) > Real(doubtfulSquareness) * box ? 0 : 1) | (isFinite(factor) ? 0 : 1);
+  EDDYLINE_UNROLL
+  for (int axis = 0; axis < Axes; ++axis)
+    irregular |= isDoubtful(t[axis], position, longest) ? 1 : 0;
+  return {{{column(dual, 0), column(dual, 1), column(dual, 2)}}, irregular};
+}
+
+/// For a sample whose own tangents may not span the grid. An axis without a valid neighbour is left
+/// out. Along one that has collapsed, field and positions are differentiated at a neighbour.
+template <class Shape, class Real>
+class MendedFrame {
+public:
+  MendedFrame() = default;
+  EDDYLINE_HD_OUTLINE MendedFrame(const StageArgs& args, const DerivativeStencil& stencil,
+                                  Slot slot)
+      : args_(&args), stencil_(&stencil), slot_(slot), sources_{slot, slot, slot} {
+    Tensor<double> tangents{};
+    bool isPresent[3] = {};
+    Vector<Real> position{};
+    for (int axis = 0; axis < 3; ++axis) {
+      isPresent[axis] = axis < activeAxes<Shape> &&
+                        differentiate(args.positions, 0, 3, slot, axis, tangents[axis]);
+      position[axis] = args.positions.plane<Shape, Real>(slot.block, axis)[slot.offset];
+    }
+    const double longest =
+        largestMagnitude(tangents[0], largestMagnitude(tangents[1], largestMagnitude(tangents[2])));
+    bool hasLengths = true;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (isPresent[axis] &&
+          isDoubtful(converted<Real>(tangents)[axis], position, static_cast<Real>(longest)))
+        borrow(axis, tangents, false);
+      hasLengths = hasLengths && (!isPresent[axis] || norm(tangents[axis]) > 1e-14 * longest);
+    }
+    for (int axis = 0; axis < 3; ++axis)
+      if (isPresent[axis] && spanOf(tangents).squareness < doubtfulSquareness)
+        borrow(axis, tangents, true);
+    const Span span = spanOf(tangents);
+    dual_ = span.dual;
+    isDefined_ = hasLengths && span.squareness > 1e-5 &&
+                 isFinite(static_cast<Real>(norm(dual_[0] + dual_[1] + dual_[2])));
+  }
+
+  EDDYLINE_HD Slot slot() const { return slot_; }
+
+  EDDYLINE_HD_OUTLINE Vector<Real> gradient(int component) const {
+    Vector<double> sum{}, slope;
+    for (int axis = 0; axis < activeAxes<Shape>; ++axis)
+      if (differentiate(args_->input, component, 1, sources_[axis], axis, slope))
+        sum = sum + dual_[axis] * slope[0];
+    return {{static_cast<Real>(sum[0]), static_cast<Real>(sum[1]), static_cast<Real>(sum[2])}};
+  }
+
+  /// After the sample's outputs are written: takes them back if no neighbour helped.
+  EDDYLINE_HD_OUTLINE void finish() const {
+    if (isDefined_)
+      return;
+    for (const FieldRef& out : args_->outputs)
+      for (int c = 0; c < out.components && out.data != nullptr; ++c)
+        out.write<Shape, double>(slot_.block, c,
+                                 [&](auto* plane) { plane[slot_.offset] = args_->fill; });
+    if (stencil_->countsDegenerate && MaskView<Shape>{args_->owned}[slot_])
+      atomic::add(args_->degenerate, 1ULL);
+  }
+
+private:
+  /// Of `count` components. Returns false if the window is empty.
+  EDDYLINE_HD_OUTLINE bool differentiate(const FieldRef& field, int first, int count, Slot slot,
+                                         int axis, Vector<double>& sums) const {
+    const StarValidity<Shape> validity{{args_->valid},
+                                       BlockStar<Shape>::around(args_->topology, slot.block)};
+    const Window window =
+        stencil_->rule.window(validity.run(slot.offset, axis, stencil_->rule.reach(1)), 1);
+    const Real* const weights =
+        args_->table<WindowWeights<Real>>(stencil_->windows)->of[0][window.below][window.above];
+    const FieldView<Shape, Real> values = field.as<Shape, Real>();
+    sums = {};
+    for (int step = -window.below; step <= window.above; ++step)
+      for (int c = 0; c < count; ++c)
+        sums[c] += weights[window.below + step] *
+                   (double{values(validity.star.step(slot.offset, axis, step), first + c)} -
+                    values(slot, first + c));
+    return window.below + window.above > 0;
+  }
+
+  /// Takes the tangent of one of the eight neighbours across an axis, if that is much longer or
+  /// makes the frame much squarer. A diagonal neighbour's has to be as much better again.
+  EDDYLINE_HD_OUTLINE void borrow(int axis, Tensor<double>& tangents, bool forAngle) {
+    const auto merit = [&](const Tensor<double>& t) {
+      return forAngle ? spanOf(t).squareness : norm(t[axis]);
+    };
+    const double much = forAngle ? 4 : 50;
+    double best = much * merit(tangents);
+    Tensor<double> trial = tangents;
+    for (int i = 0; i < 9; ++i) {
+      const Index3 way =
+          Index3::along((axis + 1) % 3, i % 3 - 1) + Index3::along((axis + 2) % 3, i / 3 - 1);
+      if (way[2] != 0 && activeAxes<Shape> == 2)
+        continue;
+      const Slot next = moved<Shape>(args_->topology, slot_, way);
+      if (!MaskView<Shape>{args_->valid}[next] ||
+          !differentiate(args_->positions, 0, 3, next, axis, trial[axis]) ||
+          (forAngle && !(norm(trial[axis]) > norm(tangents[axis]) / 50)))
+        continue;
+      if (const double score = merit(trial) / (i % 2 == 0 ? much : 1); score > best) {
+        best = score;
+        tangents[axis] = trial[axis];
+        sources_[axis] = next;
+      }
+    }
+  }
+
+  const StageArgs* args_;
+  const DerivativeStencil* stencil_;
+  Slot slot_, sources_[3];
+  Tensor<double> dual_;
+  bool isDefined_;
+};
+
+/// A Laplacian that has read the gradient of a degenerate sample is invalid too.
+template <class Real>
+EDDYLINE_HD Real orFill(Real laplacian, double fill) {
+  return std::isnan(laplacian) ? static_cast<Real>(fill) : laplacian;
+}
+
+} // namespace eddyline
