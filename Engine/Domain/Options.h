@@ -13,6 +13,7 @@ struct DomainOptions {
   bool joinPatches = true;
   CoordinateSystem coordinates;
   Needs needs = Needs::lengths;
+  bool forSurface = false;
 };
 
 } // namespace eddyline

@@ -76,9 +76,10 @@ struct Selector {
 };
 
 struct Patch {
-  Extent3 extent;       ///< The samples that it contributes.
-  FlatIndex<3> index{}; ///< The tuple numbers of their results. In a grid, stride 0 is 1.
-  Index3 origin{};      ///< Where the first tuple of each array lies, in or outside the extent.
+  Extent3 extent;         ///< The samples that it contributes.
+  FlatIndex<3> index{};   ///< The tuple numbers of their results. In a grid, stride 0 is 1.
+  Index3 origin{};        ///< Where the first tuple of each array lies, in or outside the extent.
+  Index3 axes{{0, 1, 2}}; ///< The caller's axis for each.
 
   std::vector<ArrayRef> values; ///< By input. An input has the components of all its arrays.
   Selector mask;                ///< Samples that it does not pick are walls.
@@ -145,6 +146,7 @@ struct IndexTransform {
     patch.extent = (*this)(patch.extent);
     patch.index = patch.index.permute(axes).shift(shift);
     patch.origin = (*this)(patch.origin);
+    patch.axes = reorder(patch.axes);
     Patch::forEachArray(patch, [&](ArrayRef& array) {
       const auto old = array.stride;
       for (int axis = 0; axis < 3; ++axis)

@@ -70,6 +70,7 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   RunOptions options = options_;
   options.onGpu = host.onGpu;
   options.needs = needs_;
+  options.forSurface = !passesInputOn();
   options.progress = host.progress;
   options.receive = [&](int leaf, const ResultArray& result) {
     return data.receive(leaves.blocks[leaf], selection.cells, result);

@@ -25,7 +25,7 @@ void Resident::add(const Patch& patch, const std::vector<ArrayRef>& held) {
   int component = 0;
   for (const ArrayRef& array : held) {
     if (array.identity != 0)
-      arrays.insert({array.identity + array.part, {array, component, patch.origin}});
+      arrays.insert({array.identity + array.part, {array, component, patch.origin, patch.axes}});
     component += array.components;
   }
 }
@@ -47,7 +47,7 @@ std::vector<std::uint64_t> signatureOf(const Program& program) {
     add(program.fields[input].type);
   for (const Patch& patch : grid.patches) {
     for (int axis = 0; axis < 3; ++axis)
-      add(patch.extent.lo[axis], patch.extent.hi[axis], patch.index.stride[axis]);
+      add(patch.extent.lo[axis], patch.extent.hi[axis], patch.index.stride[axis], patch.axes[axis]);
     add(patch.index.base, patch.leaf, patch.invalidFlag, patch.hiddenFlag, patch.duplicateFlag,
         patch.hiddenCellFlag, patch.values.size());
     std::for_each(patch.values.begin(), patch.values.end(), addArray);
@@ -82,7 +82,8 @@ FindResident findPiecesIn(const Residents& residents, const GridInput& grid) {
       const Resident::Array& held = found->second;
       const Index3 shift = held.origin - patch.origin;
       const Extent3 keys = box.shift(shift).coarsen(edge);
-      if (held.array.stride != array.stride || resident->occupancy->used.count(keys) < keys.count())
+      if (held.array.stride != array.stride || held.axes != patch.axes ||
+          resident->occupancy->used.count(keys) < keys.count())
         continue;
       const BlockGrid<3>::Field& field = resident->grid.fields[0];
       const int planeBytes = blockSize * bytesOf(field.type);

@@ -17,6 +17,7 @@ struct Resident {
     ArrayRef array;
     int firstComponent;
     Index3 origin; ///< Where its tuple 0 lies in the grid.
+    Index3 axes; ///< As its patch had them. Strides do not tell them where it is one sample thick.
   };
 
   BlockGrid<3> grid;

@@ -105,7 +105,7 @@ void contour() {
            }));
   };
   time("contour", [] { return makeGyroid(); });
-  time("levels", [] { return makeLevels(true); });
+  time("levels", [] { return makeLevels(true, 64); });
 }
 
 } // namespace eddyline::benchmark

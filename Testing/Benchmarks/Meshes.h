@@ -54,15 +54,17 @@ inline vtkSmartPointer<vtkImageData> makeGyroid() {
   return image;
 }
 
-/// The gyroid on three levels of 256 cubed cells, each in 64 patches and over the middle of the
-/// last.
-inline vtkSmartPointer<vtkOverlappingAMR> makeLevels(bool onCells) {
+/// The gyroid on three levels of 256 cubed cells, each over the middle of the last, in cubic
+/// patches.
+inline vtkSmartPointer<vtkOverlappingAMR> makeLevels(bool onCells, int edge) {
+  const Extent3 tiles = Extent3::ofSize(Index3::filled(256 / edge));
+  const auto count = static_cast<int>(tiles.count());
   auto amr = vtkSmartPointer<vtkOverlappingAMR>::New();
   const double zero[3] = {};
 #if VTK_MINOR_VERSION >= 6
-  amr->Initialize(std::vector<unsigned>(3, 64));
+  amr->Initialize(std::vector<unsigned>(3, count));
 #else
-  amr->Initialize(3, std::vector(3, 64).data());
+  amr->Initialize(3, std::vector(3, count).data());
 #endif
   amr->SetOrigin(zero);
   int sizes[] = {2, 2, 2};
@@ -70,9 +72,9 @@ inline vtkSmartPointer<vtkOverlappingAMR> makeLevels(bool onCells) {
   for (int level = 0; level < 3; ++level) {
     const double h = 1.0 / (256 << level), spacing[] = {h, h, h};
     amr->SetSpacing(level, spacing);
-    for (int number = 0; number < 64; ++number) {
-      const Extent3 cells = Extent3::at(Extent3::ofSize(Index3::filled(4)).point(number))
-                                .refine(Index3::filled(64))
+    for (int number = 0; number < count; ++number) {
+      const Extent3 cells = Extent3::at(tiles.point(number))
+                                .refine(Index3::filled(edge))
                                 .shift(Index3::filled((128 << level) - 128));
       const vtkNew<vtkUniformGrid> patch;
       patch->SetOrigin(cells.lo[0] * h, cells.lo[1] * h, cells.lo[2] * h);

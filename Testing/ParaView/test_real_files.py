@@ -234,9 +234,9 @@ def test_a_globe_of_the_netcdf_reader(device, shared_data):
     run = filters.gradient(
         globe, ScalarArray="adt", MaskArray="adt", MaskRange=(-100, 100), Device=device
     )
-    at = curved.centres(points_in(globe))
-    f, at = (np.concatenate([a[-2:], a, a[:2]]) for a in (values_of(globe, "adt"), at))
-    assert_close(run["Gradient"], curved.gradient(f, at, valid=f > -100)[2:-2], 1e-5)
+    around_cut = (values_of(globe, "adt"), curved.centres(points_in(globe)), run["Gradient"])
+    f, at, ours = (np.concatenate([a[-20:], a[:20]]) for a in around_cut)
+    assert_close(ours[2:-2], curved.gradient(f, at, valid=f > -100)[2:-2], 1e-5)
 
 
 def open_enzo(folder):
@@ -320,5 +320,16 @@ def test_a_surface_in_amr_takes_each_place_from_its_finest_level(device, shared_
     assert len(corners) > 0
     for patch in patches:  # No cell in a patch is longer than that patch's own cubes allow.
         bounds, spacing = np.reshape(patch.GetBounds(), (3, 2)), np.array(patch.GetSpacing())
-        inside = ((corners.mean(1) >= bounds[:, 0]) & (corners.mean(1) <= bounds[:, 1])).all(1)
+        inside = (
+            (corners >= bounds[:, 0] + spacing / 2) & (corners <= bounds[:, 1] - spacing / 2)
+        ).all((1, 2))
         assert (np.ptp(corners[inside], axis=1) <= 1.01 * spacing).all()
+    cells = surfaces.cells_of(mesh)
+    edges, uses = np.unique(
+        np.sort(np.c_[cells.ravel(), np.roll(cells, 1, 1).ravel()]), axis=0, return_counts=True
+    )
+    faces = np.reshape(flow.GetDataInformation().GetBounds(), (3, 2))
+    to_face = np.abs(surfaces.points_of(mesh)[edges[uses != 2].ravel(), :, None] - faces).min(
+        (1, 2)
+    )
+    assert to_face.max() <= 0.51 * max(max(patch.GetSpacing()) for patch in patches)

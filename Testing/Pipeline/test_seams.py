@@ -137,12 +137,17 @@ def test_the_cut_of_an_o_grid_is_like_any_other_place(device, cells, overlap):
     assert_close(*results, 1e-11)
 
 
+def c_grid(thickness):
+    """Its trailing edge is at i = 10 and 30."""
+    s, t, z = positions(np.linspace(-2, 2, 41), np.linspace(0, 1, 11), np.linspace(0, 1, 5))
+    plane = (s + 1j * (t + thickness * np.maximum(1 - s * s, 0) ** 2)) ** 2
+    return np.stack([plane.real, plane.imag, z], -1)
+
+
 @pytest.mark.parametrize("cells", [False, True])
 @pytest.mark.parametrize("thickness", [0, 0.3])
 def test_a_c_grid_is_joined_along_its_wake_alone(device, cells, thickness):
-    s, t, z = positions(np.linspace(-2, 2, 41), np.linspace(0, 1, 11), np.linspace(0, 1, 5))
-    plane = (s + 1j * (t + thickness * np.maximum(1 - s * s, 0) ** 2)) ** 2
-    points = np.stack([plane.real, plane.imag, z], -1)
+    points = c_grid(thickness)
     f = np.random.default_rng(0).normal(size=(centres(points) if cells else points).shape[:3])
     if not cells:
         f[:, 0] += f[::-1, 0]
@@ -154,6 +159,25 @@ def test_a_c_grid_is_joined_along_its_wake_alone(device, cells, thickness):
         -1 if cells else 20
     )  # At the fold of a flat plate, a point meets itself.
     assert_close(mean[away, 0], expected[away], 1e-14)
+
+
+@pytest.mark.parametrize("cells", [False, True])
+@pytest.mark.parametrize("cut", [7, 10, 12])
+def test_a_c_grid_may_be_split_at_its_trailing_edge(device, cells, cut):
+    points = c_grid(0.3)
+    f = wave(centres(points) if cells else points)[0]
+    ends = [(0, cut), (cut, 40 - cut), (40 - cut, 40)]
+    blocks = [curved(points[a : b + 1], cells, f=f[a : b + (not cells)]) for a, b in ends]
+    trees = (curved(points, cells, f=f), group(*blocks))
+    for apply, name, more in [
+        (gradient, "Laplacian", {"ComputeLaplacian": True}),
+        (smooth, "Smoothed", {}),
+    ]:
+        whole, parts = (apply(data, Device=device, **more) for data in trees)
+        for (a, b), values in zip(ends, parts.per_leaf(name)):
+            assert_same(values, whole[name][a : b + (not cells)])
+    whole, parts = (contour(data, Device=device, Isosurfaces=[0.9]).output for data in trees)
+    assert parts.GetNumberOfCells() == whole.GetNumberOfCells() > 0
 
 
 @pytest.mark.parametrize(("miss", "joins"), [(0.008, True), (0.02, False)])
@@ -202,6 +226,12 @@ def test_the_poles_of_a_globe_are_no_seams(device, dtype, radii):
     assert run.report["samples"] == run.report["valid_samples"] == 360 * 61 * len(radii)
     expected = [1, 0, 0] - points * points[..., [0]] * (len(radii) == 1)
     assert_close(run["Gradient"], expected, 1e-9 if len(radii) > 1 else 0.06)
+
+
+def test_a_pile_of_blocks_is_refused():
+    block = curved(warped(4, 4, 4), f=np.ones((4, 4, 4)))
+    assert gradient(group(*[block] * 8)).report["samples"] == 64
+    assert "More than 64 curvilinear" in gradient(group(*[block] * 500), fails=True).errors[0]
 
 
 def test_two_runs_on_one_grid_stay_apart(device):

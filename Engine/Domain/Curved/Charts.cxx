@@ -27,33 +27,63 @@ void addWithCopies(const std::vector<Chart>& charts, const ChartPart& first, Par
     }
 }
 
-/// Fills one of the 26 regions around the patch from those that are nearer to it.
-void fill(const std::vector<Chart>& charts, const Extent3& region, Index3 way,
-          std::array<Parts, 27>& all) {
-  Parts& parts = all[fullNeighbourNumber(way)];
+/// What grid lines along one axis reach of a region.
+struct Path {
+  Parts parts;
+  Boxes lines; ///< Where such lines start, and as far as the region goes.
+};
+
+Path follow(const std::vector<Chart>& charts, const Extent3& region, int axis, int way,
+            const Parts& from) {
+  Path path;
   Boxes claimed;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (way[axis] == 0)
-      continue;
-    const auto goOn = [&](ChartPart part) {
-      Extent3 ahead = part.box;
-      if (way[axis] > 0)
-        ahead.lo[axis] = std::exchange(ahead.hi[axis], region.hi[axis]);
-      else
-        ahead.hi[axis] = std::exchange(ahead.lo[axis], region.lo[axis]);
-      if (!region.contains(ahead))
-        return;
-      for (const Extent3& box :
-           without(ahead.intersect(part.toChart(charts[part.patch].extent)), claimed)) {
-        part.box = claimed.emplace_back(box);
-        addWithCopies(charts, part, parts);
+  const auto goOn = [&](ChartPart part) {
+    Extent3 ahead = part.box;
+    if (way > 0)
+      ahead.lo[axis] = std::exchange(ahead.hi[axis], region.hi[axis]);
+    else
+      ahead.hi[axis] = std::exchange(ahead.lo[axis], region.lo[axis]);
+    if (!region.contains(ahead))
+      return Extent3{};
+    for (const Extent3& box :
+         without(ahead.intersect(part.toChart(charts[part.patch].extent)), claimed)) {
+      part.box = claimed.emplace_back(box);
+      addWithCopies(charts, part, path.parts);
+    }
+    return ahead;
+  };
+  for (const ChartPart& part : from)
+    path.lines.push_back(goOn(part));
+  for (std::size_t next = 0; next < path.parts.size(); ++next)
+    goOn(path.parts[next]);
+  return path;
+}
+
+/// Fills one of the 26 regions around the patch from those that are nearer to it.
+void fill(const std::vector<Chart>& charts, const Extent3& region, Index3 way, bool closesCorners,
+          std::array<Parts, 27>& all) {
+  std::vector<Path> paths;
+  for (int axis = 0; axis < 3; ++axis)
+    if (way[axis] != 0)
+      paths.push_back(follow(charts, region, axis, way[axis],
+                             all[fullNeighbourNumber(way - Index3::along(axis, way[axis]))]));
+  Boxes earlier;
+  for (const Path& path : paths) {
+    for (ChartPart part : path.parts) {
+      Boxes lost = earlier;
+      for (const Path& other : paths) {
+        Boxes agreed;
+        for (const ChartPart& theirs : other.parts)
+          if (closesCorners || (theirs.patch == part.patch && theirs.toChart == part.toChart))
+            agreed.push_back(theirs.box);
+        for (const Extent3& lines : other.lines)
+          for (const Extent3& box : without(lines.intersect(part.box), agreed))
+            lost.push_back(box);
       }
-    };
-    std::size_t next = parts.size();
-    for (const ChartPart& part : all[fullNeighbourNumber(way - Index3::along(axis, way[axis]))])
-      goOn(part);
-    for (; next < parts.size(); ++next)
-      goOn(parts[next]);
+      for (const Extent3& box : without(part.box, lost))
+        all[fullNeighbourNumber(way)].emplace_back(part).box = box;
+    }
+    earlier.insert(earlier.end(), path.lines.begin(), path.lines.end());
   }
 }
 
@@ -100,7 +130,8 @@ void addOrdered(ChartPart part, Parts& parts) {
 
 } // namespace
 
-std::vector<ChartPart> unfold(const std::vector<Chart>& charts, int patch, Index3 reach) {
+std::vector<ChartPart> unfold(const std::vector<Chart>& charts, int patch, Index3 reach,
+                              bool closesCorners) {
   const Extent3 own = charts[patch].extent;
   std::array<Parts, 27> regions;
   addWithCopies(charts, {patch, {}, {}, {}, own}, regions[fullNeighbourNumber(Index3{})]);
@@ -114,7 +145,7 @@ std::vector<ChartPart> unfold(const std::vector<Chart>& charts, int patch, Index
           region.hi[axis] = region.lo[axis] + reach[axis];
         }
       if (std::count(way.at, way.at + 3, 0) == 3 - outside && !region.empty())
-        fill(charts, region, way, regions);
+        fill(charts, region, way, closesCorners, regions);
     }
 
   Parts all, ordered;

@@ -54,7 +54,10 @@ struct ChartPart {
 /// those of a first periodic end before those of a last, and otherwise in the order of the tree.
 ///
 /// Grid lines go straight on through seams. What lies beyond an edge or a corner is reached through
-/// a face: where several ways lead to different patches, through the first.
-std::vector<ChartPart> unfold(const std::vector<Chart>& charts, int patch, Index3 reach);
+/// a face, and left out if the way through another face ends at a wall. If that way leads
+/// elsewhere, as where three blocks meet, it is left out too, unless it `closesCorners` for a
+/// surface.
+std::vector<ChartPart> unfold(const std::vector<Chart>& charts, int patch, Index3 reach,
+                              bool closesCorners = false);
 
 } // namespace eddyline

@@ -26,7 +26,8 @@ Index3 extendsAlong(const PatchGeometry& patch) {
 } // namespace
 
 CurvedPatches::CurvedPatches(Communicator& ranks, const std::vector<Leaf>& leaves,
-                             const DomainOptions& options, AtlasCache& atlases, int threads) {
+                             const DomainOptions& options, AtlasCache& atlases, int threads)
+    : forSurface_(options.forSurface) {
   const bool any = std::any_of(leaves.begin(), leaves.end(),
                                [](const Leaf& leaf) { return !leaf.positions.empty(); });
   if (!ranks.combine(any, std::logical_or<>{}))
@@ -153,7 +154,7 @@ std::vector<HaloEntry> CurvedPatches::planHalo(const GridInput& grid,
   const Index3 thick = store.geometry()[number].thick,
                layers = placed.toGrid.inverse().reorder(grid.toGrid(reach));
   std::vector<HaloEntry> entries;
-  for (const ChartPart& part : unfold(charts(), number, layers + layers))
+  for (const ChartPart& part : unfold(charts(), number, layers + layers, forSurface_))
     if (const Extent3 box = inSamples(part.box, thick); !box.empty()) {
       const IndexTransform toChart = inSamples(part.toChart, thick), home = homeOf(part.patch);
       entries.push_back({{part.patch, toChart.inverse()(box)},

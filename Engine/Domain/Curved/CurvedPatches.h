@@ -35,6 +35,7 @@ private:
   void shape(Lattice& lattice, const PatchGeometry& patch) const;
   std::int64_t yieldToEarlier(Lattice& lattice, const Leaf& leaf, PatchStore& store) const;
 
+  bool forSurface_;
   std::shared_ptr<const Atlas> atlas_;
   std::vector<std::vector<ArrayRef>> positions_;
   std::vector<Chart> fewerSeams_;

@@ -11,6 +11,8 @@ namespace {
 constexpr Index3 tileSize{{16, 8, 8}};
 /// Within a face's rim, so many cells are probed along each axis.
 constexpr int innerProbes = 16;
+/// Each pair of them would be a seam.
+constexpr int mostPiled = 64;
 
 struct ByPlace {
   bool operator()(const Seam& x, const Seam& y) const {
@@ -163,6 +165,7 @@ std::vector<Seam> SeamSearch::propose(const std::vector<Probe>& probes) const {
                probe.point + Vector<double>{{reach, reach, reach}}};
   };
   const BoxTree tree(probes, boxOf);
+  std::vector<std::atomic<int>> fitting(probes.size());
   std::vector<std::set<Seam, ByPlace>> found(threads_);
   parallelForSeats(
       threads_, static_cast<std::int64_t>(tiles_.size()), [&](std::int64_t i, int seat) {
@@ -189,6 +192,10 @@ std::vector<Seam> SeamSearch::propose(const std::vector<Probe>& probes) const {
                     Index3::generate([&](int axis) { return 1 - 2 * (flips >> axis & 1); });
                 if (!probe.fits(tolerance, patch, there, turn))
                   continue;
+                if (++fitting[number] > mostPiled)
+                  fail("More than ", mostPiled,
+                       " curvilinear blocks lie on top of each other. Extract some, or turn "
+                       "JoinPatches off.");
                 const Seam seam{probe.face.patch,
                                 tile.patch,
                                 {probe.at - turn(there), turn.axes, turn.signs},

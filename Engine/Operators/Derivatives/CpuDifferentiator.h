@@ -57,11 +57,17 @@ private:
     };
     if (full(block_.star.centre) && full(block_.star.lower[Axis]) && full(block_.star.upper[Axis]))
       return;
-    for (int offset = 0; offset < size; offset += width)
+    const Extent3 all = Shape::extentOf(block_.args.topology.keys[block_.star.centre]);
+    const Extent3 wanted =
+        (block_.stencil.ownOnly ? all.intersect(block_.lattice->samples) : all).shift(-all.lo);
+    wanted.lineStarts().forEach([&](Index3 first) {
+      const int offset = Shape::offsetOf(first) - first[0];
       for (std::uint32_t bits =
-               validity().template edgesOfRow<Axis, Axis>(offset, block_.stencil.rule.radius());
+               validity().template edgesOfRow<Axis, Axis>(offset, block_.stencil.rule.radius()) &
+               ((1U << wanted.hi[0]) - (1U << first[0]));
            bits != 0; bits &= bits - 1)
         edges_[Axis][edgeCounts_[Axis]++] = static_cast<std::uint16_t>(offset + lowestBit(bits));
+    });
   }
 
   /// Hardware prefetchers stop at each page, and do not foresee the jumps between layers of blocks.

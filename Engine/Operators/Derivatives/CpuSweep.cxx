@@ -99,8 +99,10 @@ public:
       }
       any = sum;
     });
+    const Index3 key = block.args.topology.keys[block.star.centre];
     for (int s = 0; s < Shape::size && any != 0; ++s)
-      if (irregular[s] != 0 && block.valid()[{block.star.centre, s}])
+      if (irregular[s] != 0 && block.valid()[{block.star.centre, s}] &&
+          (!block.stencil.ownOnly || block.lattice->samples.contains(Shape::sampleAt(key, s))))
         mended_.emplace_back(block.args, block.stencil, Slot{block.star.centre, s});
   }
 

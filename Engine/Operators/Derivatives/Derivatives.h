@@ -46,6 +46,7 @@ struct DerivativeStencil {
   /// Whether it is one lattice, uniform or not, whose axes lie along x, y and z in that order.
   bool upright, stretched;
   bool countsDegenerate; ///< Of a program's stages, one does.
+  bool ownOnly;          ///< Whether its outputs matter only among the lattice's `samples`.
   PlainGrid<float> plainInFloat;
   PlainGrid<double> plainInDouble;
 

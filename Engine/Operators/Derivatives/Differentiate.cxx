@@ -104,6 +104,8 @@ void Differentiate::write(Program& program, bool asResults) const {
   const DerivativeStencil common = addWeights(rule, program);
   const auto addSweep = [&](auto stencil, int degree, int input, const std::vector<int>& outputs) {
     stencil.countsDegenerate = program.stages.empty();
+    stencil.ownOnly = program.grid.curved &&
+                      program.fields[*std::max_element(outputs.begin(), outputs.end())].result >= 0;
     program.addSweep(stencil, program.grid.toGrid(Index3::filled(rule.reach(degree))), input,
                      outputs);
   };

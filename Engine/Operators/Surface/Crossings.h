@@ -72,7 +72,7 @@ struct Crossings {
   const std::int64_t* firstCell;
 
   /// The sample `by` from the first of a row, at most one block away.
-  EDDYLINE_HD Slot from(std::int64_t row, Index3 by) const {
+  __attribute__((always_inline)) EDDYLINE_HD Slot from(std::int64_t row, Index3 by) const {
     const Index3 at = Shape::local(static_cast<int>(row % rowsPerBlock) * width) + by;
     return {near[row / rowsPerBlock * fullNeighbours<3> + fullNeighbourNumber(Shape::keyOf(at))],
             Shape::offsetOf(at)};

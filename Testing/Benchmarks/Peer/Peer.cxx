@@ -91,12 +91,13 @@ void contour() {
   record("vtk_contour_triangles", static_cast<double>(edges->GetOutput()->GetNumberOfPolys()));
 }
 
-/// It gets the field at the points, which is all that it contours. It is slow enough for one run,
-/// and keeps its mesh between the levels for the next isovalue.
+/// It gets the field at the points, which is all that it contours, and each level as one patch,
+/// which is much faster for it. One run is enough. It keeps its mesh between the levels for the
+/// next isovalue.
 void levels() {
 #if VTK_MINOR_VERSION >= 7
   const vtkNew<vtkAMRContourFilter> filter;
-  filter->SetInputDataObject(makeLevels(false));
+  filter->SetInputDataObject(makeLevels(false, 256));
   filter->ComputeNormalsOn();
   filter->SetValue(0, 0);
   record("vtk_levels_ms", milliseconds([&] { filter->Update(); }));
