@@ -200,7 +200,7 @@ class Grid:
             array.name, array.tuples = _call.encode(source.name), math.prod(size.values())
             array.components = source.values.size // array.tuples
         if self.points is not None:
-            arrays[-1] = (b"points", math.prod(size.values()), 3, lib.POINTS)
+            arrays[-1] = lib.Array(b"points", math.prod(size.values()), 3, lib.POINTS)
             _point_to(arrays[-1], self.points, self._space + "c")
         extent = tuple(end for axis in "xyz" for end in (0, size[axis] - 1))
         grid = lib.Grid(extent, self.origin, self.spacing, self.direction, 1, len(arrays), arrays)

@@ -140,8 +140,8 @@ def test_curvilinear_blocks_join_over_ranks(device, seed):
     assert run.report["valid_samples"] == whole.report["valid_samples"]
 
     part, mesh = (
-        surface(tree, **settings).output,
-        surface(split.whole, Controller=None, **settings).output,
+        surface(tree, IsovalueMode=2, **settings).output,
+        surface(split.whole, Controller=None, IsovalueMode=2, **settings).output,
     )
     own, total = (
         numpy_to_vtk(np.array([part.GetNumberOfCells()], float), deep=True),

@@ -71,8 +71,9 @@ def test_a_curvilinear_grid(convert):
     curl = eddyline.vortex(grid, velocity="u")["Vorticity"]
     assert_near(on_host(curl), np.full(points.shape, -1.0), 1e-5)
     plane = eddyline.contour(grid, contour_by="f", isosurfaces=5.5)
-    for result in (curl, plane.cells):
-        assert_like(result, given)
+    for result in (curl, plane.cells):  # PyTorch takes pinned host memory for a device of its own.
+        assert type(result) is type(given)
+        assert (result.__dlpack_device__()[0] == 2) == (given.__dlpack_device__()[0] == 2)
     assert_near(on_host(plane.points)[:, 0], np.full(SHAPE[1] * SHAPE[2], 5.5), 1e-6)
 
 

@@ -186,7 +186,7 @@ __device__ __forceinline__ void differentiate(const DerivativeStencil& stencil,
 }
 
 /// Calls `edge(block, offset, validity)` for every sample, also if it is invalid. That is slower
-/// than differentiate(), but still far ahead of the bus, and compiles in a fraction of the time.
+/// than differentiate(), but still ahead of the bus, and compiles in a fraction of the time.
 template <class Shape, class Real, class Edge>
 __device__ __forceinline__ void differentiateEach(const DerivativeStencil& stencil,
                                                   const StageArgs& args, Edge edge) {
