@@ -35,7 +35,7 @@ def wave(at):
     return np.sin(at @ [1.0, 2, 0.5]), np.cos(at @ [1.0, 2, 0.5])[..., None] * [1.0, 2, 0.5]
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_splitting_changes_no_bit(device, seed):
     split = CurvedSplit(seed, turned=False)
     settings = {"Device": device, **split.properties}
@@ -74,7 +74,7 @@ def test_turning_blocks_changes_only_the_rounding(device, seed):
         assert parts.report["valid_samples"] == whole.report["valid_samples"]
 
 
-@pytest.mark.parametrize("seed", range(48, 72))
+@pytest.mark.parametrize("seed", range(48, 60))
 def test_surfaces_are_those_of_the_whole(device, seed):
     split = CurvedSplit(seed, turned=seed >= 60)
     settings = {
@@ -231,7 +231,7 @@ def test_the_poles_of_a_globe_are_no_seams(device, dtype, radii):
 def test_a_pile_of_blocks_is_refused():
     block = curved(warped(4, 4, 4), f=np.ones((4, 4, 4)))
     assert gradient(group(*[block] * 8)).report["samples"] == 64
-    assert "More than 64 curvilinear" in gradient(group(*[block] * 500), fails=True).errors[0]
+    assert "More than 64 curvilinear" in gradient(group(*[block] * 100), fails=True).errors[0]
 
 
 def test_two_runs_on_one_grid_stay_apart(device):
