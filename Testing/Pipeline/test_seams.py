@@ -74,7 +74,7 @@ def test_turning_blocks_changes_only_the_rounding(device, seed):
         assert parts.report["valid_samples"] == whole.report["valid_samples"]
 
 
-@pytest.mark.parametrize("seed", range(48, 60))
+@pytest.mark.parametrize("seed", range(48, 72))
 def test_surfaces_are_those_of_the_whole(device, seed):
     split = CurvedSplit(seed, turned=seed >= 60)
     settings = {
