@@ -24,26 +24,45 @@ add_library(EddylineEngine SHARED
   Domain/Levels.cxx
   Domain/Mapping.cxx
   Domain/MergedAxis.cxx
+  Domain/OneBlock.cxx
   Domain/PatchGeometry.cxx
   Domain/PatchStore.cxx
   Domain/Samples.cxx
   Front/ArrayCatalog.cxx
+  Front/ArrayFilters.cxx
   Front/Dataset.cxx
   Front/Filter.cxx
-  Front/Filters.cxx
   Front/Leaves.cxx
   Front/Loans.cxx
+  Front/Product.cxx
+  Front/ProductFilters.cxx
   Front/Properties.cxx
   Interface/Call.cxx
   Interface/Interface.cxx
+  Operators/Average/Average.cxx
+  Operators/Average/Bins.cxx
+  Operators/Average/OnCpu.cxx
+  Operators/Calculator/Assembler.cxx
+  Operators/Calculator/Calculator.cxx
+  Operators/Calculator/CpuSweep.cxx
+  Operators/Calculator/Functions.cxx
+  Operators/Calculator/Graph.cxx
+  Operators/Calculator/Parser.cxx
+  Operators/Calculator/Tokens.cxx
   Operators/Derivatives/CpuPlanes.cxx
   Operators/Derivatives/CpuSweep.cxx
   Operators/Derivatives/Differentiate.cxx
+  Operators/Derivatives/Gamma.cxx
+  Operators/Derivatives/OnCpu.cxx
   Operators/Derivatives/Weights.cxx
   Operators/FillGaps/FillGaps.cxx
   Operators/FillGaps/Nearness.cxx
   Operators/FillGaps/OnCpu.cxx
+  Operators/Ftle/Ftle.cxx
+  Operators/Ftle/OnCpu.cxx
+  Operators/Ftle/Seeds.cxx
   Operators/Smooth/CpuSweep.cxx
+  Operators/Smooth/OnCpu.cxx
   Operators/Smooth/Smooth.cxx
   Operators/Surface/CaseTable.cxx
   Operators/Surface/Contour.cxx
@@ -54,6 +73,9 @@ add_library(EddylineEngine SHARED
   Operators/Surface/VolumeFraction.cxx
   Operators/Surface/VortexSurface.cxx
   Operators/Surface/Weld.cxx
+  Operators/Table/Links.cxx
+  Operators/Table/OnCpu.cxx
+  Operators/Table/VortexTable.cxx
   Plan/BlockSet.cxx
   Plan/LoadBatch.cxx
   Plan/MemoryPlan.cxx
@@ -114,12 +136,18 @@ if(EDDYLINE_HAS_CUDA)
     Gpu/Load.cu
     Gpu/Pipeline.cu
     Gpu/Store.cu
+    Operators/Average/OnGpu.cu
+    Operators/Calculator/GpuSweep.cu
     Operators/Derivatives/GpuGradient.cu
     Operators/Derivatives/GpuInPlace.cu
     Operators/Derivatives/GpuVortex.cu
+    Operators/Derivatives/OnGpu.cu
     Operators/FillGaps/OnGpu.cu
+    Operators/Ftle/OnGpu.cu
     Operators/Smooth/GpuSweep.cu
-    Operators/Surface/OnGpu.cu)
+    Operators/Smooth/OnGpu.cu
+    Operators/Surface/OnGpu.cu
+    Operators/Table/OnGpu.cu)
   target_compile_definitions(EddylineEngine PUBLIC EDDYLINE_HAS_CUDA)
   set_target_properties(EddylineEngine PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
 else()

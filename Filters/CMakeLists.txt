@@ -1,9 +1,10 @@
 vtk_module_add_module(Eddyline::Filters
-  CLASSES vtkEddylineContour vtkEddylineDerivativeFilter vtkEddylineFillGaps vtkEddylineFilter
-    vtkEddylineGradient vtkEddylineReader vtkEddylineSmooth vtkEddylineVelocityFilter
-    vtkEddylineVortex vtkEddylineVortexSurface
+  CLASSES vtkEddylineAverage vtkEddylineCalculator vtkEddylineContour vtkEddylineCriterionFilter
+    vtkEddylineDerivativeFilter vtkEddylineFillGaps vtkEddylineFilter vtkEddylineFlowFilter
+    vtkEddylineFTLE vtkEddylineGradient vtkEddylineReader vtkEddylineSmooth
+    vtkEddylineVelocityFilter vtkEddylineVortex vtkEddylineVortexSurface vtkEddylineVortexTable
   SOURCES ControllerRanks.cxx CubeCases.cxx DataVersion.cxx DatasetAdapter.cxx
-    Requests.cxx Trees.cxx WrapResult.cxx)
+    Requests.cxx Trees.cxx Upstream.cxx WrapResult.cxx)
 vtk_module_link(Eddyline::Filters PRIVATE Eddyline::Engine)
 get_target_property(filters Eddyline::Filters ALIASED_TARGET)
 target_precompile_headers(${filters} PRIVATE DatasetAdapter.h <vtkDataSet.h>)

@@ -1,6 +1,7 @@
 #include "Requests.h"
 
 #include "ControllerRanks.h"
+#include "Front/Filter.h"
 #include "Trees.h"
 #include "VtkVersions.h"
 
@@ -88,9 +89,11 @@ void AskUpstream(vtkInformation* input, vtkInformation* output, int ranks, const
   Reach layers = reach;
   for (int& samples : layers)
     samples += output->Get(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS());
-  // A curvilinear grid may meet itself anywhere.
+  // A curvilinear grid may meet itself anywhere, and an output that needs all may have other
+  // indices.
   if (vtkDataObject* data = vtkDataObject::GetData(output);
-      IsStructured(data, output) && !data->IsA("vtkStructuredGrid"))
+      IsStructured(data, output) && !data->IsA("vtkStructuredGrid") &&
+      *std::min_element(reach.begin(), reach.end()) < Filter::wholeAxis)
     input->Set(Pipeline::UPDATE_EXTENT(), PieceExtent(output, layers).data(), 6);
 }
 

@@ -1,13 +1,18 @@
 #include "WrapResult.h"
 
+#include "Front/Dataset.h"
 #include "Front/Loans.h"
 
 #include <vtkBitArray.h>
 #include <vtkCellArray.h>
 #include <vtkDataSetAttributes.h>
+#include <vtkImageData.h>
+#include <vtkInformation.h>
 #include <vtkPolyData.h>
 #include <vtkRectilinearGrid.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkStringArray.h>
+#include <vtkStructuredGrid.h>
 
 namespace eddyline {
 namespace {
@@ -54,11 +59,13 @@ vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result, bool holdsId
   return array;
 }
 
-void WrapProducts(const std::vector<Product>& products, vtkDataSet* output) {
+void WrapProducts(const std::vector<Product>& products, vtkDataObject* output) {
   std::map<Product::Role, vtkSmartPointer<vtkDataArray>> byRole;
   for (const Product& product : products) {
     const vtkSmartPointer<vtkAbstractArray> array = WrapProduct(product);
     byRole[product.role] = vtkDataArray::SafeDownCast(array);
+    if (product.role == Product::column)
+      output->GetAttributes(vtkDataObject::ROW)->AddArray(array);
     if (product.role > Product::fieldData) // The first roles have VTK's numbers.
       continue;
     const int number = output->GetAttributesAsFieldData(product.role)->AddArray(array);
@@ -72,13 +79,49 @@ void WrapProducts(const std::vector<Product>& products, vtkDataSet* output) {
     grid->SetYCoordinates(byRole[Product::yCoordinates]);
     grid->SetZCoordinates(byRole[Product::zCoordinates]);
   }
+  if (auto* points = vtkPointSet::SafeDownCast(output); points && byRole[Product::points]) {
+    points->SetPoints(vtkNew<vtkPoints>());
+    points->GetPoints()->SetData(byRole[Product::points]);
+  }
   if (auto* surface = vtkPolyData::SafeDownCast(output); surface && byRole[Product::points]) {
-    surface->SetPoints(vtkNew<vtkPoints>());
-    surface->GetPoints()->SetData(byRole[Product::points]);
     surface->SetPolys(vtkNew<vtkCellArray>());
     surface->GetPolys()->SetData(byRole[Product::triangleOffsets], byRole[Product::triangles]);
     surface->SetLines(vtkNew<vtkCellArray>());
     surface->GetLines()->SetData(byRole[Product::lineOffsets], byRole[Product::lines]);
+  }
+}
+
+vtkDataObject* MakeGrid(ResultGrid::Kind kind, vtkInformation* output) {
+  const auto grid = vtk::TakeSmartPointer<vtkDataObject>(
+      kind == ResultGrid::image         ? static_cast<vtkDataObject*>(vtkImageData::New())
+      : kind == ResultGrid::rectilinear ? static_cast<vtkDataObject*>(vtkRectilinearGrid::New())
+                                        : vtkStructuredGrid::New());
+  if (vtkDataObject* old = vtkDataObject::GetData(output);
+      !old || old->GetDataObjectType() != grid->GetDataObjectType())
+    output->Set(vtkDataObject::DATA_OBJECT(), grid);
+  return vtkDataObject::GetData(output);
+}
+
+void AnnouncePlace(const Leaf& place, vtkInformation* output) {
+  output->Set(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT(), endsOf(place.points).data(), 6);
+  if (!vtkImageData::GetData(output))
+    return;
+  output->Set(vtkDataObject::ORIGIN(), place.origin.at, 3);
+  output->Set(vtkDataObject::SPACING(), place.spacing.at, 3);
+  output->Set(vtkDataObject::DIRECTION(), directionOf(place).data(), 9);
+}
+
+void SetPlace(const Leaf& place, vtkDataObject* grid) {
+  std::array<int, 6> extent = endsOf(place.points);
+  if (auto* image = vtkImageData::SafeDownCast(grid)) {
+    image->SetExtent(extent.data());
+    image->SetOrigin(place.origin.at);
+    image->SetSpacing(place.spacing.at);
+    image->SetDirectionMatrix(directionOf(place).data());
+  } else if (auto* rectilinear = vtkRectilinearGrid::SafeDownCast(grid)) {
+    rectilinear->SetExtent(extent.data());
+  } else {
+    vtkStructuredGrid::SafeDownCast(grid)->SetExtent(extent.data());
   }
 }
 

@@ -6,12 +6,22 @@
 #include <vtkDataArray.h>
 #include <vtkSmartPointer.h>
 
-class vtkDataSet;
+class vtkDataObject;
+class vtkInformation;
 
 namespace eddyline {
 
 vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result, bool holdsIds = false);
 
-void WrapProducts(const std::vector<Product>& products, vtkDataSet* output);
+void WrapProducts(const std::vector<Product>& products, vtkDataObject* output);
+
+/// Gives an output a grid of that kind, unless it has one, and returns that.
+vtkDataObject* MakeGrid(ResultGrid::Kind kind, vtkInformation* output);
+
+/// Tells the pipeline the extent of an output's grid, and if it is an image, its geometry.
+void AnnouncePlace(const Leaf& place, vtkInformation* output);
+
+/// Gives a grid those.
+void SetPlace(const Leaf& place, vtkDataObject* grid);
 
 } // namespace eddyline

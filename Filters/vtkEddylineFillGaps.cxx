@@ -13,6 +13,9 @@ void vtkEddylineFillGaps::Describe(eddyline::Properties& properties) {
   this->DescribeArray(properties, "GapArray", GapArrayIndex);
   properties.set("GapRange", this->GapRange);
   properties.set("MaximumDistance", this->MaximumDistance);
+  properties.set("DetectOutliers", this->DetectOutliers);
+  properties.set("OutlierThreshold", this->OutlierThreshold);
+  properties.set("OutlierNoise", this->OutlierNoise);
   properties.set("Tolerance", this->Tolerance);
   properties.set("ResultArrayName", this->ResultArrayName);
 }

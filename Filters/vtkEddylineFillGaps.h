@@ -31,6 +31,17 @@ public:
   vtkSetStdStringFromCharMacro(ResultArrayName);
   vtkGetCharFromStdStringMacro(ResultArrayName);
 
+  /// Makes gaps of the samples that fail the normalised median test.
+  vtkSetMacro(DetectOutliers, bool);
+  vtkGetMacro(DetectOutliers, bool);
+  vtkBooleanMacro(DetectOutliers, bool);
+
+  vtkSetMacro(OutlierThreshold, double);
+  vtkGetMacro(OutlierThreshold, double);
+
+  vtkSetMacro(OutlierNoise, double);
+  vtkGetMacro(OutlierNoise, double);
+
 protected:
   vtkEddylineFillGaps() = default;
 
@@ -45,6 +56,9 @@ private:
   int MaximumDistance = 0;
   double Tolerance = 1e-5;
   std::string ResultArrayName = "Filled";
+  bool DetectOutliers = false;
+  double OutlierThreshold = 2;
+  double OutlierNoise = 0.1;
 };
 
 #endif

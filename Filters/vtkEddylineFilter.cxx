@@ -7,6 +7,7 @@
 #include "Front/Filter.h"
 #include "Requests.h"
 #include "Trees.h"
+#include "Upstream.h"
 #include "WrapResult.h"
 
 #include <vtkDataSet.h>
@@ -17,6 +18,14 @@
 #include <vtkInformationVector.h>
 #include <vtkMultiProcessController.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
+
+namespace {
+
+vtkInformation* AskedOutput(vtkInformation* pass, vtkInformationVector* outputs) {
+  return outputs->GetInformationObject(std::max(pass->Get(vtkExecutive::FROM_OUTPUT_PORT()), 0));
+}
+
+} // namespace
 
 vtkEddylineFilter::vtkEddylineFilter()
     : MaskRange{1, std::numeric_limits<double>::max()},
@@ -87,31 +96,112 @@ void vtkEddylineFilter::SetInputDataObject(int port, vtkDataObject* data) {
     this->OwnProducerTime = this->GetInputAlgorithm()->vtkObject::GetMTime();
 }
 
-void vtkEddylineFilter::Execute(eddyline::Communicator& ranks, vtkDataObject* input,
-                                vtkDataObject* output) {
+std::unique_ptr<eddyline::Filter> vtkEddylineFilter::TryToMakeFilter() {
+  try {
+    return this->MakeFilter();
+  } catch (const eddyline::Error&) {
+    return nullptr;
+  }
+}
+
+eddyline::Outcome vtkEddylineFilter::Run(const eddyline::Filter& filter,
+                                         eddyline::Communicator& ranks, vtkDataObject* copy,
+                                         bool shapeOnly) {
+  vtkDataObject* input = this->GetInputDataObject(0, 0);
   vtkAlgorithm* producer = this->GetInputAlgorithm();
   eddyline::CheckDepth(input);
   const vtkMTimeType lastChange = eddyline::LastChange(
       input, producer->vtkObject::GetMTime() == this->OwnProducerTime ? nullptr : producer);
-  const std::unique_ptr<eddyline::Filter> filter = this->MakeFilter();
   const eddyline::NodeShare node(ranks);
-  if (filter->passesInputOn())
-    eddyline::CopyTree(input, output, node.threads);
-  const eddyline::DatasetAdapter data(filter->passesInputOn() ? output : input, lastChange);
-
+  vtkSmartPointer<vtkDataObject> kept = copy;
+  if (!copy &&
+      filter.timing() != eddyline::Filter::oneStep) // Other steps will take the input's place.
+    kept.TakeReference(input->NewInstance());
+  if (kept)
+    eddyline::CopyTree(input, kept, node.threads);
+  eddyline::DatasetAdapter data(kept ? kept.Get() : input, lastChange);
+  data.time = eddyline::TimeOfInput(this);
   const auto progress = [this](double share) {
     this->UpdateProgress(share);
     if (this->CheckAbort())
       eddyline::fail(eddyline::abortedMessage);
   };
-  const eddyline::Outcome outcome = filter->execute(
-      {*this->Engine, ranks, node, progress, {}, &eddyline::CubeCasesOfVtk()}, data);
-  eddyline::WrapProducts(outcome.products, vtkDataSet::SafeDownCast(output));
+  eddyline::Outcome outcome = filter.execute({*this->Engine,
+                                              ranks,
+                                              node,
+                                              progress,
+                                              {},
+                                              &eddyline::CubeCasesOfVtk(),
+                                              eddyline::SeriesOfInput(this),
+                                              shapeOnly},
+                                             data);
+  if (copy)
+    eddyline::MarkPassedOn(copy, lastChange);
+  return outcome;
+}
+
+void vtkEddylineFilter::Execute(eddyline::Communicator& ranks, vtkInformationVector* outputs) {
+  const std::unique_ptr<eddyline::Filter> filter = this->MakeFilter();
+  vtkDataObject* output = vtkDataObject::GetData(outputs);
+  vtkDataObject* copy = filter->output() == eddyline::Filter::input ? output
+                        : filter->output() == eddyline::Filter::table
+                            ? vtkDataObject::GetData(outputs, 1)
+                            : nullptr;
+  const eddyline::Outcome outcome = this->Run(*filter, ranks, copy, false);
+  if (outcome.grid) {
+    output = eddyline::MakeGrid(outcome.grid->kind, outputs->GetInformationObject(0));
+    if (!outcome.products.empty())
+      eddyline::SetPlace(outcome.grid->place, output);
+    // Without this, the ranks that have none of it would run again alone.
+    output->GetInformation()->Set(vtkDataObject::ALL_PIECES_EXTENT(),
+                                  eddyline::endsOf(outcome.grid->place.points).data(), 6);
+  }
+  eddyline::WrapProducts(outcome.products, output);
   this->Report = outcome.report;
-  eddyline::MarkPassedOn(output, lastChange);
   for (const std::string& warning : outcome.warnings)
     if (ranks.rank() == 0)
       vtkWarningMacro(<< warning);
+}
+
+int vtkEddylineFilter::RequestDataObject(vtkInformation*, vtkInformationVector** inputs,
+                                         vtkInformationVector* outputs) {
+  vtkDataObject* input = vtkDataObject::GetData(inputs[0]);
+  const std::unique_ptr<eddyline::Filter> filter = this->TryToMakeFilter();
+  vtkInformation* last = outputs->GetInformationObject(this->GetNumberOfOutputPorts() - 1);
+  this->Shape.reset();
+  if (!input)
+    return 0;
+  if (!filter || filter->output() != eddyline::Filter::grid) {
+    if (vtkDataObject* old = vtkDataObject::GetData(last); !old || !old->IsA(input->GetClassName()))
+      last->Set(vtkDataObject::DATA_OBJECT(), vtk::TakeSmartPointer(input->NewInstance()));
+    return 1;
+  }
+
+  // The pipeline has to know the grid's kind and extent beforehand, and only the data tells them.
+  this->Shape = std::make_unique<eddyline::ResultGrid>();
+  eddyline::ControllerRanks ranks(this->Controller);
+  try {
+    ranks.together([&] {
+      eddyline::UpdateInputEarly(this, ranks);
+      *this->Shape = this->Run(*filter, ranks, nullptr, true).grid.value_or(eddyline::ResultGrid{});
+    });
+  } catch (const eddyline::SharedError&) { // RequestData() meets it again, and reports it.
+  }
+  eddyline::MakeGrid(this->Shape->kind, last);
+  return 1;
+}
+
+int vtkEddylineFilter::RequestInformation(vtkInformation*, vtkInformationVector**,
+                                          vtkInformationVector* outputs) {
+  vtkInformation* info = outputs->GetInformationObject(0);
+  if (this->Shape)
+    eddyline::AnnouncePlace(this->Shape->place, info);
+  if (const auto filter = this->TryToMakeFilter();
+      filter && filter->timing() == eddyline::Filter::timeless) {
+    info->Remove(vtkStreamingDemandDrivenPipeline::TIME_STEPS());
+    info->Remove(vtkStreamingDemandDrivenPipeline::TIME_RANGE());
+  }
+  return 1;
 }
 
 int vtkEddylineFilter::ModifyRequest(vtkInformation* request, int when) {
@@ -144,22 +234,22 @@ int vtkEddylineFilter::ModifyRequest(vtkInformation* request, int when) {
   return 1;
 }
 
-int vtkEddylineFilter::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs,
+int vtkEddylineFilter::RequestUpdateExtent(vtkInformation* pass, vtkInformationVector** inputs,
                                            vtkInformationVector* outputs) {
   eddyline::Reach reach{};
-  try {
-    std::copy_n(this->MakeFilter()->inputReach().at, 3, reach.begin());
-  } catch (const eddyline::Error&) { // RequestData() reports it, on all ranks.
+  if (const std::unique_ptr<eddyline::Filter> filter = this->TryToMakeFilter()) {
+    std::copy_n(filter->inputReach().at, 3, reach.begin());
+    if (filter->timing() != eddyline::Filter::oneStep)
+      eddyline::AskForATime(this);
   }
-  eddyline::AskUpstream(inputs[0]->GetInformationObject(0), outputs->GetInformationObject(0),
+  eddyline::AskUpstream(inputs[0]->GetInformationObject(0), AskedOutput(pass, outputs),
                         eddyline::CountRanks(this->Controller), reach);
   return 1;
 }
 
-int vtkEddylineFilter::RequestData(vtkInformation*, vtkInformationVector** inputs,
+int vtkEddylineFilter::RequestData(vtkInformation* pass, vtkInformationVector**,
                                    vtkInformationVector* outputs) {
-  vtkDataObject* output = vtkDataObject::GetData(outputs);
-  vtkInformation* request = outputs->GetInformationObject(0);
+  vtkInformation* request = AskedOutput(pass, outputs);
   const bool streamed = eddyline::IsStreamed(request, eddyline::CountRanks(this->Controller));
   eddyline::ControllerRanks ranks(streamed ? nullptr : this->Controller.Get());
   try {
@@ -169,13 +259,14 @@ int vtkEddylineFilter::RequestData(vtkInformation*, vtkInformationVector** input
                        this->Controller->GetLocalProcessId(),
                        ", and says why in its own message. Some filters fail on a rank that has no "
                        "data, as all but the first are behind a serial reader.");
-      this->Execute(ranks, vtkDataObject::GetData(inputs[0]), output);
-      if (streamed)
-        eddyline::CutToPiece(output, request);
+      this->Execute(ranks, outputs);
+      for (int port = 0; port < this->GetNumberOfOutputPorts() && streamed; ++port)
+        eddyline::CutToPiece(vtkDataObject::GetData(outputs, port), request);
     });
   } catch (const std::exception& error) {
     this->Report = "{}";
-    output->Initialize();
+    for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port)
+      vtkDataObject::GetData(outputs, port)->Initialize();
     if (error.what() == eddyline::abortedMessage)
       this->SetAbortOutput(true); // On all ranks, or only some would run again.
     else if (ranks.rank() == 0)

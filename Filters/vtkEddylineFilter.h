@@ -20,6 +20,8 @@ class Communicator;
 class Engine;
 class Filter;
 class Properties;
+struct Outcome;
+struct ResultGrid;
 } // namespace eddyline
 
 /**
@@ -103,6 +105,8 @@ protected:
 
   void ChooseArray(int index, const char* name);
 
+  int RequestDataObject(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
+  int RequestInformation(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
   int RequestUpdateExtent(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
   int RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector*) override;
 
@@ -128,7 +132,12 @@ protected:
 
 private:
   std::unique_ptr<eddyline::Filter> MakeFilter();
-  void Execute(eddyline::Communicator& ranks, vtkDataObject* input, vtkDataObject* output);
+  /// Null if a property is wrong. RequestData() reports that, on all ranks.
+  std::unique_ptr<eddyline::Filter> TryToMakeFilter();
+  /// `copy`, unless it is null, gets the input and its results.
+  eddyline::Outcome Run(const eddyline::Filter& filter, eddyline::Communicator& ranks,
+                        vtkDataObject* copy, bool shapeOnly);
+  void Execute(eddyline::Communicator& ranks, vtkInformationVector* outputs);
 
   double MaskRange[2];
   bool InvertMask = false;
@@ -145,6 +154,8 @@ private:
 
   vtkSmartPointer<vtkMultiProcessController> Controller;
   std::shared_ptr<eddyline::Engine> Engine;
+  /// If the output has a grid of its own, as RequestDataObject() found it.
+  std::unique_ptr<eddyline::ResultGrid> Shape;
   /// Of the producer that SetInputData() made. Being made announces no change to the data.
   vtkMTimeType OwnProducerTime = 0;
   vtkInformationRequestKey* HeldRequest = nullptr;    ///< What ModifyRequest() has taken out.

@@ -4,11 +4,10 @@
 #include "Reader/Reader.h"
 #include "WrapResult.h"
 
-#include <vtkImageData.h>
+#include <vtkDataSet.h>
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
 #include <vtkObjectFactory.h>
-#include <vtkRectilinearGrid.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
 vtkStandardNewMacro(vtkEddylineReader);
@@ -77,11 +76,9 @@ int vtkEddylineReader::RequestDataObject(vtkInformation*, vtkInformationVector**
                                          vtkInformationVector* outputs) {
   const bool isRectilinear =
       !this->FileNames.empty() && eddyline::extensionOf(this->FileNames[0]) == ".vtr";
-  vtkInformation* info = outputs->GetInformationObject(0);
-  if (isRectilinear && !vtkRectilinearGrid::GetData(info))
-    info->Set(vtkDataObject::DATA_OBJECT(), vtkNew<vtkRectilinearGrid>());
-  if (!isRectilinear && !vtkImageData::GetData(info))
-    info->Set(vtkDataObject::DATA_OBJECT(), vtkNew<vtkImageData>());
+  eddyline::MakeGrid(isRectilinear ? eddyline::ResultGrid::rectilinear
+                                   : eddyline::ResultGrid::image,
+                     outputs->GetInformationObject(0));
   return 1;
 }
 
@@ -102,13 +99,8 @@ int vtkEddylineReader::RequestInformation(vtkInformation*, vtkInformationVector*
           ->AddArray(array.array.spec.name.c_str());
 
   vtkInformation* info = outputs->GetInformationObject(0);
-  info->Set(Pipeline::WHOLE_EXTENT(), eddyline::endsOf(contents.grid.points).data(), 6);
+  eddyline::AnnouncePlace(contents.grid, info);
   info->Set(CAN_PRODUCE_SUB_EXTENT(), 1);
-  if (vtkImageData::GetData(info)) {
-    info->Set(vtkDataObject::ORIGIN(), contents.grid.origin.at, 3);
-    info->Set(vtkDataObject::SPACING(), contents.grid.spacing.at, 3);
-    info->Set(vtkDataObject::DIRECTION(), eddyline::directionOf(contents.grid).data(), 9);
-  }
   info->Remove(Pipeline::TIME_STEPS());
   info->Remove(Pipeline::TIME_RANGE());
   if (const std::vector<double>& times = contents.times; !times.empty()) {
@@ -137,14 +129,9 @@ int vtkEddylineReader::RequestData(vtkInformation*, vtkInformationVector**,
         info->Has(Pipeline::UPDATE_TIME_STEP()) ? info->Get(Pipeline::UPDATE_TIME_STEP())
                                                 : -INFINITY,
         piece.points(), progress);
-    if (auto* image = vtkImageData::SafeDownCast(output)) {
-      image->SetExtent(piece.extent.data());
-      image->SetOrigin(contents.grid.origin.at);
-      image->SetSpacing(contents.grid.spacing.at);
-      image->SetDirectionMatrix(eddyline::directionOf(contents.grid).data());
-    } else {
-      vtkRectilinearGrid::SafeDownCast(output)->SetExtent(piece.extent.data());
-    }
+    eddyline::Leaf place = contents.grid;
+    place.points = piece.points();
+    eddyline::SetPlace(place, output);
     eddyline::WrapProducts(contents.arrays, output);
     for (const double time : contents.times)
       output->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), time);

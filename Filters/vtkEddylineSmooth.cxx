@@ -13,6 +13,7 @@ void vtkEddylineSmooth::Describe(eddyline::Properties& properties) {
   properties.set("Kernel", this->Kernel);
   properties.set("Sigma", this->Sigma);
   properties.set("Radius", this->Radius);
+  properties.set("PreserveSlopes", this->PreserveSlopes);
   properties.set("Weights", this->Weights);
   properties.set("ResultArrayName", this->ResultArrayName);
   properties.set("ComputeResidual", this->ComputeResidual);

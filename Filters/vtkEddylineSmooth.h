@@ -43,6 +43,11 @@ public:
   vtkSetStdStringFromCharMacro(ResidualArrayName);
   vtkGetCharFromStdStringMacro(ResidualArrayName);
 
+  /// Gaussian and Box: fits a linear function, so that slopes last up to the walls.
+  vtkSetMacro(PreserveSlopes, bool);
+  vtkGetMacro(PreserveSlopes, bool);
+  vtkBooleanMacro(PreserveSlopes, bool);
+
 protected:
   vtkEddylineSmooth() = default;
 
@@ -58,6 +63,7 @@ private:
   std::string ResultArrayName = "Smoothed";
   bool ComputeResidual = false;
   std::string ResidualArrayName = "Residual";
+  bool PreserveSlopes = false;
 };
 
 #endif

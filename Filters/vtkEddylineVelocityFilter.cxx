@@ -27,8 +27,7 @@ const char* vtkEddylineVelocityFilter::GetQuantity(int number) const {
 
 void vtkEddylineVelocityFilter::Describe(eddyline::Properties& properties) {
   this->Superclass::Describe(properties);
-  this->DescribeArray(properties, "Velocity", 0);
-  this->DescribeArray(properties, "VelocityY", 2);
-  this->DescribeArray(properties, "VelocityZ", 3);
+  properties.set("OmegaEpsilon", this->OmegaEpsilon);
+  properties.set("GammaRadius", this->GammaRadius);
   properties.set("Quantities", this->Quantities);
 }

@@ -1,22 +1,15 @@
 #ifndef vtkEddylineVelocityFilter_h
 #define vtkEddylineVelocityFilter_h
 
-#include "vtkEddylineDerivativeFilter.h"
+#include "vtkEddylineFlowFilter.h"
 
 /**
  * @class vtkEddylineVelocityFilter
  * @brief Base of the Eddyline filters that compute quantities of a velocity field.
- *
- * The velocity is a vector of 2 or 3 components, or scalars in input arrays 0, 2 and 3.
  */
-class VTKEDDYLINEFILTERS_EXPORT vtkEddylineVelocityFilter : public vtkEddylineDerivativeFilter {
+class VTKEDDYLINEFILTERS_EXPORT vtkEddylineVelocityFilter : public vtkEddylineFlowFilter {
 public:
-  vtkAbstractTypeMacro(vtkEddylineVelocityFilter, vtkEddylineDerivativeFilter);
-
-  /// These choose an array by name, among point and then cell arrays. An empty name chooses none.
-  void SetVelocity(const char* name) { this->ChooseArray(0, name); }
-  void SetVelocityY(const char* name) { this->ChooseArray(2, name); }
-  void SetVelocityZ(const char* name) { this->ChooseArray(3, name); }
+  vtkAbstractTypeMacro(vtkEddylineVelocityFilter, vtkEddylineFlowFilter);
 
   /// The arrays to add.
   void AddQuantity(const char* name) { this->SetQuantityStatus(name, 1); }
@@ -26,6 +19,14 @@ public:
   /// Null past the last.
   const char* GetQuantity(int number) const;
 
+  /// For Omega: the share of the largest b - a that is added to the divisor.
+  vtkSetMacro(OmegaEpsilon, double);
+  vtkGetMacro(OmegaEpsilon, double);
+
+  /// For Gamma1 and Gamma2, in samples.
+  vtkSetMacro(GammaRadius, int);
+  vtkGetMacro(GammaRadius, int);
+
 protected:
   vtkEddylineVelocityFilter() = default;
 
@@ -34,6 +35,8 @@ protected:
 #endif
 
   std::vector<std::string> Quantities;
+  double OmegaEpsilon = 0.001;
+  int GammaRadius = 3;
 };
 
 #endif

@@ -16,11 +16,6 @@ int vtkEddylineVortexSurface::FillOutputPortInformation(int, vtkInformation* inf
 void vtkEddylineVortexSurface::Describe(eddyline::Properties& properties) {
   this->Superclass::Describe(properties);
   properties.filter = "EddylineVortexSurface";
-  properties.set("Criterion", this->Criterion);
-  properties.set("IsovalueMode", this->IsovalueMode);
-  properties.set("VolumeFraction", this->VolumeFraction);
-  properties.set("Isovalue", this->Isovalue);
-  properties.set("StandardDeviations", this->StandardDeviations);
   properties.set("PassArrays", this->PassArrays);
   properties.set("ComputeNormals", this->ComputeNormals);
 }

@@ -1,7 +1,7 @@
 #ifndef vtkEddylineVortexSurface_h
 #define vtkEddylineVortexSurface_h
 
-#include "vtkEddylineVelocityFilter.h"
+#include "vtkEddylineCriterionFilter.h"
 
 /**
  * @class vtkEddylineVortexSurface
@@ -9,26 +9,10 @@
  *
  * The quantities are interpolated onto the surface; at first "Vorticity Magnitude".
  */
-class VTKEDDYLINEFILTERS_EXPORT vtkEddylineVortexSurface : public vtkEddylineVelocityFilter {
+class VTKEDDYLINEFILTERS_EXPORT vtkEddylineVortexSurface : public vtkEddylineCriterionFilter {
 public:
   static vtkEddylineVortexSurface* New();
-  vtkTypeMacro(vtkEddylineVortexSurface, vtkEddylineVelocityFilter);
-
-  enum IsovalueModes { VOLUME_FRACTION = 0, VALUE = 1, STANDARD_DEVIATIONS = 2 };
-
-  /// Any scalar quantity.
-  vtkSetStdStringFromCharMacro(Criterion);
-  vtkGetCharFromStdStringMacro(Criterion);
-
-  /// One of IsovalueModes. The value used is in the output's field array "Isovalue".
-  vtkSetMacro(IsovalueMode, int);
-  vtkGetMacro(IsovalueMode, int);
-  vtkSetMacro(VolumeFraction, double);
-  vtkGetMacro(VolumeFraction, double);
-  vtkSetMacro(Isovalue, double);
-  vtkGetMacro(Isovalue, double);
-  vtkSetMacro(StandardDeviations, double);
-  vtkGetMacro(StandardDeviations, double);
+  vtkTypeMacro(vtkEddylineVortexSurface, vtkEddylineCriterionFilter);
 
   /// Input arrays, of the velocity's association, to interpolate onto the surface.
   void AddPassArray(const char* name) { this->AddToList(this->PassArrays, name ? name : ""); }
@@ -55,11 +39,6 @@ protected:
 #endif
 
 private:
-  std::string Criterion = "Q Criterion";
-  int IsovalueMode = VOLUME_FRACTION;
-  double VolumeFraction = 0.05;
-  double Isovalue = 0;
-  double StandardDeviations = 1;
   std::vector<std::string> PassArrays;
   bool ComputeNormals = true;
 };

@@ -58,6 +58,15 @@ double CoordinateSystem::north() const {
   return isSphere() ? 1 / (sphereRadius * degree) : 1;
 }
 
+double CoordinateSystem::volumeUnit(const Lattice& lattice) const {
+  if (!isSphere())
+    return isCartesian() ? 1 : 2 * M_PI;
+  const auto along = [&](int world) {
+    return lattice.flat(lattice.axisAlong(world)) ? 1 : north();
+  };
+  return 1 / (along(0) * along(1));
+}
+
 MetricRow CoordinateSystem::rowAt(const Lattice& lattice, int index) const {
   const int axis = axisOf(lattice);
   const double height = heightOf(*this, lattice, index);

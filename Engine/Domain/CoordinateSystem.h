@@ -24,6 +24,9 @@ struct CoordinateSystem {
   double heightAt(const Lattice& lattice, double coordinate) const;
   /// Units of y for one of length.
   double north() const;
+
+  /// What the volumes of a lattice, weighted by meanWeight(), lack of those of the world.
+  double volumeUnit(const Lattice& lattice) const;
   /// `within` is left to the caller, who knows how far a sample reaches.
   MetricRow rowAt(const Lattice& lattice, int index) const;
   /// The mean of cos(latitude) or of the distance from the axis, between two coordinates.

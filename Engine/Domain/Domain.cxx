@@ -152,6 +152,29 @@ double Domain::denseBlocks() const {
   return sum;
 }
 
+std::uint64_t Domain::fingerprint() const {
+  std::uint64_t bits = curved_.fingerprint();
+  const auto add = [&](const auto& numbers) {
+    for (const double number : numbers)
+      bits = mixBits(bits + bitCast<std::uint64_t>(number + 0.0)) + 1;
+  };
+  add(store_.order().at);
+  for (const Lattice& lattice : lattices_) {
+    add(lattice.origin.at);
+    for (int axis = 0; axis < 3; ++axis) {
+      add(lattice.steps[axis].at);
+      add(lattice.coordinates[axis]);
+    }
+    for (const Lattice::Member& member : lattice.members) {
+      const PatchGeometry& patch = store_.geometry()[member.patch];
+      for (const Index3& at : {member.extent.lo, member.extent.hi, patch.core.lo, patch.core.hi,
+                               patch.thick, Index3::filled(patch.rank)})
+        add(at.at);
+    }
+  }
+  return bits;
+}
+
 bool Domain::isFlat(int axis) const {
   return std::all_of(lattices_.begin(), lattices_.end(),
                      [&](const Lattice& lattice) { return lattice.flat(axis); });

@@ -21,6 +21,7 @@ public:
 
   const PatchStore& store() const { return store_; }
   const std::vector<Lattice>& lattices() const { return lattices_; }
+  const CurvedPatches& curved() const { return curved_; }
   const CoordinateSystem& coordinates() const { return options_.coordinates; }
   bool joinsPatches() const { return options_.joinPatches; }
   const std::vector<std::string>& warnings() const { return warnings_; }
@@ -32,6 +33,9 @@ public:
   std::int64_t samples() const { return samples_; }
   /// The blocks in the boxes around the lattices.
   double denseBlocks() const;
+
+  /// Equal in two domains only if their samples lie alike, on the same ranks and in the same order.
+  std::uint64_t fingerprint() const;
 
   /// Whether every lattice is.
   bool isFlat(int axis) const;

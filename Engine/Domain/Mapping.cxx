@@ -121,6 +121,7 @@ void mapCurved(const GridInput::Placement& placed, MappedLattice& out) {
 Mapping::Mapping(const Domain& domain, const GridInput& grid)
     : system(domain.coordinates().kind), north(domain.coordinates().north()) {
   const double whole = wholeVolume(domain);
+  volumeUnit = whole * domain.coordinates().volumeUnit(domain.lattices()[0]);
   for (const GridInput::Placement& placed : grid.lattices) {
     const Lattice& lattice = *placed.lattice;
     MappedLattice out{};

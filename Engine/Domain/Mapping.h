@@ -93,6 +93,15 @@ struct MappingView {
                              : index - (axis == 2 ? lattice.lift : 0);
   }
 
+  /// Unless the grid is curved. It runs on across periodic faces.
+  EDDYLINE_HD Vector<double> position(const MappedLattice& lattice, Index3 at) const {
+    Vector<double> sum = lattice.origin;
+    EDDYLINE_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      sum = sum + lattice.steps[axis] * coordinate(lattice, axis, at[axis]);
+    return sum;
+  }
+
   /// From halfway to the sample below to halfway to the one above.
   EDDYLINE_HD double width(const MappedLattice& lattice, int axis, int index) const {
     return (coordinate(lattice, axis, index + 1) - coordinate(lattice, axis, index - 1)) / 2;
@@ -129,6 +138,7 @@ struct Mapping {
   std::vector<MetricRow> metrics; ///< Numbered like those two, or empty.
   Coordinates system = Coordinates::cartesian;
   double north = 1;
+  double volumeUnit = 1; ///< Takes its volumes, which are shares, to those of the world.
 
   /// With each table at `copy(table)`.
   template <class F>

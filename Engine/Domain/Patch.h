@@ -49,8 +49,9 @@ enum State : std::uint8_t {
   invalidState = 1,
   wallState = 2,
   duplicateState = 4,
-  absentState = 15,    ///< No patch has the sample. These are all the bits that decide who wins.
-  hiddenCellState = 16 ///< The cell of which this point is the lowest corner is hidden.
+  absentState = 15,     ///< No patch has the sample. These are all the bits that decide who wins.
+  hiddenCellState = 16, ///< The cell of which this point is the lowest corner is hidden.
+  unsetState = 32       ///< No sample has it.
 };
 
 /// Whether a copy is no duplicate ghost, and has the bit `unusable`.

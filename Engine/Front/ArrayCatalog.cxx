@@ -116,14 +116,51 @@ const ArrayCatalog::Entry& ArrayCatalog::findBeside(const ArraySelection& select
   const Entry& entry = find(choice, selection.cells);
   if (entry.cells != selection.cells)
     fail(choice.property, " '", entry.name, "' is a ", kindOf(entry.cells), " array, but '",
-         selection.values[0], "' is a ", kindOf(selection.cells), " array. Choose a ",
+         selection.values.at(0), "' is a ", kindOf(selection.cells), " array. Choose a ",
          kindOf(selection.cells), " array, or convert one with Cell Data to Point Data.");
   return entry;
 }
 
 std::string ArrayCatalog::selectBeside(const ArraySelection& selection,
                                        const ArrayChoice& choice) const {
-  return choice.name.empty() || selection.values.empty() ? "" : findBeside(selection, choice).name;
+  return choice.name.empty() || grids_ == 0 ? "" : findBeside(selection, choice).name;
+}
+
+ArraySelection ArrayCatalog::selectAll(const std::string& property,
+                                       const std::vector<std::string>& names,
+                                       const ArrayChoice& mask) const {
+  if (grids_ == 0)
+    return select({}, noAttribute);
+  if (names.empty())
+    return {!mask.name.empty() && find(mask, false).cells, {}};
+  // A name may be that of a point and of a cell array. The others then decide.
+  ArraySelection selection{mask.association == cellArrays && !mask.name.empty(), names};
+  for (const std::string& name : names)
+    if (const Entry& entry = find({property, name}, false);
+        &entry == &find({property, name}, true)) {
+      selection = {entry.cells, {name}};
+      break;
+    }
+  for (const std::string& name : names)
+    findBeside(selection, {property, name});
+  return {selection.cells, names};
+}
+
+std::vector<std::string> ArrayCatalog::names() const {
+  std::vector<std::string> all;
+  for (const Entry& entry : entries_)
+    all.push_back(entry.name);
+  return all;
+}
+
+std::vector<std::pair<std::string, int>>
+ArrayCatalog::describe(const ArraySelection& selection) const {
+  std::vector<std::pair<std::string, int>> arrays;
+  for (const std::string& name : selection.values)
+    arrays.emplace_back(
+        name,
+        find({"The array", name, associationOf(selection.cells)}, selection.cells).components);
+  return arrays;
 }
 
 ArraySelection ArrayCatalog::select(std::vector<ArrayChoice> values, Attribute fallback) const {

@@ -13,7 +13,7 @@ struct ArraySelection {
   };
 
   bool cells = false;
-  std::vector<std::string> values; ///< Empty if the input has no samples.
+  std::vector<std::string> values; ///< Empty if the input has no samples, or only they matter.
   Picker mask = {}, gaps = {};
   std::vector<std::string> carried = {}; ///< The run's inputs from 1 on.
 };
@@ -27,6 +27,16 @@ public:
   /// attribute of type `fallback` stands in, or else the guessed velocity for vectors, and the
   /// first array for scalars.
   ArraySelection select(std::vector<ArrayChoice> values, Attribute fallback) const;
+
+  /// Arrays that sit in the same place, as the property of that name lists them. Without any, the
+  /// samples are those of the mask, or else points.
+  ArraySelection selectAll(const std::string& property, const std::vector<std::string>& names,
+                           const ArrayChoice& mask) const;
+
+  std::vector<std::string> names() const;
+
+  /// The selected values, each with its number of components.
+  std::vector<std::pair<std::string, int>> describe(const ArraySelection& selection) const;
 
   /// The name of a further array, which has to sit where the selected ones do; empty for none.
   std::string selectBeside(const ArraySelection& selection, const ArrayChoice& choice) const;

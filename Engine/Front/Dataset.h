@@ -40,12 +40,25 @@ struct Dataset {
 
   std::vector<Block> blocks;
   bool isAmr = false;
+  double time = 0;
 
   /// Gives the array's memory in one or more parts, which hold a box of that size. It is only asked
   /// for the arrays that a run uses.
   std::function<std::vector<ArrayRef>(int block, const Array&, Index3 size)> read;
   /// As RunOptions::receive.
   std::function<ArrayRef(int block, bool cells, const ResultArray&)> receive;
+};
+
+/// The time steps that an input can be had at.
+struct Series {
+  double now = 0; ///< The time that is asked for.
+  int count = 0;  ///< 0 unless it is known beforehand.
+  /// NaN past the last step.
+  std::function<double(int step)> time = [](int) {
+    return std::numeric_limits<double>::quiet_NaN();
+  };
+  /// All ranks ask for the same. It is valid until the next call, and receives nothing.
+  std::function<const Dataset&(int step)> fetch = {};
 };
 
 /// As VTK has them: an extent with both of its ends, and the axes as the columns of a matrix.

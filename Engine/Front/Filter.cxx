@@ -1,5 +1,8 @@
 #include "Front/Filter.h"
 
+#include "Front/Kinds.h"
+#include "Platform/CallersGpu.h"
+
 namespace eddyline {
 namespace {
 
@@ -15,6 +18,19 @@ void checkOnGpu(const Host& host, const Leaves& leaves, DeviceChoice device) {
 }
 
 } // namespace
+
+std::unique_ptr<Filter> Filter::make(Properties properties) {
+  Kinds kinds = arrayFilters();
+  kinds.merge(productFilters());
+  Names names;
+  for (const auto& [name, makeKind] : kinds)
+    if (names.emplace_back(name) == properties.filter) {
+      std::unique_ptr<Filter> filter = makeKind(properties);
+      properties.refuseUnknown();
+      return filter;
+    }
+  fail("There is no filter '", properties.filter, "'. Choose from ", quotedList(names), ".");
+}
 
 Filter::Picker::Picker(Properties& properties, const std::string& name)
     : array(properties.readArray(name + "Array")) {
@@ -55,32 +71,83 @@ Index3 Filter::inputReach() const {
   });
 }
 
+Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
+                      const ArraySelection& selection) const {
+  const auto time = [&series = host.series](int step) {
+    const double now = series.time(step);
+    if (step > 0 && now <= series.time(step - 1))
+      fail("Step ", step, " is at time ", now, ", and the one before at ", series.time(step - 1),
+           ". Give times that rise.");
+    return now;
+  };
+  const auto visit = [&](int step, const std::function<void(Run&)>& work) {
+    const auto refuse = [&](const std::string& cause) {
+      fail("Step ", step, ", at time ", host.series.time(step), ", does not go with the others. ",
+           cause);
+    };
+    host.ranks.checkpoint(); // Filters upstream may talk among the same ranks.
+    const Dataset& data = host.series.fetch(step);
+    std::optional<Leaves> leaves;
+    try {
+      if (ArrayCatalog(host.ranks, data).describe(selection) != catalog.describe(selection))
+        fail("Its arrays have other numbers of components.");
+      leaves.emplace(data, selection, output() == surface);
+    } catch (const Error& error) {
+      refuse(error.what());
+    }
+    for (Leaf& leaf : leaves->all) // It is not read again, so the GPU need not keep it.
+      for (ArrayRef& array : leaf.arrays.values)
+        array.identity = 0;
+    if (host.onGpu)
+      checkOnGpu(host, *leaves, options_.device);
+    Run part(host.engine, host.ranks, host.node, leaves->all, run.optionsOfPart());
+    if (part.domain().fingerprint() != run.domain().fingerprint())
+      refuse(text("Its grid differs from that at time ", host.series.now,
+                  ", or its arrays lie in another order. Resample all steps to one grid, or leave "
+                  "this one out."));
+    work(part);
+    run.include(part);
+  };
+  return {host.series.now, host.series.count, time, visit};
+}
+
 Outcome Filter::execute(const Host& host, const Dataset& data) const {
   const ArrayCatalog catalog(host.ranks, data);
-  ArraySelection selection = catalog.select(values_, fallback_);
+  ArraySelection selection = select(catalog);
   selection.mask = {catalog.selectBeside(selection, mask_.array), mask_.range};
   selection.gaps = {catalog.selectBeside(selection, gaps_.array), gaps_.range};
   for (const std::string& name : carried_)
     selection.carried.push_back(catalog.selectBeside(selection, {"PassArrays", name}));
-  const Leaves leaves(data, selection, !passesInputOn());
+  const Leaves leaves(data, selection, output() == surface);
   const std::string leftOut = leaves.checkLeftOut(host.ranks);
+  if (host.onGpu && selection.values.empty() && !leaves.all.empty())
+    fail("Expression names no array, and with arrays on a GPU it has to. Name one, as in 0 * f + "
+         "x.");
   if (host.onGpu)
     checkOnGpu(host, leaves, options_.device);
 
   RunOptions options = options_;
   options.onGpu = host.onGpu;
   options.needs = needs_;
-  options.forSurface = !passesInputOn();
+  options.forSurface = output() == surface;
   options.progress = host.progress;
   options.receive = [&](int leaf, const ResultArray& result) {
     return data.receive(leaves.blocks[leaf], selection.cells, result);
   };
   Run run(host.engine, host.ranks, host.node, leaves.all, options);
-  std::vector<Product> products = compute(run, leaves, host);
+  std::optional<CallersGpu> callers; // An operator may free what it kept between steps at any time.
+  if (timing() != oneStep && options.device != DeviceChoice::cpu)
+    callers.emplace();
+  Work work{run,      host, catalog, selection, leaves, stepsOf(host, run, catalog, selection),
+            data.time};
+  compute(work);
+  if (work.grid && !work.grid->arrays.empty())
+    work.products = productsOf(*work.grid);
   Report report = run.finish();
   if (!leftOut.empty())
     report.warnings.push_back(leftOut);
-  return {report.toJson(selection.values), report.warnings, std::move(products)};
+  return {report.toJson(selection.values), report.warnings, std::move(work.products),
+          std::move(work.grid)};
 }
 
 } // namespace eddyline

@@ -11,6 +11,7 @@ struct Outcome {
   std::string report; ///< JSON.
   std::vector<std::string> warnings;
   std::vector<Product> products;
+  std::optional<ResultGrid> grid; ///< Its kind and place, if the output has one of its own.
 };
 
 /// What a front end brings to a run, besides the data.
@@ -21,6 +22,9 @@ struct Host {
   std::function<void(double)> progress;
   std::optional<ArraysOnGpu> onGpu = {};
   const CaseTable* cubes = nullptr; ///< In place of the engine's own.
+  Series series = {};
+  bool wantsShapeOnly =
+      false; ///< Whether the grid of the output is all that it needs, without values.
 };
 
 class Filter {
@@ -31,8 +35,13 @@ public:
   static std::unique_ptr<Filter> make(Properties properties);
   virtual ~Filter() = default;
 
-  /// Whether the output is the input with more arrays.
-  virtual bool passesInputOn() const { return true; }
+  /// The input with more arrays, or something else. Besides a table, the input may get arrays too.
+  enum Output { input, surface, table, grid };
+  virtual Output output() const { return input; }
+
+  /// Whether it may fetch other time steps, and whether its output is then the same at all times.
+  enum Timing { oneStep, severalSteps, timeless };
+  virtual Timing timing() const { return oneStep; }
 
   /// How many samples away the input matters along each axis; wholeAxis if all of it does.
   Index3 inputReach() const;
@@ -54,17 +63,40 @@ protected:
   Filter(Properties& properties, const std::vector<std::string>& arrayProperties);
 
   virtual Index3 reach() const { return Index3::filled(wholeAxis); }
+  virtual ArraySelection select(const ArrayCatalog& catalog) const {
+    return catalog.select(values_, fallback_);
+  }
+
+  /// What one execution has to work with, and what it makes.
+  struct Work {
+    Run& run;
+    const Host& host;
+    const ArrayCatalog& catalog;
+    const ArraySelection& selection;
+    const Leaves& leaves;
+    Steps steps;
+    double time; ///< Of the data.
+    std::vector<Product> products = {};
+    std::optional<ResultGrid> grid = {};
+
+    /// Collective.
+    bool hasLevels() const { return run.combine(leaves.hasLevels(), std::logical_or<>{}); }
+  };
+
   /// Collective. Results for the leaves go through the run.
-  virtual std::vector<Product> compute(Run& run, const Leaves& leaves, const Host& host) const = 0;
+  virtual void compute(Work& work) const = 0;
 
   Attribute fallback_ = activeScalars; ///< It stands in when no array is chosen.
   Needs needs_ = Needs::lengths;
   Picker gaps_;
   std::vector<std::string> carried_; ///< They go along without deciding which samples are valid.
+  Picker mask_;
 
 private:
+  Steps stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
+                const ArraySelection& selection) const;
+
   std::vector<ArrayChoice> values_;
-  Picker mask_;
   RunOptions options_;
 };
 

@@ -77,6 +77,10 @@ Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selecti
   };
   for (const std::string& name : selection.values)
     addInput(name, 0);
+  if (selection.values.empty()) {
+    static constexpr std::byte zero{};
+    arrays.values.push_back({&zero, ScalarType::uint8});
+  }
   for (std::size_t i = 0; i < selection.carried.size(); ++i)
     addInput(selection.carried[i], i + 1);
   const auto selectorOf = [&](const ArraySelection::Picker& picker) {

@@ -10,7 +10,8 @@ public:
   std::vector<Leaf> all;
   std::vector<int> blocks; ///< The number of each in the dataset.
 
-  /// Hidden cells matter to point data only `forSurface`.
+  /// Hidden cells matter to point data only `forSurface`. Without selected values, input 0 is all
+  /// 0.
   Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface);
 
   /// The name of the array that the run works on, or of its first component.

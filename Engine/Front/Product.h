@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Front/Properties.h"
-#include "Run/Run.h"
+#include "Run/ResultGrid.h"
 
 namespace eddyline {
 
@@ -18,7 +18,8 @@ struct Product {
     lineOffsets,
     xCoordinates,
     yCoordinates,
-    zCoordinates
+    zCoordinates,
+    column
   };
   /// What VTK has other classes for. Bits have a byte each, and each text ends with a zero byte.
   enum Kind { numbers, ids, bits, texts };
@@ -30,5 +31,11 @@ struct Product {
 
   static int bitOf(Attribute attribute) { return attribute == noAttribute ? 0 : 1 << attribute; }
 };
+
+/// A copy of some numbers, on the host.
+Product productOf(Product::Role role, const FieldSpec& spec, std::vector<double> values);
+
+/// Its geometry, unless it is an image, and then its arrays.
+std::vector<Product> productsOf(const ResultGrid& grid);
 
 } // namespace eddyline

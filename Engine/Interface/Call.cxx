@@ -124,15 +124,17 @@ Properties propertiesOf(const eddyline_call& call) {
   return properties;
 }
 
-Dataset datasetOf(const eddyline_call& call) {
+Dataset datasetOf(const eddyline_call& call, const eddyline_grid* grids, std::int32_t count) {
+
   Dataset data;
   data.isAmr = call.is_amr != 0;
-  for (const eddyline_grid& grid : Items(call.grids, call.grid_count, "grids"))
+  data.time = call.time;
+  for (const eddyline_grid& grid : Items(grids, count, "grids"))
     data.blocks.push_back(blockOf(grid));
-  data.read = [&call](int block, const Dataset::Array& described, Index3 size) {
+  data.read = [&call, grids](int block, const Dataset::Array& described, Index3 size) {
     const auto* const given = static_cast<const eddyline_array*>(described.handle);
     eddyline_array array = *given;
-    const auto number = static_cast<std::int32_t>(given - call.grids[block].arrays);
+    const auto number = static_cast<std::int32_t>(given - grids[block].arrays);
     if (array.data == nullptr && call.load != nullptr &&
         call.load(call.user, block, number, &array) != 0)
       fail("The array '", given->name, "' could not be loaded.");
@@ -140,6 +142,22 @@ Dataset datasetOf(const eddyline_call& call) {
     return partsOf(array, size);
   };
   return data;
+}
+
+Series seriesOf(const eddyline_call& call) {
+  if (call.series == nullptr)
+    return {call.time};
+  if (call.series->time == nullptr || call.series->fetch == nullptr)
+    fail("The call's series lacks a function. Give it both.");
+  return {call.series->now, call.series->count,
+          [&call](int step) { return call.series->time(call.user, step); },
+          [&call, data = Dataset()](int step) mutable -> const Dataset& {
+            const eddyline_grid* grids = nullptr;
+            std::int32_t count = 0;
+            if (call.series->fetch(call.user, step, &grids, &count) != 0)
+              fail("Step ", step, " could not be fetched.");
+            return data = datasetOf(call, grids, count);
+          }};
 }
 
 CaseTable cubeCasesOf(const std::uint8_t* rows) {

@@ -9,7 +9,10 @@ namespace eddyline {
 Properties propertiesOf(const eddyline_call& call);
 
 /// All but Dataset::receive. It refers to the call.
-Dataset datasetOf(const eddyline_call& call);
+Dataset datasetOf(const eddyline_call& call, const eddyline_grid* grids, std::int32_t count);
+
+/// It refers to the call too.
+Series seriesOf(const eddyline_call& call);
 
 /// From eddyline_call::cube_cases.
 CaseTable cubeCasesOf(const std::uint8_t* rows);

@@ -54,7 +54,7 @@ public:
     if (call.failure != nullptr)
       fail(call.failure);
     const std::unique_ptr<Filter> filter = Filter::make(propertiesOf(call));
-    Dataset data = datasetOf(call);
+    Dataset data = datasetOf(call, call.grids, call.grid_count);
     std::vector<std::vector<Product>> byGrid(data.blocks.size());
     const std::uint64_t version = call.on_gpu != 0 ? 0 : call.result_version;
     data.receive = [&](int grid, bool cells, const ResultArray& array) {
@@ -65,7 +65,8 @@ public:
 
     const NodeShare node(ranks);
     const CaseTable cubes = call.cube_cases != nullptr ? cubeCasesOf(call.cube_cases) : cubeCases();
-    Host host{engine, ranks, node, progressOf(call), {}, &cubes};
+    Host host{engine, ranks,  node,           progressOf(call),
+              {},     &cubes, seriesOf(call), call.shape_only != 0};
     if (call.on_gpu != 0)
       host.onGpu = {call.gpu, call.stream};
     outcome_ = filter->execute(host, data);
@@ -74,17 +75,20 @@ public:
       for (Product& product : byGrid[number]) {
         add(std::move(product), static_cast<std::int32_t>(number), data.blocks[number].points());
       }
-    finish({});
+    if (outcome_.grid) {
+      setPlace(outcome_.grid->place);
+      grid_kind = outcome_.grid->kind;
+    }
+    finish(outcome_.grid ? outcome_.grid->place.points : Extent3{});
   }
 
   explicit Output(Contents contents)
-      : eddyline_output{}, outcome_{"{}", std::move(contents.warnings), std::move(contents.arrays)},
+      : eddyline_output{}, outcome_{"{}",
+                                    std::move(contents.warnings),
+                                    std::move(contents.arrays),
+                                    {}},
         times_(std::move(contents.times)) {
-    std::copy_n(endsOf(contents.grid.points).begin(), 6, grid.extent);
-    std::copy_n(contents.grid.origin.at, 3, grid.origin);
-    std::copy_n(contents.grid.spacing.at, 3, grid.spacing);
-    std::copy_n(directionOf(contents.grid).begin(), 9, grid.direction);
-    grid.exact = 1;
+    setPlace(contents.grid);
     times = times_.data();
     time_count = static_cast<std::int64_t>(times_.size());
     finish(contents.grid.points);
@@ -97,6 +101,14 @@ public:
   }
 
 private:
+  void setPlace(const Leaf& place) {
+    std::copy_n(endsOf(place.points).begin(), 6, grid.extent);
+    std::copy_n(place.origin.at, 3, grid.origin);
+    std::copy_n(place.spacing.at, 3, grid.spacing);
+    std::copy_n(directionOf(place).begin(), 9, grid.direction);
+    grid.exact = 1;
+  }
+
   void finish(const Extent3& points) {
     for (Product& product : outcome_.products)
       add(std::move(product), -1, points);
@@ -168,7 +180,8 @@ void eddyline_close(eddyline_engine* engine) {
 eddyline_status eddyline_describe(const eddyline_call* call, eddyline_traits* traits) {
   return guarded([&] {
     const auto filter = eddyline::Filter::make(eddyline::propertiesOf(present(call, "call")));
-    present(traits, "traits").makes_surface = filter->passesInputOn() ? 0 : 1;
+    present(traits, "traits").product = filter->output();
+    traits->timing = filter->timing();
     std::copy_n(filter->inputReach().at, 3, traits->reach);
   });
 }

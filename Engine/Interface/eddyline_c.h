@@ -44,7 +44,8 @@ enum eddyline_role {
   EDDYLINE_LINE_OFFSETS,
   EDDYLINE_X_COORDINATES,
   EDDYLINE_Y_COORDINATES,
-  EDDYLINE_Z_COORDINATES
+  EDDYLINE_Z_COORDINATES,
+  EDDYLINE_COLUMN /* Of a table. */
 };
 
 /* What a file's array means. Bits have a byte each, and each text ends with a zero byte. */
@@ -109,6 +110,18 @@ typedef struct {
                int64_t in_size);
 } eddyline_ranks;
 
+/* The time steps of the input, for the filters that go through them. All ranks have the same. */
+typedef struct {
+  double now;    /* The time that is asked for. */
+  int32_t count; /* 0 if it is not known beforehand. */
+  /* NaN past the last step. An average asks at most one step ahead of the last that it fetched or
+   * passed over. */
+  double (*time)(void* user, int32_t step);
+  /* Gives that step's grids, and returns 0. `load` then means their arrays, and no others. They
+   * have to stay as they are until the next call, and the call's own until its end. */
+  int32_t (*fetch)(void* user, int32_t step, const eddyline_grid** grids, int32_t* grid_count);
+} eddyline_series;
+
 typedef struct {
   const char* filter; /* Such as "EddylineVortex". */
   const eddyline_property* properties;
@@ -137,6 +150,10 @@ typedef struct {
    * that bit of the row's number. A row has its triangles' edges, each as its lower corner plus 8
    * times its axis, and then 255. */
   const uint8_t* cube_cases;
+
+  double time;                   /* Of the grids. */
+  const eddyline_series* series; /* Null if there are no other steps. */
+  int32_t shape_only; /* 1 finds only the grid of an EDDYLINE_NEW_GRID, without results. */
 } eddyline_call;
 
 typedef struct {
@@ -148,7 +165,7 @@ typedef struct {
   int64_t strides[4];
   int32_t components, type, role, kind;
   int32_t attributes; /* Bit a - 1 is set if it is the active eddyline_attribute a. */
-  int32_t grid; /* The number of its grid in the input, or -1 for a part of a surface or a file. */
+  int32_t grid;       /* The number of its grid in the input, or -1 for a part of something new. */
 } eddyline_result;
 
 typedef struct {
@@ -156,15 +173,23 @@ typedef struct {
   const char* const* warnings;
   const eddyline_result* results;
   int32_t warning_count, result_count;
-  /* Only of a file: the extent and an image's geometry, and times. */
+  /* Of a file or a new grid: the extent and an image's geometry. Only rank 0 has a new grid's
+   * results. */
   eddyline_grid grid;
+  int32_t grid_kind; /* Of a new grid: 0 for an image, 1 if rectilinear, and 2 if curvilinear. */
+  /* Only of a file. */
   const double* times;
   int64_t time_count;
 } eddyline_output;
 
+/* Besides a table there may be arrays on the input's grids too. */
+enum eddyline_product { EDDYLINE_ARRAYS, EDDYLINE_SURFACE, EDDYLINE_TABLE, EDDYLINE_NEW_GRID };
+
 typedef struct {
-  int32_t makes_surface; /* 0 if the results are arrays on the input's grids. */
-  int32_t reach[3];      /* How many samples away the input matters; 2^30 if all of it does. */
+  int32_t product; /* An eddyline_product. */
+  /* 0 if it needs no series; 1 if it does; 2 if its output is also the same at all times. */
+  int32_t timing;
+  int32_t reach[3]; /* How many samples away the input matters; 2^30 if all of it does. */
 } eddyline_traits;
 
 typedef struct eddyline_engine eddyline_engine;

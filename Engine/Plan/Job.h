@@ -41,8 +41,9 @@ struct Job {
              const std::vector<FieldRef>& fields, int firstBlock, int blocks) const {
     const double invalid =
         program.writesResults(stage) ? fill : std::numeric_limits<double>::quiet_NaN();
-    StageArgs args{pass, fields[stage.input], fields[0], {}, invalid, firstBlock, blocks};
-    for (std::size_t i = 0; i < stage.outputs.size(); ++i)
+    StageArgs args{pass,   fields[stage.input], fields[stage.origin], {}, invalid, firstBlock,
+                   blocks, fields.data()};
+    for (std::size_t i = 0; i < std::min(stage.outputs.size(), std::size(args.outputs)); ++i)
       args.outputs[i] = stage.outputs[i] < 0 ? FieldRef{} : fields[stage.outputs[i]];
     if (blocks > 0)
       stage.sweep(context, args);

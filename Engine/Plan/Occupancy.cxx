@@ -78,9 +78,11 @@ void fillResults(const Job& job, const Patch& patch, std::int64_t first, std::in
     std::byte* const out =
         job.results[field.result].tuples(patch.leaf) + first * field.sampleBytes();
     withScalar(field.type, [&](auto zero) {
-      using T = decltype(zero); // Integers are marks, and no mark is set.
+      using T =
+          decltype(zero); // Bytes are marks, of which none is set, and signed integers labels.
       std::fill_n(reinterpret_cast<T*>(out), count * field.components,
-                  std::is_floating_point_v<T> ? static_cast<T>(job.fill) : zero);
+                  std::is_floating_point_v<T> ? static_cast<T>(job.fill)
+                                              : static_cast<T>(std::is_signed_v<T> ? -1 : 0));
     });
   }
 }

@@ -51,11 +51,15 @@ std::vector<FieldSpec> Program::results() const {
 
 Index3 Program::reach() const {
   std::vector<Index3> needed(fields.size(), consumer.reach);
-  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage)
-    for (const int output : stage->outputs)
-      for (int axis = 0; axis < 3 && output >= 0; ++axis)
-        needed[stage->input][axis] =
-            std::max(needed[stage->input][axis], needed[output][axis] + stage->reach[axis]);
+  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
+    std::vector<int> read = stage->alsoReads;
+    read.push_back(stage->input);
+    for (const int input : read)
+      for (const int output : stage->outputs)
+        for (int axis = 0; axis < 3 && output >= 0; ++axis)
+          needed[input][axis] =
+              std::max(needed[input][axis], needed[output][axis] + stage->reach[axis]);
+  }
   return needed[0];
 }
 

@@ -27,6 +27,8 @@ struct Stage {
   bool spreads = false;     ///< Whether later stages also read its outputs at invalid samples.
   /// If it is there and returns true, it has queued the same results, bit for bit, without blocks.
   std::function<bool(const InPlaceArgs&)> inPlace = {};
+  int origin = 0; ///< The field that a chain of stages, such as those of one smoothing, began with.
+  std::vector<int> alsoReads = {}; ///< Further fields, which it finds in StageArgs::fields.
 };
 
 /// What takes the fields of each pass after the last sweep, to contour, reduce or solve.
@@ -48,7 +50,8 @@ public:
   std::vector<std::byte> tables;
   /// Blocks are loaded if they have a sample without this bit. The results of others are filled.
   State unusable = invalidState;
-  std::size_t heldBytes = 0; ///< Memory of the back end that its stencils refer to.
+  bool countsDegenerate = false; ///< Whether a stage does already.
+  std::size_t heldBytes = 0;     ///< Memory of the back end that its stencils refer to.
 
   Program(const Domain& ofDomain, const GridInput& ofGrid);
 

@@ -31,6 +31,13 @@ void withTypes(bool planar, bool isDouble, F visit) {
   isDouble ? withShape(double{}) : withShape(float{});
 }
 
+/// Of a field of floats or doubles.
+template <class Shape>
+EDDYLINE_HD double valueAt(const FieldRef& field, Slot slot, int component = 0) {
+  return field.isDouble() ? field.plane<Shape, double>(slot.block, component)[slot.offset]
+                          : field.plane<Shape, float>(slot.block, component)[slot.offset];
+}
+
 /// The blocks of one pass, in the memory of a back end. Loading sets the masks.
 struct PassView {
   static constexpr int masks = 4;
@@ -60,14 +67,15 @@ struct PassView {
 
 /// One sweep over the blocks from `firstBlock` on.
 struct StageArgs : PassView {
-  static constexpr int maxOutputs = 17;
+  static constexpr int maxOutputs = 18;
 
   FieldRef input;
-  FieldRef loaded;              ///< The run's input 0.
+  FieldRef loaded;              ///< The stage's `origin`.
   FieldRef outputs[maxOutputs]; ///< Those without data are not wanted.
   double fill;                  ///< The result of an invalid sample.
   int firstBlock;
   int blocks;
+  const FieldRef* fields; ///< All of the program's. This list is on the host.
 };
 
 } // namespace eddyline

@@ -68,11 +68,14 @@ void Run::attempt(const std::function<void()>& work) {
   std::optional<CallersGpu> callers;
   if (options_.device != DeviceChoice::cpu)
     callers.emplace();
+  if (backend_ != nullptr) // Other runs may have had their turns.
+    backend_->begin(threads(), options_.memoryLimit);
+  const JobReport before = report_.work;
   for (bool done = domain_.lattices().empty(); !done;) {
     try {
       ranks_.together([&] {
         try {
-          report_.work = {};
+          report_.work = before;
           work();
         } catch (const DeviceError& error) {
           if (isOnGpu())
@@ -91,7 +94,52 @@ void Run::attempt(const std::function<void()>& work) {
         throw;
     }
   }
-  report_.peakDeviceBytes = backend_ != nullptr ? backend_->takePeakBytes() : 0;
+  if (backend_ != nullptr)
+    report_.peakDeviceBytes =
+        std::max<std::int64_t>(report_.peakDeviceBytes, backend_->takePeakBytes());
+}
+
+void Run::keepDevice() {
+  if (backend_ != nullptr)
+    options_.device = backend_->isGpu() ? DeviceChoice::gpu : DeviceChoice::cpu;
+}
+
+RunOptions Run::optionsOfPart() {
+  RunOptions options = options_;
+  options.progress = [this](double) { advance(0); };
+  options.receive = {};
+  return options;
+}
+
+void Run::include(const Run& part) {
+  JobReport& work = report_.work;
+  work.loaded = {0, work.loaded.hugest};
+  work.blocks = 0;
+  work += part.report_.work;
+  report_.haloBytes += part.domain_.store().receivedBytes();
+  report_.peakDeviceBytes = std::max(report_.peakDeviceBytes, part.report_.peakDeviceBytes);
+}
+
+std::vector<ResultArray> Run::runAside(const std::vector<Leaf>& leaves, const DomainOptions& domain,
+                                       const std::function<void(Run&)>& work) {
+  std::vector<ResultArray> results;
+  RunOptions options = optionsOfPart();
+  static_cast<DomainOptions&>(options) = domain;
+  options.onGpu.reset();
+  options.receive = [&](int leaf, const ResultArray& array) {
+    if (leaf == 0)
+      results.push_back(array);
+    return ArrayRef{array.data, array.spec.type, array.spec.components};
+  };
+  Communicator alone;
+  Run part(engine_, alone, node_, leaves, options);
+  try {
+    work(part);
+  } catch (const SharedError& error) { // The other ranks are still to hear of it.
+    fail(error.what());
+  }
+  countTraffic(part.report_.work.uploadedBytes, part.report_.work.downloadedBytes);
+  return results;
 }
 
 Programs Run::write(const std::function<void(Program&)>& writeProgram) {
@@ -227,7 +275,7 @@ Report Run::finish() {
                                          : backend_->name()};
   }
   report_.threads = threads();
-  report_.haloBytes = domain_.store().receivedBytes();
+  report_.haloBytes += domain_.store().receivedBytes();
   report_.milliseconds =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
   Report whole = report_.overAllRanks(ranks_);

@@ -72,6 +72,15 @@ public:
     });
   }
 
+  /// Not collective. From here on it stays on the back end that it uses, where it has kept
+  /// something.
+  void keepDevice();
+
+  /// Not collective. For a run that does a part of this one's work, with this one's device.
+  RunOptions optionsOfPart();
+  /// Not collective. Adds what such a run did to the report.
+  void include(const Run& part);
+
   Report finish();
 
   // The rest is for use within attempt().
@@ -106,6 +115,14 @@ public:
   const Domain& domain() const { return domain_; }
   bool isOnGpu() const { return options_.onGpu.has_value(); }
   int threads() const { return node_.threads; }
+  int rank() const { return ranks_.rank(); }
+  int rankCount() const { return ranks_.size(); }
+  double fill() const { return options_.fill; }
+
+  /// Has this rank alone do `work` on other leaves, as a part of this run. Returns the results of
+  /// the first. It is for use outside of attempt().
+  std::vector<ResultArray> runAside(const std::vector<Leaf>& leaves, const DomainOptions& domain,
+                                    const std::function<void(Run&)>& work);
   void warn(const std::string& warning) { report_.warnings.push_back(warning); }
   /// Counts `share` of what is left as done.
   void advance(double share);
@@ -139,6 +156,16 @@ private:
   std::vector<ResultTarget> targets_;
   double done_ = 0;
   Report report_;
+};
+
+/// The time steps of a run's input.
+struct Steps {
+  double now = 0; ///< The time that is asked for.
+  int count = 0;  ///< 0 unless it is known beforehand.
+  /// It rises, and is NaN past the last step.
+  std::function<double(int step)> time;
+  /// Collective, outside of Run::attempt(). Gives `work` a run over that step, on the same grid.
+  std::function<void(int step, const std::function<void(Run&)>& work)> visit;
 };
 
 } // namespace eddyline

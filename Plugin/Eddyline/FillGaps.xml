@@ -24,6 +24,25 @@
         </Hints>
         <Documentation>The values that mark a gap, both ends included.</Documentation>
       </DoubleVectorProperty>
+      <IntVectorProperty name="DetectOutliers" command="SetDetectOutliers" number_of_elements="1"
+          default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>Also makes gaps of the samples that fail the normalised median test of Westerweel and Scarano. The array Outlier marks them.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="OutlierThreshold" command="SetOutlierThreshold" number_of_elements="1"
+          default_values="2">
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="DetectOutliers" value="1"/>
+        </Hints>
+        <Documentation>The largest distance from the neighbours' median, over their spread plus the noise.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="OutlierNoise" command="SetOutlierNoise" number_of_elements="1"
+          default_values="0.1">
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="DetectOutliers" value="1"/>
+        </Hints>
+        <Documentation>In the array's unit; 0.1 suits displacements in pixels.</Documentation>
+      </DoubleVectorProperty>
       <IntVectorProperty name="MaximumDistance" command="SetMaximumDistance" number_of_elements="1"
           default_values="0">
         <IntRangeDomain name="range" min="0"/>
@@ -41,6 +60,9 @@
         <Property name="Array"/>
         <Property name="GapArray"/>
         <Property name="GapRange"/>
+        <Property name="DetectOutliers"/>
+        <Property name="OutlierThreshold"/>
+        <Property name="OutlierNoise"/>
         <Property name="MaximumDistance"/>
         <Property name="Tolerance"/>
         <Property name="ResultArrayName"/>

@@ -19,3 +19,6 @@ quantity("Liutex" VECTOR
 quantity("Okubo-Weiss" SCALAR "(u_x - v_y)^2 + (v_x + u_y)^2 - (v_x - u_y)^2")
 quantity("Liutex Magnitude" SCALAR "R of Liutex")
 quantity("Third Invariant" SCALAR "-det J")
+quantity("Omega" SCALAR "b / (a + b + e), with a = S:S, b = W:W, and e a share of the largest b - a")
+quantity("Gamma1" SCALAR "on a plane, the mean sine of the angle from the way to a neighbour to its velocity")
+quantity("Gamma2" SCALAR "the same, less the mean velocity of the window")

@@ -34,6 +34,14 @@
         </Hints>
         <Documentation>How far the window reaches along each grid axis: at most 32 for Box, and 5 for Median and Custom.</Documentation>
       </IntVectorProperty>
+      <IntVectorProperty name="PreserveSlopes" command="SetPreserveSlopes" number_of_elements="1"
+          default_values="0">
+        <BooleanDomain name="bool"/>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Kernel" values="0 1"/>
+        </Hints>
+        <Documentation>Fits a linear function to the window in place of a mean, so that a slope lasts up to every wall.</Documentation>
+      </IntVectorProperty>
       <DoubleVectorProperty name="Weights" command="AddWeight" clean_command="ClearWeights"
           repeat_command="1" number_of_elements_per_command="1" number_of_elements="0">
         <Hints>
@@ -62,6 +70,7 @@
         <Property name="Kernel"/>
         <Property name="Sigma"/>
         <Property name="Radius"/>
+        <Property name="PreserveSlopes"/>
         <Property name="Weights"/>
       </PropertyGroup>
       <PropertyGroup label="Results">

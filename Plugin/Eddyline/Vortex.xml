@@ -7,8 +7,11 @@ J is the gradient of the velocity u, S and W its symmetric and antisymmetric par
       @Input@
       @Flow@
       @Quantities@
+      @Settings@
       <PropertyGroup label="Results">
         <Property name="Quantities"/>
+        <Property name="OmegaEpsilon"/>
+        <Property name="GammaRadius"/>
       </PropertyGroup>
       @Accuracy@
       @Common@

@@ -8,6 +8,7 @@ macro(add_widget kind type class)
   list(APPEND sources ${widget_sources} ${class}.cxx ${class}.h)
 endmacro()
 add_widget(WIDGET eddyline_axes pqEddylineAxesWidget)
+add_widget(WIDGET eddyline_formula pqEddylineFormulaWidget)
 add_widget(WIDGET eddyline_isovalue pqEddylineIsovalueWidget)
 add_widget(WIDGET eddyline_list pqEddylineListWidget)
 add_widget(GROUP_WIDGET eddyline_report pqEddylineReportWidget)
@@ -24,7 +25,7 @@ paraview_add_plugin(EddylineUI
   REQUIRED_PLUGINS Eddyline
   UI_INTERFACES ${interfaces}
   UI_RESOURCES Icons/Icons.qrc
-  SOURCES Display.cxx Results.cxx pqEddylineFilterGuide.cxx pqEddylineFilterGuide.h
+  SOURCES Display.cxx Profiles.cxx Results.cxx pqEddylineFilterGuide.cxx pqEddylineFilterGuide.h
     pqEddylineToolBar.cxx pqEddylineToolBar.h ${sources}
   SERVER_MANAGER_XML NoProxies.xml
   DOCUMENTATION_DIR "${pages}"

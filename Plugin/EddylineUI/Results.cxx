@@ -12,7 +12,9 @@
 #include <vtkSMOrderedPropertyIterator.h>
 #include <vtkSMProperty.h>
 #include <vtkSMPropertyHelper.h>
-#include <vtkSMProxy.h>
+#include <vtkSMSourceProxy.h>
+
+#include <QRegularExpression>
 
 namespace eddyline {
 namespace {
@@ -33,6 +35,18 @@ bool IsSwitchedOn(vtkSMProxy* filter, vtkSMProperty* resultName) {
   return !hint || vtkSMPropertyHelper(filter, hint->GetAttribute("property")).GetAsInt() != 0;
 }
 
+/// Those that a Calculator gives to arrays, the last one first.
+QStringList NamesIn(QString expression) {
+  const QRegularExpression assignment(R"((?:^|;)\s*["']?([^"'=;\n<>!]+?)["']?\s*=(?!=))",
+                                      QRegularExpression::MultilineOption);
+  QStringList names;
+  for (auto found = assignment.globalMatch(expression.remove(QRegularExpression("#.*")));
+       found.hasNext();)
+    if (const QString name = found.next().captured(1); !name.startsWith('_'))
+      names.prepend(name);
+  return names.empty() ? QStringList("Result") : names;
+}
+
 } // namespace
 
 const char* ArrayPropertyOf(vtkSMProxy* filter) {
@@ -43,7 +57,18 @@ const char* ArrayPropertyOf(vtkSMProxy* filter) {
   return nullptr;
 }
 
+bool HasResultsToShow(vtkSMProxy* filter) {
+  return ArrayPropertyOf(filter) || qstrcmp(filter->GetXMLName(), "EddylineCalculator") == 0;
+}
+
 int AssociationOf(vtkSMProxy* filter) {
+  if (filter->GetProperty("IntegrationTime"))
+    return vtkDataObject::POINT;
+  if (!ArrayPropertyOf(filter))
+    return vtkSMSourceProxy::SafeDownCast(filter)->GetDataInformation()->GetArrayInformation(
+               ResultsOf(filter).value(0).toUtf8().data(), vtkDataObject::CELL)
+               ? vtkDataObject::CELL
+               : vtkDataObject::POINT;
   return vtkSMPropertyHelper(filter, ArrayPropertyOf(filter)).GetInputArrayAssociation();
 }
 
@@ -51,6 +76,10 @@ QStringList ResultsOf(vtkSMProxy* filter) {
   QStringList results;
   if (qstrcmp(filter->GetXMLName(), SurfaceFilter) == 0)
     results << "Velocity";
+  if (filter->GetProperty("IntegrationTime"))
+    results << "FTLE";
+  if (filter->GetProperty("Expression"))
+    results << NamesIn(vtkSMPropertyHelper(filter, "Expression").GetAsString());
   if (filter->GetProperty("ContourBy"))
     results << ArrayIn(filter, "ContourBy").c_str();
   const vtkNew<vtkSMOrderedPropertyIterator> properties;
@@ -74,7 +103,7 @@ QStringList ResultsOf(vtkSMProxy* filter) {
 VelocityArrays VelocityAt(pqOutputPort* port) {
   auto* source = qobject_cast<pqPipelineFilter*>(port->getSource());
   vtkSMProxy* filter = port->getSource()->getProxy();
-  if (!source || !ArrayPropertyOf(filter))
+  if (!source || !ArrayPropertyOf(filter) || filter->GetProperty("IntegrationTime"))
     return vtkSMEddylineVelocityDomain::Guess(port->getDataInformation(), Trust::Names);
 
   const bool cells = AssociationOf(filter) == vtkDataObject::CELL;

@@ -12,10 +12,13 @@ namespace eddyline {
 
 inline constexpr const char* SurfaceFilter = "EddylineVortexSurface";
 
-/// The property that names the filter's input array; null if it is no Eddyline filter.
+/// The property that names the filter's input array; null if it is no Eddyline filter with one.
 const char* ArrayPropertyOf(vtkSMProxy* filter);
 
-/// The association of that array, as one of vtkDataObject::AttributeTypes.
+/// Whether it is an Eddyline filter whose results are to be seen in a render view.
+bool HasResultsToShow(vtkSMProxy* filter);
+
+/// The association of those results, as one of vtkDataObject::AttributeTypes.
 int AssociationOf(vtkSMProxy* filter);
 
 /// The names of the arrays that the filter adds, with the main one first.

@@ -17,6 +17,8 @@ namespace {
 
 /// The association and the name in one string, to compare.
 QString InputArrayOf(vtkSMProxy* filter) {
+  if (!eddyline::ArrayPropertyOf(filter))
+    return {};
   const vtkSMPropertyHelper array(filter, eddyline::ArrayPropertyOf(filter));
   return QString::number(array.GetInputArrayAssociation()) + array.GetInputArrayNameToProcess();
 }
@@ -28,7 +30,7 @@ void pqEddylineFilterGuide::install(QObject* owner) {
   connect(core->getServerManagerModel(), &pqServerManagerModel::sourceAdded, owner,
           [](pqPipelineSource* source) {
             auto* filter = qobject_cast<pqPipelineFilter*>(source);
-            if (filter && eddyline::ArrayPropertyOf(filter->getProxy()))
+            if (filter && eddyline::HasResultsToShow(filter->getProxy()))
               new pqEddylineFilterGuide(filter);
           });
   // Only menus and buttons go through the builder.
@@ -54,7 +56,8 @@ void pqEddylineFilterGuide::chooseArray() {
   if (proxy->GetProperty("Velocity")) {
     eddyline::SetVelocity(proxy, eddyline::VelocityAt(input));
   } else if (auto* upstream = input->getSource()->findChild<pqEddylineFilterGuide*>()) {
-    if (const QByteArray result = upstream->mainResult().toUtf8(); !result.isEmpty())
+    if (const QByteArray result = upstream->mainResult().toUtf8();
+        !result.isEmpty() && eddyline::ArrayPropertyOf(proxy))
       vtkSMPropertyHelper(proxy, eddyline::ArrayPropertyOf(proxy))
           .SetInputArrayToProcess(eddyline::AssociationOf(upstream->Filter->getProxy()),
                                   result.data());

@@ -1,5 +1,6 @@
 #include "pqEddylineToolBar.h"
 
+#include "Profiles.h"
 #include "Results.h"
 #include "pqEddylineFilterGuide.h"
 
@@ -8,7 +9,6 @@
 #include <pqObjectBuilder.h>
 #include <pqOutputPort.h>
 #include <pqPipelineSource.h>
-#include <pqProxyModifiedStateUndoElement.h>
 #include <pqRenderView.h>
 #include <pqServer.h>
 #include <pqUndoStack.h>
@@ -42,12 +42,18 @@ QString WhyNot(pqOutputPort* port) {
 
 } // namespace
 
-pqEddylineToolBar::pqEddylineToolBar(QWidget* parent)
-    : QToolBar("Eddyline", parent),
-      Action(this->addAction(QIcon(":/Eddyline/VortexSurface"), "Show Vortices")) {
+pqEddylineToolBar::pqEddylineToolBar(QWidget* parent) : QToolBar("Eddyline", parent) {
   this->setObjectName("EddylineToolBar");
-  this->Action->setObjectName("ShowVortices");
-  connect(this->Action, &QAction::triggered, this, &pqEddylineToolBar::showVortices);
+  this->addAction(QIcon(":/Eddyline/VortexSurface"), "Show Vortices", this,
+                  &pqEddylineToolBar::showVortices)
+      ->setObjectName("ShowVortices");
+  this->addAction(QIcon(":/Eddyline/Average"), "Plot Profiles", this,
+                  [] {
+                    if (pqOutputPort* port = pqActiveObjects::instance().activePort();
+                        WhyNot(port).isEmpty())
+                      eddyline::PlotProfiles(port);
+                  })
+      ->setObjectName("PlotProfiles");
   const pqActiveObjects* active = &pqActiveObjects::instance();
   connect(active, &pqActiveObjects::portChanged, this, &pqEddylineToolBar::updateAction,
           Qt::QueuedConnection);
@@ -59,8 +65,10 @@ pqEddylineToolBar::pqEddylineToolBar(QWidget* parent)
 
 void pqEddylineToolBar::updateAction() {
   const QString reason = WhyNot(pqActiveObjects::instance().activePort());
-  this->Action->setEnabled(reason.isEmpty());
-  this->Action->setToolTip(reason.isEmpty() ? "Show Vortices" : "Show Vortices: " + reason);
+  for (QAction* action : this->actions()) {
+    action->setEnabled(reason.isEmpty());
+    action->setToolTip(reason.isEmpty() ? action->text() : action->text() + ": " + reason);
+  }
 }
 
 void pqEddylineToolBar::showVortices() {
@@ -88,11 +96,7 @@ void pqEddylineToolBar::showVortices() {
   }
   controller->Show(proxy, 0, view->getViewProxy());
   controller->Hide(port->getSourceProxy(), port->getPortNumber(), view->getViewProxy());
-  // This is what Apply does, also after Redo. The filter's guide then sets up the display.
-  surface->setModifiedState(pqProxy::UNMODIFIED);
-  const vtkNew<pqProxyModifiedStateUndoElement> applied;
-  applied->SetSession(proxy->GetSession());
-  applied->MadeUnmodified(surface);
-  ADD_UNDO_ELEM(applied);
+  // The filter's guide then sets up the display.
+  eddyline::MarkApplied(surface);
   END_UNDO_SET();
 }

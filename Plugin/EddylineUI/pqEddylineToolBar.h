@@ -3,7 +3,8 @@
 
 #include <QToolBar>
 
-/// Show Vortices: adds a Vortex Surface to the active source, and shows it in colour.
+/// Show Vortices adds a Vortex Surface to the active source, and shows it in colour. Plot Profiles
+/// charts its statistics.
 class pqEddylineToolBar : public QToolBar {
   Q_OBJECT
 
@@ -13,8 +14,6 @@ public:
 private:
   void updateAction();
   void showVortices();
-
-  QAction* Action;
 };
 
 #endif

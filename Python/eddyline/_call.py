@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from . import _library as lib
 
@@ -59,6 +60,7 @@ class Output:
         self.report = decode(output.report)
         self.warnings = [decode(text) for text in output.warnings[: output.warning_count]]
         self.results: list[lib.Result] = output.results[: output.result_count]
+        self.grid_kind = output.grid_kind
         self.grid, self.times = output.grid, output.times[: output.time_count]
 
     def keep(self, number: int) -> None:
@@ -113,10 +115,51 @@ Loads = Callable[[int, int, lib.Array], None]
 Aborts = Callable[[float], bool]
 
 
+class Input(Protocol):
+    """Data as the engine takes it."""
+
+    grids: Any
+
+    def load(self, grid: int, number: int, array: lib.Array) -> None: ...
+
+
+class Series(NamedTuple):
+    """As eddyline_series."""
+
+    now: float
+    steps: int
+    time: Callable[[int], float]
+    fetch: Callable[[int], Input]
+
+
 def run(
-    engine: Engine, call: lib.Call, load: Loads = lambda *_: None, aborts: Aborts = lambda _: False
+    engine: Engine,
+    call: lib.Call,
+    data: Input | None = None,
+    aborts: Aborts = lambda _: False,
+    series: Series | None = None,
 ) -> Output:
-    return _invoke(partial(lib.run, engine.handle, call), call, load, aborts)
+    """Without data, the call only tells the other ranks of its failure."""
+    raised: list[BaseException] = []
+    latest = [data] if data else []
+    if data:
+        call.grids, call.grid_count = data.grids, len(data.grids)
+    if steps := series:
+
+        def time(_user: int, step: int) -> float:
+            found = [math.nan]
+            _stops(raised, lambda: found.append(steps.time(step)))
+            return found[-1]
+
+        def fetch(step: int, grids: Any, count: Any) -> None:
+            latest.clear()
+            latest.append(steps.fetch(step))
+            grids[0], count[0] = latest[0].grids, len(latest[0].grids)
+
+        fetching = lib.Fetch(lambda _, *arguments: _stops(raised, fetch, *arguments))
+        call.series = ctypes.pointer(lib.Series(steps.now, steps.steps, lib.Time(time), fetching))
+    function = partial(lib.run, engine.handle, call)
+    return _invoke(function, call, lambda *array: latest[0].load(*array), aborts, raised)
 
 
 def read(
@@ -133,29 +176,37 @@ def read(
         call,
         lambda *_: None,
         aborts,
+        [],
     )
 
 
-def _invoke(function: Callable[[Any], int], call: lib.Call, load: Loads, aborts: Aborts) -> Output:
+def _stops(raised: list[BaseException], callback: Callable[..., Any], *arguments: Any) -> bool:
+    try:
+        return bool(callback(*arguments) or raised)
+    except BaseException as error:
+        raised.append(error)
+        return True
+
+
+def _invoke(
+    function: Callable[[Any], int],
+    call: lib.Call,
+    load: Loads,
+    aborts: Aborts,
+    raised: list[BaseException],
+) -> Output:
     """What a callback raises ends the run, and is raised from here."""
-    raised: list[BaseException] = []
-
-    def stops(callback: Callable[..., Any], *arguments: Any) -> bool:
-        try:
-            return bool(callback(*arguments) or raised)
-        except BaseException as error:
-            raised.append(error)
-            return True
-
-    call.load = lib.Load(lambda _, grid, number, array: stops(load, grid, number, array[0]))
-    call.progress = lib.Progress(lambda _, share: stops(aborts, share))
+    call.load = lib.Load(
+        lambda _, grid, number, array: _stops(raised, load, grid, number, array[0])
+    )
+    call.progress = lib.Progress(lambda _, share: _stops(raised, aborts, share))
     pointer = ctypes.POINTER(lib.Output)()
     try:
         with _deferring_interrupts(raised):
             status = function(pointer)
             output = Output(pointer) if pointer else None
     finally:
-        call.load, call.progress = lib.Load(0), lib.Progress(0)
+        call.load, call.progress, call.series = lib.Load(0), lib.Progress(0), None
     if raised:
         raise raised.pop(0)
     check(status)

@@ -6,7 +6,7 @@ import json
 import re
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +14,8 @@ from . import _call
 from . import _library as lib
 from ._call import Engine, Error, RunWarning
 from ._grid import Grid
+from ._results import GridInput
+from ._steps import Steps, is_pair
 
 EARTH_RADIUS = 6371008.8
 
@@ -30,6 +32,10 @@ _SWITCHED = {
     "standard_deviations": (1, "isovalue_mode", ("Standard Deviations", 2)),
     "sigma": (1, "kernel", ("Gaussian", 0)),
     "radius": (1, "kernel", ("Box", "Median", "Custom", 1, 2, 3)),
+    "preserve_slopes": (False, "kernel", ("Gaussian", "Box", 0, 1)),
+    "outlier_threshold": (2, "detect_outliers", (True,)),
+    "outlier_noise": (0.1, "detect_outliers", (True,)),
+    "weigh_by_interval": (False, "over_time", (True,)),
     "weights": (None, "kernel", ("Custom", 3)),
 }
 
@@ -44,9 +50,15 @@ def release_memory() -> None:
     _engines.clear()
 
 
+def each_axis(chosen: Any) -> Any:
+    """A choice of axes as three flags, if it is letters or one flag for all."""
+    if isinstance(chosen, str) and set(chosen) <= set("xyz"):
+        return [axis in chosen for axis in "xyz"]
+    return [chosen] * 3 if isinstance(chosen, bool) else chosen
+
+
 def _as_list(keyword: str, value: Any) -> list[Any]:
-    if keyword == "periodic" and isinstance(value, str) and set(value) <= set("xyz"):
-        return [axis in value for axis in "xyz"]
+    value = each_axis(value) if keyword == "periodic" else value
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, str) or not hasattr(value, "__iter__"):
         value = [value] * (3 if keyword in _FOR_EACH_AXIS else 1)
@@ -96,8 +108,35 @@ def shared_engine() -> Engine:
     return engines[0]
 
 
-def run(name: str, data: Any, **keywords: Any) -> Any:
-    """The first keyword chooses the array to work on."""
+def _is_vtk(data: Any) -> bool:
+    return any(kind.__name__ == "vtkDataObject" for kind in type(data).__mro__)
+
+
+def _is_xarray(data: Any) -> bool:
+    return hasattr(data, "coords") and hasattr(data, "isel")
+
+
+def _steps_of(name: str, data: Any, time: float | None, keywords: dict[str, Any]) -> Steps | None:
+    """Only two filters take several."""
+    takes_several = name == "EddylineFTLE" or keywords.get("over_time", False)
+    if is_pair(data):
+        data = [data]
+    elif _is_xarray(data) and takes_several:
+        from . import _xarray
+
+        data = _xarray.steps_of(data)
+    elif not takes_several or _is_vtk(data) or hasattr(data, "shape"):
+        return None
+    if not isinstance(data, Iterable) or isinstance(data, (str, dict)):
+        return None
+    steps = Steps(data, keeps=name == "EddylineFTLE")
+    if name == "EddylineFTLE":
+        steps.go_to(time, backward=_as_list("integration_time", keywords["integration_time"]) < [0])
+    return steps
+
+
+def run(name: str, data: Any, time: float | None = None, **keywords: Any) -> Any:
+    """The first keyword chooses the array to work on, unless it is a formula."""
     given = _lists_of(keywords)
     chosen = [item for key, items in given.items() if _names_an_array(key) for item in items]
     if not all(isinstance(item, str) for item in chosen):
@@ -105,22 +144,35 @@ def run(name: str, data: Any, **keywords: Any) -> Any:
     call = _call.make_call(name, {_camel_case(key): items for key, items in given.items()})
     engine, _thread.report = shared_engine(), "{}"
     with speaking_of(keywords):
+        steps = _steps_of(name, data, time, keywords)
+        data, call.time = (steps.present, steps.now) if steps else (data, time or 0)
         if isinstance(data, Grid):
-            result, output = data._run(engine, call)
-        elif any(kind.__name__ == "vtkDataObject" for kind in type(data).__mro__):
+            first = GridInput(data)
+            series = steps and steps.series(lambda step: GridInput(step, first.sources[0]))
+            result, output = first.run(engine, call, series)
+        elif _is_vtk(data):
             from ._vtk import dataset
 
-            result, output = dataset.run_once(engine, call, data)
-        elif hasattr(data, "coords") and hasattr(data, "isel"):
+            result, output = dataset.run_once(
+                engine, call, data, steps and steps.series(dataset.Dataset)
+            )
+        elif _is_xarray(data):
             from . import _xarray
 
-            result, output = _xarray.run(engine, call, data, next(iter(keywords.values())), chosen)
+            key = next(iter(keywords))
+            named = (
+                _xarray.names_in(keywords[key], data) if key == "expression" else given.get(key, [])
+            )
+            result, output = _xarray.run(
+                engine, call, data, steps, next(iter(named), None), named + chosen
+            )
             if keywords["coordinates"] in ("Cartesian", 0) and name not in _WITHOUT_LENGTHS:
                 _xarray.warn_of_degrees(data, output.warnings)
         else:
             raise TypeError(
                 f"The data is of type {type(data).__name__}. Put arrays into an eddyline.Grid, or "
-                "give a dataset of VTK, PyVista or xarray."
+                "give a dataset of VTK, PyVista or xarray. Only ftle, and average with "
+                "over_time, take a series."
             )
     _thread.report = output.report
     for key, (default, switch, needed) in _SWITCHED.items():

@@ -10,12 +10,14 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, cast, overload
 
-from ._dispatch import EARTH_RADIUS, run
-from ._grid import Grid, Results, Surface
+from ._dispatch import EARTH_RADIUS, each_axis, run
+from ._grid import Grid
+from ._results import Gridded, Results, Surface, Table
 
 LARGEST = sys.float_info.max
 Range = Sequence[float]
 Device = Literal["Automatic", "GPU", "CPU"]
+IsovalueMode = Literal["Volume Fraction", "Value", "Standard Deviations"]
 Coordinates = Literal[
     "Cartesian", "Longitude Latitude", "Axisymmetric About X", "Axisymmetric About Y"
 ]
@@ -85,6 +87,8 @@ def vortex(
     velocity_y: str | None = None,
     velocity_z: str | None = None,
     quantities: str | Sequence[str] = ("Vorticity", "Q Criterion"),
+    omega_epsilon: float = 0.001,
+    gamma_radius: int = 3,
     order: int = 2,
     edge_order: int = 2,
     mask_array: str | None = None,
@@ -116,11 +120,13 @@ def vortex_surface(
     velocity_y: str | None = None,
     velocity_z: str | None = None,
     criterion: str = "Q Criterion",
-    isovalue_mode: Literal["Volume Fraction", "Value", "Standard Deviations"] = "Volume Fraction",
+    isovalue_mode: IsovalueMode = "Volume Fraction",
     volume_fraction: float = 0.05,
     standard_deviations: float = 1,
     isovalue: float = 0,
     quantities: str | Sequence[str] = ("Vorticity Magnitude",),
+    omega_epsilon: float = 0.001,
+    gamma_radius: int = 3,
     pass_arrays: str | Sequence[str] = (),
     compute_normals: bool = True,
     order: int = 2,
@@ -175,6 +181,7 @@ def smooth(
     kernel: Literal["Gaussian", "Box", "Median", "Custom"] = "Gaussian",
     sigma: float | Sequence[float] = 1,
     radius: int | Sequence[int] = 1,
+    preserve_slopes: bool = False,
     weights: Sequence[float] = (),
     result_array_name: str = "Smoothed",
     compute_residual: bool = False,
@@ -203,6 +210,9 @@ def fill_gaps(
     array: str | None = None,
     gap_array: str | None = None,
     gap_range: Range = (1, LARGEST),
+    detect_outliers: bool = False,
+    outlier_threshold: float = 2,
+    outlier_noise: float = 0.1,
     maximum_distance: int = 0,
     tolerance: float = 1e-5,
     result_array_name: str = "Filled",
@@ -221,3 +231,133 @@ def fill_gaps(
 ) -> Results:
     """An array whose NaN and marked samples are replaced by the solution of Laplace's equation."""
     return cast("Results", run("EddylineFillGaps", **locals()))
+
+
+@_keeps_kind
+def calculator(
+    data: Grid,
+    *,
+    expression: str = "",
+    time: float = 0,
+    order: int = 2,
+    edge_order: int = 2,
+    mask_array: str | None = None,
+    mask_range: Range = (1, LARGEST),
+    invert_mask: bool = False,
+    use_fill_value: bool = False,
+    fill_value: float = 0,
+    coordinates: Coordinates = "Cartesian",
+    sphere_radius: float = EARTH_RADIUS,
+    periodic: bool | str | Sequence[bool] = False,
+    periodic_ends_coincide: bool = False,
+    join_patches: bool = True,
+    device: Device = "Automatic",
+    memory_limit: int = 0,
+) -> Results:
+    """Lines of `name = formula`, as Documentation/Calculator.md describes them."""
+    return cast("Results", run("EddylineCalculator", **locals()))
+
+
+@_keeps_kind
+def average(
+    data: Grid,
+    *,
+    arrays: str | Sequence[str] = (),
+    axes: bool | str | Sequence[bool] = False,
+    over_time: bool = False,
+    time_range: Range = (-LARGEST, LARGEST),
+    weigh_by_interval: bool = False,
+    compute_covariances: bool = True,
+    keep_grid: bool = False,
+    mask_array: str | None = None,
+    mask_range: Range = (1, LARGEST),
+    invert_mask: bool = False,
+    use_fill_value: bool = False,
+    fill_value: float = 0,
+    coordinates: Coordinates = "Cartesian",
+    sphere_radius: float = EARTH_RADIUS,
+    periodic: bool | str | Sequence[bool] = False,
+    periodic_ends_coincide: bool = False,
+    join_patches: bool = True,
+    device: Device = "Automatic",
+    memory_limit: int = 0,
+) -> Results:
+    """Means and covariances along `axes`, such as "xz", and over time.
+
+    For time, the data is (time, data) pairs, which a generator may give one by one. Along axes the
+    results are Gridded, unless they keep the grid.
+    """
+    axes = each_axis(axes)
+    return cast("Results", run("EddylineAverage", **locals()))
+
+
+@_keeps_kind
+def vortex_table(
+    data: Grid,
+    *,
+    velocity: str | None = None,
+    velocity_y: str | None = None,
+    velocity_z: str | None = None,
+    criterion: str = "Q Criterion",
+    isovalue_mode: IsovalueMode = "Standard Deviations",
+    volume_fraction: float = 0.05,
+    standard_deviations: float = 1,
+    isovalue: float = 0,
+    omega_epsilon: float = 0.001,
+    gamma_radius: int = 3,
+    minimum_samples: int = 1,
+    compute_labels: bool = False,
+    order: int = 2,
+    edge_order: int = 2,
+    mask_array: str | None = None,
+    mask_range: Range = (1, LARGEST),
+    invert_mask: bool = False,
+    use_fill_value: bool = False,
+    fill_value: float = 0,
+    coordinates: Coordinates = "Cartesian",
+    sphere_radius: float = EARTH_RADIUS,
+    periodic: bool | str | Sequence[bool] = False,
+    periodic_ends_coincide: bool = False,
+    join_patches: bool = True,
+    device: Device = "Automatic",
+    memory_limit: int = 0,
+) -> Table:
+    """A row of measures for each vortex, the largest first.
+
+    With labels, a dataset of VTK or PyVista gives a pair: the table, and the labelled dataset.
+    """
+    return cast("Table", run("EddylineVortexTable", **locals()))
+
+
+@_keeps_kind
+def ftle(
+    data: Grid,
+    *,
+    velocity: str | None = None,
+    velocity_y: str | None = None,
+    velocity_z: str | None = None,
+    time: float | None = None,
+    integration_time: float = 1,
+    frozen: bool = False,
+    step_size: float = 0,
+    refinement: int = 1,
+    order: int = 2,
+    edge_order: int = 2,
+    mask_array: str | None = None,
+    mask_range: Range = (1, LARGEST),
+    invert_mask: bool = False,
+    use_fill_value: bool = False,
+    fill_value: float = 0,
+    coordinates: Coordinates = "Cartesian",
+    sphere_radius: float = EARTH_RADIUS,
+    periodic: bool | str | Sequence[bool] = False,
+    periodic_ends_coincide: bool = False,
+    join_patches: bool = True,
+    device: Device = "Automatic",
+    memory_limit: int = 0,
+) -> Gridded:
+    """The finite-time Lyapunov exponent, of a steady flow or of (time, data) pairs.
+
+    Particles start at `time`: by default that of the first pair, or backward that of the last.
+    """
+    return cast("Gridded", run("EddylineFTLE", **locals()))

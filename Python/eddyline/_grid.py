@@ -1,33 +1,16 @@
-"""Arrays on one grid, and what comes of running a filter on them."""
+"""Arrays on one grid."""
 
 from __future__ import annotations
 
-import ctypes
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from . import _call
-from . import _library as lib
-from ._arrays import DEFAULT_STREAM, Source, view_of
+from ._arrays import Source
 from ._call import Error
 
-Results = dict[str, Any]
 _UPRIGHT = np.eye(3)
-
-
-class Surface(Results):
-    """An isosurface, as a mapping from names to the values at its points.
-
-    `points` has a row of x, y, z for each. `cells` has a row of point numbers for each triangle,
-    or on a plane for each line. `isovalue` is the one that was used, or NaN for several.
-    """
-
-    points: Any
-    cells: Any
-    isovalue: float
 
 
 def _numbers(name: str, values: Any) -> Any:
@@ -191,67 +174,3 @@ class Grid:
                     "not on one grid."
                 )
         return sizes[0]
-
-    def _run(self, engine: _call.Engine, call: lib.Call) -> tuple[Results, _call.Output]:
-        sources = self._sources()
-        size = self._size_of(sources)
-        arrays = (lib.Array * (len(sources) + (self.points is not None)))()
-        for array, source in zip(arrays, sources):
-            array.name, array.tuples = _call.encode(source.name), math.prod(size.values())
-            array.components = source.values.size // array.tuples
-        if self.points is not None:
-            arrays[-1] = lib.Array(b"points", math.prod(size.values()), 3, lib.POINTS)
-            _point_to(arrays[-1], self.points, self._space + "c")
-        extent = tuple(end for axis in "xyz" for end in (0, size[axis] - 1))
-        grid = lib.Grid(extent, self.origin, self.spacing, self.direction, 1, len(arrays), arrays)
-        grid.set_coordinates(self.coordinates or ())
-        call.grids, call.grid_count = ctypes.pointer(grid), 1
-        if sources[0].gpu is not None:
-            call.on_gpu, call.gpu, call.stream = 1, sources[0].gpu, DEFAULT_STREAM
-
-        loaded: list[tuple[Source, Any, Any]] = []
-
-        def load(_grid: int, number: int, array: lib.Array) -> None:
-            values = sources[number].readable()
-            strides = _point_to(array, values, self._axes_of(sources[number]))
-            loaded.append((sources[number], values, strides))
-
-        output = _call.run(engine, call, load)
-        like = loaded[0][0]
-        if output.results and output.results[0].grid < 0:
-            return _surface_of(output, like, is_plane=1 in size.values()), output
-        results = {}
-        for number, result in enumerate(output.results):
-            axes = (
-                self.axes + "c" * ("c" not in self.axes) if result.components > 1 else self._space
-            )
-            shape = [size.get(axis, result.components) for axis in axes]
-            strides = tuple(result.strides["xyzc".index(axis)] for axis in axes)
-            results[_call.decode(result.name)] = like.same_kind(
-                view_of(output, number, shape, strides)
-            )
-        return results, output
-
-
-def _point_to(array: lib.Array, values: Any, axes: str) -> Any:
-    """Returns the strides, which have to outlive the call."""
-    steps = dict(zip(axes, values.strides))
-    array.strides = strides = (ctypes.c_int64 * 4)(*(steps.get(axis, 0) for axis in "xyzc"))
-    array.data, array.type = values.ctypes.data, lib.TYPES[values.dtype.str[1:]]
-    return strides
-
-
-def _surface_of(output: _call.Output, like: Source, is_plane: bool) -> Surface:
-    surface = Surface()
-    cells, corners = (lib.LINES, 2) if is_plane else (lib.TRIANGLES, 3)
-    for number, result in enumerate(output.results):
-        shape = (result.tuples, result.components)[: 1 + (result.components > 1)]
-        if result.role == lib.FIELD_DATA:
-            surface.isovalue = float(view_of(output, number, ())) if shape == (1,) else math.nan
-        elif result.role == lib.POINTS:
-            surface.points = like.same_kind(view_of(output, number, shape))
-        elif result.role == lib.POINT_DATA:
-            surface[_call.decode(result.name)] = like.same_kind(view_of(output, number, shape))
-        elif result.role == cells:
-            surface.cells = like.same_kind(view_of(output, number, (shape[0] // corners, corners)))
-    return surface

@@ -10,6 +10,10 @@ VERSION = 1
 OK, ERROR, ABORTED = range(3)
 POINT_DATA, CELL_DATA, FIELD_DATA, POINTS = range(4)
 TRIANGLES, TRIANGLE_OFFSETS, LINES, LINE_OFFSETS, X_COORDINATES = range(4, 9)
+COLUMN = 11
+ARRAYS, SURFACE, TABLE, NEW_GRID = range(4)
+ONE_STEP, SEVERAL_STEPS, TIMELESS = range(3)
+WHOLE_AXIS = 1 << 30
 NUMBERS, IDS, BITS, TEXTS = range(4)
 # The eddyline_type of each of NumPy's kinds and sizes.
 TYPES = {
@@ -76,6 +80,14 @@ AllGather = CFUNCTYPE(None, address, address, address, POINTER(c_int64))
 Swap = CFUNCTYPE(None, address, c_int32, address, c_int64, address, c_int64)
 
 
+Time = CFUNCTYPE(c_double, address, c_int32)
+Fetch = CFUNCTYPE(c_int32, address, c_int32, POINTER(POINTER(Grid)), POINTER(c_int32))
+
+
+class Series(Structure):
+    _fields_ = _members(now=c_double, count=c_int32, time=Time, fetch=Fetch)
+
+
 class Ranks(Structure):
     _fields_ = _members(rank=c_int32, count=c_int32, all_gather=AllGather, swap=Swap)
 
@@ -98,6 +110,9 @@ class Call(Structure):
         failure=c_char_p,
         result_version=c_uint64,
         cube_cases=c_char_p,
+        time=c_double,
+        series=POINTER(Series),
+        shape_only=c_int32,
     )
 
 
@@ -125,13 +140,14 @@ class Output(Structure):
         warning_count=c_int32,
         result_count=c_int32,
         grid=Grid,
+        grid_kind=c_int32,
         times=POINTER(c_double),
         time_count=c_int64,
     )
 
 
 class Traits(Structure):
-    _fields_ = _members(makes_surface=c_int32, reach=c_int32 * 3)
+    _fields_ = _members(product=c_int32, timing=c_int32, reach=c_int32 * 3)
 
 
 _library = ctypes.CDLL(str(Path(__file__).with_name("libeddyline.so")))

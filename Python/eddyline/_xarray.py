@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray
@@ -12,7 +12,9 @@ import xarray
 from . import _call
 from . import _library as lib
 from ._call import Error
-from ._grid import Grid, Surface
+from ._grid import Grid
+from ._results import Gridded, GridInput, Surface, Table
+from ._steps import Steps
 
 _NAMES = {
     "x": r"(x.?|i|lon|longitude)(_.*)?",
@@ -107,10 +109,38 @@ def warn_of_degrees(data: Any, warnings: list[str]) -> None:
             )
 
 
-def run(
-    engine: _call.Engine, call: lib.Call, given: Any, main: str | None, others: Sequence[str]
-) -> tuple[Any, _call.Output]:
-    """`main` is the array to work on, if one is chosen, and `others` are those that go with it."""
+def steps_of(data: Any) -> list[tuple[float, Any]] | None:
+    """Along a dimension named like time, if there is one. Dates count in seconds from the first."""
+    for name in data.dims:
+        if str(name).lower() in ("t", "time") or data[name].attrs.get("axis") == "T":
+            times = data[name].values
+            if times.dtype.kind in "mMO":
+                times = (times - times[0]).astype("m8[ns]") / np.timedelta64(1, "s")
+            return [(float(time), data.isel({name: n}, drop=True)) for n, time in enumerate(times)]
+    return None
+
+
+def names_in(formula: str, data: Any) -> list[str]:
+    """The variables that it may read, those with the most dimensions first."""
+    data = (
+        data.to_dataset(name=data.name or "values") if isinstance(data, xarray.DataArray) else data
+    )
+    words = {word.strip("\"'") for word in re.findall(r"#.*|\".*?\"|'.*?'|\w+", str(formula))}
+    found = [name for name in data.data_vars if name in words]
+    return sorted(
+        found,
+        key=lambda name: -sum(_axis_of(data, key) not in ("", "c") for key in data[name].dims),
+    )
+
+
+class _Taken(NamedTuple):
+    data: Any  # A Dataset.
+    grid: Grid
+    first: Any  # The name of the array whose dimensions are the grid's.
+    hint: str  # For an error.
+
+
+def _take(given: Any, main: str | None, others: Sequence[str]) -> _Taken:
     is_single = isinstance(given, xarray.DataArray)
     data = given.to_dataset(name=given.name or main or "values") if is_single else given
     numeric = [name for name, values in data.data_vars.items() if values.dtype.kind in "biuf"]
@@ -152,22 +182,66 @@ def run(
         grid = Grid(arrays, axes, points=_points_of(data, space))
     else:
         grid = Grid(arrays, axes, **_geometry_of(data, [space.get(axis) for axis in "xyz"]))
+    leaves_out = not main and len(arrays) < len(numeric)
+    return _Taken(
+        data, grid, first, f" Only arrays like '{first}' count, unless one is named." * leaves_out
+    )
+
+
+def _dataset_for(results: Gridded, data: Any, space: dict[str, Any]) -> Any:
+    """With the coordinates of a new grid."""
+    if results.coordinates:
+        return xarray.Dataset(
+            coords={name: results.coordinates["xyz".index(axis)] for axis, name in space.items()}
+        )
+    names = _curved_coordinates(data, space)
+    dimensions = list(space.values())
+    return xarray.Dataset(
+        coords={
+            name: (dimensions, results.points[..., "xyz".index(axis)])
+            for axis, name in names.items()
+        }
+    )
+
+
+def run(
+    engine: _call.Engine,
+    call: lib.Call,
+    given: Any,
+    steps: Steps | None,
+    main: str | None,
+    others: Sequence[str],
+) -> tuple[Any, _call.Output]:
+    """`main` is the array to work on, if one is chosen, and `others` are those that go with it."""
+    data, grid, first, hint = _take(given, main, others)
+    taken = GridInput(grid)
+    series = steps and steps.series(
+        lambda step: GridInput(_take(step, main, others).grid, taken.sources[0])
+    )
     try:
-        results, output = grid._run(engine, call)
+        results, output = taken.run(engine, call, series)
     except Error as error:
-        if not main and len(arrays) < len(numeric):
-            error.args = (f"{error} Only arrays like '{first}' count, unless one is named.",)
+        error.args = (f"{error}{hint}",)
         raise
-    if isinstance(results, Surface):
+    if isinstance(results, (Surface, Table)):
         return results, output
 
-    variables, single = {}, [key for key in data[first].dims if key not in lead.values()]
+    lead = _dimensions_of(data, first)
+    space = {axis: name for axis, name in lead.items() if axis != "c"}
+    single = [key for key in data[first].dims if key not in lead.values()]
+    home = _dataset_for(results, data, space) if isinstance(results, Gridded) else data
+    variables = {}
     for name, values in results.items():
         order = list(space.values())
         if values.ndim > len(order):
-            at = axes.index("c")
+            at = grid.axes.index("c")
             order.insert(at, _component_dimension(data, lead.get("c"), values.shape[at]))
         variables[name] = xarray.Variable(order, values).set_dims([*single, *order])
-    combined = data.assign(variables)
-    names = list(variables)
-    return combined[names[0] if len(names) == 1 else names] if is_single else combined, output
+    combined, names = home.assign(variables), list(variables)
+    if isinstance(results, Gridded):
+        combined = combined.squeeze(
+            [key for key in space.values() if combined.sizes[key] == 1 < data.sizes[key]], drop=True
+        )
+    if isinstance(given, xarray.DataArray):
+        return combined[names[0] if len(names) == 1 else names], output
+    return combined, output

@@ -4,6 +4,7 @@ import json
 
 import eddyline
 import numpy as np
+from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import VTK_STRING
 
 from Support.datasets import leaves, values_of
@@ -82,6 +83,35 @@ def smooth(data, **properties):
 
 def fill_gaps(data, **properties):
     return Run(eddyline.vtkEddylineFillGaps(), data, **properties)
+
+
+def calculator(data, expression, **properties):
+    return Run(eddyline.vtkEddylineCalculator(), data, Expression=expression, **properties)
+
+
+def average(data, **properties):
+    return Run(eddyline.vtkEddylineAverage(), data, **properties)
+
+
+def ftle(data, **properties):
+    return Run(eddyline.vtkEddylineFTLE(), data, **properties)
+
+
+def vortex_table(data, **properties):
+    return Run(eddyline.vtkEddylineVortexTable(), data, **properties)
+
+
+def columns_of(run):
+    table = run.output
+    return {
+        table.GetColumnName(n): vtk_to_numpy(table.GetColumn(n))
+        for n in range(table.GetNumberOfColumns())
+    }
+
+
+def labels_of(run):
+    """For each leaf."""
+    return [values_of(leaf, "Vortex Id") for leaf in leaves(run.filter.GetOutputDataObject(1))]
 
 
 def assert_close(actual, expected, tolerance):

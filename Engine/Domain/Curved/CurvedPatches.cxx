@@ -39,6 +39,7 @@ CurvedPatches::CurvedPatches(Communicator& ranks, const std::vector<Leaf>& leave
          "Coordinates.");
   const AtlasCache::Entry entry = atlases.find(ranks, leaves, options, threads);
   atlas_ = entry.atlas;
+  print_ = entry.print;
   for (int leaf = 0; leaf < static_cast<int>(leaves.size()) && options.needs != Needs::indices;
        ++leaf) {
     positions_.push_back(atlas_->cells.count(leaf) > 0 ? atlas_->cells.at(leaf)

@@ -27,10 +27,16 @@ public:
   std::vector<HaloEntry> planHalo(const GridInput& grid, const GridInput::Placement& placed,
                                   const PatchStore& store, Index3 reach) const;
 
-private:
+  /// Of the points and the seams.
+  std::uint64_t fingerprint() const { return print_ + version_; }
+
+  /// These need curvilinear leaves on some rank.
+  const Atlas& atlas() const { return *atlas_; }
   const std::vector<Chart>& charts() const {
     return fewerSeams_.empty() ? atlas_->charts : fewerSeams_;
   }
+
+private:
   void dropRivalSeams(Communicator& ranks, PatchStore& store, int threads);
   void shape(Lattice& lattice, const PatchGeometry& patch) const;
   std::int64_t yieldToEarlier(Lattice& lattice, const Leaf& leaf, PatchStore& store) const;
@@ -39,7 +45,7 @@ private:
   std::shared_ptr<const Atlas> atlas_;
   std::vector<std::vector<ArrayRef>> positions_;
   std::vector<Chart> fewerSeams_;
-  std::uint64_t version_ = 0;
+  std::uint64_t version_ = 0, print_ = 0;
 };
 
 } // namespace eddyline

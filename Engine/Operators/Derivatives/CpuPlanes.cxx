@@ -19,8 +19,8 @@ bool evaluate(const FlowPlanes<Real>& planes, Value* out, F formula) {
       const auto at = [&](const Real* const* v) {
         return Vector<Real>{{v[0][s], v[1][s], v[2][s]}};
       };
-      const auto result =
-          formula(Flow<Real>{at(f.u), {{at(f.j[0]), at(f.j[1]), at(f.j[2])}}, f.normal});
+      const auto result = formula(
+          Flow<Real>{at(f.u), {{at(f.j[0]), at(f.j[1]), at(f.j[2])}}, f.normal, f.omegaFloor});
       EDDYLINE_UNROLL
       for (int c = 0; c < Components; ++c)
         out[c * size + s] = result[c];

@@ -39,6 +39,7 @@ struct FlowPlanes {
   const Real* j[3][3];
   int normal;
   int size;
+  double omegaFloor;
 };
 
 /// Writes the outputs of a VortexStencil.

@@ -185,7 +185,11 @@ void vortexOfBlock(const BlockDerivatives<Shape, Real>& block, const Frames<Shap
   alignas(64) Real planes[3][3][Shape::size];
   differentiator.differentiate(components, 1, planes);
 
-  FlowPlanes<Real> flow{{}, {}, block.lattice->normal, Shape::size};
+  FlowPlanes<Real> flow{{},
+                        {},
+                        block.lattice->normal,
+                        Shape::size,
+                        static_cast<const VortexStencil&>(block.stencil).omegaFloor};
   for (int c = 0; c < 3; ++c) {
     flow.u[c] =
         block.isMissing(c) ? zeros<Shape, Real> : block.at({block.star.centre, 0}, components[c]);
@@ -225,6 +229,16 @@ void forEachBlock(const DerivativeStencil& stencil, const StageArgs& args, F vis
 }
 
 } // namespace
+
+void gradientOnHost(const DerivativeStencil& stencil, const StageArgs& args, int block,
+                    int component, void* planes) {
+  withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
+    using Planes = decltype(real)[3][decltype(shape)::size];
+    const BlockDerivatives<decltype(shape), decltype(real)> derivatives(args, stencil, block);
+    Differentiator(derivatives)
+        .differentiate(Values<int, 1>{{component}}, 1, static_cast<Planes*>(planes));
+  });
+}
 
 void sweep(const HostContext&, const GradientStencil& stencil, const StageArgs& args) {
   forEachBlock(stencil, args,

@@ -65,12 +65,18 @@ struct GradientStencil : DerivativeStencil {
 };
 
 /// Takes the components as a velocity. Output n is quantity n of Quantities.
-struct VortexStencil : DerivativeStencil {};
+struct VortexStencil : DerivativeStencil {
+  double omegaFloor = 0; ///< As a Flow's.
+};
 
 void sweep(const HostContext& context, const GradientStencil& stencil, const StageArgs& args);
 void sweep(const HostContext& context, const VortexStencil& stencil, const StageArgs& args);
 void sweep(const DeviceContext& context, const GradientStencil& stencil, const StageArgs& args);
 void sweep(const DeviceContext& context, const VortexStencil& stencil, const StageArgs& args);
+/// Writes three planes: the gradient of one component in one block of a flat, Cartesian grid.
+void gradientOnHost(const DerivativeStencil& stencil, const StageArgs& args, int block,
+                    int component, void* planes);
+
 /// As Stage::inPlace.
 bool sweepInPlace(const VortexStencil& stencil, const InPlaceArgs& args);
 

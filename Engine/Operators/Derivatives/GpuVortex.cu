@@ -54,7 +54,8 @@ __device__ __forceinline__ void writeQuantities(const BlockDerivatives<Shape, Re
 #pragma unroll
     for (int lane = 0; lane < N; ++lane)
       results[lane] =
-          Quantity::of(Flow<Real>{velocityAt(lane), gradients[lane], block.lattice->normal});
+          Quantity::of(Flow<Real>{velocityAt(lane), gradients[lane], block.lattice->normal,
+                                  static_cast<const VortexStencil&>(block.stencil).omegaFloor});
 #pragma unroll
     for (int c = 0; c < Result::components; ++c)
       storeLanes<Shape, N>(out, slot, c, valid, block.args.fill,

@@ -11,7 +11,8 @@ template <class Real>
 struct Flow {
   Vector<Real> u;
   Tensor<Real> j;
-  int normal; ///< The axis that a planar flow leaves out; 2 in a volume.
+  int normal;            ///< The axis that a planar flow leaves out; 2 in a volume.
+  double omegaFloor = 0; ///< What Omega adds to its divisor.
 };
 
 namespace quantity {
@@ -202,6 +203,19 @@ struct ThirdInvariant {
   }
 };
 
+struct Omega {
+  static constexpr const char* name = "Omega";
+  template <class Real>
+  EDDYLINE_HD static Scalar<Real> of(const Flow<Real>& f) {
+    const UnitTensor<Real> j(f.j);
+    const Vector<Real> w = curl(j.unit);
+    const Real both =
+        dot(j.unit[0], j.unit[0]) + dot(j.unit[1], j.unit[1]) + dot(j.unit[2], j.unit[2]);
+    const double divisor = both + f.omegaFloor * j.scale.inverse * j.scale.inverse;
+    return {{divisor > 0 ? smaller(static_cast<Real>(dot(w, w) / 2 / divisor), Real{1}) : 0}};
+  }
+};
+
 } // namespace quantity
 
 using Quantities =
@@ -210,7 +224,7 @@ using Quantities =
               quantity::NormalizedHelicity, quantity::StrainRate, quantity::QCriterion,
               quantity::SecondInvariant, quantity::DeltaCriterion, quantity::Lambda2,
               quantity::SwirlingStrength, quantity::Liutex, quantity::OkuboWeiss,
-              quantity::LiutexMagnitude, quantity::ThirdInvariant>;
+              quantity::LiutexMagnitude, quantity::ThirdInvariant, quantity::Omega>;
 
 /// What a quantity returns for a flow in `Real`.
 template <class Quantity, class Real>

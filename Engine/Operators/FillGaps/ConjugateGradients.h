@@ -1,9 +1,9 @@
 // Solves Laplace's equation in the gaps, on either context.
 #pragma once
 
-#include "Operators/FillGaps/DisjointSets.h"
 #include "Operators/FillGaps/Gaps.h"
 #include "Operators/FillGaps/Multigrid.h"
+#include "Platform/DisjointSets.h"
 
 #include <optional>
 

@@ -139,14 +139,25 @@ BlockGrid<3> solveOnGrid(Run& run, Findings findings, Problem problem, Convergen
 
 void fill(const FillGaps& settings, Run& run) {
   const Domain::Input input = run.domain().inputs()[0];
-  const std::vector<FieldSpec> results{
-      namedField(settings.name, input.components, input.resultType),
-      {{1, ScalarType::uint8}, "Was Filled"}};
+  std::vector<FieldSpec> results{namedField(settings.name, input.components, input.resultType),
+                                 {{1, ScalarType::uint8}, "Was Filled"}};
+  if (settings.detectsOutliers)
+    results.push_back({{1, ScalarType::uint8}, "Outlier"});
   checkNames(results);
+  // Returns the field that marks them, or -1.
+  const auto testForOutliers = [&](Program& program) {
+    if (!settings.detectsOutliers)
+      return -1;
+    const int field = program.addField({{1, ScalarType::uint8}});
+    program.addSweep(OutlierStencil{settings.outlierThreshold, settings.outlierNoise},
+                     program.grid.toGrid(Index3::filled(1)), 0, {field});
+    return field;
+  };
   const Index3 distance = limitedDistance(run.domain(), settings.maximumDistance);
 
   Programs search = run.write([&](Program& program) {
     program.unusable = wallState;
+    testForOutliers(program);
     // At worst, all values are on the rim.
     program.consumer = {program.grid.toGrid(Index3::filled(1)),
                         2 + sizeof(double) * input.components, program.grid.toGrid(distance)};
@@ -156,9 +167,14 @@ void fill(const FillGaps& settings, Run& run) {
   const auto isLimited = [&](std::size_t grid) {
     return search.all[grid].consumer.moreHalo != Index3{};
   };
-  run.compute(search, 0.2, [&](const PassFields& pass, int grid) {
-    std::visit([&](auto* context) { findGaps(*context, pass, isLimited(grid), findings[grid]); },
-               pass.context);
+  run.compute(search, 0.2, [&](PassFields pass, int grid) {
+    const auto find = [&](auto* context) {
+      Buffer<std::uint32_t> masks;
+      if (settings.detectsOutliers)
+        masks = makeGapsOf(*context, pass.fields.back(), pass);
+      findGaps(*context, pass, isLimited(grid), findings[grid]);
+    };
+    std::visit(find, pass.context);
   });
   search.onlyPass.reset();
   for (std::size_t grid = 0; grid < findings.size(); ++grid)
@@ -182,14 +198,17 @@ void fill(const FillGaps& settings, Run& run) {
 
   Programs merge = run.write([&](Program& program) {
     program.unusable = wallState;
-    MergeStencil stencil{};
+    MergeStencil stencil{{}, nullptr, {}, testForOutliers(program)};
     for (const auto& [grid, solution] : solutions) {
       program.heldBytes += solution.bytes();
       if (grid == &program.grid)
-        stencil = {solution.topology(), solution.mask(0), solution.fieldViews()[0]};
+        stencil = {solution.topology(), solution.mask(0), solution.fieldViews()[0],
+                   stencil.outliers};
     }
-    program.addSweep(stencil, {}, 0,
-                     {program.addResult(results[0]), program.addResult(results[1])});
+    std::vector<int> outputs;
+    for (const FieldSpec& result : results)
+      outputs.push_back(program.addResult(result));
+    program.addSweep(stencil, {}, 0, outputs).alsoReads = {std::max(stencil.outliers, 0)};
   });
   run.compute(merge, 1);
   if (!(worst.errorBound <= settings.tolerance))
@@ -207,6 +226,11 @@ void FillGaps::apply(Run& run) const {
     fail("MaximumDistance is ", maximumDistance, ". Give it in samples, or 0 to fill everywhere.");
   if (!(tolerance > 0))
     fail("Tolerance is ", tolerance, ". Give a share of the data's range above 0, such as 1e-5.");
+  if (detectsOutliers && !(outlierThreshold > 0))
+    fail("OutlierThreshold is ", outlierThreshold, ". Give a number above 0, such as 2.");
+  if (detectsOutliers && !(outlierNoise >= 0))
+    fail("OutlierNoise is ", outlierNoise,
+         ". Give the noise in the array's unit, such as 0.1 for pixels.");
   if (run.domain().isSheared())
     fail("Laplace's equation on an image needs axes at right angles, and its direction matrix is "
          "sheared. Make it curvilinear with Image Data To Point Set.");

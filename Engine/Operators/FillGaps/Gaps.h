@@ -58,6 +58,19 @@ struct Findings {
   std::uint64_t seamBalance = 0;
 };
 
+/// The normalised median test of Westerweel and Scarano (2005). It writes a byte for each sample.
+struct OutlierStencil {
+  double threshold, noise;
+};
+
+template <class Context>
+void sweep(const Context& context, const OutlierStencil& stencil, const StageArgs& args);
+
+/// Gives `pass` new masks, in which the samples that `outliers` marks are gaps, and returns their
+/// memory. No sample is valid there that lies more than one from the pass's own.
+template <class Context>
+Buffer<std::uint32_t> makeGapsOf(const Context& context, const FieldRef& outliers, PassView& pass);
+
 /// Adds those of a pass that reaches one sample beyond its own.
 template <class Context>
 void findGaps(const Context& context, const PassFields& pass, bool withValid, Findings& findings);
@@ -113,11 +126,12 @@ BlockGrid<3> solve(const Context& context, const Problem& problem, const Link& l
 
 /// Gives valid samples their own values, and gaps those of a solution.
 struct MergeStencil {
-  enum Output { filled, wasFilled };
+  enum Output { filled, wasFilled, outlier };
 
   TopologyView<3> topology;
   std::uint32_t* solved;
   FieldRef values;
+  int outliers; ///< The field that marks them, if that output is wanted.
 };
 
 template <class Context>

@@ -9,6 +9,7 @@ template <class Shape, class Real, class Out>
 struct MergeBlock {
   MergeStencil stencil;
   StageArgs args;
+  FieldRef outliers; ///< Without data if there is no test for them.
 
   EDDYLINE_HD void operator()(std::int64_t number, char& /*memory*/) const {
     const int block = args.firstBlock + static_cast<int>(number);
@@ -16,6 +17,13 @@ struct MergeBlock {
     std::uint32_t common = ~0U;
     for (int word = 0; word < Shape::maskWords; ++word)
       common &= valid.of(block)[word];
+    const std::uint8_t* const tested =
+        outliers.data != nullptr ? outliers.plane<Shape, std::uint8_t>(block, 0) : nullptr;
+    for (int i = 0; i < Shape::size / 8 && tested != nullptr; ++i)
+      common = reinterpret_cast<const std::uint64_t*>(tested)[i] != 0 ? 0 : common;
+    Team::forEachInTurn(tested != nullptr ? Shape::size : 0, [&](int s) {
+      args.outputs[MergeStencil::outlier].plane<Shape, std::uint8_t>(block, 0)[s] = tested[s];
+    });
     const int solved = common == ~0U ? noBlock : stencil.topology.find(args.topology.keys[block]);
     auto* const marks = args.outputs[MergeStencil::wasFilled].plane<Shape, std::uint8_t>(block, 0);
     for (int c = 0; c < args.input.components; ++c) {
@@ -26,10 +34,11 @@ struct MergeBlock {
       if (c == 0)
         Team::forEachInTurn(Shape::size, [&](int s) { marks[s] = 0; });
       Team::forEachInTurn(common == ~0U ? 0 : Shape::size, [&](int s) {
-        if (valid[{block, s}])
+        const bool isOutlier = tested != nullptr && tested[s] != 0;
+        if (valid[{block, s}] && !isOutlier)
           return;
-        marks[s] =
-            MaskView<Shape>{args.gaps}[{block, s}] && MaskView<Shape>{stencil.solved}[{solved, s}];
+        marks[s] = (isOutlier || MaskView<Shape>{args.gaps}[{block, s}]) &&
+                   MaskView<Shape>{stencil.solved}[{solved, s}];
         out[s] = marks[s] != 0 ? stencil.values.plane<Shape, Out>(solved, c)[s]
                                : static_cast<Out>(args.fill);
       });
@@ -39,14 +48,16 @@ struct MergeBlock {
 
 template <class Context>
 void sweep(const Context& context, const MergeStencil& stencil, const StageArgs& args) {
+  const FieldRef outliers = stencil.outliers < 0 ? FieldRef{} : args.fields[stencil.outliers];
   withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     using Real = decltype(real);
     if (args.outputs[MergeStencil::filled].isDouble())
-      context.template forEachTeam<char>(args.blocks, MergeBlock<Shape, Real, Real>{stencil, args});
+      context.template forEachTeam<char>(args.blocks,
+                                         MergeBlock<Shape, Real, Real>{stencil, args, outliers});
     else
       context.template forEachTeam<char>(args.blocks,
-                                         MergeBlock<Shape, Real, float>{stencil, args});
+                                         MergeBlock<Shape, Real, float>{stencil, args, outliers});
   });
 }
 

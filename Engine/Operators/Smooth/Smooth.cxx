@@ -1,5 +1,6 @@
 #include "Operators/Smooth/Smooth.h"
 
+#include "Operators/Smooth/Fit.h"
 #include "Operators/Smooth/Window.h"
 
 #include <numeric>
@@ -67,11 +68,50 @@ void Smooth::write(Program& program) const {
     return program.addResult(namedField(called, input.components, input.resultType));
   };
   const std::vector<int> results{add(name), residualName ? add(*residualName) : -1};
-  kernel == Kernel::gaussian || kernel == Kernel::box ? addLines(program, results)
-                                                      : addWindow(program, results);
+  if (kernel != Kernel::gaussian && kernel != Kernel::box)
+    addWindow(program, results);
+  else
+    preservesSlopes ? addFits(program, results) : addLines(program, 0, results);
 }
 
-void Smooth::addLines(Program& program, const std::vector<int>& results) const {
+int Smooth::writeOf(Program& program, int source) const {
+  const int field =
+      program.addField({{program.fields[source].components, program.fields[source].type}});
+  addLines(program, source, {field, -1});
+  return field;
+}
+
+std::vector<double> Smooth::lineWeights(int axis, int reach, int margin) const {
+  const int centre = reach + margin;
+  std::vector<double> line(2 * centre + 1);
+  for (int i = -reach; i <= reach; ++i)
+    line[centre + i] =
+        kernel == Kernel::box || i == 0 ? 1 : std::exp(-0.5 * std::pow(i / sigma[axis], 2));
+  // A power of two keeps the sums from overflowing, and changes no ratio.
+  const int exponent = std::ilogb(std::accumulate(line.begin(), line.end(), 0.0)) + 2;
+  for (double& weight : line)
+    weight = std::ldexp(weight, -exponent);
+  return line;
+}
+
+void Smooth::addFits(Program& program, const std::vector<int>& results) const {
+  const Index3 radii = program.grid.toGrid(reach(program.domain));
+  const int axes = program.grid.planar ? 2 : 3;
+  for (int axis = 0, input = 0; axis < axes; ++axis) {
+    const std::vector<double> line = lineWeights(program.grid.axes[axis], radii[axis], 0);
+    const bool last = axis == axes - 1;
+    const FieldSpec sums{
+        {FitStencil::sumsAfter(axis + 1, program.fields[0].components), ScalarType::float64}};
+    const std::vector<int> outputs = last ? results : std::vector{program.addField(sums)};
+    program
+        .addSweep(FitStencil{{}, axis, radii[axis], program.addTable(line.data(), line.size())},
+                  Index3::along(axis, radii[axis]), input, outputs)
+        .spreads = !last;
+    input = outputs[0];
+  }
+}
+
+void Smooth::addLines(Program& program, int source, const std::vector<int>& results) const {
   const GridInput& grid = program.grid;
   const Index3 radii = grid.toGrid(reach(program.domain));
   std::vector<int> axes;
@@ -81,25 +121,19 @@ void Smooth::addLines(Program& program, const std::vector<int>& results) const {
   if (axes.empty())
     axes = {0};
 
-  int input = 0;
+  int input = source;
   for (const int axis : axes) {
     const int reach = radii[axis];
-    const int centre = reach + LineStencil::margin;
-    std::vector<double> line(2 * centre + 1);
-    for (int i = -reach; i <= reach; ++i)
-      line[centre + i] = kernel == Kernel::box || i == 0
-                             ? 1
-                             : std::exp(-0.5 * std::pow(i / sigma[grid.axes[axis]], 2));
-    // A power of two keeps the sums from overflowing, and changes no ratio.
-    const int exponent = std::ilogb(std::accumulate(line.begin(), line.end(), 0.0)) + 2;
-    for (double& weight : line)
-      weight = std::ldexp(weight, -exponent);
-
+    const std::size_t weights =
+        addWeights(program, lineWeights(grid.axes[axis], reach, LineStencil::margin),
+                   reach + LineStencil::margin);
     const bool last = axis == axes.back();
-    const FieldSpec sums{{program.fields[0].components + 1, program.fields[0].type}};
+    const FieldSpec sums{{program.fields[source].components + 1, program.fields[source].type}};
     const std::vector<int> outputs = last ? results : std::vector{program.addField(sums)};
-    const LineStencil stencil{{}, axis, reach, addWeights(program, line, centre), input == 0, last};
-    program.addSweep(stencil, Index3::along(axis, reach), input, outputs).spreads = !last;
+    Stage& stage = program.addSweep(LineStencil{{}, axis, reach, weights, input == source, last},
+                                    Index3::along(axis, reach), input, outputs);
+    stage.spreads = !last;
+    stage.origin = source;
     input = outputs[0];
   }
 }

@@ -8,12 +8,6 @@
 
 namespace eddyline {
 
-template <class Shape>
-EDDYLINE_HD double valueAt(const FieldRef& field, Slot slot, int component = 0) {
-  return field.isDouble() ? field.plane<Shape, double>(slot.block, component)[slot.offset]
-                          : field.plane<Shape, float>(slot.block, component)[slot.offset];
-}
-
 /// Calls `visit(values)` with `N` values from a slot on, in their own type and from wide loads.
 template <class Shape, int N, class F>
 EDDYLINE_HD void withValuesAt(const FieldRef& field, Slot first, F visit) {

@@ -43,6 +43,9 @@ public:
 
   Surface contour(const std::vector<double>& isovalues);
 
+  /// For other consumers of the same fields.
+  Programs& programs() { return programs_; }
+
 private:
   using Visit = std::function<void(Contourer&, const PassFields&, int grid)>;
   struct Arrays;

@@ -1,7 +1,8 @@
 // From the samples of a pass to the points of a surface.
 #pragma once
 
-#include "Operators/Surface/Neighbours.h"
+#include "Operators/Sums/Neighbours.h"
+#include "Operators/Surface/Crossings.h"
 
 namespace eddyline {
 

@@ -1,8 +1,9 @@
 // Which samples and cubes of a pass count, and how much volume lies at each value.
 #pragma once
 
-#include "Grid/Morphology.h"
-#include "Operators/Surface/Neighbours.h"
+#include "Operators/Sums/Counted.h"
+#include "Operators/Sums/Neighbours.h"
+#include "Operators/Surface/Crossings.h"
 
 namespace eddyline {
 
@@ -24,48 +25,6 @@ inline std::uint64_t orderedBits(double value, bool isDouble) {
 inline double valueOfOrderedBits(std::uint64_t ordered, bool isDouble) {
   const std::uint64_t bits = ordered >> 63 != 0 ? ordered ^ std::uint64_t{1} << 63 : ~ordered;
   return isDouble ? bitCast<double>(bits) : bitCast<float>(static_cast<std::uint32_t>(bits >> 32));
-}
-
-/// The samples, or the cubes, that this pass of this rank counts, and that no finer data covers. A
-/// cube that is a hidden cell does not count.
-template <class Shape, class Context>
-Buffer<std::uint32_t> countedMask(const Context& context, const PassView& grid, bool ofCubes,
-                                  const std::vector<Extent3>& covered) {
-  Buffer<std::uint32_t> buffer = context.template allocate<std::uint32_t>(
-      std::size_t{Shape::maskWords} * grid.topology.blocks);
-  const MaskView<Shape> mask{buffer.data()};
-  context.forEach(buffer.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
-    const Index3 key = grid.topology.keys[i / Shape::maskWords];
-    const MappedLattice& lattice = grid.mapping.latticeOf(key);
-    // A curved lattice has all its cubes but the covered, whoever owns their corners.
-    const std::uint32_t owned = !ofCubes || grid.positions.data == nullptr ? grid.owned[i]
-                                : grid.ownKeys.contains(key)               ? ~0U
-                                                                           : 0;
-    mask.words[i] = grid.valid[i] & owned & (ofCubes ? ~grid.hiddenCells[i] : ~0U) &
-                    bitsIn<Shape>(ofCubes ? lattice.samples.cells() : lattice.distinct, key,
-                                  static_cast<int>(i % Shape::maskWords) * 32);
-  });
-  if (covered.empty())
-    return buffer;
-
-  const Buffer<Extent3> uploaded = context.upload(covered);
-  const Extent3* const boxes = uploaded.data();
-  const auto count = static_cast<std::int64_t>(covered.size());
-  const Ranges ranges = makeRanges(context, count, [=] EDDYLINE_LAMBDA(std::int64_t box) {
-    return boxes[box].coarsen(Shape::edges()).lineStarts().count();
-  });
-  const std::int64_t* const starts = ranges.starts.data();
-  context.forEach(ranges.total, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-    const std::int64_t box = rangeOf(starts, count, i);
-    const Extent3 keys = boxes[box].coarsen(Shape::edges());
-    const Index3 first = keys.lineStarts().point(i - starts[box]);
-    const int end = grid.topology.lowerBound(first + Index3::along(0, keys.size(0)));
-    for (int block = grid.topology.lowerBound(first); block < end; ++block)
-      for (int word = 0; word < Shape::maskWords; ++word)
-        atomic::clearBits(mask.of(block) + word,
-                          bitsIn<Shape>(boxes[box], grid.topology.keys[block], 32 * word));
-  });
-  return buffer;
 }
 
 /// The rows of a pass, and which of their samples count.

@@ -1,7 +1,5 @@
 #include "Operators/Surface/VortexSurface.h"
 
-#include "Operators/Derivatives/Differentiate.h"
-
 namespace eddyline {
 namespace {
 
@@ -16,37 +14,42 @@ void check(const VortexSurface& settings) {
     fail("StandardDeviations is ", settings.standardDeviations, ". Give a finite number.");
 }
 
-void write(const VortexSurface& settings, Program& program) {
-  Differentiate derivatives;
-  derivatives.rule = settings.rule;
-  derivatives.addQuantity(settings.criterion, settings.criterion);
-  for (const std::string& quantity : settings.quantities)
-    if (quantity != settings.criterion)
-      derivatives.addQuantity(quantity, quantity);
-  derivatives.write(program, false);
-  if (const int components = program.fields[program.inputs()].components; components != 1)
-    fail("Criterion is '", settings.criterion, "', which has ", components,
-         " components. Choose a scalar, such as 'Q Criterion' or 'Vorticity Magnitude'.");
-}
-
 } // namespace
 
-Surface VortexSurface::extract(Run& run, const SurfaceOptions& options) const {
+void VortexSurface::withIsovalue(Run& run, const SurfaceOptions& options,
+                                 const std::function<void(Extraction&, double)>& work) const {
   check(*this);
-  const bool insideIsBelow = criterion == "Lambda2" || criterion == "Okubo-Weiss";
-  Surface surface{{mode == Mode::value ? isovalue : 0}};
+  Differentiate fields = derivatives;
+  fields.addQuantity(criterion, criterion);
+  for (const std::string& quantity : quantities)
+    if (quantity != criterion)
+      fields.addQuantity(quantity, quantity);
+  const auto write = [&](Program& program) {
+    fields.write(program, false);
+    if (const int components = program.fields[program.inputs()].components; components != 1)
+      fail("Criterion is '", criterion, "', which has ", components,
+           " components. Choose a scalar, such as 'Q Criterion' or 'Vorticity Magnitude'.");
+  };
+
   run.attempt([&] {
-    Extraction extraction(
-        run, options, [&](Program& program) { write(*this, program); }, quantities, insideIsBelow);
+    fields.survey(run);
+    Extraction extraction(run, options, write, quantities, insideIsBelow());
     double value =
         mode == Mode::volumeFraction ? extraction.isovalueByVolume(volumeFraction) : isovalue;
     if (mode == Mode::standardDeviations) {
       const Moments moments = extraction.moments();
-      value = moments.mean + (insideIsBelow ? -1 : 1) * standardDeviations * moments.deviation();
+      value = moments.mean + (insideIsBelow() ? -1 : 1) * standardDeviations * moments.deviation();
       if (!isFinite(value))
         fail("The mean or the deviation of ", criterion,
              " overflows. Mask the samples with huge values, or choose another IsovalueMode.");
     }
+    work(extraction, value);
+  });
+}
+
+Surface VortexSurface::extract(Run& run, const SurfaceOptions& options) const {
+  Surface surface{{mode == Mode::value ? isovalue : 0}};
+  withIsovalue(run, options, [&](Extraction& extraction, double value) {
     surface = extraction.contour({value});
   });
   return surface;

@@ -4,24 +4,30 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from vtkmodules.vtkCommonDataModel import vtkDataObject
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
 from vtkmodules.vtkParallelCore import vtkMultiProcessController
 
 from .. import _call
 from .. import _library as lib
-from . import requests, versions
+from . import requests, results, upstream, versions
 from .dataset import Dataset
 from .ranks import count_ranks, ranks_of
 from .source import Source
+from .trees import copy_of
 
 
 class Algorithm(Source):
     def __init__(self) -> None:
-        self._makes_surface = _call.describe(_call.make_call(self._name, {})).makes_surface
-        output = "vtkPolyData" if self._makes_surface else "vtkDataObject"
-        super().__init__(inputType="vtkDataObject", outputType=output)
+        product = _call.describe(_call.make_call(self._name, {})).product
+        fixed = {lib.SURFACE: ["vtkPolyData"], lib.TABLE: ["vtkTable", "vtkDataObject"]}
+        self._output_types = fixed.get(product, ["vtkDataObject"])
+        super().__init__(inputType="vtkDataObject", nOutputPorts=len(self._output_types))
+        self._shape: lib.Grid | None = None  # If the output has a grid of its own.
         self._controller = vtkMultiProcessController.GetGlobalController()
         self._report = "{}"
         self._own_producer_time = 0  # Being made announces no change to the data.
@@ -60,48 +66,81 @@ class Algorithm(Source):
             properties[name] = (info.Get(vtkDataObject.FIELD_NAME()) or "", *numbers)
         return _call.make_call(self._name, properties)
 
-    def _execute(self, data: Any, request: Any, failure: str = "") -> None:
-        """Collective, unless the pieces are streamed."""
-        target, call = vtkDataObject.GetData(request), self._make_call()
-        ranks = count_ranks(self._controller)
-        streamed = requests.is_streamed(request, ranks)
-        if ranks > 1 and not streamed:
+    def _traits(self) -> lib.Traits:
+        """Where a property is wrong, RequestData() reports it, on all ranks."""
+        with contextlib.suppress(_call.Error):
+            return _call.describe(self._make_call())
+        return lib.Traits()
+
+    def _run(
+        self, call: lib.Call, fetch: Callable[[], Any], alone: bool
+    ) -> tuple[Dataset, _call.Output]:
+        """Collective, unless it is `alone`. `fetch` gives the input, or raises."""
+        if count_ranks(self._controller) > 1 and not alone:
             call.ranks = ctypes.pointer(ranks_of(self._controller))
-        speaks = not call.ranks or call.ranks[0].rank == 0
+        traits = self._traits()
+        try:
+            data, producer = fetch(), self.GetInputAlgorithm()
+            # Other steps will take the input's place.
+            dataset = Dataset(copy_of(data) if traits.timing else data)
+            if versions.own_time(producer) == self._own_producer_time:
+                producer = None
+            leaves = None if traits.timing else dataset.leaves
+            dataset.last_change = versions.last_change(data, producer, leaves)
+            dataset.prepare(call, traits.product)
+            call.time = upstream.time_of(self, data)
+            series = upstream.series_of(self) if traits.timing else None
+        except Exception as error:  # The other ranks are waiting for this one.
+            call.failure = _call.encode(str(error) or repr(error))
+            _call.run(self._engine, call)
+            raise
+        return dataset, _call.run(self._engine, call, dataset, self._aborts, series)
+
+    def _execute(self, fetch: Callable[[], Any], request: Any, outputs: Any) -> None:
+        """Collective, unless the pieces are streamed."""
+        ports = range(len(self._output_types))
+        call, product = self._make_call(), self._traits().product
+        streamed = requests.is_streamed(request, count_ranks(self._controller))
+        speaks = streamed or not self._controller or self._controller.GetLocalProcessId() <= 0
         self._report = "{}"
         try:
-            try:
-                dataset = self._take(data, failure)
-                dataset.prepare(call, self._makes_surface)
-            except Exception as error:  # The other ranks are waiting for this one.
-                call.failure = _call.encode(str(error) or repr(error))
-                _call.run(self._engine, call)
-                raise
-            output = dataset.run(self._engine, call, target, self._aborts)
+            dataset, output = self._run(call, fetch, streamed)
         except _call.Error as error:
-            if target is not None:
-                target.Initialize()
+            for port in ports:
+                if (target := vtkDataObject.GetData(outputs, port)) is not None:
+                    target.Initialize()
             if isinstance(error, _call.AbortedError):
                 self.SetAbortOutput(True)  # On all ranks, or only some would run again.
             elif speaks:
                 self._say("Error", str(error))
             return
-        if streamed:
-            requests.cut_to_piece(target, request)
+        if product in (lib.ARRAYS, lib.TABLE):
+            dataset.pass_on(call, output, vtkDataObject.GetData(outputs, ports[-1]))
+        if product == lib.NEW_GRID:
+            grid = results.make_output(results.GRIDS[output.grid_kind], request)
+            results.add_products(output, grid, output.grid.extent if output.results else None)
+            # Without this, the ranks that have none of it would run again alone.
+            grid.GetInformation().Set(grid.ALL_PIECES_EXTENT(), list(output.grid.extent), 6)
+        elif product != lib.ARRAYS:
+            results.add_products(output, vtkDataObject.GetData(outputs))
+        for port in ports if streamed else ():
+            requests.cut_to_piece(vtkDataObject.GetData(outputs, port), request)
         self._report = output.report
         for warning in output.warnings if speaks else ():
             self._say("Warning", warning)
 
-    def _take(self, data: Any, failure: str) -> Dataset:
-        if failure:
-            raise _call.Error(failure)
-        dataset, producer = Dataset(data), self.GetInputAlgorithm()
-        if versions.own_time(producer) == self._own_producer_time:
-            producer = None
-        dataset.last_change = versions.last_change(data, producer, dataset.leaves)
-        return dataset
+    def _find_shape(self, info: Any) -> None:
+        """The pipeline has to know a new grid's kind and extent, and only the data tells them."""
+        call, kind, self._shape = self._make_call(), 1, lib.Grid((0, -1) * 3)
+        call.shape_only = 1
+        rank = max(self._controller.GetLocalProcessId(), 0) if self._controller else 0
+        with contextlib.suppress(_call.Error):  # RequestData() meets it again, and reports it.
+            fetch = partial(upstream.update_early, self, rank, count_ranks(self._controller))
+            _, output = self._run(call, fetch, False)
+            kind, self._shape = output.grid_kind, lib.Grid.from_buffer_copy(output.grid)
+        results.make_output(results.GRIDS[kind], info)
 
-    def _try_upstream(self, request: Any, step: str, *arguments: Any) -> None:
+    def _try_upstream(self, request: Any, outputs: Any, step: str, *arguments: Any) -> None:
         """Where upstream fails, VTK skips this filter, and the other ranks would wait for it.
 
         So upstream is asked beforehand, and a rank on which it fails ends the run on all.
@@ -115,31 +154,58 @@ class Algorithm(Source):
                 ", and says why in its own message. Some filters fail on a rank that has no data, "
                 "as all but the first are behind a serial reader."
             )
-            self._execute(None, request, failure)
+
+            def refuse() -> None:
+                raise _call.Error(failure)
+
+            self._execute(refuse, request, outputs)
 
     def _has_failed(self) -> bool:
         return bool(self._failed_at == self.GetExecutive().GetPipelineMTime())
 
+    def FillOutputPortInformation(self, port: int, info: Any) -> int:
+        info.Set(vtkDataObject.DATA_TYPE_NAME(), self._output_types[port])
+        return 1
+
     def RequestDataObject(self, _request: Any, inputs: Any, outputs: Any) -> int:
-        data, output = vtkDataObject.GetData(inputs[0]), vtkDataObject.GetData(outputs)
-        if not self._makes_surface:
+        data, self._shape = vtkDataObject.GetData(inputs[0]), None
+        last = outputs.GetInformationObject(len(self._output_types) - 1)
+        if self._output_types[-1] == "vtkDataObject":
             if data is None:
                 return 0
-            if output is None or output.GetClassName() != data.GetClassName():
-                outputs.GetInformationObject(0).Set(vtkDataObject.DATA_OBJECT(), data.NewInstance())
-        self._try_upstream(outputs.GetInformationObject(0), "UpdateInformation")
+            if self._traits().product == lib.NEW_GRID:
+                self._find_shape(last)
+            elif (
+                old := vtkDataObject.GetData(last)
+            ) is None or old.GetClassName() != data.GetClassName():
+                last.Set(vtkDataObject.DATA_OBJECT(), data.NewInstance())
+        self._try_upstream(outputs.GetInformationObject(0), outputs, "UpdateInformation")
         return 1
 
-    def RequestUpdateExtent(self, _request: Any, inputs: Any, outputs: Any) -> int:
-        reach = [0, 0, 0]
-        with contextlib.suppress(_call.Error):  # RequestData() reports it, on all ranks.
-            reach = list(_call.describe(self._make_call()).reach)
-        request, ranks = outputs.GetInformationObject(0), count_ranks(self._controller)
-        requests.ask_upstream(inputs[0].GetInformationObject(0), request, ranks, reach)
-        self._try_upstream(request, "Update", self.GetInputConnection(0, 0).GetIndex())
+    def RequestInformation(self, _request: Any, _inputs: Any, outputs: Any) -> int:
+        info = outputs.GetInformationObject(0)
+        if self._shape:
+            results.announce_place(self._shape, info)
+        if self._traits().timing == lib.TIMELESS:
+            info.Remove(Pipeline.TIME_STEPS())
+            info.Remove(Pipeline.TIME_RANGE())
         return 1
 
-    def RequestData(self, _request: Any, inputs: Any, outputs: Any) -> int:
+    def RequestUpdateExtent(self, step: Any, inputs: Any, outputs: Any) -> int:
+        traits, request = self._traits(), _asked_output(step, outputs)
+        if traits.timing:
+            upstream.ask_for_a_time(self)
+        ranks = count_ranks(self._controller)
+        requests.ask_upstream(inputs[0].GetInformationObject(0), request, ranks, list(traits.reach))
+        self._try_upstream(request, outputs, "Update", self.GetInputConnection(0, 0).GetIndex())
+        return 1
+
+    def RequestData(self, step: Any, inputs: Any, outputs: Any) -> int:
         if not self._has_failed():
-            self._execute(vtkDataObject.GetData(inputs[0]), outputs.GetInformationObject(0))
+            fetch = partial(vtkDataObject.GetData, inputs[0])
+            self._execute(fetch, _asked_output(step, outputs), outputs)
         return 1  # With 0 the executive would add a second error, which names no cause.
+
+
+def _asked_output(step: Any, outputs: Any) -> Any:
+    return outputs.GetInformationObject(max(step.Get(Pipeline.FROM_OUTPUT_PORT()), 0))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import sys
-from collections.abc import Callable
 from typing import Any
 
 from vtkmodules import vtkCommonCore as core
@@ -30,7 +29,7 @@ class Dataset:
         self.last_change = 0  # As versions.py gives it; with 0 the GPU keeps nothing.
         self._arrays: list[list[Any]] = []  # For each leaf.
         self._copies: list[Any] = []  # Of arrays that have no plain memory.
-        self._grids = (lib.Grid * len(paths))(*map(self._grid_of, self.leaves, paths))
+        self.grids = (lib.Grid * len(paths))(*map(self._grid_of, self.leaves, paths))
 
     def _grid_of(self, leaf: Any, path: tuple[int, ...]) -> lib.Grid:
         arrays: list[Any] = []
@@ -69,7 +68,7 @@ class Dataset:
         grid.path, grid.depth = (ctypes.c_int32 * len(path))(*path), len(path)
         return grid
 
-    def _load(self, grid: int, number: int, array: lib.Array) -> None:
+    def load(self, grid: int, number: int, array: lib.Array) -> None:
         source = self._arrays[grid][number]
         own_type = source.GetDataType()
         as_bytes = own_type == core.VTK_BIT or array.name == b"vtkGhostType"
@@ -84,23 +83,14 @@ class Dataset:
         if is_plain and self.last_change:
             versions.identify(source, array, self.last_change)
 
-    def prepare(self, call: lib.Call, makes_surface: bool) -> None:
-        call.grids, call.grid_count, call.is_amr = self._grids, len(self._grids), is_amr(self.data)
+    def prepare(self, call: lib.Call, product: int) -> None:
+        call.is_amr = is_amr(self.data)
         call.result_version = versions.now() if self.last_change else 0
-        call.cube_cases = cube_cases() if makes_surface else None
+        call.cube_cases = cube_cases() if product == lib.SURFACE else None
 
-    def run(
-        self,
-        engine: _call.Engine,
-        call: lib.Call,
-        target: Any,
-        aborts: Callable[[float], bool] = lambda _share: False,
-    ) -> _call.Output:
-        """Runs the prepared call. `target` gets the surface, or the input and its results."""
-        output = _call.run(engine, call, self._load, aborts)
-        if output.results and output.results[0].grid < 0:
-            results.add_products(output, target)
-        elif isinstance(self.data, model.vtkCompositeDataSet):
+    def pass_on(self, call: lib.Call, output: _call.Output, target: Any) -> None:
+        """Gives `target` the data with the results of the call."""
+        if isinstance(self.data, model.vtkCompositeDataSet):
             copies = list(map(shallow_copy, self.leaves))
             results.add_results(output, copies)
             copy_tree(self.data, target, iter(copies).__next__)
@@ -109,15 +99,25 @@ class Dataset:
             results.add_results(output, [target])
         if call.result_version:
             versions.note_run(call.result_version, target, self.last_change)
-        return output
 
 
-def run_once(engine: _call.Engine, call: lib.Call, data: Any) -> tuple[Any, _call.Output]:
+def run_once(
+    engine: _call.Engine, call: lib.Call, data: Any, series: _call.Series | None
+) -> tuple[Any, _call.Output]:
     """Outside of a pipeline nobody announces changes, so the GPU keeps nothing."""
-    dataset, makes_surface = Dataset(data), _call.describe(call).makes_surface
-    dataset.prepare(call, makes_surface)
-    target = model.vtkPolyData() if makes_surface else data.NewInstance()
-    output = dataset.run(engine, call, target)
+    dataset, product = Dataset(data), _call.describe(call).product
+    dataset.prepare(call, product)
+    output = _call.run(engine, call, dataset, series=series)
+    made = []
+    if product != lib.ARRAYS:
+        kinds = {lib.SURFACE: model.vtkPolyData, lib.TABLE: model.vtkTable}
+        made.append(kinds.get(product, results.GRIDS[output.grid_kind])())
+        results.add_products(
+            output, made[0], output.grid.extent if product == lib.NEW_GRID else None
+        )
+    if product == lib.ARRAYS or any(result.grid >= 0 for result in output.results):
+        made.append(data.NewInstance())
+        dataset.pass_on(call, output, made[-1])
     if any(kind.__module__.startswith("pyvista") for kind in type(data).__mro__):
-        return sys.modules["pyvista"].wrap(target), output
-    return target, output
+        made = list(map(sys.modules["pyvista"].wrap, made))
+    return made[0] if len(made) == 1 else tuple(made), output

@@ -12,7 +12,7 @@ from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline 
 
 from .. import _call
 from .. import _library as lib
-from .results import add_products
+from .results import add_products, announce_place, make_output
 from .source import Source
 
 
@@ -43,8 +43,7 @@ class Reader(Source):
     def RequestDataObject(self, _request: Any, _inputs: Any, outputs: Any) -> int:
         first = _call.encode(next(iter(self._values["FileNames"]), ""))
         kind = vtkRectilinearGrid if first.lower().endswith(b".vtr") else vtkImageData
-        if kind.GetData(outputs) is None:
-            outputs.GetInformationObject(0).Set(vtkDataObject.DATA_OBJECT(), kind())
+        make_output(kind, outputs.GetInformationObject(0))
         return 1
 
     def RequestInformation(self, _request: Any, _inputs: Any, outputs: Any) -> int:
@@ -63,11 +62,7 @@ class Reader(Source):
         for result in files.results:
             if result.role <= lib.CELL_DATA:
                 self._selections[("Point", "Cell")[result.role]].AddArray(result.name)
-        info.Set(Pipeline.WHOLE_EXTENT(), list(files.grid.extent), 6)
-        if vtkImageData.GetData(info) is not None:
-            info.Set(vtkDataObject.ORIGIN(), list(files.grid.origin), 3)
-            info.Set(vtkDataObject.SPACING(), list(files.grid.spacing), 3)
-            info.Set(vtkDataObject.DIRECTION(), list(files.grid.direction), 9)
+        announce_place(files.grid, info)
         if times := files.times:
             info.Set(Pipeline.TIME_STEPS(), times, len(times))
             info.Set(Pipeline.TIME_RANGE(), [times[0], times[-1]], 2)
@@ -86,12 +81,7 @@ class Reader(Source):
         except _call.Error as error:
             self._say("Error", str(error))
             return 0  # An empty piece would pass for the edge of the domain.
-        data.SetExtent(extent)
-        if isinstance(data, vtkImageData):
-            data.SetOrigin(*output.grid.origin)
-            data.SetSpacing(*output.grid.spacing)
-            data.SetDirectionMatrix(*output.grid.direction)
-        add_products(output, data)
+        add_products(output, data, extent)
         for time in output.times:
             data.GetInformation().Set(vtkDataObject.DATA_TIME_STEP(), time)
         for warning in output.warnings:

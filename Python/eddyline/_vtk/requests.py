@@ -14,6 +14,7 @@ from vtkmodules.vtkCommonExecutionModel import vtkCompositeDataPipeline as Pipel
 from vtkmodules.vtkCommonExecutionModel import vtkExtentTranslator
 from vtkmodules.vtkParallelCore import vtkMultiProcessController
 
+from .._library import WHOLE_AXIS
 from .ranks import count_ranks
 from .trees import copy_tree, leaves_of
 
@@ -78,7 +79,8 @@ def ask_upstream(upstream: Any, request: Any, ranks: int, reach: Sequence[int]) 
         for key, value in ((_PIECE, 0), (_PIECES, 1), (_GHOSTS, 0)):
             upstream.Set(key, value)
         data = model.vtkDataObject.GetData(request)
-        if _is_structured(data, request) and not data.IsA("vtkStructuredGrid"):
+        needs_all = min(reach) == WHOLE_AXIS or data is None or data.IsA("vtkStructuredGrid")
+        if _is_structured(data, request) and not needs_all:
             layers = [samples + request.Get(_GHOSTS) for samples in reach]
             upstream.Set(_EXTENT, _piece_extent(request, layers), 6)
 

@@ -7,7 +7,9 @@ import functools
 from typing import Any
 
 from vtkmodules import vtkCommonCore as core
+from vtkmodules import vtkCommonDataModel as model
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkDataSetAttributes
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
 
 from .. import _library as lib
 from .._call import Output
@@ -34,6 +36,7 @@ _CLASSES = dict(
 # How C++ mangles the name of each of VTK's types, by its number.
 _LETTERS = dict(zip([15, *range(3, 13), 16, 17], "ahstijlmfdxxy"))
 _USER_DEFINED = 3
+GRIDS = model.vtkImageData, model.vtkRectilinearGrid, model.vtkStructuredGrid  # By grid_kind.
 
 
 def pointer(address: int) -> str:
@@ -82,6 +85,8 @@ def add_results(output: Output, leaves: list[Any]) -> None:
         return leaves[grid].GetAttributes(role)
 
     for number, result in enumerate(output.results):
+        if result.grid < 0:
+            continue
         data, array = attributes_of(result.grid, result.role), wrap(output, number)
         # An array that is replaced in its slot stays the active attribute, which it has to fit.
         old = data.GetAbstractArray(result.name)
@@ -107,11 +112,36 @@ def _wrap_product(output: Output, number: int) -> Any:
     return array
 
 
-def add_products(output: Output, data: Any) -> None:
-    """Of a surface, or of a file."""
+def make_output(kind: type, info: Any) -> Any:
+    """Gives a pipeline's output an object of that class, unless it has one, and returns that."""
+    if type(model.vtkDataObject.GetData(info)) is not kind:
+        info.Set(model.vtkDataObject.DATA_OBJECT(), kind())
+    return model.vtkDataObject.GetData(info)
+
+
+def announce_place(grid: lib.Grid, info: Any) -> None:
+    info.Set(Pipeline.WHOLE_EXTENT(), list(grid.extent), 6)
+    if model.vtkImageData.GetData(info) is not None:
+        info.Set(model.vtkDataObject.ORIGIN(), list(grid.origin), 3)
+        info.Set(model.vtkDataObject.SPACING(), list(grid.spacing), 3)
+        info.Set(model.vtkDataObject.DIRECTION(), list(grid.direction), 9)
+
+
+def add_products(output: Output, data: Any, extent: Any = None) -> None:
+    """Of a surface or a table; or with an extent, of a new grid or a file."""
+    if extent is not None:
+        data.SetExtent(*extent)
+    if isinstance(data, model.vtkImageData):
+        data.SetOrigin(*output.grid.origin)
+        data.SetSpacing(*output.grid.spacing)
+        data.SetDirectionMatrix(*output.grid.direction)
     by_role = {}
     for number, result in enumerate(output.results):
+        if result.grid >= 0:
+            continue
         array = by_role[result.role] = _wrap_product(output, number)
+        if result.role == lib.COLUMN:
+            data.AddColumn(array)
         if result.role <= lib.FIELD_DATA:  # These roles have VTK's numbers.
             slot = data.GetAttributesAsFieldData(result.role).AddArray(array)
             for attribute in range(vtkDataSetAttributes.NUM_ATTRIBUTES):
@@ -121,10 +151,11 @@ def add_products(output: Output, data: Any) -> None:
         if role in by_role:
             getattr(data, f"Set{axis}Coordinates")(by_role[role])
     if lib.POINTS in by_role:
-        points, triangles, lines = core.vtkPoints(), vtkCellArray(), vtkCellArray()
-        points.SetData(by_role[lib.POINTS])
+        data.SetPoints(core.vtkPoints())
+        data.GetPoints().SetData(by_role[lib.POINTS])
+    if lib.TRIANGLES in by_role:
+        triangles, lines = vtkCellArray(), vtkCellArray()
         triangles.SetData(by_role[lib.TRIANGLE_OFFSETS], by_role[lib.TRIANGLES])
         lines.SetData(by_role[lib.LINE_OFFSETS], by_role[lib.LINES])
-        data.SetPoints(points)
         data.SetPolys(triangles)
         data.SetLines(lines)

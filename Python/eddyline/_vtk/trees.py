@@ -62,6 +62,15 @@ def shallow_copy(leaf: Any) -> Any:
     return copy
 
 
+def copy_of(data: Any) -> Any:
+    """A shallow copy, down to the leaves."""
+    if not isinstance(data, vtkCompositeDataSet):
+        return shallow_copy(data)
+    copy = data.NewInstance()
+    copy_tree(data, copy, map(shallow_copy, leaves_of(data)[0]).__next__)
+    return copy
+
+
 def copy_tree(source: Any, target: Any, next_leaf: Callable[[], Any]) -> None:
     """Gives `target` the structure and the field data of `source`, and other leaves."""
     target.CopyStructure(source)

@@ -1,7 +1,7 @@
-// Differences between a sample's valid neighbours, for normals and for volumes on a curved grid.
+// A sample's position and its valid neighbours, and its volume on a curved grid.
 #pragma once
 
-#include "Operators/Surface/Crossings.h"
+#include "Plan/StageArgs.h"
 #include "Platform/Span.h"
 
 namespace eddyline {
@@ -25,6 +25,33 @@ template <class Shape>
 EDDYLINE_HD Vector<double> positionAt(const PassView& pass, Slot slot) {
   return {{valueAt<Shape>(pass.positions, slot, 0), valueAt<Shape>(pass.positions, slot, 1),
            valueAt<Shape>(pass.positions, slot, 2)}};
+}
+
+/// On any kind of grid.
+template <class Shape>
+EDDYLINE_HD Vector<double> placeOf(const PassView& pass, const MappedLattice& lattice, Slot slot) {
+  return pass.positions.data != nullptr
+             ? positionAt<Shape>(pass, slot)
+             : pass.mapping.position(lattice,
+                                     Shape::sampleAt(pass.topology.keys[slot.block], slot.offset));
+}
+
+/// Calls `visit(way, slot)` for each valid sample within `radius` of one, axis 0 fastest.
+template <class Shape, class F>
+EDDYLINE_HD void forEachValidNear(const PassView& pass, Slot centre, Index3 radius, F visit) {
+  constexpr int width = Shape::edge(0);
+  const int x = Shape::local(centre.offset, 0);
+  for (int z = -radius[2]; z <= radius[2]; ++z)
+    for (int y = -radius[1]; y <= radius[1]; ++y)
+      for (int from = -radius[0]; from <= radius[0];) {
+        const int count = smaller(width - ((x + from) & (width - 1)), radius[0] + 1 - from);
+        const Slot first = moved<Shape>(pass.topology, centre, {{from, y, z}});
+        for (std::uint32_t bits = MaskView<Shape>{pass.valid}.bits(first, count); bits != 0;
+             bits &= bits - 1)
+          visit(Index3{{from + lowestBit(bits), y, z}},
+                Slot{first.block, first.offset + lowestBit(bits)});
+        from += count;
+      }
 }
 
 /// Of a sample of a curved grid. Towards an invalid neighbour, whose position may be garbage, a

@@ -2,7 +2,7 @@
 
 #include "Grid/Atomic.h"
 
-namespace eddyline::gaps {
+namespace eddyline {
 
 /// Disjoint sets that many threads can unite at once. The lowest member stands for its set.
 struct DisjointSets {
@@ -25,4 +25,4 @@ struct DisjointSets {
   }
 };
 
-} // namespace eddyline::gaps
+} // namespace eddyline

@@ -1,0 +1,32 @@
+#include "Front/Product.h"
+
+namespace eddyline {
+
+Product productOf(Product::Role role, const FieldSpec& spec, std::vector<double> values) {
+  const auto tuples = static_cast<std::int64_t>(values.size()) / spec.components;
+  const auto kept = std::make_shared<std::vector<double>>(std::move(values));
+  kept->reserve(1); // A result is known by its address, also if it is empty.
+  auto* const bytes = reinterpret_cast<std::byte*>(kept->data());
+  return {role, {spec, tuples, bytes, {kept, bytes}}};
+}
+
+std::vector<Product> productsOf(const ResultGrid& grid) {
+  std::vector<Product> products;
+  for (int axis = 0; axis < 3 && grid.kind == ResultGrid::rectilinear; ++axis)
+    products.push_back(productOf(static_cast<Product::Role>(Product::xCoordinates + axis),
+                                 {{1, ScalarType::float64}, text("XYZ"[axis])},
+                                 grid.place.coordinates[axis]));
+  if (grid.kind == ResultGrid::curvilinear) {
+    std::vector<double> points;
+    for (const Vector<double>& point : grid.points)
+      points.insert(points.end(), point.at, point.at + 3);
+    products.push_back(
+        productOf(Product::points, {{3, ScalarType::float64}, "Points"}, std::move(points)));
+  }
+  for (const ResultArray& array : grid.arrays)
+    products.push_back({Product::pointData, array,
+                        Product::bitOf(array.spec.name == "FTLE" ? activeScalars : noAttribute)});
+  return products;
+}
+
+} // namespace eddyline

@@ -1,0 +1,132 @@
+#include "Operators/Average/Bins.h"
+
+#include "Domain/BoxTree.h"
+#include "Domain/Levels.h"
+
+namespace eddyline::average {
+
+Bins::Bins(const Domain& domain, Index3 axes, bool levels)
+    : domain_(domain), axes_(axes), levels_(levels) {
+  const Index3 withFlat =
+      Index3::generate([&](int axis) { return domain.isFlat(axis) ? 1 : axes[axis]; });
+  if (keepsAllAxes())
+    return;
+  axes_ = withFlat;
+  if (axes_ == Index3::filled(1))
+    return;
+  block_ = OneBlock::of(domain);
+  if (!block_)
+    fail("Averaging along some axes needs samples that line up in one block, and these make ",
+         domain.lattices().size(),
+         " that do not. Average along all axes, or take one level or block with Extract Block.");
+  size = Index3::generate([&](int axis) { return axes_[axis] != 0 ? 1 : block_->size[axis]; });
+  period = block_->period;
+}
+
+IndexTransform Bins::toBins(const GridInput::Placement& placed) const {
+  return IndexTransform{block_ ? block_->shifts[placed.lattice - domain_.lattices().data()]
+                               : Index3{}}
+      .after(placed.toGrid.inverse());
+}
+
+GridBinning Bins::binningOf(const GridInput& grid) const {
+  const Index3 averaged = IndexTransform{{}, grid.axes}.reorder(axes_);
+  // Where a block meets itself, both copies of a sample may have a bin of their own.
+  GridBinning binning{averaged, keepsAllAxes() || (block_ && grid.curved)};
+  for (const GridInput::Placement& placed : grid.lattices) {
+    const MappedLattice& lattice = grid.mapping.lattices[binning.lattices.size()];
+    Extent3 counted = keepsAllAxes() ? placed.keys.refine(grid.edge()) : lattice.samples;
+    for (int axis = 0; axis < 3; ++axis)
+      counted.hi[axis] = averaged[axis] != 0 ? lattice.distinct.hi[axis] : counted.hi[axis];
+    binning.lattices.push_back({counted, block_ ? placed.keys.lo : Index3{}, toBins(placed)});
+  }
+  if (block_ && grid.curved)
+    coverRepeats(grid, binning);
+  else if (!block_ && !keepsAllAxes())
+    binning.covered = findLevels(domain_, grid, levels_).coveredSamples;
+
+  for (const Patch& patch : grid.patches) {
+    if (patch.leaf < 0)
+      continue;
+    const Extent3 keys = patch.extent.coarsen(grid.edge());
+    const auto* const placed =
+        lastReached(grid.lattices.data(), grid.lattices.size(),
+                    [&](const auto& other) { return other.keys.lo[2] <= keys.lo[2]; });
+    const Index3 first = binning.lattices[placed - grid.lattices.data()].firstKey;
+    Extent3{binKeyOf(keys.lo, averaged, first), binKeyOf(keys.hi, averaged, first + averaged)}
+        .forEach([&](Index3 key) { binning.keys.push_back(key); });
+  }
+  std::sort(binning.keys.begin(), binning.keys.end());
+  binning.keys.erase(std::unique(binning.keys.begin(), binning.keys.end()), binning.keys.end());
+  return binning;
+}
+
+/// Each index of the block counts in the first patch that has it, and for one period.
+void Bins::coverRepeats(const GridInput& grid, GridBinning& binning) const {
+  const auto coreOf = [&](const GridInput::Placement& placed) {
+    const Lattice::Member& member = placed.lattice->members[0];
+    return toBins(placed)(
+        placed.toGrid(domain_.store().geometry()[member.patch].core.shift(member.extent.lo)));
+  };
+  const Extent3 once = Extent3::ofSize(Index3::generate([&](int axis) {
+    return axes_[axis] != 0 && period[axis] > 0 ? period[axis] : block_->size[axis];
+  }));
+  const BoxTree cores(grid.lattices, [&](const auto& placed) { return Box::of(coreOf(placed)); });
+  for (int i = 0; i < static_cast<int>(grid.lattices.size()); ++i) {
+    const Extent3 core = coreOf(grid.lattices[i]);
+    const IndexTransform toGrid = binning.lattices[i].toBins.inverse();
+    binning.lattices[i].counted = toGrid(core.intersect(once));
+    cores.forEachMeeting(Box::of(core), [&](int other) {
+      if (const Extent3 both = core.intersect(coreOf(grid.lattices[other]));
+          other < i && !both.empty())
+        binning.covered.push_back(toGrid(both));
+    });
+  }
+}
+
+ResultGrid Bins::shape() const {
+  const Lattice& lattice = domain_.lattices()[0];
+  ResultGrid grid{lattice.curved ? ResultGrid::curvilinear : ResultGrid::rectilinear};
+  grid.place.points = Extent3::ofSize(size);
+  for (int axis = 0; axis < 3 && !lattice.curved; ++axis) {
+    // A turned image is measured along its own axes.
+    const Vector<double> way = lattice.axisAlong(axis) == axis || !block_
+                                   ? Leaf{}.axes[axis]
+                                   : normalised(lattice.steps[axis]);
+    const Interval bounds = boundsAlong(domain_.lattices(), way);
+    for (int i = 0; i < size[axis]; ++i)
+      grid.place.coordinates[axis].push_back(
+          axes_[axis] != 0 ? (bounds.low + bounds.high) / 2
+                           : dot(way, lattice.origin + lattice.steps[axis] *
+                                                           lattice.coordinate(
+                                                               axis, i - block_->shifts[0][axis])));
+  }
+  return grid;
+}
+
+std::vector<Vector<double>> Bins::points(Run& run, const Programs& programs) const {
+  struct Point {
+    std::int64_t number;
+    Vector<double> position;
+  };
+  const Extent3 all = Extent3::ofSize(size);
+  std::vector<Point> mine;
+  for (const Program& program : programs.all)
+    for (const GridInput::Placement& placed : program.grid.lattices)
+      if (const Lattice::Member& member = placed.lattice->members[0];
+          placed.lattice->curved && domain_.store().isLocal(member.patch)) {
+        const Index3 shift = toBins(placed)(placed.toGrid(member.extent.lo));
+        member.extent.shift(shift - member.extent.lo).intersect(all).forEach([&](Index3 at) {
+          mine.push_back({FlatIndex<3>::over(all)(at),
+                          pointAt(domain_.store().local(member.patch), at - shift)});
+        });
+      }
+  std::vector<Vector<double>> points(all.count());
+  if (run.rankCount() > 1)
+    mine = run.concatenate(mine);
+  for (auto point = mine.rbegin(); point != mine.rend(); ++point)
+    points[point->number] = point->position;
+  return points;
+}
+
+} // namespace eddyline::average

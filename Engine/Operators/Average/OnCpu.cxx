@@ -1,0 +1,11 @@
+#include "Grid/HostAlgorithms.h"
+#include "Operators/Average/Kernels.h"
+
+namespace eddyline::average {
+template GridSums makeSums(const HostContext&, const GridBinning&, int);
+template void addPass(const HostContext&, const PassFields&, const GridBinning&, Record, double,
+                      GridSums&);
+template std::vector<double> collapse(const HostContext&, const GridInput&, Index3, Record,
+                                      const GridSums&);
+template void sweep(const HostContext&, const SpreadStencil&, const StageArgs&);
+} // namespace eddyline::average

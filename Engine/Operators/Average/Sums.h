@@ -1,0 +1,115 @@
+// Running means and covariances of bins, in the memory of a context.
+//
+// Blocks whose keys differ only along the averaged axes add to the same block of bins, sample by
+// sample. So all threads read and write side by side, and no two share a bin. Only at the end are
+// the bins of such a block merged along those axes.
+#pragma once
+
+#include "Domain/Boxes.h"
+#include "Plan/Job.h"
+
+namespace eddyline::average {
+
+/// The doubles of one bin: two weights, each component's mean, and if wanted for each pair the sum
+/// of the weighted products of their distances from the means.
+struct Record {
+  enum { weight, volume, firstMean };
+
+  int components;
+  bool withPairs;
+
+  /// `a` is not after `b`.
+  EDDYLINE_HD constexpr int pair(int a, int b) const {
+    return firstMean + components + b * (b + 1) / 2 + a;
+  }
+  EDDYLINE_HD constexpr int size() const { return pair(0, withPairs ? components : 0); }
+
+  /// Adds the bin whose entries are `other(entry)`. That of `sums` are `stride` apart.
+  EDDYLINE_EITHER_SIDE
+  template <class F>
+  EDDYLINE_HD void add(double* sums, int stride, F other) const {
+    const double mine = sums[0], theirs = other(weight);
+    if (!(theirs > 0))
+      return;
+    const double share = theirs / (sums[0] = mine + theirs);
+    const auto apart = [&](int c) { return other(firstMean + c) - sums[(firstMean + c) * stride]; };
+    sums[volume * stride] += other(volume);
+    for (int b = 0; b < components && withPairs; ++b)
+      for (int a = 0; a <= b; ++a)
+        sums[pair(a, b) * stride] += other(pair(a, b)) + mine * share * apart(a) * apart(b);
+    for (int c = 0; c < components; ++c)
+      sums[(firstMean + c) * stride] += share * apart(c);
+  }
+
+  /// What a result holds: a mean, a covariance or the volume.
+  EDDYLINE_HD double result(const double* sums, int stride, int entry, double volumeUnit,
+                            double fill) const {
+    const double value = sums[entry * stride];
+    return entry == volume                  ? value * volumeUnit
+           : !(sums[0] > 0)                 ? fill
+           : entry < firstMean + components ? value
+                                            : value / sums[0];
+  }
+};
+
+/// How the samples of one lattice go into bins, in the indices of its grid.
+struct Binning {
+  Extent3 counted;
+  Index3 firstKey;       ///< What the keys of its bins have along the averaged axes.
+  IndexTransform toBins; ///< To the indices of the output, if the averaged ones are then set to 0.
+};
+
+/// The same for a grid.
+struct GridBinning {
+  Index3 averaged;   ///< 1 along those axes.
+  bool countsCopies; ///< Whether samples count although another rank or lattice owns them.
+  std::vector<Binning> lattices = {};
+  Boxes covered = {};            ///< These do not count.
+  std::vector<Index3> keys = {}; ///< Of the blocks of bins, sorted.
+};
+
+EDDYLINE_HD Index3 binKeyOf(Index3 key, Index3 averaged, Index3 firstKey) {
+  return key + (firstKey - key) * averaged;
+}
+
+struct GridSums {
+  Buffer<Index3> keys;
+  Buffer<Binning> lattices;
+  Buffer<double> entries; ///< A plane for each entry of each block.
+};
+
+/// All 0. A block has `blockEntries`.
+template <class Context>
+GridSums makeSums(const Context& context, const GridBinning& binning, int blockEntries);
+
+/// Adds a pass. Unless an axis is averaged, the volume has no part in a sample's weight.
+template <class Context>
+void addPass(const Context& context, const PassFields& pass, const GridBinning& binning,
+             Record record, double weight, GridSums& sums);
+
+/// The bins of each block, merged along the averaged axes: whole records, in the order of the
+/// remaining samples.
+template <class Context>
+std::vector<double> collapse(const Context& context, const GridInput& grid, Index3 averaged,
+                             Record record, const GridSums& sums);
+
+/// Writes one result on the input's grid.
+struct SpreadStencil {
+  Record record;
+  std::size_t entries; ///< Offset of the entry for each component.
+  double volumeUnit;
+  bool atInvalid; ///< Whether invalid samples get their bins too.
+
+  /// Without averaged axes, the bins are still in their blocks.
+  TopologyView<3> blocks;
+  const double* inBlocks;
+
+  /// With, these are offsets of the records of the output's points, and of each lattice's Binning.
+  std::size_t records, lattices;
+  Index3 size, period;
+};
+
+template <class Context>
+void sweep(const Context& context, const SpreadStencil& stencil, const StageArgs& args);
+
+} // namespace eddyline::average

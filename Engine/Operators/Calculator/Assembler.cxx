@@ -1,0 +1,208 @@
+// From terms to instructions. Terms are computed depth first, which keeps few of them waiting. When
+// the registers run out, the one that is needed last gives way.
+#include "Operators/Calculator/Assembler.h"
+
+namespace eddyline::formula {
+namespace {
+
+/// Whether one instruction makes it anew, from no other term.
+bool isLeaf(const Node& node) {
+  return node.op < Op::slope;
+}
+
+class Assembler {
+public:
+  PointwiseStencil stencil{};
+  std::vector<Instruction> code;
+  Index3 reach{};
+  int spilled = 0; ///< Components of the stencil's field 1, which is for values that wait.
+
+  Assembler(const Program& program, const Graph& graph, const std::vector<Store>& stores,
+            const std::vector<int>& fieldOf)
+      : nodes_(graph.nodes), fieldOf_(fieldOf), isDouble_(program.computesInDouble()),
+        holders_(registersFor(isDouble_ ? 8 : 4), -1) {
+    stencil.fieldCount = 2;
+    for (const Store& store : stores)
+      order(store);
+    for (int step = static_cast<int>(steps_.size()) - 1; step >= 0; --step)
+      for (const int operand : operandsOf(steps_[step]))
+        if (operand >= 0)
+          values_[operand].uses.push_back(step);
+    placeSlopes();
+    for (const Store& step : steps_)
+      emit(step);
+  }
+
+private:
+  struct Value {
+    std::vector<int> uses; ///< The steps that are still to read it, the next one last.
+    int place = -1;        ///< Its register.
+    int spill = -1;
+    bool isOrdered = false;
+  };
+
+  /// A step without a field computes its term.
+  std::array<int, 3> operandsOf(const Store& step) const {
+    return step.field < 0 ? nodes_[step.node].operands : std::array{step.node, -1, -1};
+  }
+
+  void order(const Store& store) {
+    for (std::vector open{store.node}; !open.empty();) {
+      const int number = open.back();
+      const std::array<int, 3>& operands = nodes_[number].operands;
+      const auto* const waiting = std::find_if(operands.begin(), operands.end(), [&](int operand) {
+        return operand >= 0 && !values_[operand].isOrdered;
+      });
+      if (waiting != operands.end()) {
+        open.push_back(*waiting);
+        continue;
+      }
+      if (!std::exchange(values_[number].isOrdered, true) && nodes_[number].op > Op::slope)
+        steps_.push_back({number, -1, 0});
+      open.pop_back();
+    }
+    steps_.push_back(store);
+  }
+
+  void placeSlopes() {
+    for (auto& [number, value] : values_)
+      if (const Node& node = nodes_[number]; node.op == Op::slope) {
+        value.place =
+            3 * listed(stencil.slopes, stencil.slopeCount, node.component / 3) + node.component % 3;
+        holders_[value.place] = number;
+      }
+    stencil.registers = 3 * stencil.slopeCount;
+  }
+
+  /// Adds the item unless it is there, and returns its place.
+  static int listed(int* items, int& count, int item) {
+    const auto place = static_cast<int>(std::find(items, items + count, item) - items);
+    items[place] = item;
+    count = std::max(count, place + 1);
+    return place;
+  }
+
+  static Instruction make(Op op, int field = 0, int component = 0) {
+    constexpr std::uint8_t none = Instruction::none;
+    Instruction instruction{op, none, {none, none, none}, static_cast<std::uint8_t>(field), {}};
+    instruction.place = {component, {}};
+    return instruction;
+  }
+
+  int slotOf(int field) { return listed(stencil.fields, stencil.fieldCount, field); }
+
+  void setConstant(Instruction& instruction, int operand, double value) const {
+    instruction.in[operand] = Instruction::immediate;
+    if (isDouble_)
+      instruction.inDouble = value;
+    else
+      instruction.inFloat =
+          static_cast<float>(std::abs(value) > 3.4028235e38 ? value * INFINITY : value);
+  }
+
+  /// Gives a term a register. Those of `kept` stay in theirs.
+  std::uint8_t takeRegister(int number, const std::array<int, 3>& kept) {
+    const auto neededAt = [&](int holder) {
+      return holder < 0                                     ? std::numeric_limits<int>::max()
+             : std::count(kept.begin(), kept.end(), holder) ? -1
+                                                            : values_[holder].uses.back();
+    };
+    const auto holder = std::max_element(holders_.begin(), holders_.end(),
+                                         [&](int a, int b) { return neededAt(a) < neededAt(b); });
+    const auto place = static_cast<std::uint8_t>(holder - holders_.begin());
+    if (*holder >= 0) {
+      Value& evicted = values_[*holder];
+      evicted.place = -1;
+      if (!isLeaf(nodes_[*holder]) && evicted.spill < 0)
+        code.emplace_back(make(Op::store, 1, evicted.spill = spilled++)).in[0] = place;
+    }
+    *holder = number;
+    values_[number].place = place;
+    stencil.registers = std::max(stencil.registers, place + 1);
+    return place;
+  }
+
+  void fetch(int number, const std::array<int, 3>& kept) {
+    const Node& node = nodes_[number];
+    Instruction instruction = make(Op::load, 1, values_[number].spill);
+    if (node.op == Op::constant)
+      setConstant(instruction = make(Op::copy), 0, node.constant);
+    else if (isLeaf(node))
+      instruction =
+          make(node.op, node.source < 0 ? 0 : slotOf(fieldOf_[node.source]), node.component);
+    for (int axis = 0; axis < 3 && node.op == Op::shifted; ++axis) {
+      instruction.place.shift[axis] = static_cast<std::int8_t>(node.shift[axis]);
+      reach[axis] = std::max(reach[axis], std::abs(node.shift[axis]));
+    }
+    instruction.out = takeRegister(number, kept);
+    code.push_back(instruction);
+  }
+
+  void emit(const Store& step) {
+    const std::array<int, 3> operands = operandsOf(step);
+    Instruction instruction = step.field < 0 ? make(nodes_[step.node].op)
+                                             : make(Op::store, slotOf(step.field), step.component);
+    bool hasRoom = step.field < 0; // For one constant.
+    for (int i = 0; i < 3 && operands[i] >= 0; ++i)
+      if (nodes_[operands[i]].op == Op::constant && std::exchange(hasRoom, false))
+        setConstant(instruction, i, nodes_[operands[i]].constant);
+      else if (values_[operands[i]].place < 0)
+        fetch(operands[i], operands);
+
+    for (int i = 0; i < 3 && operands[i] >= 0; ++i) {
+      Value& value = values_[operands[i]];
+      const bool isPrevious = !code.empty() && code.back().out == value.place;
+      if (instruction.in[i] != Instruction::immediate)
+        instruction.in[i] =
+            static_cast<std::uint8_t>(isPrevious ? Instruction::previous : value.place);
+      value.uses.pop_back();
+      if (value.uses.empty() && value.place >= 0) {
+        holders_[value.place] = -1;
+        if (isPrevious) // Its register is now free, so no value has to be stored in between.
+          code.back().out = Instruction::none;
+      }
+    }
+    if (step.field < 0) {
+      const std::size_t before = code.size();
+      instruction.out = takeRegister(step.node, operands);
+      for (std::uint8_t& in : instruction.in)
+        if (in == Instruction::previous && code.size() > before)
+          in = code[before - 1].out;
+    }
+    code.push_back(instruction);
+  }
+
+  const std::vector<Node>& nodes_;
+  const std::vector<int>& fieldOf_;
+  bool isDouble_;
+  std::vector<int> holders_; ///< The term in each register, or -1.
+  std::vector<Store> steps_;
+  std::map<int, Value> values_;
+};
+
+} // namespace
+
+void addPointwise(Program& program, const Graph& graph, const std::vector<Store>& stores,
+                  const std::vector<int>& fieldOf, const DerivativeStencil& derivatives) {
+  Assembler assembled(program, graph, stores, fieldOf);
+  PointwiseStencil& stencil = assembled.stencil;
+  stencil.derivatives = derivatives;
+  stencil.code = program.addTable(assembled.code.data(), assembled.code.size());
+  stencil.length = static_cast<int>(assembled.code.size());
+  if (assembled.spilled > 0)
+    stencil.fields[1] = program.addField({{assembled.spilled, program.fields[0].type}});
+
+  std::set<int> outputs;
+  for (const Store& store : stores)
+    outputs.insert(store.field);
+  const Index3 forSlopes =
+      program.grid.toGrid(Index3::filled(stencil.slopeCount > 0 ? derivatives.rule.reach(1) : 0));
+  const Index3 reach =
+      Index3::generate([&](int axis) { return std::max(assembled.reach[axis], forSlopes[axis]); });
+  Stage& stage = program.addSweep(stencil, reach, 0, {outputs.begin(), outputs.end()});
+  std::copy_if(stencil.fields + 2, stencil.fields + stencil.fieldCount,
+               std::back_inserter(stage.alsoReads),
+               [&](int field) { return outputs.count(field) == 0; });
+}
+
+} // namespace eddyline::formula

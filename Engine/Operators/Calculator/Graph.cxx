@@ -1,0 +1,119 @@
+#include "Operators/Calculator/Graph.h"
+
+#include "Grid/Error.h"
+
+#include <algorithm>
+
+namespace eddyline::formula {
+
+Term Graph::add(Node node) {
+  if (node.depth > maxDepth)
+    fail("stencils are nested more than ", maxDepth, " deep. Go on in a second filter.");
+  if (nodes.size() == maxNodes)
+    fail("the formula has more than ", maxNodes, " operations. Split it over several filters.");
+  const auto [entry, isNew] =
+      numbers_.try_emplace({node.op, node.operands, bitCast<std::uint64_t>(node.constant),
+                            node.source, node.component, node.shift},
+                           nodes.size());
+  if (isNew)
+    nodes.push_back(node);
+  return {this, entry->second};
+}
+
+Term Graph::apply(Op op, const Terms& operands) {
+  Node node{op};
+  double values[3] = {};
+  bool isConstant = true;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Node& operand = (*this)[operands[i]];
+    node.operands[i] = operands[i].number;
+    node.depth = std::max(node.depth, operand.depth);
+    values[i] = operand.constant;
+    isConstant = isConstant && operand.op == Op::constant;
+  }
+  if (isConstant) {
+    withFunction<double>(op, [&](auto f) { values[0] = f(values[0], values[1], values[2]); });
+    return constant(values[0]);
+  }
+
+  // Only a constant has a value other than 0 there.
+  if (op == Op::power && (values[1] == 2 || values[1] == 3))
+    return values[1] == 2 ? operands[0] * operands[0] : operands[0] * operands[0] * operands[0];
+  if (op == Op::power && values[1] == 0.5)
+    return apply(Op::sqrt, {operands[0]});
+  if (int exponent = 0;
+      op == Op::divide && std::frexp(values[1], &exponent) == 0.5 && std::abs(exponent) < 100)
+    return operands[0] * (1 / values[1]);
+  if ((op == Op::add || op == Op::multiply) && node.operands[0] > node.operands[1])
+    std::swap(node.operands[0], node.operands[1]);
+  return add(node);
+}
+
+Term Graph::shifted(Term term, Index3 by) {
+  const int depth = (*this)[term].depth + 1;
+  const Term stored = (*this)[term].op == Op::load ? term : stencil(Stencil::copy, {term})[0];
+  Node node = (*this)[stored];
+  node.op = Op::shifted;
+  node.shift = by;
+  node.depth = depth;
+  return add(node);
+}
+
+Terms Graph::gradient(const Terms& operands, bool mixes) {
+  const auto isZero = [&](Term term) {
+    return !mixes && (*this)[term].op == Op::constant && isFinite((*this)[term].constant);
+  };
+  const auto isFused = [&](Term term) {
+    const Node& node = (*this)[term];
+    if (mixes || node.op != Op::load || node.source != Node::input)
+      return false;
+    if (sloped_.size() < slopes_)
+      sloped_.insert(node.component);
+    return sloped_.count(node.component) > 0;
+  };
+
+  Terms others, all;
+  std::copy_if(operands.begin(), operands.end(), std::back_inserter(others),
+               [&](Term term) { return !isZero(term) && !isFused(term); });
+  const Terms fromField = others.empty() ? others : stencil(Stencil::gradient, others);
+  auto next = fromField.begin();
+  for (const Term term : operands)
+    for (int d = 0; d < 3; ++d)
+      all.push_back(isZero(term)    ? constant(0)
+                    : isFused(term) ? add({Op::slope,
+                                           {-1, -1, -1},
+                                           0,
+                                           Node::input,
+                                           3 * (*this)[term].component + d,
+                                           {},
+                                           1})
+                                    : *next++);
+  return all;
+}
+
+Terms Graph::stencil(Stencil::Kind kind, const Terms& operands, std::array<double, 3> sigma) {
+  Stencil wanted{kind, {}, sigma, 0};
+  for (const Term term : operands) {
+    wanted.operands.push_back(term.number);
+    wanted.depth = std::max(wanted.depth, (*this)[term].depth + 1);
+  }
+  const auto source = static_cast<int>(std::find_if(stencils.begin(), stencils.end(),
+                                                    [&](const Stencil& known) {
+                                                      return known.kind == kind &&
+                                                             known.operands == wanted.operands &&
+                                                             known.sigma == sigma;
+                                                    }) -
+                                       stencils.begin());
+  if (source == maxStencils)
+    fail("the formula has more than ", maxStencils,
+         " different stencils. Split it over several filters.");
+  if (source == static_cast<int>(stencils.size()))
+    stencils.push_back(wanted);
+
+  Terms results;
+  for (int c = 0; c < static_cast<int>(operands.size()) * (kind == Stencil::gradient ? 3 : 1); ++c)
+    results.push_back(add({Op::load, {-1, -1, -1}, 0, source, c, {}, wanted.depth}));
+  return results;
+}
+
+} // namespace eddyline::formula

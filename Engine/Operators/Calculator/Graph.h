@@ -1,0 +1,103 @@
+// A formula as terms that are one number for each sample. Equal terms are one, and so are computed
+// once.
+#pragma once
+
+#include "Operators/Calculator/Bytecode.h"
+
+#include <map>
+#include <set>
+
+namespace eddyline::formula {
+
+class Graph;
+
+struct Term {
+  Graph* graph;
+  int number;
+};
+
+using Terms = std::vector<Term>;
+
+struct Node {
+  static constexpr int input = -1;
+
+  Op op;
+  std::array<int, 3> operands{-1, -1, -1};
+  double constant = 0;
+  int source = input; ///< The stencil whose field is loaded.
+  int component = 0;  ///< Of that field. A slope has 3c + d, and a position its axis.
+  Index3 shift{};     ///< Along the grid's axes.
+  int depth = 0;      ///< Of the stencils within it.
+};
+
+/// Work that reads its neighbours' operands, which therefore have to be in a field.
+struct Stencil {
+  enum Kind { copy, gradient, laplacian, smooth };
+
+  Kind kind;
+  std::vector<int> operands;
+  std::array<double, 3> sigma;
+  int depth;
+};
+
+/// Its errors are clauses, to follow a place in the text.
+class Graph {
+public:
+  static constexpr int maxDepth = 4, maxStencils = 40, maxNodes = 200000;
+
+  std::vector<Node> nodes; ///< Each comes after its operands.
+  std::vector<Stencil> stencils;
+
+  /// Up to `slopes` components of input 0 are differentiated within the pointwise stages.
+  explicit Graph(int slopes) : slopes_(slopes) {}
+
+  Term constant(double value) { return add({Op::constant, {-1, -1, -1}, value}); }
+  Term input(int component) { return add({Op::load, {-1, -1, -1}, 0, Node::input, component}); }
+  Term position(int axis) { return add({Op::position, {-1, -1, -1}, 0, Node::input, axis}); }
+  Term apply(Op op, const Terms& operands);
+  Term shifted(Term term, Index3 by);
+
+  /// Three terms for each. Unless a metric `mixes` them, each operand is differentiated alone.
+  Terms gradient(const Terms& operands, bool mixes);
+  Terms stencil(Stencil::Kind kind, const Terms& operands, std::array<double, 3> sigma = {});
+
+  const Node& operator[](Term term) const { return nodes[term.number]; }
+
+private:
+  Term add(Node node);
+
+  std::map<std::tuple<Op, std::array<int, 3>, std::uint64_t, int, int, Index3>, int> numbers_;
+  std::size_t slopes_;
+  std::set<int> sloped_;
+};
+
+template <class... More>
+Term apply(Op op, Term first, More... more) {
+  return first.graph->apply(op, {first, more...});
+}
+
+inline Term operator+(Term a, Term b) {
+  return apply(Op::add, a, b);
+}
+inline Term operator-(Term a, Term b) {
+  return apply(Op::subtract, a, b);
+}
+inline Term operator*(Term a, Term b) {
+  return apply(Op::multiply, a, b);
+}
+inline Term operator/(Term a, Term b) {
+  return apply(Op::divide, a, b);
+}
+inline Term operator*(Term a, double b) {
+  return a * a.graph->constant(b);
+}
+inline Term operator+(Term a, double b) {
+  return a + a.graph->constant(b);
+}
+
+/// 1 where it is 0, and else 0.
+inline Term isZero(Term a) {
+  return apply(Op::equal, a, a.graph->constant(0));
+}
+
+} // namespace eddyline::formula

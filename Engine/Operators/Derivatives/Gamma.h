@@ -1,0 +1,30 @@
+// The functions of Graftieaux, Michard and Grosjean (2001), on a plane.
+#pragma once
+
+#include "Operators/Sums/Neighbours.h"
+#include "Plan/Program.h"
+
+namespace eddyline {
+
+struct GammaStencil {
+  static constexpr int maxRadius = 32;
+  enum Output { gamma1, gamma2 };
+
+  /// Two directions in a lattice's plane. The second is a quarter turn anticlockwise from the
+  /// first, seen from the side to which the normal's largest component is positive.
+  struct Plane {
+    Vector<double> inWorld[2];
+    Vector<double> inField[2]; ///< For the velocity's own components.
+  };
+
+  int radius;
+  std::size_t planes; ///< Offset of one for each lattice.
+};
+
+/// `outputs` are as a Stage's.
+void addGammas(Program& program, int radius, const std::vector<int>& outputs);
+
+template <class Context>
+void sweep(const Context& context, const GammaStencil& stencil, const StageArgs& args);
+
+} // namespace eddyline

@@ -1,0 +1,198 @@
+#pragma once
+
+#include "Grid/Select.h"
+#include "Operators/Ftle/Advection.h"
+#include "Operators/Sums/Largest.h"
+
+namespace eddyline::ftle {
+
+/// All is public, as nvcc wants it of functions that launch lambdas.
+template <class Context, class Real>
+struct DenseTracer : Tracer {
+  using Sample = Rates<Real>;
+
+  Context context;
+  const Space& space;
+  SpaceView view;
+  std::vector<Buffer<double>> tables;
+  std::vector<Buffer<int>> indices;
+  Buffer<Sample> earlier, later;
+  Buffer<Particle> particles;
+  std::int64_t firstParticle = 0;
+
+  DenseTracer(const Context& in, const Space& of)
+      : context(in), space(of), view{{},
+                                     of.order,
+                                     Extent3::ofSize(of.seedCounts()),
+                                     of.eastAxis,
+                                     of.northAxis,
+                                     of.latitude,
+                                     of.latitudeStep} {
+    std::int64_t stride = 1;
+    for (int a = 0; a < 3; ++a) {
+      const Axis& axis = space.axes[a];
+      std::vector<double> fromStart = axis.coordinates;
+      for (double& x : fromStart)
+        x -= axis.coordinates[0];
+      view.axes[a] = {axis.size,
+                      larger(static_cast<int>(fromStart.size()) - 1, 1),
+                      std::exchange(stride, stride * axis.size),
+                      axis.coordinates[0],
+                      axis.period,
+                      axis.period > 0 ? 1 / axis.period : 0,
+                      axis.low,
+                      axis.high,
+                      axis.slack,
+                      tables.emplace_back(context.upload(fromStart)).data(),
+                      tables.emplace_back(context.upload(axis.seeds)).data(),
+                      indices.emplace_back(context.upload(axis.nearest)).data()};
+    }
+  }
+
+  Extent3 box() const {
+    return Extent3::ofSize({{space.axes[0].size, space.axes[1].size, space.axes[2].size}});
+  }
+
+  void nextStep() override {
+    std::swap(earlier, later);
+    if (later.size() == 0)
+      later = context.template allocate<Sample>(space.samples());
+    Sample* const samples = later.data();
+    context.forEach(space.samples(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      samples[i] = {{{NAN, NAN, NAN, 0}}};
+    });
+  }
+
+  template <class Shape>
+  void addBlocks(const PassView& pass, const FieldRef& velocity) {
+    const Extent3 wanted =
+        box().shift({{space.axes[0].first, space.axes[1].first, space.axes[2].first}});
+    const Tensor<double> toRates = space.toRates;
+    Sample* const samples = later.data();
+    context.forEach(
+        std::int64_t{pass.topology.blocks} * Shape::size, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+          const Slot slot{static_cast<int>(i / Shape::size), static_cast<int>(i % Shape::size)};
+          const Index3 at = Shape::sampleAt(pass.topology.keys[slot.block], slot.offset);
+          if (!MaskView<Shape>{pass.valid}[slot] || !MaskView<Shape>{pass.owned}[slot] ||
+              !wanted.contains(at))
+            return;
+          const Vector<double> rates =
+              toRates *
+              Vector<double>{{valueAt<Shape>(velocity, slot, 0), valueAt<Shape>(velocity, slot, 1),
+                              velocity.components > 2 ? valueAt<Shape>(velocity, slot, 2) : 0}};
+          samples[FlatIndex<3>::over(wanted)(at)] = {
+              {{static_cast<Real>(rates[0]), static_cast<Real>(rates[1]),
+                static_cast<Real>(rates[2]), 0}}};
+        });
+    context.synchronise();
+  }
+
+  void addPass(const PassFields& pass) override {
+    pass.planar ? addBlocks<PlaneBlock>(pass, pass.fields[0])
+                : addBlocks<VolumeBlock>(pass, pass.fields[0]);
+  }
+
+  void share(const Gather& gather) override {
+    struct Entry {
+      std::int64_t number;
+      Values<Real, 4> rates;
+    };
+    std::vector<Sample> samples = context.download(later.data(), later.size());
+    ByteWriter mine;
+    for (std::int64_t i = 0; i < space.samples(); ++i)
+      if (!std::isnan(samples[i][0]))
+        mine(Entry{i, samples[i]});
+    const Bytes all = gather(mine.bytes);
+    for (ByteReader read(all); !read.done();) {
+      Entry entry{};
+      read(entry);
+      samples[entry.number] = {entry.rates};
+    }
+    context.copy(later.data(), samples.data(), samples.size());
+    context.synchronise();
+  }
+
+  double highestSpeed() const override {
+    const SpaceView in = view;
+    const Extent3 all = box();
+    const Sample* const samples = later.data();
+    return reduce(
+        context, all.count(), 0.0, Greater{}, [=] EDDYLINE_LAMBDA(std::int64_t i) -> double {
+          const Index3 at = all.point(i);
+          Vector<double> position{}, rates{};
+          for (int a = 0; a < 3; ++a) {
+            const AxisView& axis = in.axes[a];
+            const double* const x = axis.coordinates;
+            const int below = larger(at[a] - 1, 0), above = smaller(at[a], axis.cells - 1);
+            position[a] = axis.start + x[at[a]];
+            rates[a] = axis.size > 1 ? samples[i][a] /
+                                           smaller(x[below + 1] - x[below], x[above + 1] - x[above])
+                                     : 0;
+          }
+          return std::isnan(samples[i][0]) ? 0 : norm(in.withMetric(rates, position));
+        });
+  }
+
+  void seed(std::int64_t first, std::int64_t last) override {
+    firstParticle = first;
+    particles = context.template allocate<Particle>(last - first);
+    const SpaceView in = view;
+    Particle* const out = particles.data();
+    const Sample* const samples = later.data();
+    context.forEach(last - first, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      const Index3 seed = in.seedOf(first + i);
+      std::int64_t nearest = 0;
+      for (int a = 0; a < 3; ++a)
+        nearest += in.axes[a].nearest[seed[a]] * in.axes[a].stride;
+      out[i] = {in.startOf(seed),
+                std::isnan(samples[nearest][0]) ? Particle::unborn : Particle::moving};
+    });
+  }
+
+  void advect(Leg leg, std::int64_t first, std::int64_t last) override {
+    constexpr int lanes = std::is_same_v<Context, HostContext> ? 8 : 1;
+    const std::int64_t count = last - first, items = ceilDiv<std::int64_t>(count, lanes);
+    if (space.planar)
+      context.forEach(items,
+                      Advect<Real, 2, lanes>{view, space.stretched, earlier.data(), later.data(),
+                                             leg, particles.data() + first, count});
+    else
+      context.forEach(items,
+                      Advect<Real, 3, lanes>{view, space.stretched, earlier.data(), later.data(),
+                                             leg, particles.data() + first, count});
+    context.synchronise();
+  }
+
+  void finish(ScalarType type, std::byte* displacements, std::byte* stopped) override {
+    const std::size_t count = particles.size(), bytes = 3 * count * bytesOf(type);
+    const auto memory = context.template allocate<std::byte>(bytes + count);
+    std::byte* const out = memory.data();
+    const SpaceView in = view;
+    const Tensor<double> steps = space.steps;
+    const Particle* const ends = particles.data();
+    const std::int64_t first = firstParticle;
+    context.forEach(count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      const Vector<double> way = ends[i].at - in.startOf(in.seedOf(first + i));
+      for (int c = 0; c < 3; ++c) {
+        const double value = ends[i].state == Particle::unborn ? NAN : dot(column(steps, c), way);
+        if (type == ScalarType::float64)
+          reinterpret_cast<double*>(out)[3 * i + c] = value;
+        else
+          reinterpret_cast<float*>(out)[3 * i + c] = static_cast<float>(value);
+      }
+      out[bytes + i] = static_cast<std::byte>(ends[i].state != Particle::moving);
+    });
+    context.copy(displacements, out, bytes);
+    context.copy(stopped, out + bytes, count);
+    context.synchronise();
+  }
+};
+
+template <class Context>
+std::unique_ptr<Tracer> makeTracer(const Context& context, const Space& space, bool isDouble) {
+  if (isDouble)
+    return std::make_unique<DenseTracer<Context, double>>(context, space);
+  return std::make_unique<DenseTracer<Context, float>>(context, space);
+}
+
+} // namespace eddyline::ftle

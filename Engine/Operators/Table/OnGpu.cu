@@ -1,0 +1,9 @@
+#include "Grid/DeviceAlgorithms.cuh"
+#include "Operators/Table/Kernels.h"
+
+namespace eddyline::table {
+template void findVortices(const DeviceContext&, const PassFields&, const Search&,
+                           std::vector<Vortex>&, Runs&);
+template std::vector<int> inOrder(const DeviceContext&, const std::vector<Standing>&);
+template void sweep(const DeviceContext&, const LabelStencil&, const StageArgs&);
+} // namespace eddyline::table

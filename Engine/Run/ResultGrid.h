@@ -1,0 +1,17 @@
+#pragma once
+
+#include "Run/Run.h"
+
+namespace eddyline {
+
+/// An output with a grid of its own. All ranks know its place, and rank 0 has its values.
+struct ResultGrid {
+  enum Kind { image, rectilinear, curvilinear };
+
+  Kind kind = rectilinear;
+  Leaf place = {}; ///< Without arrays. It has no points if the input has none.
+  std::vector<Vector<double>> points = {}; ///< If it is curvilinear.
+  std::vector<ResultArray> arrays = {};    ///< On its points, x fastest.
+};
+
+} // namespace eddyline

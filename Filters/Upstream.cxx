@@ -1,0 +1,79 @@
+#include "Upstream.h"
+
+#include "DataVersion.h"
+#include "DatasetAdapter.h"
+#include "Trees.h"
+
+#include <vtkAlgorithm.h>
+#include <vtkAlgorithmOutput.h>
+#include <vtkDataObject.h>
+#include <vtkInformation.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+
+namespace eddyline {
+namespace {
+
+using Pipeline = vtkStreamingDemandDrivenPipeline;
+
+bool UpdateInput(vtkAlgorithm* filter) {
+  return filter->GetInputExecutive()->Update(filter->GetInputConnection(0, 0)->GetIndex()) != 0;
+}
+
+std::vector<double> StepsOf(vtkInformation* input) {
+  const double* first = input->Get(Pipeline::TIME_STEPS());
+  return {first, first + input->Length(Pipeline::TIME_STEPS())};
+}
+
+} // namespace
+
+double TimeOfInput(vtkAlgorithm* filter) {
+  vtkInformation* input = filter->GetInputInformation();
+  if (vtkInformation* data = vtkDataObject::GetData(input)->GetInformation();
+      data->Has(vtkDataObject::DATA_TIME_STEP()))
+    return data->Get(vtkDataObject::DATA_TIME_STEP());
+  const std::vector<double> times = StepsOf(input);
+  return input->Has(Pipeline::UPDATE_TIME_STEP()) || times.empty()
+             ? input->Get(Pipeline::UPDATE_TIME_STEP())
+             : times[0];
+}
+
+Series SeriesOfInput(vtkAlgorithm* filter) {
+  vtkInformation* input = filter->GetInputInformation();
+  const std::vector<double> times = StepsOf(input);
+  const double asked = input->Get(Pipeline::UPDATE_TIME_STEP());
+  return {times.empty() ? asked : std::max(times.front(), std::min(asked, times.back())),
+          static_cast<int>(times.size()),
+          [times](int step) { return step < static_cast<int>(times.size()) ? times[step] : NAN; },
+          [=, adapter = std::shared_ptr<DatasetAdapter>()](int step) mutable -> const Dataset& {
+            input->Set(Pipeline::UPDATE_TIME_STEP(), times[step]);
+            const bool isUpdated = UpdateInput(filter);
+            input->Set(Pipeline::UPDATE_TIME_STEP(), asked);
+            vtkDataObject* data = vtkDataObject::GetData(input);
+            if (!isUpdated || !data)
+              fail("A filter or reader upstream failed at step ", step, ", time ", times[step],
+                   ", and says why in its own message.");
+            CheckDepth(data);
+            return *(adapter = std::make_shared<DatasetAdapter>(
+                         data, LastChange(data, filter->GetInputAlgorithm())));
+          }};
+}
+
+void AskForATime(vtkAlgorithm* filter) {
+  vtkInformation* input = filter->GetInputInformation();
+  if (const std::vector<double> times = StepsOf(input);
+      !times.empty() && !input->Has(Pipeline::UPDATE_TIME_STEP()))
+    input->Set(Pipeline::UPDATE_TIME_STEP(), times[0]);
+}
+
+void UpdateInputEarly(vtkAlgorithm* filter, const Communicator& ranks) {
+  vtkInformation* input = filter->GetInputInformation();
+  filter->GetInputAlgorithm()->UpdateInformation();
+  input->Set(Pipeline::UPDATE_PIECE_NUMBER(), ranks.rank());
+  input->Set(Pipeline::UPDATE_NUMBER_OF_PIECES(), ranks.size());
+  if (input->Has(Pipeline::WHOLE_EXTENT()))
+    input->Set(Pipeline::UPDATE_EXTENT(), input->Get(Pipeline::WHOLE_EXTENT()), 6);
+  if (!UpdateInput(filter) || !vtkDataObject::GetData(input))
+    fail("A filter or reader upstream failed.");
+}
+
+} // namespace eddyline

@@ -1,0 +1,42 @@
+<ServerManagerConfiguration>
+  <ProxyGroup name="filters">
+    <SourceProxy name="EddylineCalculator" class="vtkEddylineCalculator" label="Eddyline Calculator">
+      <Documentation short_help="Any formula of the arrays, with derivatives that are right at seams and walls.">Computes lines of name = formula on the GPU. Each name becomes an array unless it starts with an underscore, and a lone formula is Result. The syntax is Python's. Values are scalars, vectors and 3x3 tensors: the input's arrays, in double quotes if their names are no identifiers, and x, y, z, time and pi.
+
+Operators: + - * / ** @, comparisons, and, or, not, v[0], T[0, 1].
+
+Pointwise: abs sqrt exp log log10 sin cos tan asin acos atan atan2 tanh min max where vector dot cross outer mag trace det transpose eigenvalues.
+
+Stencils, which nest four deep: grad div curl laplacian smooth(f, sigma) shift(f, i, j, k).</Documentation>
+      @Input@
+      <StringVectorProperty name="Expression" command="SetExpression" number_of_elements="1"
+          default_values="" panel_widget="eddyline_formula">
+        <Hints>
+          <Widget type="multi_line"/>
+          <!-- The panel starts each with a line that names the velocity _u. -->
+          <Formula name="Dissipation">_nu = 1.5e-5  # Your kinematic viscosity.
+_J = grad(_u)
+_S = (_J + transpose(_J)) / 2
+dissipation = 2 * _nu * trace(_S @ _S)</Formula>
+          <Formula name="Enstrophy Production">_w = curl(_u)
+"enstrophy production" = _w @ grad(_u) @ _w</Formula>
+          <Formula name="Baroclinic Torque">_rho = density; _p = pressure  # Your arrays.
+"baroclinic torque" = cross(grad(_rho), grad(_p)) / _rho**2</Formula>
+          <Formula name="Numerical Schlieren">_rho = density  # Your array.
+_strong = 1  # A gradient that is to look dark.
+schlieren = exp(-5 * mag(grad(_rho)) / _strong)</Formula>
+          <Formula name="Lamb Vector">"Lamb vector" = cross(curl(_u), _u)</Formula>
+          <Formula name="Staggered Divergence"># Each component lies on the lower face of its sample, and the grid is even.
+_dx = (shift(_u[0], 1, 0, 0) - _u[0]) / (shift(x, 1, 0, 0) - x)
+_dy = (shift(_u[1], 0, 1, 0) - _u[1]) / (shift(y, 0, 1, 0) - y)
+_dz = (shift(_u[2], 0, 0, 1) - _u[2]) / (shift(z, 0, 0, 1) - z)  # On a plane, 0.
+divergence = _dx + _dy + _dz</Formula>
+        </Hints>
+        <Documentation>Lines of name = formula, such as: enstrophy = dot(curl(velocity), curl(velocity)) / 2</Documentation>
+      </StringVectorProperty>
+      @Accuracy@
+      @Common@
+      <Hints><ShowInMenu category="Eddyline" icon=":/Eddyline/Calculator"/></Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>

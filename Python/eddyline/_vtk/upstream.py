@@ -1,0 +1,72 @@
+"""Updates of the pipeline upstream that a filter makes itself, as in the compiled Upstream.h."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from vtkmodules.vtkCommonDataModel import vtkDataObject
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
+
+from .. import _call
+from .dataset import Dataset
+
+_ASKED = Pipeline.UPDATE_TIME_STEP()
+
+
+def _times(algorithm: Any) -> tuple[float, ...]:
+    return algorithm.GetInputInformation().Get(Pipeline.TIME_STEPS()) or ()
+
+
+def _update(algorithm: Any, when: str) -> Any:
+    done = algorithm.GetInputExecutive(0, 0).Update(algorithm.GetInputConnection(0, 0).GetIndex())
+    if not done or (data := vtkDataObject.GetData(algorithm.GetInputInformation())) is None:
+        raise _call.Error(
+            f"A filter or reader upstream failed{when}, and says why in its own message."
+        )
+    return data
+
+
+def time_of(algorithm: Any, data: Any) -> float:
+    for info, key in (
+        (data.GetInformation(), data.DATA_TIME_STEP()),
+        (algorithm.GetInputInformation(), _ASKED),
+    ):
+        if info.Has(key):
+            return float(info.Get(key))
+    return next(iter(_times(algorithm)), 0.0)
+
+
+def series_of(algorithm: Any) -> _call.Series | None:
+    """Fetching a step replaces the data that the input holds."""
+    info, times = algorithm.GetInputInformation(), _times(algorithm)
+    asked = info.Get(_ASKED)
+
+    def fetch(step: int) -> Dataset:
+        info.Set(_ASKED, times[step])
+        try:
+            return Dataset(_update(algorithm, f" at step {step}, time {times[step]:g}"))
+        finally:
+            info.Set(_ASKED, asked)
+
+    if not times:
+        return None
+    now = max(times[0], min(asked, times[-1]))
+    return _call.Series(now, len(times), lambda n: times[n] if n < len(times) else math.nan, fetch)
+
+
+def ask_for_a_time(algorithm: Any) -> None:
+    """The first, unless one is asked for. Otherwise it would be the last one fetched."""
+    if (times := _times(algorithm)) and not algorithm.GetInputInformation().Has(_ASKED):
+        algorithm.GetInputInformation().Set(_ASKED, times[0])
+
+
+def update_early(algorithm: Any, rank: int, ranks: int) -> Any:
+    """This rank's piece of the input, ahead of the pipeline's requests."""
+    info = algorithm.GetInputInformation()
+    algorithm.GetInputAlgorithm().UpdateInformation()
+    info.Set(Pipeline.UPDATE_PIECE_NUMBER(), rank)
+    info.Set(Pipeline.UPDATE_NUMBER_OF_PIECES(), ranks)
+    if info.Has(Pipeline.WHOLE_EXTENT()):
+        info.Set(Pipeline.UPDATE_EXTENT(), info.Get(Pipeline.WHOLE_EXTENT()), 6)
+    return _update(algorithm, "")
