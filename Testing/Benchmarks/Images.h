@@ -78,6 +78,9 @@ inline vtkSmartPointer<vtkImageData> makeWaves(int size = 512) {
       size);
 }
 
+/// Of Q, for the vortices of those waves.
+inline constexpr double wavesIsovalue = 0.003;
+
 /// One of those that write_files.py has written.
 inline std::string fileOf(const std::string& kind) {
   return text(std::getenv("EDDYLINE_FILES"), "/", kind, ".vti");

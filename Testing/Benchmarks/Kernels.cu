@@ -1,5 +1,7 @@
 // Times the operators' stencil kernels on blocks that are on the GPU already.
 #include "Floors.cuh"
+#include "Formulas.h"
+#include "Operators/Calculator/Calculator.h"
 #include "Operators/Derivatives/Differentiate.h"
 #include "Operators/Smooth/Smooth.h"
 #include "Run/Run.h"
@@ -237,13 +239,34 @@ void ofWarpedGrids(double bandwidth) {
   input.time("kernel_curved_general", op, verify);
 }
 
+void ofFormulas(double bandwidth) {
+  Input<float> input(3, nullptr, bandwidth);
+  const auto checkQ = [](const Lookup& result) {
+    flow.check(2, nullptr, 3, [&](Index3 at, int) { return result(0, at, 0); });
+  };
+  const auto calculatorOf = [](const char* formula,
+                               std::vector<std::pair<std::string, int>> arrays) {
+    Calculator calculator(formula);
+    calculator.arrays = std::move(arrays);
+    return calculator;
+  };
+  Differentiate builtIn;
+  builtIn.addQuantity("Q Criterion", "Q");
+  input.time("kernel_q", builtIn, checkQ);
+  input.time("kernel_formula_q", calculatorOf(qFormula, {{"u", 3}}), checkQ);
+  input.time("kernel_pointwise", calculatorOf(pointwiseFormula, {{"a", 1}, {"b", 1}, {"c", 1}}),
+             [](const Lookup& result) {
+               checkPointwise(flow, [&](Index3 at) { return result(0, at, 0); });
+             });
+}
+
 } // namespace
 
 int main(int count, char** arguments) {
   const double bandwidth = copyBandwidth(DeviceContext());
   record("copy_tb_s", bandwidth / 1e9);
-  if (count > 1 && arguments[1] == std::string("warped")) {
-    ofWarpedGrids(bandwidth);
+  if (count > 1) {
+    (arguments[1] == std::string("warped") ? ofWarpedGrids : ofFormulas)(bandwidth);
     return 0;
   }
   ofVectors(bandwidth);

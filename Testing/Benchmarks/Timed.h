@@ -47,6 +47,15 @@ struct Timed {
     return update();
   }
 
+  /// For an input that is announced as new before each run.
+  double medianOn(vtkDataObject* input, int runs = 5) const {
+    filter->SetInputDataObject(input);
+    return median(runs, [&] {
+      input->Modified();
+      return update();
+    });
+  }
+
   double reported(const char* key) const {
     Json::Value report;
     std::istringstream(filter->GetReport()) >> report;
@@ -67,6 +76,13 @@ void curvedOnCpu();
 void curvedBlocks();
 void sphere();
 void contour();
+// Those of Statistics.cxx.
+void formulas();
+void averages();
+// Those of Vortices.cxx.
+void tables();
+void particles();
+void planes();
 // That of Files.cxx.
 void files();
 // That of Extremes.cxx.

@@ -145,6 +145,29 @@ TARGETS = [
         "<=",
         0.01,
     ),
+    ("Python Calculator over Calculator", "python_calculator_ms / dissipation_ms", ">=", 100),
+    ("The same on the CPU", "python_calculator_ms / dissipation_cpu_ms", ">=", 20),
+    ("An edited formula: bytes uploaded", "formula_edit_bytes", "<=", 0),
+    ("Q as a formula over the built-in one", "formula_q_ms / built_in_q_ms", "<=", 1.1),
+    ("The same: kernels", "kernel_formula_q_ms / kernel_q_ms", "<=", 3),
+    ("20 operations: numexpr over our CPU", "numexpr_ms / pointwise_cpu_ms", ">=", 1.5),
+    ("The same: share of copy bandwidth", "kernel_pointwise_share", ">=", 0.5),
+    ("Average along two axes over the upload", "profile_ms / upload_ms", "<=", 1.3),
+    ("Temporal Statistics over Average", "vtk_steps_ms / steps_ms", ">=", 10),
+    ("Vortex Table over the upload", "table_ms / upload_ms", "<=", 1.6),
+    ("The same for a spiral", "table_spiral_ms / upload_ms", "<=", 4.8),
+    ("The same for a million vortices", "table_million_ms / upload_ms", "<=", 4.8),
+    ("Gradient, Threshold and Connectivity over ours", "vtk_table_ms / table_256_ms", ">=", 50),
+    ("FTLE: Numba over ours", "numba_ms / ftle_ms", ">=", 50),
+    ("The same on the CPU", "numba_ms / ftle_cpu_ms", ">=", 1.5),
+    (
+        "The same: difference",
+        "max(abs(ftle_check / numba_check - 1), abs(ftle_cpu_check / numba_check - 1))",
+        "<=",
+        1e-4,
+    ),
+    ("Gamma2 over its bus floor", "gamma_ms / gamma_floor_ms", "<=", 2),
+    ("The outlier test over its bus floor", "outliers_ms / outliers_floor_ms", "<=", 2),
 ]
 for part in (100, 10, 1):
     TARGETS += [
@@ -171,7 +194,8 @@ def commands(programs, peer, folder):
     cases = ["first", "memory", "image", "patches", "shell", "limited", "huge", "many", "cpu512"]
     cases += ["surface", "gaussian", "gaps", "porous", "fractions", "chain", "medians"]
     cases += ["curved", "curvedcpu", "blocks", "sphere", "contour"]
-    peers = ["512", "surface", "gaussian", "curved", "contour", "levels"]
+    cases += ["formulas", "averages", "tables", "particles", "planes"]
+    peers = ["512", "surface", "gaussian", "curved", "contour", "levels", "steps", "regions"]
     cores = str(len(os.sched_getaffinity(0)))
     here = Path(__file__).parent
     paths = [programs.parent / "lib" / "python", here, os.environ.get("PYTHONPATH")]
@@ -181,6 +205,9 @@ def commands(programs, peer, folder):
         **{case: ["env", "OMP_NUM_THREADS=2", updates, case] for case in ("cpu256", "extremes")},
         "kernels": [programs / "bench-kernels"],
         "warped": [programs / "bench-kernels", "warped"],
+        "pointwise": [programs / "bench-kernels", "formulas"],
+        "cpupeers": [sys.executable, here / "cpu_peers.py"],
+        "calculator": ["pvpython", here / "python_calculator.py"],
         "grid": [programs / "bench-grid"],
         **{f"vtk{case}": [peer, case, cores] for case in peers},
         "vtk256": [peer, "256", "2"],

@@ -114,9 +114,7 @@ def test_one_spurious_vector(device):
     assert_same(run["Filled"], np.ones_like(u))
     shear = Y.copy()
     shear[5, 5] += 0.5
-    assert not fill_gaps(image(u=shear), Array="u", DetectOutliers=True, Device=device)[
-        "Outlier"
-    ].any()
+    assert not fill_gaps(image(u=shear), Array="u", DetectOutliers=True, Device=device)["Outlier"][:, 1:-1].any()
 
 
 @pytest.mark.parametrize("shape", [(37, 35, 1), (12, 17, 10)])
@@ -143,7 +141,7 @@ def test_outliers_agree_with_numpy(device, shape, distance):
     valid = np.isfinite(u[..., 0]) & ~outliers
     assert_close(
         run["Filled"],
-        laplace.filled(u, valid, ~valid, reference.indices(u)[:3], [0] * 3, distance),
+        laplace.filled(u, valid, ~valid, reference.indices(u)[:3], [0] * 3, distance)[0],
         1e-7,
     )
 

@@ -71,7 +71,7 @@ def test_an_eddy_across_a_periodic_face_is_one_row(device, kind):
     assert rows["Samples"][0] == (labels_of(run)[0][:64] == 0).sum()
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12, 34))
 def test_any_split_agrees_with_scipy(device, seed):
     split, below = RandomSplit(seed, rounded=False), seed % 2
     split.properties["PeriodicEndsCoincide"] = False

@@ -24,7 +24,7 @@ PROXIES = sorted(Path(eddyline.__file__).with_name("xml").glob("*.xml"))
 
 
 def snake_case(name):
-    return re.sub("(?<!^)(?=[A-Z])", "_", name).lower()
+    return re.sub("(?<=[a-z])(?=[A-Z])|(?<=Q)(?=C)", "_", name).lower()
 
 
 def default_of(field):
@@ -56,6 +56,9 @@ def test_the_keywords_are_the_properties_of_the_xml(path):
     expected = {snake_case(field.get("name")): default_of(field) for field in fields}
     function = getattr(eddyline, snake_case(path.stem))
     _, *keywords = inspect.signature(function).parameters.values()
+    keywords = [
+        keyword for keyword in keywords if keyword.name != "time"
+    ]  # A pipeline has its own.
     assert {keyword.name for keyword in keywords} == set(expected) - {"input", "report"}
     for keyword in keywords:
         default, count = keyword.default, len(expected[keyword.name])

@@ -58,6 +58,6 @@ def labelled(inside, periodic=(0, 0, 0)):
 
 
 def assert_same_sets(labels, expected):
-    pairs = np.unique(np.stack([labels.ravel(), expected.ravel()]), axis=1)
-    assert len(set(pairs[0])) == len(set(pairs[1])) == pairs.shape[1]
+    ours, theirs = labels[labels >= 0].astype(int), expected[labels >= 0]
+    assert len(np.unique(ours)) == len(np.unique(theirs)) == len(np.unique(ours << 32 | theirs))
     np.testing.assert_array_equal(labels < 0, expected < 0)

@@ -1,11 +1,15 @@
 // Times VTK's own filters on the benchmarks' data. Arguments: the case, and threads.
 #include "Meshes.h"
+#include "Steps.h"
 
+#include <vtkConnectivityFilter.h>
 #include <vtkFlyingEdges3D.h>
 #include <vtkGradientFilter.h>
 #include <vtkImageGaussianSmooth.h>
 #include <vtkPartitionedDataSet.h>
 #include <vtkSMPTools.h>
+#include <vtkTemporalStatistics.h>
+#include <vtkThreshold.h>
 #include <vtkVersion.h>
 #include <vtkXMLImageDataReader.h>
 
@@ -119,6 +123,36 @@ void files() {
   }
 }
 
+void steps() {
+  const vtkNew<Steps> source;
+  const vtkNew<vtkTemporalStatistics> statistics;
+  statistics->SetInputConnection(source->GetOutputPort());
+  statistics->ComputeMinimumOff();
+  statistics->ComputeMaximumOff();
+  record("vtk_steps_ms", milliseconds([&] { statistics->Update(); }));
+  Steps::check(
+      [output = vtkImageData::SafeDownCast(statistics->GetOutputDataObject(0))](Index3 at) {
+        return std::pair(valueAt(output, "u_average", at),
+                         std::pow(valueAt(output, "u_stddev", at), 2));
+      });
+}
+
+/// It keeps the cells whose points are all inside, and only counts the regions.
+void regions() {
+  const auto gradient = qCriterionOf(makeWaves(256));
+  const vtkNew<vtkThreshold> inside;
+  inside->SetInputConnection(gradient->GetOutputPort());
+  inside->SetInputArrayToProcess(0, 0, 0, vtkDataObject::FIELD_ASSOCIATION_POINTS, "Q Criterion");
+  inside->SetThresholdFunction(vtkThreshold::THRESHOLD_UPPER);
+  inside->SetUpperThreshold(wavesIsovalue);
+  const vtkNew<vtkConnectivityFilter> connectivity;
+  connectivity->SetInputConnection(inside->GetOutputPort());
+  connectivity->SetExtractionModeToAllRegions();
+  connectivity->ColorRegionsOn();
+  record("vtk_table_ms", timeUpdate(gradient, connectivity));
+  record("vtk_table_rows", connectivity->GetNumberOfExtractedRegions());
+}
+
 } // namespace
 
 int main(int count, char** arguments) {
@@ -133,6 +167,8 @@ int main(int count, char** arguments) {
                                                 {"curved", curved},
                                                 {"contour", contour},
                                                 {"levels", levels},
+                                                {"steps", steps},
+                                                {"regions", regions},
                                                 {"files", files},
                                                 {"gaussian", gaussian}};
   cases.at(count > 1 ? arguments[1] : "512")();
