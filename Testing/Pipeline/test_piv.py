@@ -114,7 +114,9 @@ def test_one_spurious_vector(device):
     assert_same(run["Filled"], np.ones_like(u))
     shear = Y.copy()
     shear[5, 5] += 0.5
-    assert not fill_gaps(image(u=shear), Array="u", DetectOutliers=True, Device=device)["Outlier"][:, 1:-1].any()
+    assert not fill_gaps(image(u=shear), Array="u", DetectOutliers=True, Device=device)["Outlier"][
+        :, 1:-1
+    ].any()
 
 
 @pytest.mark.parametrize("shape", [(37, 35, 1), (12, 17, 10)])
