@@ -63,11 +63,20 @@ def speed_of(source: Any, names: list[str], cells: bool) -> Any:
 def draw(source: Any, surface: Any, velocity: list[str], picture: str) -> None:
     """Vortex surfaces of a volume, or their outlines over a plane, coloured by speed."""
     sizes = np.diff(np.reshape(source.GetDataInformation().GetBounds(), (3, 2)))
-    view = simple.CreateRenderView(ViewSize=[1000, 700], OrientationAxesVisibility=0)
+    view = simple.CreateRenderView(
+        ViewSize=[1000, 700],
+        OrientationAxesVisibility=0,
+        UseColorPaletteForBackground=0,
+        Background=[0.04, 0.05, 0.08],
+        KeyLightIntensity=0.95,
+        FillLightKFRatio=4,
+    )
     display = simple.Show(surface, view)
     if sizes.all():
         simple.ColorBy(display, ("POINTS", "Velocity", "Magnitude"))
-        view.CameraPosition, view.CameraViewUp = [0.5, -1.5, 1.2], [0, 0, 1]
+        simple.GetColorTransferFunction("Velocity").ApplyPreset("Plasma (matplotlib)", True)
+        simple.SetProperties(display, Specular=0.6, SpecularPower=40, Ambient=0.08)
+        view.CameraPosition, view.CameraViewUp = [0.8, -1.5, 0.8], [0, 0, 1]
     else:
         display.SetScalarColoring(None, 0)
         simple.SetProperties(display, AmbientColor=[0, 0, 0], DiffuseColor=[0, 0, 0], LineWidth=3)
@@ -79,6 +88,7 @@ def draw(source: Any, surface: Any, velocity: list[str], picture: str) -> None:
     display.SetScalarBarVisibility(view, True)
     simple.Render(view)
     view.ResetCamera(True)
+    view.CameraViewAngle *= 0.85 if sizes.all() else 1  # That leaves room for the box's corners.
     simple.SaveScreenshot(picture, view)
 
 

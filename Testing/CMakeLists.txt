@@ -15,7 +15,7 @@ endif()
 set(environment
   "PYTHONPATH=${PROJECT_BINARY_DIR}/${EDDYLINE_PYTHON_DIR}:${CMAKE_CURRENT_SOURCE_DIR}"
   "PV_PLUGIN_PATH=${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/paraview/Eddyline"
-  "EDDYLINE_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+  "EDDYLINE_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" MPLBACKEND=agg
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1)
 set(seconds 600)
 if(EDDYLINE_SANITIZE) # The interpreters are not built with it, and do not free all that they hold.
@@ -78,6 +78,7 @@ if(PARAVIEW_USE_MPI AND EDDYLINE_UI) # These start ParaView's programs as a user
   add_pytest_on_both(examples parallel ParaView/test_examples.py "${PVPYTHON}")
   add_pytest_on_both(pvbatch parallel ParaView/test_plugin.py "${MPIEXEC_EXECUTABLE}" -n 3 "${PVBATCH}")
   add_pytest(pvserver parallel ParaView/test_server.py "${PVPYTHON}")
+  add_pytest(gallery paraview ParaView/test_gallery.py "${PVPYTHON}")
   add_pytest(demo gui ParaView/test_demo.py "${PVPYTHON}")
   add_pytest(gui gui ParaView/test_gui.py "${PVPYTHON}")
   set_tests_properties(demo gui PROPERTIES RESOURCE_LOCK display)

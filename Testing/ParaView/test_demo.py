@@ -4,9 +4,10 @@ import os
 
 import numpy as np
 import pytest
+from scipy import stats
 from Support.datasets import image, values_of
 from Support.filters import surface
-from Support.programs import ROOT, SAMPLE, XVFB, read, save, start
+from Support.programs import ROOT, SAMPLE, XVFB, output_of, read, save, start
 from Support.surfaces import isovalue_of
 from vtkmodules.vtkIOImage import vtkPNGReader
 
@@ -28,6 +29,17 @@ def test_the_demo_reports_and_draws(tmp_path, plane):
     assert np.any(pixels != pixels[0, 0], axis=-1).mean() > 0.1
     data = cells if plane else read(SAMPLE)
     assert f"Q = {isovalue_of(surface(data, IsovalueMode=2).output):.4g} " in done.stdout
+
+
+def test_the_simulated_flow_is_incompressible_and_stretches_its_vortices(tmp_path):
+    output_of("pvpython", ROOT / "Scripts" / "make_turbulence.py", tmp_path / "u.npy", "32")
+    u = np.load(tmp_path / "u.npy")
+    k = 1j * np.fft.fftfreq(len(u), 1 / len(u))
+    slopes = [np.fft.ifft(np.fft.fft(np.moveaxis(u[..., c], 2 - c, -1)) * k).real for c in range(3)]
+    divergence = sum(np.moveaxis(slope, -1, 2 - c) for c, slope in enumerate(slopes))
+    assert divergence.std() < 1e-4 * np.std(slopes)
+    assert -0.7 < stats.skew(np.ravel(slopes)) < -0.3  # Turbulence has about -0.5, and noise 0.
+    assert "262,144 samples" in demo(tmp_path / "u.npy", tmp_path / "out.png").stdout
 
 
 def test_the_demo_names_why_it_cannot_go_on(tmp_path):

@@ -105,7 +105,7 @@ def test_the_xml_has_the_defaults_and_the_setters_of_the_class(name):
 @pytest.mark.parametrize("name", FILTERS)
 def test_the_manual_has_the_properties_and_defaults_of_the_xml(name):
     manual, fields = documented(name), properties_of(name)
-    shared_by_some = {"Order", "EdgeOrder", "Report"}
+    shared_by_some = {"Order", "EdgeOrder", "OmegaEpsilon", "GammaRadius", "Report"}
     assert set(manual) - shared_by_some <= set(fields)
     for key, field in fields.items():
         if picks_an_array(field):
@@ -136,15 +136,18 @@ def test_all_lists_of_quantities_are_the_engines():
     refusal = vortex(FLOW, Quantities=["?"], fails=True).errors[0]
     engine = re.findall(r"'([A-Z][^']+)'", refusal)
     manual = [name for row in rows_of("EddylineVortex", "Quantity") for name in quoted(row[0])]
-    assert engine == manual == reference.QUANTITIES
+    assert engine == manual == reference.ALL_QUANTITIES
     for name in ("EddylineVortex", "EddylineVortexSurface"):
         assert properties_of(name)["Quantities"].Available == engine
 
-    results = vortex(FLOW, Quantities=engine)
+    plane = image(velocity=np.random.default_rng(0).normal(size=(9, 9, 1, 3)))
+    results = vortex(plane, Quantities=engine)
     criteria = properties_of("EddylineVortexSurface")["Criterion"].Available
     assert criteria == [name for name in engine if results[name].ndim == 3]
+    assert criteria == properties_of("EddylineVortexTable")["Criterion"].Available
     for name in criteria:
-        assert surface(FLOW, Criterion=name).output.GetNumberOfPoints() > 0
+        flow = FLOW if name in reference.VOLUME_QUANTITIES else plane
+        assert surface(flow, Criterion=name).output.GetNumberOfPoints() > 0
 
 
 def test_the_manual_has_the_keys_of_the_report():

@@ -3,15 +3,17 @@
 import itertools
 import os
 import re
+import runpy
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from paraview import simple
 from Support import reference, surfaces
-from Support.datasets import image, positions, values_of
+from Support.datasets import image, positions, rectilinear, values_of
 from Support.filters import assert_close
-from Support.programs import ROOT, SAMPLE, output_of, read, save, save_series, start
+from Support.programs import ROOT, SAMPLE, output_of, piv_vortex, read, save, save_series, start
 from vtkmodules.vtkIOLegacy import vtkStructuredPointsWriter
 
 SCRIPTS = ROOT / "Examples" / "Scripts"
@@ -74,6 +76,41 @@ def test_piv_clean_up(tmp_path):
         np.full((46, 36), 2),
         0.1,
     )
+
+
+def test_a_users_piv_table_to_its_vortex(tmp_path):
+    random = np.random.default_rng(0)
+    x, y, _ = positions(np.arange(70) * 1e-3, np.arange(60) * 1e-3, [0])
+    way, core, circulation = (x - 0.0312 + 1j * (y - 0.0275)).ravel(), 0.009, -0.02
+    u = circulation * 1j * -np.expm1(-(abs(way / core) ** 2)) / (2 * np.pi * way.conj())
+    rows = np.stack([x.ravel(), y.ravel(), u.real, u.imag, 0 * u.real], -1)
+    rows[random.choice(len(rows), 80, replace=False), 2] += 0.5
+    table = tmp_path / "Messung ü.csv"
+    np.savetxt(table, random.permutation(rows)[50:], "%.6g", ",", header="x,y,u,v,q", comments="")
+    said = piv_vortex(table, tmp_path / "clean.npz")
+    # A Lamb-Oseen vortex swirls fastest at 1.121 of its radius, with 71.5% of its circulation.
+    assert said["Centre"] == pytest.approx([0.0312, 0.0275], abs=2e-4)
+    assert said["Core area"] == pytest.approx([np.pi * (1.121 * core) ** 2], rel=0.06)
+    assert said["Core circulation"] == pytest.approx([0.715 * circulation], rel=0.02)
+    clean = np.load(tmp_path / "clean.npz")["u"]
+    assert_close(clean[..., 0].T.ravel(), u.real, 0.06)
+
+
+def test_a_channel_to_its_profiles(tmp_path, monkeypatch):
+    across = -np.cos(np.linspace(0, np.pi, 9))
+    x, y, z = positions(np.arange(8.0), across, np.arange(6.0))
+    files = [str(tmp_path / f"channel{step}.vtr") for step in range(2)]
+    for step, file in enumerate(files):
+        wave = np.sin(np.pi * x / 4 + step)
+        u = np.stack([(1 - y**2) * (1 + 2 * step) + wave, y * wave, np.cos(np.pi * z / 3)], -1)
+        save(rectilinear([np.arange(8.0), across, np.arange(6.0)], velocity=u), file)
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "profiles.png"), *files])
+    found = runpy.run_path(str(SCRIPTS / "channel_profiles.py"))
+    drawn = [line.get_xydata().T for panel in found["figure"].axes for line in panel.lines]
+    y = across
+    expected = 2 * (1 - y**2), (1 - y**2) ** 2 + 0.5, y**2 / 2, 0 * y + 0.5, y / 2
+    assert_close(np.array(drawn), [(y, values) for values in expected], 1e-12)
+    assert (tmp_path / "profiles.png").stat().st_size > 0
 
 
 def test_gray_scott_equals_numpy_and_opens_in_paraview(device, tmp_path):

@@ -24,7 +24,7 @@ from gui import (
 )
 from Support import reference, surfaces
 from Support.datasets import image, rectilinear, values_of
-from Support.filters import assert_same, surface, vortex
+from Support.filters import assert_close, assert_same, surface, vortex
 from Support.programs import SAMPLE, XVFB, output_of, read, save, save_series, server
 from vtkmodules.vtkIOLegacy import vtkRectilinearGridWriter
 
@@ -61,7 +61,7 @@ def test_a_filter_from_the_menu_and_its_panel(tmp_path):
         *save_data(tmp_path / "result.vti"),
         *save_state(first),
         *save_picture(tmp_path / "view.png"),
-        *tick(QUANTITIES, reference.QUANTITIES.index("Lambda2")),
+        *tick(QUANTITIES, reference.ALL_QUANTITIES.index("Lambda2")),
         *APPLY,
         *save_state(second),
         *tick(QUANTITIES, 2, False),  # Lambda2 has moved up to the two that were ticked.
@@ -190,7 +190,7 @@ def test_a_state_of_1_0_keeps_its_looks_and_offers_the_new_quantities(tmp_path):
         [f"--state={old}"],
         *select("0/0/1"),
         *save_state(tmp_path / "loaded.pvsm"),
-        *tick(QUANTITIES, len(reference.QUANTITIES) - 1),
+        *tick(QUANTITIES, reference.ALL_QUANTITIES.index("Omega")),
         *APPLY,
         *save_state(new),
     )
@@ -200,7 +200,7 @@ def test_a_state_of_1_0_keeps_its_looks_and_offers_the_new_quantities(tmp_path):
     )
     assert ticked(State(new).source(SURFACE)["Quantities"]) == [
         "Vorticity Magnitude",
-        reference.QUANTITIES[-1],
+        "Omega",
     ]
 
 
@@ -216,6 +216,87 @@ def test_the_reader_opens_npy_and_waits_in_the_menu_for_any_file(tmp_path):
         (PANEL + "FileNames", ".visible", "true"),
     )
     assert_same(values_of(read(tmp_path / "u.vti"), "velocity"), u)
+
+
+def test_ready_formulas_go_into_the_editor_and_run(tmp_path):
+    u = surfaces.blobs((9, 9, 9), 0)
+    arrays = {"velocity é": u, "density": 2 + np.tanh(u[..., 0]), "pressure": u[..., 1]}
+    names = "Dissipation", "Enstrophy Production", "Baroclinic Torque", "Numerical Schlieren"
+    names += "Lamb Vector", "Staggered Divergence"
+    play(
+        tmp_path,
+        [f"--data={save(image(**arrays), tmp_path / 'flow.vti')}"],
+        *APPLY,
+        *place("Calculator"),
+        *((PANEL + "Expression/ReadyFormulas", "activated", name) for name in names),
+        *APPLY,
+        *save_data(tmp_path / "result.vti"),
+        *save_state(tmp_path / "state.pvsm"),
+    )
+    j, of_density, of_pressure = (
+        reference.gradient(values, reference.indices(u)) for values in arrays.values()
+    )
+    j = j.reshape(*u.shape, 3)
+    known = reference.quantities(u, j)
+    w = known["Vorticity"]
+    expected = {
+        "dissipation": 1.5e-5 * known["Strain Rate"] ** 2,
+        "enstrophy production": np.einsum("...c,...cd,...d", w, j, w),
+        "baroclinic torque": np.cross(of_density, of_pressure) / arrays["density"][..., None] ** 2,
+        "schlieren": np.exp(-5 * np.linalg.norm(of_density, axis=-1)),
+        "Lamb vector": np.cross(w, u),
+        "divergence": sum(np.diff(u[..., d], axis=d, append=np.nan) for d in range(3)),
+    }
+    for name, values in expected.items():
+        assert_close(values_of(read(tmp_path / "result.vti"), name), values, 1e-6)
+    shown = State(tmp_path / "state.pvsm").display("EddylineCalculator1")["ColorArrayName"][-1]
+    assert shown in expected
+
+
+def test_one_click_plots_the_profiles_of_a_channel(tmp_path):
+    x, y, _ = np.indices((16, 7, 12)) - 3.0
+    steps = [
+        image(velocity=np.stack([9 - y**2 + n * y, n * np.sin(x), 0 * x], -1)) for n in (-1, 1)
+    ]
+    play(
+        tmp_path,
+        [f"--data={save_series(steps, tmp_path / 'flow.pvd')}"],
+        *APPLY,
+        ("EddylineToolBar/PlotProfiles", "activate", ""),
+        *save_state(tmp_path / "state.pvsm"),
+        *save_picture(tmp_path / "view.png"),
+    )
+    state = State(tmp_path / "state.pvsm")
+    average = state.source("EddylineAverage1")
+    assert [average[key] for key in ("Arrays", "Axes", "OverTime")] == [
+        ["velocity"],
+        ["1", "0", "1"],
+        ["1"],
+    ]
+    charts = state.root.findall(".//Proxy[@type='XYChartRepresentation']")
+    means, stresses = (ticked(State.values(chart)["SeriesVisibility"]) for chart in charts)
+    assert means == [f"velocity Mean_{c}" for c in "XYZ"]
+    assert len(stresses) == 6
+    assert np.mean(np.ptp(colours_of(tmp_path / "view.png"), axis=0) > 60) > 0.002  # The curves.
+
+
+def test_the_table_and_ftle_show_themselves(tmp_path):
+    play(
+        tmp_path,
+        [f"--data={SAMPLE}"],
+        *APPLY,
+        *place("FTLE"),
+        *APPLY,
+        *select("0"),
+        *place("VortexTable"),
+        (PANEL + "ComputeLabels/CheckBox", "set_boolean", "true"),
+        *APPLY,
+        *save_state(tmp_path / "state.pvsm"),
+    )
+    state = State(tmp_path / "state.pvsm")
+    assert state.display("EddylineFTLE1")["ColorArrayName"][-1] == "FTLE"
+    assert state.display("EddylineVortexTable1")["ColorArrayName"][-1] == "Vortex Id"
+    assert state.root.find(".//Proxy[@type='SpreadSheetView']") is not None
 
 
 def test_the_help_pages_give_defaults_in_plain_words():

@@ -94,7 +94,8 @@ def test_public_names_and_defaults(name):
         assert report_of(proxy)["arrays"] == ["velocity"]  # It is guessed as the filter runs.
         proxy.Velocity = ["POINTS", "velocity"]
     proxy.UpdatePipeline()
-    assert set(promised["arrays"]) <= set(proxy.PointData.keys())
+    arrays = servermanager.FieldDataInformation(proxy.SMProxy, 0, "RowData").keys()
+    assert set(promised["arrays"]) <= {*proxy.PointData.keys(), *arrays}
     assert {prop.replace(" ", "") for prop in proxy.ListProperties()} - {"Input", "Report"} == {
         *shared,
         *promised["properties"],
@@ -110,9 +111,9 @@ def test_public_names_and_defaults(name):
 
 def test_every_quantity_can_be_chosen():
     vortex = simple.EddylineVortex(Input=simple.OpenDataFile(SAMPLE))
-    vortex.Quantities = reference.QUANTITIES
+    vortex.Quantities = reference.VOLUME_QUANTITIES
     vortex.UpdatePipeline()
-    assert set(vortex.PointData.keys()) >= set(reference.QUANTITIES)
+    assert set(vortex.PointData.keys()) >= set(reference.VOLUME_QUANTITIES)
 
 
 def test_smoothing_and_filling_take_their_properties(device, tmp_path):
@@ -169,6 +170,49 @@ def test_the_surface_equals_a_contour_of_the_criterion(device):
     assert ours.CellData["Area"].GetRange() == pytest.approx(
         theirs.CellData["Area"].GetRange(), rel=1e-4
     )
+
+
+def test_fluctuations_and_their_profile_over_a_series(device, tmp_path):
+    flows = np.random.default_rng(0).normal(size=(3, 12, 10, 8))
+    source = simple.OpenDataFile(str(save_series([image(f=f) for f in flows], tmp_path / "f.pvd")))
+    common = {"OverTime": 1, "Axes": [1, 0, 1], "Periodic": [1, 0, 1], "Device": device}
+    kept = simple.EddylineAverage(Input=source, Arrays=["f"], KeepGrid=1, **common)
+    rest = simple.EddylineCalculator(
+        Input=kept, Expression='g = f - "f Mean" + time', Device=device
+    )
+    mean = flows.mean((0, 1, 3))[:, None]
+    second = simple.ForceTime(Input=rest, ForcedTime=1)
+    assert_close(gathered(second, "g", flows.shape[1:]), flows[1] - mean + 1, 1e-13)
+    profile = simple.EddylineAverage(Input=rest, Arrays=["g"], **common)
+    profile.UpdatePipeline()
+    variances = (flows - mean + np.arange(3)[:, None, None, None]).var((0, 1, 3))
+    assert profile.GetDataInformation().GetNumberOfPoints() == 10
+    assert profile.PointData["g g Covariance"].GetRange() == pytest.approx(
+        (variances.min(), variances.max())
+    )
+
+
+def test_the_table_has_a_row_for_each_label(device):
+    source = simple.OpenDataFile(SAMPLE)
+    table = simple.EddylineVortexTable(Input=source, ComputeLabels=1, Device=device)
+    table.UpdatePipeline()
+    u = gathered(source, "velocity", (56, 40, 40))
+    j = reference.gradient(u, reference.indices(u, [0.08] * 3)).reshape(*u.shape, 3)
+    inside = reference.quantities(u, j)["Q Criterion"] > table.FieldData["Isovalue"].GetRange()[0]
+    labels = gathered(simple.OutputPort(table, 1), "Vortex Id", inside.shape)
+    assert ((labels >= 0) == inside).all()
+    assert table.GetDataInformation().GetNumberOfRows() == labels.max() + 1 == 2  # Two rings.
+
+
+def test_ftle_starts_at_the_time_that_is_shown(device, tmp_path):
+    x, y, _ = np.indices((21, 21, 1)) - 10.0
+    steps = [image(u=0.1 * rate * np.stack([x, -y], -1)) for rate in (0, 1, 2, 3)]
+    source = simple.OpenDataFile(str(save_series(steps, tmp_path / "u.pvd")))
+    ftle = simple.EddylineFTLE(Input=source, StepSize=0.05, Refinement=2, Device=device)
+    middle = simple.ExtractSubset(Input=ftle, VOI=[15, 25, 15, 25, 0, 0])
+    for time in (2, 0):
+        middle.UpdatePipeline(time)
+        assert middle.PointData["FTLE"].GetRange() == pytest.approx([0.1 * time + 0.05] * 2)
 
 
 def test_the_reader_gives_each_rank_its_piece_of_each_step(device, tmp_path):

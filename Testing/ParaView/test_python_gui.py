@@ -16,7 +16,7 @@ def test_filters_from_the_menu_and_a_state_that_reloads(tmp_path):
         *APPLY,
         *place("Vortex"),
         (PANEL + "Order/ComboBox", "activated", 4),
-        *tick("Quantities/ArraySelectionWidget", sorted(reference.QUANTITIES).index("Lambda2")),
+        *tick("Quantities/ArraySelectionWidget", sorted(reference.ALL_QUANTITIES).index("Lambda2")),
         *APPLY,
         *save_data(tmp_path / "result.vti"),
         *place("VortexSurface"),

@@ -7,6 +7,7 @@ from scipy import ndimage
 from Support import curved, filters, laplace, reference, surfaces
 from Support.datasets import leaves, values_of
 from Support.filters import assert_close
+from Support.programs import piv_vortex
 from Support.proxies import report_of
 
 
@@ -333,3 +334,15 @@ def test_a_surface_in_amr_takes_each_place_from_its_finest_level(device, shared_
         (1, 2)
     )
     assert to_face.max() <= 0.51 * max(max(patch.GetSpacing()) for patch in patches)
+
+
+def test_the_wing_tip_vortex_has_the_circulation_around_its_core(shared_data, tmp_path):
+    table = shared_data / "PIVchallengeCaseAvelField.txt"
+    said = piv_vortex(table, tmp_path / "clean.npz")
+    x, y, u, v = np.loadtxt(table, usecols=range(4), unpack=True)
+    way = x + 1j * y - complex(*said["Centre"])
+    ring = abs(abs(way) - np.sqrt(said["Core area"][0] / np.pi)) < 16
+    around = (way.conj() * (u + 1j * v))[ring]  # The radius times the outward speed and the swirl.
+    assert said["Core circulation"] == pytest.approx([2 * np.pi * np.median(around.imag)], rel=0.1)
+    assert np.median(abs(around.real)) < 0.2 * np.median(abs(around.imag))
+    assert 0 < said["Outliers"][0] < 0.1 * len(x)

@@ -86,6 +86,6 @@ def test_a_state_opens_whole(tmp_path, saved):
         assert (surface.Velocity[1], surface.VolumeFraction) == ("velocity", 0.05)
         assert surface.GetDataInformation().GetNumberOfCells() > 0
         for proxy in (loaded, surface):
-            assert proxy.Quantities.Available == reference.QUANTITIES
+            assert proxy.Quantities.Available == reference.ALL_QUANTITIES
         assert (surface.InvertMask, surface.StandardDeviations, surface.PassArrays) == (0, 1, [])
     simple.ResetSession()

@@ -34,6 +34,13 @@ def output_of(*command, **variables):
     return done.stdout
 
 
+def piv_vortex(table, cleaned):
+    """The numbers on each line that this example prints."""
+    said = output_of("pvpython", ROOT / "Examples" / "Scripts" / "piv_vortex.py", table, cleaned)
+    lines = (line.replace(" of ", " ").split(": ") for line in said.splitlines())
+    return {name: [float(word) for word in words.split()] for name, words in lines}
+
+
 @contextlib.contextmanager
 def server(*launcher):
     """A pvserver of two ranks on this machine. Gives its port."""
@@ -59,7 +66,8 @@ def read(path, reader=None):
 
 
 def save(dataset, path, mode="Binary"):
-    writer = vtkIOXML.vtkXMLImageDataWriter()
+    kind = "RectilinearGrid" if dataset.IsA("vtkRectilinearGrid") else "ImageData"
+    writer = getattr(vtkIOXML, f"vtkXML{kind}Writer")()
     writer.SetInputData(dataset)
     writer.SetFileName(str(path))
     getattr(writer, f"SetDataModeTo{mode}")()

@@ -102,3 +102,6 @@ def quantities(u, j, plane=(0, 1)):
 
 
 QUANTITIES = list(quantities(np.zeros((1, 3)), np.zeros((1, 3, 3))))
+# Those that depend on more than one sample's gradient have their references in test_piv.py.
+VOLUME_QUANTITIES = [*QUANTITIES, "Omega"]
+ALL_QUANTITIES = [*VOLUME_QUANTITIES, "Gamma1", "Gamma2"]

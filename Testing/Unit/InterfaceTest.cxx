@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <functional>
 #include <thread>
 
@@ -77,6 +78,37 @@ TEST_F(Interface, ProgressAborts) {
   call.progress = [](void*, double) { return 1; };
   EXPECT_EQ(run(), EDDYLINE_ABORTED);
   EXPECT_EQ(output, nullptr);
+}
+
+TEST_F(Interface, ASeriesIsFetchedStepByStepAndMayFail) {
+  struct Steps {
+    double values[4];
+    eddyline_array array;
+    eddyline_grid grid;
+    int failing;
+  } steps{{}, array, grid, -1};
+  steps.array.data = steps.values;
+  steps.grid.arrays = &steps.array;
+  const eddyline_series series{0, 0, [](void*, int step) { return step < 3 ? step : double{NAN}; },
+                               [](void* user, int step, const eddyline_grid** grids, int* count) {
+                                 auto& own = *static_cast<Steps*>(user);
+                                 std::fill_n(own.values, 4, step * step);
+                                 *grids = &own.grid;
+                                 *count = 1;
+                                 return step == own.failing ? 1 : 0;
+                               }};
+  const double on = 1;
+  const eddyline_property overTime{"OverTime", &on, nullptr, 1, 0};
+  call.filter = "EddylineAverage";
+  call.properties = &overTime;
+  call.property_count = 1;
+  call.series = &series;
+  call.user = &steps;
+  ASSERT_EQ(run(), EDDYLINE_OK);
+  EXPECT_THAT(firstTuple(), testing::Each(testing::DoubleEq(5.0 / 3)));
+  steps.failing = 2;
+  EXPECT_EQ(run(), EDDYLINE_ERROR);
+  EXPECT_THAT(eddyline_error(), HasSubstr("step"));
 }
 
 TEST_F(Interface, ANewerVersionIsRefusedAndEachThreadHasItsOwnError) {

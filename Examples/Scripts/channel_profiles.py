@@ -1,0 +1,29 @@
+"""Plots the mean velocity and the Reynolds stresses of a channel with walls across y:
+
+pvpython channel_profiles.py PICTURE FILE...
+"""
+
+import sys
+
+from matplotlib import pyplot
+from paraview import servermanager, simple
+from vtkmodules.util.numpy_support import vtk_to_numpy
+
+flow = simple.OpenDataFile(sys.argv[2:])
+average = simple.EddylineAverage(
+    Input=flow, Arrays=["velocity"], Axes=[1, 0, 1], OverTime=1, Periodic=[1, 0, 1]
+)
+profile = servermanager.Fetch(average)
+y = vtk_to_numpy(profile.GetYCoordinates())
+mean, stresses = (
+    vtk_to_numpy(profile.GetPointData().GetArray(name))
+    for name in ("velocity Mean", "velocity velocity Covariance")
+)
+
+figure, (left, right) = pyplot.subplots(1, 2, figsize=(9, 3.5), layout="constrained")
+left.plot(y, mean[:, 0])
+left.set(title="Mean velocity", xlabel="y")
+right.plot(y, stresses[:, [0, 4, 8, 1]], label=["u'u'", "v'v'", "w'w'", "u'v'"])
+right.set(title="Reynolds stresses", xlabel="y")
+right.legend()
+figure.savefig(sys.argv[1])
