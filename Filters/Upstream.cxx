@@ -19,9 +19,14 @@ bool UpdateInput(vtkAlgorithm* filter) {
   return filter->GetInputExecutive()->Update(filter->GetInputConnection(0, 0)->GetIndex()) != 0;
 }
 
-std::vector<double> StepsOf(vtkInformation* input) {
-  const double* first = input->Get(Pipeline::TIME_STEPS());
-  return {first, first + input->Length(Pipeline::TIME_STEPS())};
+std::vector<double> ListOf(vtkInformation* input, vtkInformationDoubleVectorKey* key) {
+  return {input->Get(key), input->Get(key) + input->Length(key)};
+}
+
+/// The steps, or without any the ends of the range.
+std::vector<double> TimesOf(vtkInformation* input) {
+  const std::vector<double> steps = ListOf(input, Pipeline::TIME_STEPS());
+  return steps.empty() ? ListOf(input, Pipeline::TIME_RANGE()) : steps;
 }
 
 } // namespace
@@ -31,16 +36,18 @@ double TimeOfInput(vtkAlgorithm* filter) {
   if (vtkInformation* data = vtkDataObject::GetData(input)->GetInformation();
       data->Has(vtkDataObject::DATA_TIME_STEP()))
     return data->Get(vtkDataObject::DATA_TIME_STEP());
-  const std::vector<double> times = StepsOf(input);
-  return input->Has(Pipeline::UPDATE_TIME_STEP()) || times.empty()
-             ? input->Get(Pipeline::UPDATE_TIME_STEP())
-             : times[0];
+  const std::vector<double> times = TimesOf(input);
+  return times.empty()                              ? 0
+         : input->Has(Pipeline::UPDATE_TIME_STEP()) ? input->Get(Pipeline::UPDATE_TIME_STEP())
+                                                    : times[0];
 }
 
 Series SeriesOfInput(vtkAlgorithm* filter) {
   vtkInformation* input = filter->GetInputInformation();
-  const std::vector<double> times = StepsOf(input);
+  const std::vector<double> times = ListOf(input, Pipeline::TIME_STEPS()), ends = TimesOf(input);
   const double asked = input->Get(Pipeline::UPDATE_TIME_STEP());
+  if (times.empty() && !ends.empty() && ends[0] < ends.back())
+    return {asked, Series::continuous};
   return {times.empty() ? asked : std::max(times.front(), std::min(asked, times.back())),
           static_cast<int>(times.size()),
           [times](int step) { return step < static_cast<int>(times.size()) ? times[step] : NAN; },
@@ -58,16 +65,19 @@ Series SeriesOfInput(vtkAlgorithm* filter) {
           }};
 }
 
-void AskForATime(vtkAlgorithm* filter) {
+void AskForATime(vtkAlgorithm* filter, const Filter& work) {
   vtkInformation* input = filter->GetInputInformation();
-  if (const std::vector<double> times = StepsOf(input);
-      !times.empty() && !input->Has(Pipeline::UPDATE_TIME_STEP()))
-    input->Set(Pipeline::UPDATE_TIME_STEP(), times[0]);
+  if (const std::vector<double> times = TimesOf(input);
+      !times.empty() &&
+      (work.timing() == Filter::timeless || !input->Has(Pipeline::UPDATE_TIME_STEP())))
+    input->Set(Pipeline::UPDATE_TIME_STEP(),
+               *std::lower_bound(times.begin(), times.end() - 1, work.firstTime()));
 }
 
-void UpdateInputEarly(vtkAlgorithm* filter, const Communicator& ranks) {
+void UpdateInputEarly(vtkAlgorithm* filter, const Filter& work, const Communicator& ranks) {
   vtkInformation* input = filter->GetInputInformation();
   filter->GetInputAlgorithm()->UpdateInformation();
+  AskForATime(filter, work);
   input->Set(Pipeline::UPDATE_PIECE_NUMBER(), ranks.rank());
   input->Set(Pipeline::UPDATE_NUMBER_OF_PIECES(), ranks.size());
   if (input->Has(Pipeline::WHOLE_EXTENT()))

@@ -149,6 +149,8 @@ void vtkEddylineFilter::Execute(eddyline::Communicator& ranks, vtkInformationVec
                             : nullptr;
   const eddyline::Outcome outcome = this->Run(*filter, ranks, copy, false);
   if (outcome.grid) {
+    if (this->Shape && !(this->Shape->place.points == outcome.grid->place.points))
+      this->Modified(); // It was announced for another time, so the next update does that again.
     output = eddyline::MakeGrid(outcome.grid->kind, outputs->GetInformationObject(0));
     if (!outcome.products.empty())
       eddyline::SetPlace(outcome.grid->place, output);
@@ -182,7 +184,7 @@ int vtkEddylineFilter::RequestDataObject(vtkInformation*, vtkInformationVector**
   eddyline::ControllerRanks ranks(this->Controller);
   try {
     ranks.together([&] {
-      eddyline::UpdateInputEarly(this, ranks);
+      eddyline::UpdateInputEarly(this, *filter, ranks);
       *this->Shape = this->Run(*filter, ranks, nullptr, true).grid.value_or(eddyline::ResultGrid{});
     });
   } catch (const eddyline::SharedError&) { // RequestData() meets it again, and reports it.
@@ -240,7 +242,7 @@ int vtkEddylineFilter::RequestUpdateExtent(vtkInformation* pass, vtkInformationV
   if (const std::unique_ptr<eddyline::Filter> filter = this->TryToMakeFilter()) {
     std::copy_n(filter->inputReach().at, 3, reach.begin());
     if (filter->timing() != eddyline::Filter::oneStep)
-      eddyline::AskForATime(this);
+      eddyline::AskForATime(this, *filter);
   }
   eddyline::AskUpstream(inputs[0]->GetInformationObject(0), AskedOutput(pass, outputs),
                         eddyline::CountRanks(this->Controller), reach);

@@ -88,7 +88,7 @@ def draw(source: Any, surface: Any, velocity: list[str], picture: str) -> None:
     display.SetScalarBarVisibility(view, True)
     simple.Render(view)
     view.ResetCamera(True)
-    view.CameraViewAngle *= 0.85 if sizes.all() else 1  # That leaves room for the box's corners.
+    view.CameraViewAngle *= 0.92 if sizes.all() else 1  # That leaves room for the box's corners.
     simple.SaveScreenshot(picture, view)
 
 

@@ -108,7 +108,7 @@ Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const Domai
   samples_ -= curved_.join(ranks, leaves, store_, lattices_, threads);
   for (const Lattice& lattice : lattices_)
     coordinates().check(lattice);
-  const bool measuresFlat = options.needs == Needs::lengths && coordinates().isCartesian();
+  const bool measuresFlat = options.needs >= Needs::lengths && coordinates().isCartesian();
   for (const std::string& warning :
        {contacts.warning, measuresFlat ? warnOfDegrees(lattices_) : ""})
     if (!warning.empty())
@@ -124,7 +124,7 @@ void Domain::describeInputs() {
       const std::size_t input = isPosition ? 0 : array.input;
       components.resize(std::max(components.size(), input + 1));
       inputs_.resize(std::max(inputs_.size(), input + 1));
-      if (!fitsFloat(array.type))
+      if (!fitsFloat(array.type) || options_.needs == Needs::coordinates)
         inputs_[input].computeType = ScalarType::float64;
       if (isPosition) {
         positionComponents_ = patch.ofCells ? 4 : 3;

@@ -4,8 +4,9 @@
 
 namespace eddyline {
 
-/// How much of the geometry matters to an operator.
-enum class Needs { indices, positions, lengths };
+/// How much of the geometry matters to an operator. One that computes with the coordinates
+/// themselves does so in double, since a float may not tell neighbours apart.
+enum class Needs { indices, positions, lengths, coordinates };
 
 struct DomainOptions {
   Index3 periodic{};

@@ -60,6 +60,8 @@ public:
   explicit CalculatorFilter(Properties& properties)
       : Filter(properties, {}), calculator_(properties.get("Expression", std::string())) {
     readRule(properties, calculator_.rule);
+    if (!calculator_.arraysAmong({"x", "y", "z"}).empty())
+      needs_ = Needs::coordinates;
   }
 
 private:

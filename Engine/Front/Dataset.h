@@ -51,8 +51,9 @@ struct Dataset {
 
 /// The time steps that an input can be had at.
 struct Series {
-  double now = 0; ///< The time that is asked for.
-  int count = 0;  ///< 0 unless it is known beforehand.
+  double now = 0;                       ///< The time that is asked for.
+  int count = 0;                        ///< 0 unless it is known beforehand.
+  static constexpr int continuous = -1; ///< As the count: the data changes, but has no steps.
   /// NaN past the last step.
   std::function<double(int step)> time = [](int) {
     return std::numeric_limits<double>::quiet_NaN();

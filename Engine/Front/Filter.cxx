@@ -74,6 +74,9 @@ Index3 Filter::inputReach() const {
 Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
                       const ArraySelection& selection) const {
   const auto time = [&series = host.series](int step) {
+    if (series.count == Series::continuous)
+      fail("The input changes with time, but has no steps to go through. Give it some, with "
+           "Temporal Interpolator's Discrete Time Step Interval, or use only the present time.");
     const double now = series.time(step);
     if (step > 0 && now <= series.time(step - 1))
       fail("Step ", step, " is at time ", now, ", and the one before at ", series.time(step - 1),

@@ -23,8 +23,7 @@ struct Host {
   std::optional<ArraysOnGpu> onGpu = {};
   const CaseTable* cubes = nullptr; ///< In place of the engine's own.
   Series series = {};
-  bool wantsShapeOnly =
-      false; ///< Whether the grid of the output is all that it needs, without values.
+  bool wantsShapeOnly = false; ///< The output's grid, without values.
 };
 
 class Filter {
@@ -42,6 +41,9 @@ public:
   /// Whether it may fetch other time steps, and whether its output is then the same at all times.
   enum Timing { oneStep, severalSteps, timeless };
   virtual Timing timing() const { return oneStep; }
+  /// If no time is asked for, or it is timeless, its input is the first step from this time on, or
+  /// else the last.
+  virtual double firstTime() const { return -HUGE_VAL; }
 
   /// How many samples away the input matters along each axis; wholeAxis if all of it does.
   Index3 inputReach() const;

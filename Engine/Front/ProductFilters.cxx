@@ -133,8 +133,9 @@ public:
   explicit AverageFilter(Properties& properties)
       : Filter(properties, {}), arrays_(readNames(properties, "Arrays")) {
     properties.read("Axes", average_.axes.at, 3);
-    for (int& axis : average_.axes.at)
-      axis = axis != 0 ? 1 : 0;
+    for (const int flag : average_.axes.at)
+      if (flag != 0 && flag != 1)
+        fail("Axes holds ", flag, ". Give 1 or 0 for each of x, y and z.");
     properties.read("OverTime", average_.overTime);
     properties.read("TimeRange", average_.timeRange, 2);
     properties.read("WeighByInterval", average_.weighsByInterval);
@@ -145,6 +146,9 @@ public:
   Output output() const override { return average_.hasOwnGrid() ? grid : input; }
   Timing timing() const override {
     return !average_.overTime ? oneStep : average_.keepsGrid ? severalSteps : timeless;
+  }
+  double firstTime() const override {
+    return average_.overTime ? average_.timeRange[0] : -HUGE_VAL;
   }
 
 private:
@@ -179,6 +183,9 @@ public:
 
   Output output() const override { return grid; }
   Timing timing() const override { return ftle_.frozen ? oneStep : severalSteps; }
+  double firstTime() const override {
+    return ftle_.integrationTime < 0 && !ftle_.frozen ? HUGE_VAL : -HUGE_VAL;
+  }
 
 private:
   void compute(Work& work) const override {

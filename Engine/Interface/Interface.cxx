@@ -182,6 +182,7 @@ eddyline_status eddyline_describe(const eddyline_call* call, eddyline_traits* tr
     const auto filter = eddyline::Filter::make(eddyline::propertiesOf(present(call, "call")));
     present(traits, "traits").product = filter->output();
     traits->timing = filter->timing();
+    traits->first_time = filter->firstTime();
     std::copy_n(filter->inputReach().at, 3, traits->reach);
   });
 }

@@ -113,7 +113,7 @@ typedef struct {
 /* The time steps of the input, for the filters that go through them. All ranks have the same. */
 typedef struct {
   double now;    /* The time that is asked for. */
-  int32_t count; /* 0 if it is not known beforehand. */
+  int32_t count; /* 0 if it is not known beforehand; -1 if the data changes without steps. */
   /* NaN past the last step. An average asks at most one step ahead of the last that it fetched or
    * passed over. */
   double (*time)(void* user, int32_t step);
@@ -190,6 +190,9 @@ typedef struct {
   /* 0 if it needs no series; 1 if it does; 2 if its output is also the same at all times. */
   int32_t timing;
   int32_t reach[3]; /* How many samples away the input matters; 2^30 if all of it does. */
+  /* If no time is asked for, or `timing` is 2, give it the first step from this time on, or else
+   * the last. */
+  double first_time;
 } eddyline_traits;
 
 typedef struct eddyline_engine eddyline_engine;

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from . import _call
 from . import _library as lib
 from ._call import Engine, Error, RunWarning
@@ -57,12 +59,20 @@ def each_axis(chosen: Any) -> Any:
     return [chosen] * 3 if isinstance(chosen, bool) else chosen
 
 
+def _plain(keyword: str, value: Any) -> Any:
+    """Python's own numbers, with durations in seconds."""
+    if (kind := getattr(getattr(value, "dtype", None), "kind", "")) == "M":
+        raise TypeError(f"{keyword} is a date. Give the time since the first step.")
+    value = np.asarray(value) / np.timedelta64(1, "s") if kind == "m" else value
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 def _as_list(keyword: str, value: Any) -> list[Any]:
     value = each_axis(value) if keyword == "periodic" else value
-    value = value.tolist() if hasattr(value, "tolist") else value
+    value = _plain(keyword, value)
     if isinstance(value, str) or not hasattr(value, "__iter__"):
         value = [value] * (3 if keyword in _FOR_EACH_AXIS else 1)
-    values = [item.tolist() if hasattr(item, "tolist") else item for item in value]
+    values = [_plain(keyword, item) for item in value]
     for item in values:
         is_number = isinstance(item, float) or (isinstance(item, int) and abs(item) < 2**63)
         if not is_number and not (isinstance(item, str) and "\0" not in item):
@@ -137,7 +147,7 @@ def _steps_of(name: str, data: Any, time: float | None, keywords: dict[str, Any]
 
 def run(name: str, data: Any, time: float | None = None, **keywords: Any) -> Any:
     """The first keyword chooses the array to work on, unless it is a formula."""
-    given = _lists_of(keywords)
+    given, time = _lists_of(keywords), _plain("time", time)
     chosen = [item for key, items in given.items() if _names_an_array(key) for item in items]
     if not all(isinstance(item, str) for item in chosen):
         raise TypeError("Choose arrays by their names in the data.")
@@ -159,7 +169,10 @@ def run(name: str, data: Any, time: float | None = None, **keywords: Any) -> Any
         elif _is_xarray(data):
             from . import _xarray
 
-            key = next(iter(keywords))
+            key, call.time = (
+                next(iter(keywords)),
+                call.time if steps or time else _xarray.time_of(data),
+            )
             named = (
                 _xarray.names_in(keywords[key], data) if key == "expression" else given.get(key, [])
             )

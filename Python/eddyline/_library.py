@@ -147,7 +147,7 @@ class Output(Structure):
 
 
 class Traits(Structure):
-    _fields_ = _members(product=c_int32, timing=c_int32, reach=c_int32 * 3)
+    _fields_ = _members(product=c_int32, timing=c_int32, reach=c_int32 * 3, first_time=c_double)
 
 
 _library = ctypes.CDLL(str(Path(__file__).with_name("libeddyline.so")))

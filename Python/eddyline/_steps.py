@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import math
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from numbers import Real
 from typing import Any
 
@@ -15,22 +16,41 @@ def is_pair(item: Any) -> bool:
     return isinstance(item, (tuple, list)) and len(item) == 2 and isinstance(item[0], Real)
 
 
+def _copy_of(data: Any) -> Any:
+    if not hasattr(data, "DeepCopy"):
+        return copy.deepcopy(data)
+    other = type(data)()
+    other.DeepCopy(data)
+    return other
+
+
 class Steps:
-    """Unless it `keeps` them all, it only goes forward."""
+    """Unless it `keeps` them all, it only goes forward.
+
+    A generator may reuse its memory, so a step that is still needed is copied before the next.
+    """
 
     def __init__(self, pairs: Iterable[Any], keeps: bool) -> None:
         self._count = len(pairs) if isinstance(pairs, Sized) else 0
         self._pairs, self._keeps = iter(pairs), keeps
+        self._is_lazy = not isinstance(pairs, Sequence)
+        self._safe = -1  # The last step that was copied or used.
         self._times: list[float] = []
         self._data: dict[int, Any] = {}
         if math.isnan(self.time(0)):
             raise Error("The series has no steps. Give at least one (time, data) pair.")
+        self._secure(0)
         self.now, self.present = self._times[0], self._data[0]
+
+    def _secure(self, step: int) -> None:
+        if self._is_lazy and step > self._safe:
+            self._data[step], self._safe = _copy_of(self._data[step]), step
 
     def time(self, step: int) -> float:
         while len(self._times) <= step:
             if not self._keeps:
                 self._data.pop(len(self._times) - 2, None)
+            self._secure(len(self._times) - 1)
             if (pair := next(self._pairs, self)) is self:
                 return math.nan
             if not is_pair(pair) or not math.isfinite(pair[0]):
@@ -50,7 +70,7 @@ class Steps:
 
     def series(self, take: Callable[[Any], _call.Input]) -> _call.Series:
         def fetch(step: int) -> _call.Input:
-            data = self._data[step]
+            data, self._safe = self._data[step], max(step, self._safe)
             if type(data) is not type(self.present):
                 kinds = f"a {type(data).__name__}, and another a {type(self.present).__name__}"
                 raise TypeError(f"Step {step} is {kinds}. Give all in the same form.")

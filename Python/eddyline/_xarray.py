@@ -32,6 +32,21 @@ def _axis_of(data: Any, dimension: Any) -> str:
     return next((axis for axis, names in _NAMES.items() if re.fullmatch(names, name)), "")
 
 
+def _is_time(data: Any, name: Any) -> bool:
+    return bool(
+        re.fullmatch("t|(.*_)?time", str(name).lower()) or data[name].attrs.get("axis") == "T"
+    )
+
+
+def _scalars_of(data: Any) -> list[Any]:
+    """The numeric coordinates that a selection has left without a dimension."""
+    return [name for name, x in data.coords.items() if x.ndim == 0 and x.dtype.kind in "iuf"]
+
+
+def time_of(data: Any) -> float:
+    return next((float(data[name]) for name in _scalars_of(data) if _is_time(data, name)), 0.0)
+
+
 def _dimensions_of(data: Any, name: Any) -> dict[str, Any]:
     """A variable's dimension for each axis that it has, in its own order."""
     found: dict[str, Any] = {}
@@ -46,6 +61,7 @@ def _dimensions_of(data: Any, name: Any) -> dict[str, Any]:
             raise Error(
                 f"'{name}' has the dimension '{dimension}', which is no further axis in space. "
                 f"Choose one entry with .isel({dimension}=0), or rename it to x, y, z or component."
+                " Only ftle, and average with over_time, go along one that is named time."
             )
     labels = [str(label).lower() for label in data[found["c"]].values] if "c" in found else []
     if set(labels) <= set("uvwxyz") and labels != sorted(labels):
@@ -58,7 +74,11 @@ def _dimensions_of(data: Any, name: Any) -> dict[str, Any]:
 
 def _geometry_of(data: Any, dimensions: Sequence[Any]) -> dict[str, Any]:
     """Coordinates that are even but for their rounding become a spacing."""
-    lines = [data[name].values if name is not None else np.zeros(1) for name in dimensions]
+    left = {_axis_of(data, name): data[name].values[None] for name in _scalars_of(data)}
+    lines = [
+        left.get(axis, np.zeros(1)) if name is None else data[name].values
+        for axis, name in zip("xyz", dimensions)
+    ]
     spacing = []
     for name, x in zip(dimensions, lines):
         if x.dtype.kind not in "iuf":
@@ -112,7 +132,7 @@ def warn_of_degrees(data: Any, warnings: list[str]) -> None:
 def steps_of(data: Any) -> list[tuple[float, Any]] | None:
     """Along a dimension named like time, if there is one. Dates count in seconds from the first."""
     for name in data.dims:
-        if str(name).lower() in ("t", "time") or data[name].attrs.get("axis") == "T":
+        if _is_time(data, name):
             times = data[name].values
             if times.dtype.kind in "mMO":
                 times = (times - times[0]).astype("m8[ns]") / np.timedelta64(1, "s")

@@ -95,7 +95,7 @@ void planes() {
   const auto planeOf = [&](float error) {
     auto image = vtkSmartPointer<vtkImageData>::New();
     image->SetDimensions(size, size, 1);
-    image->GetPointData()->SetVectors(
+    image->GetPointData()->AddArray(
         makeArray("u", 2, Extent3::ofSize({{size, size, 1}}), [&](Index3 at, int c) {
           return (c == 0 ? -at[1] : at[0]) / 256.0F + (isSpurious(at) ? error : 0);
         }));
@@ -103,6 +103,7 @@ void planes() {
   };
 
   const Timed<vtkEddylineVortex> gamma;
+  gamma.filter->SetVelocity("u");
   gamma.filter->ClearQuantities();
   gamma.filter->AddQuantity("Gamma2");
   record("gamma_floor_ms", busFloor(8 * count, 4 * count));

@@ -58,7 +58,7 @@ def properties_of(name):
 
 def as_list(value):
     value = value.GetData() if hasattr(value, "GetData") else value
-    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+    return [] if value in (None, "") else list(value) if isinstance(value, list | tuple) else [value]
 
 
 def picks_an_array(field):

@@ -75,6 +75,6 @@ def test_the_ridge_of_the_gyre_divides_the_particles_on_its_floor(draw):
 
     # Backward in time, all of the floor is drawn to that point.
     divide = solve_ivp(along_the_floor, (15, 0), [1], rtol=1e-8).y[0, -1]
-    assert found["result"].coordinates[0][found["ftle"][0].argmax()] == pytest.approx(
+    assert found["result"].coordinates[0][found["ftle"][1].argmax()] == pytest.approx(
         divide, abs=0.007
     )

@@ -215,6 +215,22 @@ def test_ftle_starts_at_the_time_that_is_shown(device, tmp_path):
         assert middle.PointData["FTLE"].GetRange() == pytest.approx([0.1 * time + 0.05] * 2)
 
 
+def test_own_grids_behind_filters_that_need_a_time(tmp_path):
+    steps = [image(u=np.full((6, 5, 4, 3), 1.0 * time)) for time in range(4)]
+    source = simple.OpenDataFile(str(save_series(steps, tmp_path / "u.pvd")))
+    flow = {"Velocity": ["POINTS", "u"], "Periodic": [1, 1, 1]}
+    between = simple.TemporalInterpolator(Input=source)
+    ftle = simple.EddylineFTLE(Input=between, Frozen=1, **flow)
+    part = simple.ExtractSubset(Input=ftle, VOI=[1, 3, 1, 3, 1, 3])
+    part.UpdatePipeline(1.5)
+    assert part.PointData["Displacement"].GetRange(0) == pytest.approx((1.5, 1.5))
+
+    back = simple.EddylineFTLE(Input=source, IntegrationTime=-1, **flow)
+    mean = simple.EddylineAverage(Input=back, Arrays=["Displacement"], OverTime=1, TimeRange=[1, 3])
+    mean.UpdatePipeline(0)
+    assert mean.PointData["Displacement Mean"].GetRange(0) == pytest.approx((-1.5, -1.5))
+
+
 def test_the_reader_gives_each_rank_its_piece_of_each_step(device, tmp_path):
     flows = np.random.default_rng(0).normal(size=(2, 20, 12, 10))
     paths = [

@@ -273,3 +273,25 @@ def test_a_staggered_field_from_a_stream_function_has_no_divergence(device):
     )
     assert np.abs(run["divergence"]).max() < 1e-14
     assert np.abs(run.update(Expression="div(u)")["Result"]).max() > 0.1
+
+
+def test_two_scalars_make_a_vector_in_the_plane(device):
+    x, _, z = np.indices((5, 1, 6)) * 1.0
+    run = calculator(image(u=x, w=z), "d = div(vector(u, 2 * w))", Device=device)
+    assert_close(run["d"], np.full(x.shape, 3), 1e-15)
+
+
+def test_positions_far_from_the_origin_keep_their_digits(device):
+    data = image((0.1, 1, 1), (5e6, 0, 0), f=np.ones((9, 3, 3), "f4"))
+    run = calculator(data, "a = f", Device=device)
+    run.update(Expression="a = f * x - 5e6; b = grad(f * x)[0]")
+    assert (run["a"].dtype, run.report["uploaded_bytes"]) == ("f4", 0)
+    assert_close(run["a"], np.indices((9, 3, 3))[0] * 0.1, 1e-7)
+    assert_close(run["b"], np.ones((9, 3, 3)), 1e-7)
+
+
+def test_time_is_0_on_an_input_without_any():
+    run = calculator(image(f=np.ones((3, 3, 3))), "f")
+    run.filter.SetExpression("f * time")
+    run.filter.UpdateTimeStep(5)
+    assert not run["Result"].any()

@@ -5,7 +5,7 @@ import pytest
 from scipy import integrate, interpolate, ndimage
 from Support.curved import warped
 from Support.datasets import curved, group, image, positions, rectilinear
-from Support.filters import assert_close, assert_same, ftle
+from Support.filters import assert_close, assert_same, average, ftle
 from Support.series import Series
 from Support.splits import RandomSplit
 
@@ -170,7 +170,7 @@ def test_a_particle_stops_beside_an_invalid_sample(device):
     run = ftle(
         image(u=u), Velocity="u", IntegrationTime=10, UseFillValue=True, FillValue=-1, Device=device
     )
-    assert np.flatnonzero(run["Stopped"][:, 0, 0] == 0).tolist() == list(range(19))
+    assert np.flatnonzero(run["Stopped"][:, 0, 0] == 0).tolist() == list(range(20))
     ends = (np.arange(41) + run["Displacement"][:, 5, 0, 0])[20:30]
     assert ((ends >= 28.5) & (ends <= 29)).all()
     assert (run["FTLE"][30] == -1).all()
@@ -217,3 +217,48 @@ def test_frozen_keeps_the_present_step(device):
 )
 def test_refusals(data, properties, cause):
     assert cause in ftle(data, Velocity="u", fails=True, **properties).errors[0]
+
+
+@pytest.mark.parametrize("stretched", [False, True])
+def test_particles_beside_either_wall_go_on(device, stretched):
+    lines = [np.arange(12.0), np.arange(9.0) ** (1.5 if stretched else 1), [0]]
+    u = np.zeros((12, 9, 1, 2), "f4") + np.float32([1, 0])
+    u[:, [0, -1]] = np.nan
+    data = rectilinear(lines, u=u) if stretched else image(u=u)
+    run = ftle(data, Velocity="u", IntegrationTime=3, Periodic=(1, 0, 0), Device=device)
+    assert_close(run["Displacement"][:12, ..., 0], 3 * u[..., 0], 1e-6)
+    assert_close(run["FTLE"][:12] + 1, u[..., 0], 1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_mirrored_flow_has_the_mirrored_result(device, seed):
+    random = np.random.default_rng(seed)
+    u = random.normal(size=(14, 13, 9, 3))
+    u[random.random(u.shape[:3]) < 0.03] = np.nan
+    settings = {"Velocity": "u", "StepSize": 0.1, "Periodic": (1, 0, 0), "Device": device}
+    run, mirrored = (ftle(image(u=v), **settings) for v in (u, -u[::-1, ::-1, ::-1]))
+    assert_same(mirrored["Stopped"][::-1, ::-1, ::-1].copy(), run["Stopped"])
+    assert_close(-mirrored["Displacement"][::-1, ::-1, ::-1], run["Displacement"], 1e-10)
+
+
+@pytest.mark.parametrize("step", [1e-4, 0.37, 1])
+def test_tiny_steps_add_up_and_huge_ones_go_round_many_times(device, step):
+    x, y, _ = np.indices((8, 6, 1))
+    u = np.stack([0.001 + 25 * (y == 3) - 25 * (y == 4), 0 * x], -1).astype("f4")
+    run = ftle(image(u=u), Velocity="u", StepSize=step, Periodic=(1, 1, 0), Device=device)
+    np.testing.assert_allclose(run["Displacement"][..., 0], u[..., 0], 1e-6)
+
+
+def test_backward_it_starts_at_the_last_step_unless_a_time_is_asked_for():
+    source = Series([0, 1, 2], lambda t: image(u=0 * SADDLE + t))
+    run = ftle(source, Velocity="u", IntegrationTime=-1, Periodic=(1, 1, 0))
+    assert_close(run["Displacement"][..., 0], np.full(X.shape, -1.5), 1e-12)
+
+
+def test_an_input_that_changes_without_steps_is_not_taken_for_steady():
+    source = Series([0, 1, 2], lambda t: image(u=SADDLE * t))
+    source.has_steps = False
+    assert "no steps" in average(source, OverTime=True, fails=True).errors[0]
+    run = ftle(source, Velocity="u", fails=True)
+    assert "no steps" in run.errors[0]
+    assert not run.update(Frozen=True)["Displacement"].any()

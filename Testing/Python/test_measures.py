@@ -151,3 +151,38 @@ def test_arrays_on_the_gpu_give_the_same_there(gpu):
         results = function(there[step], **keywords)
         for name, expected in function(host[step], device=gpu, **keywords).items():
             np.testing.assert_array_equal(results[name].get(), expected)
+
+
+@pytest.mark.parametrize("by_interval", [False, True])
+def test_a_generator_may_reuse_its_memory(by_interval):
+    def steps():
+        u = np.zeros((4, 4, 2))
+        for time in range(4):
+            u[..., 0] = time**2
+            yield time, Grid({"u": u}, "yxc")
+
+    mean = eddyline.average(steps(), over_time=True, weigh_by_interval=by_interval)["u Mean"]
+    np.testing.assert_allclose(mean[..., 0], 9.5 / 3 if by_interval else 3.5)
+    moved = eddyline.ftle(steps(), integration_time=3, periodic=True)["Displacement"]
+    np.testing.assert_allclose(moved[..., 0], 9.5)
+
+
+def test_axes_by_numbers_are_refused():
+    with pytest.raises(eddyline.Error, match="axes holds 2"):
+        eddyline.average(Grid({"u": U[0]}), axes=(0, 1, 2))
+
+
+def test_xarray_has_its_own_durations_and_what_a_selection_leaves():
+    xarray = pytest.importorskip("xarray")
+    hours = np.array(["2020-01-01T00", "2020-01-01T01"], "M8[ns]")
+    dimensions = ("valid_time", "y", "x", "component")
+    wind = xarray.DataArray(np.full((2, 3, 3, 2), 1e-3), {"valid_time": hours}, dimensions, "u")
+    moved = eddyline.ftle(wind, integration_time=hours[1] - hours[0], periodic=True).Displacement
+    np.testing.assert_allclose(moved[..., :2], 3.6)
+    with pytest.raises(TypeError, match="time is a date"):
+        eddyline.ftle(wind, time=hours[0])
+    whole = xarray.DataArray(
+        U[..., 0], {"time": [0, 3, 4, 5], "z": np.arange(5) / 2}, ("time", *"zyx"), "f"
+    )
+    part = eddyline.calculator(whole.isel(time=1, z=3), expression="0 * f + 10 * time + z")
+    np.testing.assert_array_equal(part, 31.5)

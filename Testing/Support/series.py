@@ -8,6 +8,8 @@ from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline 
 class Series(VTKPythonAlgorithmBase):
     """Gives `data_at(time)` for the last of `times` that is not after the one asked for."""
 
+    has_steps = True  # Without, it announces only their range.
+
     def __init__(self, times, data_at):
         self.times, self.data_at, self.asked = [float(t) for t in times], data_at, []
         self.first = data_at(self.times[0])
@@ -15,7 +17,8 @@ class Series(VTKPythonAlgorithmBase):
 
     def RequestInformation(self, _request, _inputs, outputs):
         info = outputs.GetInformationObject(0)
-        info.Set(Pipeline.TIME_STEPS(), self.times, len(self.times))
+        if self.has_steps:
+            info.Set(Pipeline.TIME_STEPS(), self.times, len(self.times))
         info.Set(Pipeline.TIME_RANGE(), [self.times[0], self.times[-1]], 2)
         info.Set(self.CAN_HANDLE_PIECE_REQUEST(), 1)
         if hasattr(self.first, "GetExtent"):

@@ -109,10 +109,11 @@ public:
         fail("TimeRange runs from ", settings_.timeRange[0], " to ", settings_.timeRange[1],
              ", and no time step lies in it. Widen it.");
     for (double before = steps.time(step); counts(step); before = steps.time(step++)) {
-      const double span = steps.time(counts(step + 1) ? step + 1 : step) - before;
-      steps.visit(step, [&](Run& part) {
-        part.attempt([&] { add(part, settings_.weighsByInterval && span > 0 ? span / 2 : 1); });
-      });
+      // Looking ahead makes a generator's caller copy this step.
+      const double span =
+          settings_.weighsByInterval ? steps.time(counts(step + 1) ? step + 1 : step) - before : 0;
+      steps.visit(step,
+                  [&](Run& part) { part.attempt([&] { add(part, span > 0 ? span / 2 : 1); }); });
       run_.advance(steps.count > 0 ? 1.0 / (steps.count - step + 1) : 0.02);
     }
   }

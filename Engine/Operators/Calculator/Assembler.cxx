@@ -91,8 +91,8 @@ private:
 
   int slotOf(int field) { return listed(stencil.fields, stencil.fieldCount, field); }
 
-  void setConstant(Instruction& instruction, int operand, double value) const {
-    instruction.in[operand] = Instruction::immediate;
+  void setConstant(Instruction& instruction, double value) const {
+    instruction.in[1] = Instruction::immediate;
     if (isDouble_)
       instruction.inDouble = value;
     else
@@ -126,7 +126,7 @@ private:
     const Node& node = nodes_[number];
     Instruction instruction = make(Op::load, 1, values_[number].spill);
     if (node.op == Op::constant)
-      setConstant(instruction = make(Op::copy), 0, node.constant);
+      setConstant(instruction = make(Op::copy), node.constant);
     else if (isLeaf(node))
       instruction =
           make(node.op, node.source < 0 ? 0 : slotOf(fieldOf_[node.source]), node.component);
@@ -139,13 +139,15 @@ private:
   }
 
   void emit(const Store& step) {
-    const std::array<int, 3> operands = operandsOf(step);
+    std::array<int, 3> operands = operandsOf(step);
     Instruction instruction = step.field < 0 ? make(nodes_[step.node].op)
                                              : make(Op::store, slotOf(step.field), step.component);
-    bool hasRoom = step.field < 0; // For one constant.
+    if ((instruction.op == Op::add || instruction.op == Op::multiply) &&
+        nodes_[operands[0]].op == Op::constant)
+      std::swap(operands[0], operands[1]);
     for (int i = 0; i < 3 && operands[i] >= 0; ++i)
-      if (nodes_[operands[i]].op == Op::constant && std::exchange(hasRoom, false))
-        setConstant(instruction, i, nodes_[operands[i]].constant);
+      if (i == 1 && nodes_[operands[i]].op == Op::constant)
+        setConstant(instruction, nodes_[operands[i]].constant);
       else if (values_[operands[i]].place < 0)
         fetch(operands[i], operands);
 

@@ -17,6 +17,7 @@ enum class Op : std::uint8_t {
 
 struct alignas(16) Instruction {
   /// In place of a register: the result of the instruction before, the constant, and nothing.
+  /// Only the second operand can be the constant.
   enum Operand : std::uint8_t { previous = 253, immediate, none };
 
   struct Place {
@@ -89,7 +90,7 @@ template <class R, class F>
 EDDYLINE_HD void withFunction(Op op, F visit) {
   // clang-format off
   switch (op) {
-  case Op::copy:      return visit([](R a, R, R) { return a; });
+  case Op::copy:      return visit([](R, R b, R) { return b; });
   case Op::negate:    return visit([](R a, R, R) { return -a; });
   case Op::abs:       return visit([](R a, R, R) { return std::abs(a); });
   case Op::sqrt:      return visit([](R a, R, R) { return std::sqrt(a); });

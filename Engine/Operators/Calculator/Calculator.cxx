@@ -1,6 +1,7 @@
 #include "Operators/Calculator/Calculator.h"
 
 #include "Operators/Calculator/Assembler.h"
+#include "Operators/Calculator/Functions.h"
 #include "Operators/Calculator/Parser.h"
 #include "Operators/Derivatives/Differentiate.h"
 #include "Operators/Derivatives/Weights.h"
@@ -21,18 +22,7 @@ Value valueOf(Graph& graph, int first, int components, const Program& program) {
   if (components == 6)
     return {value[0], value[3], value[5], value[3], value[1],
             value[4], value[5], value[4], value[2]};
-  if (components != 2)
-    return value;
-
-  checkTwoComponents(program.domain);
-  std::set<int> normals;
-  for (const MappedLattice& lattice : program.grid.mapping.lattices)
-    normals.insert(lattice.normal);
-  if (normals.size() > 1)
-    fail("Two components mean different directions on the planes of this input. Give three, or "
-         "extract the planes of one orientation.");
-  value.insert(value.begin() + (normals.empty() ? 2 : *normals.begin()), graph.constant(0));
-  return value;
+  return components == 2 ? vectorOf({value}, program) : value;
 }
 
 /// Whether the results depend on each stencil.

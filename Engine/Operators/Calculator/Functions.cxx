@@ -1,5 +1,6 @@
 #include "Operators/Calculator/Functions.h"
 
+#include "Operators/Derivatives/Differentiate.h"
 #include "Operators/Smooth/Smooth.h"
 
 namespace eddyline::formula {
@@ -184,15 +185,6 @@ Value shifted(const Arguments& arguments, const Program& program) {
   });
 }
 
-Value vectorOf(const Arguments& parts) {
-  Value value;
-  for (const Value& part : parts)
-    value.insert(value.end(), part.begin(), part.end());
-  if (value.size() == 2)
-    value.push_back(value[0].graph->constant(0));
-  return value;
-}
-
 struct Function {
   /// What it takes: alternatives with a letter for each argument. `a` is any value, and `+` repeats
   /// the letter before.
@@ -222,7 +214,7 @@ std::map<std::string, Function> makeFunctions() {
       {"atan2", {{"aa"}, "two values", [](A a, P) { return each(Op::atan2, a); }}},
       {"where", {{"aaa"}, "a condition and two values", [](A a, P) { return each(Op::where, a); }}},
       {"vector", {{"ss", "sss", "vvv"}, "two or three scalars, or a tensor's three rows",
-                  [](A a, P) { return vectorOf(a); }}},
+                  vectorOf}},
       {"dot", {{"vv", "vt", "tv", "tt"}, "two vectors or tensors", [](A a, P) { return product(a[0], a[1]); }}},
       {"cross", {{"vv"}, "two vectors", [](A a, P) { return crossOf(a[0], a[1]); }}},
       {"outer", {{"vv"}, "two vectors",
@@ -273,6 +265,25 @@ const std::map<std::string, Function>& functions() {
 }
 
 } // namespace
+
+Value vectorOf(const std::vector<Value>& parts, const Program& program) {
+  Value value;
+  for (const Value& part : parts)
+    value.insert(value.end(), part.begin(), part.end());
+  if (value.size() != 2)
+    return value;
+
+  checkTwoComponents(program.domain);
+  std::set<int> normals;
+  for (const MappedLattice& lattice : program.grid.mapping.lattices)
+    normals.insert(lattice.normal);
+  if (normals.size() > 1)
+    fail("Two components mean different directions on the planes of this input. Give three, or "
+         "extract the planes of one orientation.");
+  value.insert(value.begin() + (normals.empty() ? 2 : *normals.begin()),
+               value[0].graph->constant(0));
+  return value;
+}
 
 Value each(Op op, const std::vector<Value>& operands) {
   const Value* widest = operands.data();

@@ -13,6 +13,9 @@ using Value = Terms;
 /// Component by component, where a scalar goes with each.
 Value each(Op op, const std::vector<Value>& operands);
 
+/// The parts, one after another. Two numbers become a vector as those of a velocity do.
+Value vectorOf(const std::vector<Value>& parts, const Program& program);
+
 /// The operator @.
 Value product(const Value& a, const Value& b);
 

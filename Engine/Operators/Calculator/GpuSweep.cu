@@ -45,58 +45,80 @@ __device__ __forceinline__ void loadSlopes(const PointwiseStencil& stencil, cons
     }
 }
 
-template <class Shape, class Real, class Form>
-__global__ void __launch_bounds__(threadsOf<Shape, Real>,
-                                  (Form::isGeneral ? 768 : 1280) / threadsOf<Shape, Real>)
+/// A thread has `Parts` times the lanes of one load. More of them share the cost of decoding.
+template <class Shape, class Real, class Form, int Parts>
+__global__ void
+__launch_bounds__(threadsOf<Shape, Real> / Parts,
+                  smaller((Form::isGeneral ? 768 : 1280) * Parts / threadsOf<Shape, Real>, 16))
     pointwiseKernel(const __grid_constant__ PointwiseStencil stencil,
                     const __grid_constant__ StageArgs args, const __grid_constant__ Fields fields) {
-  constexpr int lanes = lanesOf<Real>, threads = threadsOf<Shape, Real>;
+  constexpr int lanes = lanesOf<Real>, threads = threadsOf<Shape, Real> / Parts;
   using Register = Lanes<Real, lanes>;
   extern __shared__ uint4 memory[];
   Register* const registers = reinterpret_cast<Register*>(memory) + threadIdx.x;
-  const Slot slot{args.firstBlock + static_cast<int>(blockIdx.x),
-                  static_cast<int>(threadIdx.x) * lanes};
+  const auto slotOf = [&](int part) {
+    return Slot{args.firstBlock + static_cast<int>(blockIdx.x),
+                static_cast<int>(threadIdx.x + part * threads) * lanes};
+  };
+  const auto eachPart = [](auto work) {
+#pragma unroll
+    for (int part = 0; part < Parts; ++part)
+      work(part);
+  };
+  const auto eachLane = [](auto work) {
+#pragma unroll
+    for (int i = 0; i < Parts * lanes; ++i)
+      work(i / lanes, i % lanes);
+  };
   prefetchAhead<Shape, Real, Form>(args);
-  const std::uint32_t valid = MaskView<Shape>{args.valid}.bits(slot, lanes);
-  if (stencil.slopeCount > 0)
-    loadSlopes<Shape, Real, Form>(stencil, args, slot, registers);
+  std::uint32_t valid[Parts];
+  eachPart([&](int part) { valid[part] = MaskView<Shape>{args.valid}.bits(slotOf(part), lanes); });
+  if constexpr (Parts == 1)
+    if (stencil.slopeCount > 0)
+      loadSlopes<Shape, Real, Form>(stencil, args, slotOf(0), registers);
 
-  Register result{};
+  // Unless a register replaces it, an operand is the result before.
+  const auto read = [&](int source, Register(&into)[Parts]) {
+    if (source < Instruction::previous)
+      eachPart([&](int part) { into[part] = registers[(source * Parts + part) * threads]; });
+  };
+  Register result[Parts] = {};
   const auto* const code = args.table<uint4>(stencil.code);
   for (int i = 0; i < stencil.length; ++i) {
     const auto next = bitCast<Instruction>(__ldg(code + i));
-    const auto operand = [&](int source) {
-      Register value = result;
-      if (source < Instruction::previous)
-        value = registers[source * threads];
-#pragma unroll
-      for (int lane = 0; lane < lanes && source == Instruction::immediate; ++lane)
-        value[lane] = next.constant<Real>();
-      return value;
-    };
     if (next.op > Op::store) {
-      const Register a = operand(next.in[0]), b = operand(next.in[1]);
+      Register b[Parts];
+      eachLane([&](int part, int lane) {
+        b[part][lane] =
+            next.in[1] == Instruction::previous ? result[part][lane] : next.constant<Real>();
+      });
+      read(next.in[1], b);
       withFunction<Real>(next.op, [&](auto function) {
-        const Register c = operand(next.in[2]); // Only one function keeps this load.
-#pragma unroll
-        for (int lane = 0; lane < lanes; ++lane)
-          result[lane] = function(a[lane], b[lane], c[lane]);
+        Register c[Parts]; // Only one function keeps these.
+        eachPart([&](int part) { c[part] = result[part]; });
+        read(next.in[2], c);
+        read(next.in[0], result);
+        eachLane([&](int part, int lane) {
+          result[part][lane] = function(result[part][lane], b[part][lane], c[part][lane]);
+        });
       });
     } else if (const FieldRef& field = fields.at[next.field]; next.op == Op::load) {
-      result = loadLanes<lanes>(field.plane<Shape, Real>(slot.block, next.place.component) +
-                                slot.offset);
+      const Real* const plane = field.plane<Shape, Real>(slotOf(0).block, next.place.component);
+      eachPart([&](int part) { result[part] = loadLanes<lanes>(plane + slotOf(part).offset); });
     } else if (next.op == Op::store) {
-      const Register value = operand(next.in[0]);
-      storeLanes<Shape, lanes>(field, slot, next.place.component, valid, args.fill,
-                               [&](int lane) { return value[lane]; });
+      read(next.in[0], result);
+      eachPart([&](int part) {
+        storeLanes<Shape, lanes>(field, slotOf(part), next.place.component, valid[part], args.fill,
+                                 [&](int lane) { return result[part][lane]; });
+      });
     } else {
-#pragma unroll
-      for (int lane = 0; lane < lanes; ++lane)
-        result[lane] =
-            lookUp<Shape, Real>(args, field, next.op, next.place, {slot.block, slot.offset + lane});
+      eachLane([&](int part, int lane) {
+        result[part][lane] = lookUp<Shape, Real>(args, field, next.op, next.place,
+                                                 {slotOf(part).block, slotOf(part).offset + lane});
+      });
     }
     if (next.out != Instruction::none)
-      registers[next.out * threads] = result;
+      eachPart([&](int part) { registers[(next.out * Parts + part) * threads] = result[part]; });
   }
 }
 
@@ -109,13 +131,17 @@ void sweep(const DeviceContext& context, const PointwiseStencil& stencil, const 
   withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     using Real = decltype(real);
-    auto kernel = pointwiseKernel<Shape, Real, General>;
+    auto kernel = pointwiseKernel<Shape, Real, General, 1>;
     const DerivativeStencil& grid = stencil.derivatives;
     if constexpr (std::is_same_v<Real, float>)
-      if (stencil.slopeCount == 0 || (grid.upright && !grid.stretched && grid.rule.radius() == 1))
-        kernel = pointwiseKernel<Shape, Real, Form<1>>;
-    kernel<<<args.blocks, threadsOf<Shape, Real>, stencil.registers * Shape::size * sizeof(Real),
-             context.stream()>>>(stencil, args, fields);
+      if (grid.upright && !grid.stretched && grid.rule.radius() == 1)
+        kernel = pointwiseKernel<Shape, Real, Form<1>, 1>;
+    const int parts = stencil.slopeCount == 0 ? 2 : 1;
+    if (parts == 2)
+      kernel = pointwiseKernel<Shape, Real, Form<1>, 2>;
+    kernel<<<args.blocks, threadsOf<Shape, Real> / parts,
+             stencil.registers * Shape::size * sizeof(Real), context.stream()>>>(stencil, args,
+                                                                                 fields);
   });
   checkLaunch();
 }

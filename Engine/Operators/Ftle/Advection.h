@@ -1,174 +1,240 @@
 // Fourth-order Runge-Kutta, in a velocity that is linear between samples and between two steps.
 #pragma once
 
-#include "Operators/Ftle/Tracer.h"
+#include "Operators/Ftle/Space.h"
 #include "Platform/Vectorised.h"
 
 namespace eddyline::ftle {
 
-/// One load gets a sample. All are NaN if it is invalid, and the last is not used.
-template <class Real>
-struct alignas(16) Rates : Values<Real, 4> {};
-
-struct alignas(16) Particle {
-  enum State { moving, stopped, unborn };
-  Vector<double> at;
-  State state;
-};
-
-/// An Axis, for a kernel.
-struct AxisView {
-  int size, cells;
-  std::int64_t stride;
-  double start, period, inversePeriod, low, high, slack;
-  const double *coordinates, *seeds;
-  const int* nearest;
-};
-
-struct SpaceView {
-  AxisView axes[3];
-  Index3 order;
-  Extent3 seeds;
-  int eastAxis, northAxis;
-  double latitude, latitudeStep;
-
-  /// Along the grid's axes.
-  EDDYLINE_HD Index3 seedOf(std::int64_t particle) const {
-    const Index3 at = seeds.point(particle);
-    return {{at[order[0]], at[order[1]], at[order[2]]}};
-  }
-  EDDYLINE_HD Vector<double> startOf(Index3 seed) const {
-    return {{axes[0].seeds[seed[0]], axes[1].seeds[seed[1]], axes[2].seeds[seed[2]]}};
-  }
-
-  EDDYLINE_HD Vector<double> withMetric(Vector<double> rates, const Vector<double>& at) const {
-    if (eastAxis < 0)
-      return rates;
-    const double north = northAxis == 0 ? at[0] : northAxis == 1 ? at[1] : at[2];
-    const double factor = 1 / std::cos(latitude + latitudeStep * north);
-    EDDYLINE_UNROLL
-    for (int axis = 0; axis < 3; ++axis)
-      rates[axis] *= axis == eastAxis ? factor : 1;
-    return rates;
-  }
-};
-
-/// An item is a particle; on a CPU a few, whose steps it can then overlap.
-template <class Real, int Axes, int Lanes>
+/// An item is a particle; on a CPU a few, in the lanes of its vectors. Positions are doubles, but
+/// the ways from them within one step are not, which spares a GPU most of its slow conversions.
+template <class Real, int Axes, int Lanes, bool Stretched>
 struct Advect {
   SpaceView space;
-  bool stretched;
   const Rates<Real>*earlier, *later; ///< The first is null if only one step is held.
   Leg leg;
   Particle* particles;
   std::int64_t count;
 
-  EDDYLINE_HD static Rates<Real> between(const Rates<Real>& a, const Rates<Real>& b, Real share) {
-    Rates<Real> mixed;
-    EDDYLINE_SIMD
-    for (int c = 0; c < 4; ++c)
-      mixed[c] = multiplyAdd(share, b[c] - a[c], a[c]);
-    return mixed;
+  /// For each axis and lane: a cell, and how far into it. Beyond the outer samples, their cells go
+  /// on.
+  struct Places {
+    int cells[Axes][Lanes];
+    Real shares[Axes][Lanes];
+  };
+
+  /// On a stretched lattice, the search starts in `cell`.
+  EDDYLINE_HD static Real locate(const AxisView& axis, double at, int& cell) {
+    double x = at - axis.start;
+    x -= axis.period * std::floor(x * axis.inversePeriod);
+    if (Stretched && axis.size > 1) {
+      while (cell > 0 && x < axis.coordinates[cell])
+        --cell;
+      while (cell < axis.cells - 1 && x >= axis.coordinates[cell + 1])
+        ++cell;
+      return static_cast<Real>(x - axis.coordinates[cell]) /
+             static_cast<Real>(axis.coordinates[cell + 1] - axis.coordinates[cell]);
+    }
+    cell = static_cast<int>(smaller<double>(x > 0 ? x : 0, axis.cells - 1));
+    return static_cast<Real>(x - cell);
   }
 
-  /// Beyond the outer samples, their cells go on. On a stretched lattice, `cell` is where to start
-  /// looking.
-  EDDYLINE_HD Vector<double> ratesAt(const Vector<double>& at, Real blend, Index3& cell) const {
-    Real shares[3] = {};
-    std::int64_t corner = 0, next[3] = {};
+  /// On an even lattice: goes a way from a place, and returns the new share.
+  EDDYLINE_HD static Real go(const AxisView& axis, Real share, Real way, int& cell) {
+    const int wrap = axis.period > 0 ? axis.size : 0;
+    if (Lanes > 1 || std::abs(way) > static_cast<Real>(axis.size))
+      way -= std::trunc(way * static_cast<Real>(axis.inversePeriod)) * static_cast<Real>(wrap);
+    const Real x = share + way, low = x > -0x1p30F ? x : -0x1p30F;
+    const Real whole = std::floor(low < 0x1p30F ? low : 0x1p30F);
+    int reached = cell + static_cast<int>(whole);
+    reached += reached < 0 ? wrap : reached >= wrap ? -wrap : 0;
+    cell = smaller(larger(reached, 0), axis.cells - 1);
+    return x - whole + static_cast<Real>(reached - cell);
+  }
+
+  /// If it is `Careful`, an invalid sample that has no weight does no harm.
+  template <bool Careful>
+  EDDYLINE_HD static Real between(Real a, Real b, Real share) {
+    return Careful && share == 0 ? a : Careful && share == 1 ? b : multiplyAdd(share, b - a, a);
+  }
+
+  template <bool Careful>
+  EDDYLINE_HD Rates<Real> inCell(const Rates<Real>* first, const Places& places, int lane) const {
+    // Two samples in a row: a GPU loads each at once, and a CPU both where it needs them.
+    const auto pairAt = [&](std::int64_t way) {
+      if constexpr (Lanes == 1) {
+        const Rates<Real> low = first[way], high = first[way + 1];
+        return Values<Real, 8>{{low[0], low[1], low[2], 0, high[0], high[1], high[2], 0}};
+      } else {
+        return reinterpret_cast<const Real*>(first + way);
+      }
+    };
+    const std::int64_t y = space.axes[1].stride, z = Axes == 2 ? 0 : space.axes[2].stride;
+    const auto a = pairAt(0), b = pairAt(y), c = pairAt(z), d = pairAt(y + z);
+    const Real alongY = places.shares[1][lane], alongZ = places.shares[Axes - 1][lane];
+    Real row[8];
+    EDDYLINE_SIMD
+    for (int i = 0; i < 8; ++i) {
+      const Real low = between<Careful>(a[i], b[i], alongY);
+      row[i] =
+          Axes == 2 ? low : between<Careful>(low, between<Careful>(c[i], d[i], alongY), alongZ);
+    }
+    Rates<Real> rates;
+    EDDYLINE_SIMD
+    for (int i = 0; i < 4; ++i)
+      rates[i] = between<Careful>(row[i], row[i + 4], places.shares[0][lane]);
+    return rates;
+  }
+
+  /// Of one step.
+  EDDYLINE_HD void interpolate(const Rates<Real>* samples, const Places& places,
+                               const int (&states)[Lanes], Real (&rates)[Axes][Lanes]) const {
+    std::int64_t corners[Lanes];
+    EDDYLINE_SIMD
+    for (int lane = 0; lane < Lanes; ++lane)
+      corners[lane] = places.cells[0][lane] + places.cells[1][lane] * space.axes[1].stride +
+                      (Axes == 2 ? 0 : places.cells[Axes - 1][lane] * space.axes[2].stride);
+    Rates<Real> found[Lanes];
+    for (int lane = 0; lane < Lanes; ++lane)
+      found[lane] = inCell<false>(samples + corners[lane], places, lane);
+    int doubtful = 0;
+    for (int lane = 0; lane < Lanes; ++lane) {
+      EDDYLINE_UNROLL
+      for (int a = 0; a < Axes; ++a)
+        rates[a][lane] = found[lane][a];
+      doubtful |= !isFinite(found[lane][0]) & (states[lane] == Particle::moving);
+    }
+    for (int lane = 0; lane < Lanes && doubtful != 0; ++lane) {
+      const Rates<Real> again = inCell<true>(samples + corners[lane], places, lane);
+      EDDYLINE_UNROLL
+      for (int a = 0; a < Axes; ++a)
+        rates[a][lane] = isFinite(found[lane][0]) ? found[lane][a] : again[a];
+    }
+  }
+
+  /// Calls `work(axis, lane)`.
+  template <class F>
+  EDDYLINE_HD static void forAll(F work) {
     EDDYLINE_UNROLL
     for (int a = 0; a < Axes; ++a) {
-      const AxisView& axis = space.axes[a];
-      double x = at[a] - axis.start;
-      if (axis.period > 0)
-        x -= axis.period * std::floor(x * axis.inversePeriod);
-      int i = cell[a];
-      if (stretched && axis.size > 1) {
-        while (i > 0 && x < axis.coordinates[i])
-          --i;
-        while (i < axis.cells - 1 && x >= axis.coordinates[i + 1])
-          ++i;
-        cell[a] = i;
-        shares[a] = static_cast<Real>(x - axis.coordinates[i]) /
-                    static_cast<Real>(axis.coordinates[i + 1] - axis.coordinates[i]);
-      } else {
-        i = static_cast<int>(x > 0 ? smaller<double>(x, axis.cells - 1) : 0);
-        shares[a] = static_cast<Real>(x - i);
-      }
-      corner += i * axis.stride;
-      next[a] = i + 1 < axis.size ? axis.stride : -i * axis.stride;
+      EDDYLINE_SIMD
+      for (int lane = 0; lane < Lanes; ++lane)
+        work(a, lane);
     }
+  }
 
-    const auto interpolated = [&](const Rates<Real>* first) {
-      const auto inPlane = [&](const Rates<Real>* low) {
-        return between(between(low[0], low[next[0]], shares[0]),
-                       between(low[next[1]], low[next[1] + next[0]], shares[0]), shares[1]);
-      };
-      return Axes == 2 ? inPlane(first)
-                       : between(inPlane(first), inPlane(first + next[2]), shares[2]);
-    };
-    Rates<Real> rates = interpolated(later + corner);
-    if (earlier != nullptr)
-      rates = between(interpolated(earlier + corner), rates, blend);
-    return space.withMetric({{rates[0], rates[1], rates[2]}}, at);
+  /// Sums the four rates of a step, with the weights 1, 2, 2 and 1. `home` is that of the last.
+  EDDYLINE_HD void sumRates(int step, const double (&at)[Axes][Lanes], const int (&states)[Lanes],
+                            Places& home, Real (&sums)[Axes][Lanes]) const {
+    forAll([&](int a, int lane) {
+      home.shares[a][lane] = locate(space.axes[a], at[a][lane], home.cells[a][lane]);
+      sums[a][lane] = 0;
+    });
+    Real rates[Axes][Lanes] = {};
+    for (int stage = 0; stage < 4; ++stage) {
+      const Real ahead = stage == 0 ? 0 : stage == 3 ? 1 : Real{0.5};
+      const Real time = ahead * static_cast<Real>(leg.step), weight = stage % 3 == 0 ? 1 : 2;
+      Places places = home;
+      if (stage > 0)
+        forAll([&](int a, int lane) {
+          const Real way = rates[a][lane] * time;
+          places.shares[a][lane] =
+              Stretched ? locate(space.axes[a], at[a][lane] + way, places.cells[a][lane])
+                        : go(space.axes[a], home.shares[a][lane], way, places.cells[a][lane]);
+        });
+      Real factors[Lanes];
+      for (int lane = 0; lane < Lanes && space.eastAxis >= 0; ++lane) {
+        double north = 0; // Unless it is along a flat axis.
+        EDDYLINE_UNROLL
+        for (int a = 0; a < Axes; ++a)
+          north = a == space.northAxis ? at[a][lane] + rates[a][lane] * time : north;
+        factors[lane] = static_cast<Real>(
+            space.eastFactor(space.northAxis < Axes ? north : space.axes[2].start));
+      }
+
+      interpolate(later, places, states, rates);
+      if (earlier != nullptr) {
+        Real before[Axes][Lanes];
+        interpolate(earlier, places, states, before);
+        const auto blend = static_cast<Real>(leg.from + (step + double{ahead}) * leg.each);
+        forAll([&](int a, int lane) {
+          rates[a][lane] = between<false>(before[a][lane], rates[a][lane], blend);
+        });
+      }
+      if (space.eastAxis >= 0)
+        forAll([&](int a, int lane) { rates[a][lane] *= a == space.eastAxis ? factors[lane] : 1; });
+      forAll([&](int a, int lane) {
+        sums[a][lane] = multiplyAdd(weight, rates[a][lane], sums[a][lane]);
+      });
+    }
   }
 
   /// A way that leaves the domain ends on its face, and one that met an invalid sample is not
-  /// taken.
-  EDDYLINE_HD void move(Particle& particle, const Vector<double>& way) const {
-    if (particle.state != Particle::moving)
-      return;
-    if (!isFinite(way[0] + way[1] + way[2])) {
-      particle.state = Particle::stopped;
-      return;
-    }
-    double share = 1;
-    EDDYLINE_UNROLL
-    for (int a = 0; a < Axes; ++a) {
+  /// taken. Returns whether any particle goes on.
+  EDDYLINE_HD bool move(const Real (&sums)[Axes][Lanes], double (&at)[Axes][Lanes],
+                        int (&states)[Lanes]) const {
+    double ways[Axes][Lanes];
+    int ends[Lanes] = {}, any = 0, moves = 0;
+    forAll([&](int a, int lane) {
       const AxisView& axis = space.axes[a];
-      if (const double to = particle.at[a] + way[a];
-          to < axis.low - axis.slack || to > axis.high + axis.slack) {
-        particle.state = Particle::stopped;
-        share = smaller(
-            share, larger(((to < axis.low ? axis.low : axis.high) - particle.at[a]) / way[a], 0.0));
+      const bool isMoving = states[lane] == Particle::moving;
+      ways[a][lane] = isMoving ? sums[a][lane] * (leg.step * (1.0 / 6)) : 0;
+      const double to = at[a][lane] + ways[a][lane];
+      ends[lane] |= isMoving & !((to > axis.low - axis.slack) & (to < axis.high + axis.slack));
+    });
+    for (int lane = 0; lane < Lanes; ++lane)
+      any |= ends[lane];
+    for (int lane = 0; lane < Lanes && any != 0; ++lane) {
+      double share = 1;
+      EDDYLINE_UNROLL
+      for (int a = 0; a < Axes; ++a) {
+        const AxisView& axis = space.axes[a];
+        const double to = at[a][lane] + ways[a][lane];
+        if (!isFinite(to))
+          share = 0;
+        else if (to < axis.low - axis.slack || to > axis.high + axis.slack)
+          share = smaller(share,
+                          ((to < axis.low ? axis.low : axis.high) - at[a][lane]) / ways[a][lane]);
       }
+      EDDYLINE_UNROLL
+      for (int a = 0; a < Axes; ++a)
+        ways[a][lane] = share > 0 ? share * ways[a][lane] : 0;
+      states[lane] = ends[lane] != 0 ? Particle::stopped : states[lane];
     }
-    particle.at = particle.at + way * share;
+    forAll([&](int a, int lane) { at[a][lane] += ways[a][lane]; });
+    for (int lane = 0; lane < Lanes; ++lane)
+      moves |= states[lane] == Particle::moving;
+    return moves != 0;
   }
 
   EDDYLINE_HD void trace(std::int64_t first) const {
-    Particle own[Lanes];
-    Index3 cells[Lanes] = {};
-    for (int lane = 0; lane < Lanes; ++lane)
-      own[lane] = particles[smaller(first + lane, count - 1)];
+    double at[Axes][Lanes];
+    int states[Lanes];
+    forAll([&](int a, int lane) {
+      const Particle& particle = particles[smaller(first + lane, count - 1)];
+      at[a][lane] = particle.at[a];
+      states[lane] = particle.state;
+    });
+    Places home{};
     for (int step = 0; step < leg.steps; ++step) {
-      bool anyMoves = false;
-      for (int lane = 0; lane < Lanes; ++lane)
-        anyMoves = anyMoves || own[lane].state == Particle::moving;
-      if (!anyMoves)
+      Real sums[Axes][Lanes];
+      sumRates(step, at, states, home, sums);
+      if (!move(sums, at, states))
         break;
-      Vector<double> rates[Lanes] = {}, sums[Lanes] = {};
-      for (int stage = 0; stage < 4; ++stage) {
-        const double ahead = stage == 0 ? 0 : stage == 3 ? 1 : 0.5, weight = ahead == 0.5 ? 2 : 1;
-        const auto blend = static_cast<Real>(leg.from + (step + ahead) * leg.each);
-        for (int lane = 0; lane < Lanes; ++lane) {
-          rates[lane] =
-              ratesAt(own[lane].at + rates[lane] * (ahead * leg.step), blend, cells[lane]);
-          sums[lane] = sums[lane] + rates[lane] * weight;
-        }
-      }
-      for (int lane = 0; lane < Lanes; ++lane)
-        move(own[lane], sums[lane] * (leg.step * (1.0 / 6)));
     }
-    for (int lane = 0; lane < Lanes && first + lane < count; ++lane)
-      particles[first + lane] = own[lane];
+    for (int lane = 0; lane < Lanes && first + lane < count; ++lane) {
+      EDDYLINE_UNROLL
+      for (int a = 0; a < Axes; ++a)
+        particles[first + lane].at[a] = at[a][lane];
+      particles[first + lane].state = static_cast<Particle::State>(states[lane]);
+    }
   }
 
   EDDYLINE_HD void operator()(std::int64_t item) const {
 #ifdef __CUDACC__
     trace(item * Lanes);
 #else
-    vectorised([&] { trace(item * Lanes); });
+    vectorised([&] { Advect(*this).trace(item * Lanes); }); // No store can change a copy.
 #endif
   }
 };

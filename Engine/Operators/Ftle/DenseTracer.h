@@ -36,7 +36,7 @@ struct DenseTracer : Tracer {
         x -= axis.coordinates[0];
       view.axes[a] = {axis.size,
                       larger(static_cast<int>(fromStart.size()) - 1, 1),
-                      std::exchange(stride, stride * axis.size),
+                      std::exchange(stride, stride * space.held().size(a)),
                       axis.coordinates[0],
                       axis.period,
                       axis.period > 0 ? 1 / axis.period : 0,
@@ -47,10 +47,6 @@ struct DenseTracer : Tracer {
                       tables.emplace_back(context.upload(axis.seeds)).data(),
                       indices.emplace_back(context.upload(axis.nearest)).data()};
     }
-  }
-
-  Extent3 box() const {
-    return Extent3::ofSize({{space.axes[0].size, space.axes[1].size, space.axes[2].size}});
   }
 
   void nextStep() override {
@@ -65,24 +61,28 @@ struct DenseTracer : Tracer {
 
   template <class Shape>
   void addBlocks(const PassView& pass, const FieldRef& velocity) {
-    const Extent3 wanted =
-        box().shift({{space.axes[0].first, space.axes[1].first, space.axes[2].first}});
+    const Index3 first = Index3::generate([&](int a) { return space.axes[a].first; }),
+                 size = Index3::generate([&](int a) { return space.axes[a].size; });
+    const Extent3 held = space.held();
     const Tensor<double> toRates = space.toRates;
     Sample* const samples = later.data();
     context.forEach(
         std::int64_t{pass.topology.blocks} * Shape::size, [=] EDDYLINE_LAMBDA(std::int64_t i) {
           const Slot slot{static_cast<int>(i / Shape::size), static_cast<int>(i % Shape::size)};
-          const Index3 at = Shape::sampleAt(pass.topology.keys[slot.block], slot.offset);
+          const Index3 at = Shape::sampleAt(pass.topology.keys[slot.block], slot.offset) - first;
           if (!MaskView<Shape>{pass.valid}[slot] || !MaskView<Shape>{pass.owned}[slot] ||
-              !wanted.contains(at))
+              !Extent3::ofSize(size).contains(at))
             return;
           const Vector<double> rates =
               toRates *
               Vector<double>{{valueAt<Shape>(velocity, slot, 0), valueAt<Shape>(velocity, slot, 1),
                               velocity.components > 2 ? valueAt<Shape>(velocity, slot, 2) : 0}};
-          samples[FlatIndex<3>::over(wanted)(at)] = {
-              {{static_cast<Real>(rates[0]), static_cast<Real>(rates[1]),
-                static_cast<Real>(rates[2]), 0}}};
+          for (int z = at[2]; z < held.hi[2]; z += size[2])
+            for (int y = at[1]; y < held.hi[1]; y += size[1])
+              for (int x = at[0]; x < held.hi[0]; x += size[0])
+                samples[FlatIndex<3>::over(held)({{x, y, z}})] = {
+                    {{static_cast<Real>(rates[0]), static_cast<Real>(rates[1]),
+                      static_cast<Real>(rates[2]), 0}}};
         });
     context.synchronise();
   }
@@ -114,22 +114,25 @@ struct DenseTracer : Tracer {
 
   double highestSpeed() const override {
     const SpaceView in = view;
-    const Extent3 all = box();
+    const Extent3 all = space.held();
     const Sample* const samples = later.data();
     return reduce(
         context, all.count(), 0.0, Greater{}, [=] EDDYLINE_LAMBDA(std::int64_t i) -> double {
           const Index3 at = all.point(i);
-          Vector<double> position{}, rates{};
+          Vector<double> rates{};
+          double north = 0;
           for (int a = 0; a < 3; ++a) {
             const AxisView& axis = in.axes[a];
             const double* const x = axis.coordinates;
             const int below = larger(at[a] - 1, 0), above = smaller(at[a], axis.cells - 1);
-            position[a] = axis.start + x[at[a]];
+            north = a == in.northAxis ? axis.start + x[at[a] % axis.size] : north;
             rates[a] = axis.size > 1 ? samples[i][a] /
                                            smaller(x[below + 1] - x[below], x[above + 1] - x[above])
                                      : 0;
           }
-          return std::isnan(samples[i][0]) ? 0 : norm(in.withMetric(rates, position));
+          for (int a = 0; a < 3; ++a)
+            rates[a] *= a == in.eastAxis ? in.eastFactor(north) : 1;
+          return std::isnan(samples[i][0]) ? 0 : norm(rates);
         });
   }
 
@@ -149,18 +152,22 @@ struct DenseTracer : Tracer {
     });
   }
 
-  void advect(Leg leg, std::int64_t first, std::int64_t last) override {
-    constexpr int lanes = std::is_same_v<Context, HostContext> ? 8 : 1;
-    const std::int64_t count = last - first, items = ceilDiv<std::int64_t>(count, lanes);
-    if (space.planar)
-      context.forEach(items,
-                      Advect<Real, 2, lanes>{view, space.stretched, earlier.data(), later.data(),
-                                             leg, particles.data() + first, count});
-    else
-      context.forEach(items,
-                      Advect<Real, 3, lanes>{view, space.stretched, earlier.data(), later.data(),
-                                             leg, particles.data() + first, count});
+  template <int Axes, bool Stretched>
+  void advectIn(Leg leg, std::int64_t first, std::int64_t count) {
+    constexpr int lanes = std::is_same_v<Context, HostContext> ? 32 : 1;
+    context.forEach(ceilDiv<std::int64_t>(count, lanes),
+                    Advect<Real, Axes, lanes, Stretched>{view, earlier.data(), later.data(), leg,
+                                                         particles.data() + first, count});
     context.synchronise();
+  }
+
+  void advect(Leg leg, std::int64_t first, std::int64_t last) override {
+    if (space.stretched)
+      space.planar ? advectIn<2, true>(leg, first, last - first)
+                   : advectIn<3, true>(leg, first, last - first);
+    else
+      space.planar ? advectIn<2, false>(leg, first, last - first)
+                   : advectIn<3, false>(leg, first, last - first);
   }
 
   void finish(ScalarType type, std::byte* displacements, std::byte* stopped) override {

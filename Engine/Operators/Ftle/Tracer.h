@@ -32,7 +32,13 @@ struct Space {
   int eastAxis, northAxis;
   double latitude, latitudeStep; ///< At coordinate 0, and for each unit, in radians.
 
-  std::int64_t samples() const { return std::int64_t{axes[0].size} * axes[1].size * axes[2].size; }
+  /// Of the dense array. The first sample of a periodic or single one comes again after the last.
+  Extent3 held() const {
+    return Extent3::ofSize(Index3::generate([&](int axis) {
+      return std::max(static_cast<int>(axes[axis].coordinates.size()), axis == 2 && planar ? 1 : 2);
+    }));
+  }
+  std::int64_t samples() const { return held().count(); }
   Index3 seedCounts() const {
     Index3 counts{};
     for (int axis = 0; axis < 3; ++axis)

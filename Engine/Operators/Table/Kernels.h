@@ -139,7 +139,7 @@ void append(const Context& context, std::vector<T>& list, const Buffer<T>& more)
 
 template <class Shape, class Context>
 void findVorticesOf(const Context& context, const PassFields& fields, const Search& search,
-                    std::vector<Vortex>& vortices, Runs& kept) {
+                    PooledList<Vortex>& vortices, Runs& kept) {
   constexpr bool planar = activeAxes<Shape> == 2;
   const PassView pass = fields;
   const FieldRef criterion = fields.fields[search.criterion];
@@ -155,7 +155,7 @@ void findVorticesOf(const Context& context, const PassFields& fields, const Sear
       above = bitsAbove<Shape>(criterion, first, sign, bound);
     return countBits(runStarts(inside.words[word] &= above, planar));
   });
-  if (runs.total + static_cast<std::int64_t>(vortices.size()) >= std::numeric_limits<int>::max())
+  if (runs.total + vortices.size() >= std::numeric_limits<int>::max())
     fail("The vortices have more than 2^31 parts on one rank. Smooth the velocity, or use more "
          "ranks.");
 
@@ -191,8 +191,8 @@ void findVorticesOf(const Context& context, const PassFields& fields, const Sear
 
   if (search.keepsRuns) {
     const std::int64_t* const starts = firsts.data();
-    const auto before = static_cast<std::int64_t>(vortices.size()),
-               runsBefore = static_cast<std::int64_t>(kept.vortices.size());
+    const std::int64_t before = vortices.size(),
+                       runsBefore = static_cast<std::int64_t>(kept.vortices.size());
     const int number = kept.passes++;
     context.forEach(total, [=] EDDYLINE_LAMBDA(std::int64_t i) {
       sets.parents[sorted[i] & ~0U] = static_cast<int>(before + rangeOf(starts, count, i));
@@ -222,19 +222,21 @@ void findVorticesOf(const Context& context, const PassFields& fields, const Sear
                       sorted, firstSamples, search.grid, sign, search.unit});
   while (static_cast<std::int64_t>(sums.size()) > count)
     sums = sumInParts(context, firsts, 32, SumOfPart{sums.data()});
-  append(context, vortices, sums);
+  context.copy(vortices.grow(count), sums.data(), count);
+  context.synchronise();
 }
 
 template <class Context>
 void findVortices(const Context& context, const PassFields& pass, const Search& search,
-                  std::vector<Vortex>& vortices, Runs& runs) {
+                  PooledList<Vortex>& vortices, Runs& runs) {
   (pass.planar ? findVorticesOf<PlaneBlock, Context>
                : findVorticesOf<VolumeBlock, Context>)(context, pass, search, vortices, runs);
 }
 
 template <class Context>
-std::vector<int> inOrder(const Context& context, const std::vector<Standing>& standings) {
-  const Buffer<Standing> sorted = context.upload(standings);
+std::vector<int> inOrder(const Context& context, const PooledList<Standing>& standings) {
+  const auto sorted = context.template allocate<Standing>(standings.size());
+  context.copy(sorted.data(), standings.data(), sorted.size());
   const auto numbers = context.template allocate<int>(sorted.size());
   sort(context, sorted.data(), static_cast<std::int64_t>(sorted.size()));
   const Standing* const from = sorted.data();

@@ -3,7 +3,7 @@
 
 namespace eddyline::table {
 template void findVortices(const HostContext&, const PassFields&, const Search&,
-                           std::vector<Vortex>&, Runs&);
-template std::vector<int> inOrder(const HostContext&, const std::vector<Standing>&);
+                           PooledList<Vortex>&, Runs&);
+template std::vector<int> inOrder(const HostContext&, const PooledList<Standing>&);
 template void sweep(const HostContext&, const LabelStencil&, const StageArgs&);
 } // namespace eddyline::table

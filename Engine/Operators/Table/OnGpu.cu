@@ -3,7 +3,7 @@
 
 namespace eddyline::table {
 template void findVortices(const DeviceContext&, const PassFields&, const Search&,
-                           std::vector<Vortex>&, Runs&);
-template std::vector<int> inOrder(const DeviceContext&, const std::vector<Standing>&);
+                           PooledList<Vortex>&, Runs&);
+template std::vector<int> inOrder(const DeviceContext&, const PooledList<Standing>&);
 template void sweep(const DeviceContext&, const LabelStencil&, const StageArgs&);
 } // namespace eddyline::table

@@ -82,7 +82,8 @@ std::vector<ResultArray> makeColumns(Run& run, std::int64_t rows) {
 class Census {
 public:
   Census(const VortexTable& settings, Run& run, Programs& programs, double isovalue)
-      : settings_(settings), run_(run), programs_(programs), runs_(programs.all.size()) {
+      : settings_(settings), run_(run), programs_(programs), runs_(programs.all.size()),
+        vortices_(run) {
     const std::vector<Lattice>& lattices = run.domain().lattices();
     const bool hasGhosts =
         run.rankCount() > 1 ||
@@ -164,13 +165,12 @@ public:
 private:
   /// Gathers the parts of all ranks, and adds each to the first of its vortex.
   void join() {
-    const std::vector<std::size_t> counts = run_.concatenate(std::vector{vortices_.size()});
+    const std::vector<std::int64_t> counts = run_.concatenate(std::vector{vortices_.size()});
     if (std::accumulate(counts.begin(), counts.end(), 0.0) >= std::numeric_limits<int>::max())
       fail("The vortices have more than 2^31 parts. Smooth the velocity.");
     const auto before = static_cast<int>(
-        std::accumulate(counts.begin(), counts.begin() + run_.rank(), std::size_t{0}));
-    if (run_.rankCount() > 1)
-      vortices_ = run_.concatenate(vortices_);
+        std::accumulate(counts.begin(), counts.begin() + run_.rank(), std::int64_t{0}));
+    vortices_.concatenate();
 
     std::vector<Link> links;
     for (std::size_t grid = 0; grid < runs_.size(); ++grid) {
@@ -188,18 +188,23 @@ private:
   }
 
   void order() {
-    std::vector<Standing> standings;
-    standings.reserve(vortices_.size());
-    for (int part = 0; part < static_cast<int>(parents_.size()); ++part)
-      if (const Vortex& vortex = vortices_[part];
-          parents_[part] == part && vortex.samples >= settings_.minimumSamples)
-        standings.push_back(
-            {bitCast<double>((bitCast<std::uint64_t>(vortex.volume) + 0x8000) >> 16 << 16),
-             vortex.peakAt, part});
+    PooledList<Standing> standings(run_);
+    standings.grow(vortices_.size());
+    parallelFor(run_.threads(), standings.size(), [&](std::int64_t part) {
+      const Vortex& vortex = vortices_[part];
+      const bool isRow = parents_[part] == part && vortex.samples >= settings_.minimumSamples;
+      standings[part] = {
+          isRow ? bitCast<double>((bitCast<std::uint64_t>(vortex.volume) + 0x8000) >> 16 << 16)
+                : -1,
+          vortex.peakAt, static_cast<int>(part)};
+    });
     const std::size_t bytes = standings.size() * sizeof(Standing);
     order_ = std::visit([&](auto* context) { return inOrder(*context, standings); },
                         run_.reserve(3 * bytes, "Sorting the vortices"));
     run_.countTraffic(bytes, order_.size() * sizeof(int));
+    order_.erase(std::partition_point(order_.begin(), order_.end(),
+                                      [&](int part) { return standings[part].volume >= 0; }),
+                 order_.end());
   }
 
   const VortexTable& settings_;
@@ -208,7 +213,7 @@ private:
   std::vector<Search> searches_; ///< These three are for each grid.
   std::vector<Runs> runs_;
   std::vector<std::vector<Ghost>> ghosts_;
-  std::vector<Vortex> vortices_;
+  PooledList<Vortex> vortices_;
   std::vector<int> parents_; ///< For each of those, the one that has the sums of the whole.
   std::vector<int> order_;   ///< That one for each row.
 };

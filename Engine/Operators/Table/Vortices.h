@@ -4,7 +4,7 @@
 // order of their samples, and united where they touch.
 #pragma once
 
-#include "Plan/Job.h"
+#include "Run/PooledList.h"
 
 namespace eddyline::table {
 
@@ -97,9 +97,9 @@ struct Runs {
 /// Appends the parts of vortices that a pass holds, and if the search keeps them, their runs.
 template <class Context>
 void findVortices(const Context& context, const PassFields& pass, const Search& search,
-                  std::vector<Vortex>& vortices, Runs& runs);
+                  PooledList<Vortex>& vortices, Runs& runs);
 
-/// The place of a vortex in the table.
+/// The place of a vortex in the table. One that has none gets a negative volume.
 struct Standing {
   double volume; ///< Rounded, so that no order of summing tells equal ones apart.
   Vector<double> peakAt;
@@ -115,7 +115,7 @@ struct Standing {
 
 /// Their vortices, in order.
 template <class Context>
-std::vector<int> inOrder(const Context& context, const std::vector<Standing>& standings);
+std::vector<int> inOrder(const Context& context, const PooledList<Standing>& standings);
 
 /// A sample that another rank or another place owns.
 struct Ghost {

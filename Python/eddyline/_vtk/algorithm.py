@@ -117,6 +117,8 @@ class Algorithm(Source):
         if product in (lib.ARRAYS, lib.TABLE):
             dataset.pass_on(call, output, vtkDataObject.GetData(outputs, ports[-1]))
         if product == lib.NEW_GRID:
+            if self._shape and list(self._shape.extent) != list(output.grid.extent):
+                self.Modified()  # It was announced for another time; the next update does it again.
             grid = results.make_output(results.GRIDS[output.grid_kind], request)
             results.add_products(output, grid, output.grid.extent if output.results else None)
             # Without this, the ranks that have none of it would run again alone.
@@ -135,7 +137,9 @@ class Algorithm(Source):
         call.shape_only = 1
         rank = max(self._controller.GetLocalProcessId(), 0) if self._controller else 0
         with contextlib.suppress(_call.Error):  # RequestData() meets it again, and reports it.
-            fetch = partial(upstream.update_early, self, rank, count_ranks(self._controller))
+            fetch = partial(
+                upstream.update_early, self, self._traits(), rank, count_ranks(self._controller)
+            )
             _, output = self._run(call, fetch, False)
             kind, self._shape = output.grid_kind, lib.Grid.from_buffer_copy(output.grid)
         results.make_output(results.GRIDS[kind], info)
@@ -194,7 +198,7 @@ class Algorithm(Source):
     def RequestUpdateExtent(self, step: Any, inputs: Any, outputs: Any) -> int:
         traits, request = self._traits(), _asked_output(step, outputs)
         if traits.timing:
-            upstream.ask_for_a_time(self)
+            upstream.ask_for_a_time(self, traits)
         ranks = count_ranks(self._controller)
         requests.ask_upstream(inputs[0].GetInformationObject(0), request, ranks, list(traits.reach))
         self._try_upstream(request, outputs, "Update", self.GetInputConnection(0, 0).GetIndex())

@@ -9,13 +9,16 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
 
 from .. import _call
+from .. import _library as lib
 from .dataset import Dataset
 
 _ASKED = Pipeline.UPDATE_TIME_STEP()
 
 
 def _times(algorithm: Any) -> tuple[float, ...]:
-    return algorithm.GetInputInformation().Get(Pipeline.TIME_STEPS()) or ()
+    """The steps, or without any the ends of the range."""
+    info = algorithm.GetInputInformation()
+    return info.Get(Pipeline.TIME_STEPS()) or info.Get(Pipeline.TIME_RANGE()) or ()
 
 
 def _update(algorithm: Any, when: str) -> Any:
@@ -28,13 +31,10 @@ def _update(algorithm: Any, when: str) -> Any:
 
 
 def time_of(algorithm: Any, data: Any) -> float:
-    for info, key in (
-        (data.GetInformation(), data.DATA_TIME_STEP()),
-        (algorithm.GetInputInformation(), _ASKED),
-    ):
-        if info.Has(key):
-            return float(info.Get(key))
-    return next(iter(_times(algorithm)), 0.0)
+    if data.GetInformation().Has(data.DATA_TIME_STEP()):
+        return float(data.GetInformation().Get(data.DATA_TIME_STEP()))
+    info, times = algorithm.GetInputInformation(), _times(algorithm)
+    return 0.0 if not times else float(info.Get(_ASKED)) if info.Has(_ASKED) else times[0]
 
 
 def series_of(algorithm: Any) -> _call.Series | None:
@@ -49,22 +49,25 @@ def series_of(algorithm: Any) -> _call.Series | None:
         finally:
             info.Set(_ASKED, asked)
 
-    if not times:
+    if not times or times[0] == times[-1]:
         return None
+    count = len(times) if info.Get(Pipeline.TIME_STEPS()) else -1
     now = max(times[0], min(asked, times[-1]))
-    return _call.Series(now, len(times), lambda n: times[n] if n < len(times) else math.nan, fetch)
+    return _call.Series(now, count, lambda n: times[n] if n < len(times) else math.nan, fetch)
 
 
-def ask_for_a_time(algorithm: Any) -> None:
-    """The first, unless one is asked for. Otherwise it would be the last one fetched."""
-    if (times := _times(algorithm)) and not algorithm.GetInputInformation().Has(_ASKED):
-        algorithm.GetInputInformation().Set(_ASKED, times[0])
+def ask_for_a_time(algorithm: Any, traits: lib.Traits) -> None:
+    """Otherwise it would be the last one fetched."""
+    info, times = algorithm.GetInputInformation(), _times(algorithm)
+    if times and (traits.timing == lib.TIMELESS or not info.Has(_ASKED)):
+        info.Set(_ASKED, next((time for time in times if time >= traits.first_time), times[-1]))
 
 
-def update_early(algorithm: Any, rank: int, ranks: int) -> Any:
+def update_early(algorithm: Any, traits: lib.Traits, rank: int, ranks: int) -> Any:
     """This rank's piece of the input, ahead of the pipeline's requests."""
     info = algorithm.GetInputInformation()
     algorithm.GetInputAlgorithm().UpdateInformation()
+    ask_for_a_time(algorithm, traits)
     info.Set(Pipeline.UPDATE_PIECE_NUMBER(), rank)
     info.Set(Pipeline.UPDATE_NUMBER_OF_PIECES(), ranks)
     if info.Has(Pipeline.WHOLE_EXTENT()):
