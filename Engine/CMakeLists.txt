@@ -99,8 +99,7 @@ add_library(EddylineEngine SHARED
   Run/Run.cxx)
 add_library(Eddyline::Engine ALIAS EddylineEngine)
 target_include_directories(EddylineEngine PUBLIC .)
-target_precompile_headers(EddylineEngine PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/Run/Run.h>")
+eddyline_unite(EddylineEngine "OnCpu|CpuSweep") # Those are nearly all kernels.
 target_link_libraries(EddylineEngine PUBLIC EddylineGrid ${CMAKE_DL_LIBS})
 find_package(EXPAT REQUIRED)
 find_package(LibLZMA REQUIRED)
@@ -152,7 +151,7 @@ if(EDDYLINE_HAS_CUDA)
   set_target_properties(EddylineEngine PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
 else()
   target_sources(EddylineEngine PRIVATE Gpu/NoGpuBackend.cxx)
-  set_source_files_properties(Gpu/NoGpuBackend.cxx PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+  set_source_files_properties(Gpu/NoGpuBackend.cxx PROPERTIES
     COMPILE_DEFINITIONS "EDDYLINE_WHY_NO_CUDA=\"${EDDYLINE_WHY_NO_CUDA}\"")
 endif()
 

@@ -7,6 +7,6 @@ vtk_module_add_module(Eddyline::Filters
     Requests.cxx Trees.cxx Upstream.cxx WrapResult.cxx)
 vtk_module_link(Eddyline::Filters PRIVATE Eddyline::Engine)
 get_target_property(filters Eddyline::Filters ALIASED_TARGET)
-target_precompile_headers(${filters} PRIVATE DatasetAdapter.h <vtkDataSet.h>)
+eddyline_unite(${filters} "")
 # Arrays that outlive the filters tell this library of their deletion.
 vtk_module_link_options(Eddyline::Filters PRIVATE "LINKER:-z,nodelete")

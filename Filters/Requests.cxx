@@ -6,7 +6,6 @@
 #include "VtkVersions.h"
 
 #include <vtkCellData.h>
-#include <vtkCompositeDataPipeline.h>
 #include <vtkExtentTranslator.h>
 #include <vtkInformation.h>
 #include <vtkInformationIntegerRequestKey.h>
@@ -23,7 +22,6 @@
 namespace eddyline {
 namespace {
 
-using Pipeline = vtkCompositeDataPipeline;
 using Extent = std::array<int, 6>;
 
 bool IsStructured(vtkDataObject* data, vtkInformation* info) {

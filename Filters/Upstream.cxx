@@ -3,17 +3,15 @@
 #include "DataVersion.h"
 #include "DatasetAdapter.h"
 #include "Trees.h"
+#include "VtkVersions.h"
 
 #include <vtkAlgorithm.h>
 #include <vtkAlgorithmOutput.h>
 #include <vtkDataObject.h>
 #include <vtkInformation.h>
-#include <vtkStreamingDemandDrivenPipeline.h>
 
 namespace eddyline {
 namespace {
-
-using Pipeline = vtkStreamingDemandDrivenPipeline;
 
 bool UpdateInput(vtkAlgorithm* filter) {
   return filter->GetInputExecutive()->Update(filter->GetInputConnection(0, 0)->GetIndex()) != 0;

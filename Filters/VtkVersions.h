@@ -1,6 +1,7 @@
 // All that differs between the versions of VTK that Eddyline builds against.
 #pragma once
 
+#include <vtkCompositeDataPipeline.h>
 #include <vtkDataObject.h>
 #include <vtkVersionMacros.h>
 
@@ -11,6 +12,8 @@
 #endif
 
 namespace eddyline {
+
+using Pipeline = vtkCompositeDataPipeline; ///< For its keys, and those of its bases.
 
 /// In newer VTK these are trees, but their iterators still only go over the leaves.
 inline bool IsAmr(vtkDataObject* data) {

@@ -2,19 +2,19 @@
 
 #include "Front/Dataset.h"
 #include "Reader/Reader.h"
+#include "VtkVersions.h"
 #include "WrapResult.h"
 
 #include <vtkDataSet.h>
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
 #include <vtkObjectFactory.h>
-#include <vtkStreamingDemandDrivenPipeline.h>
 
 vtkStandardNewMacro(vtkEddylineReader);
 
 namespace {
 
-using Pipeline = vtkStreamingDemandDrivenPipeline;
+using eddyline::Pipeline;
 
 eddyline::Property StatusOf(vtkDataArraySelection* selection) {
   eddyline::Property status;

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import zlib
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,17 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("EDDYLINE_DATA names no folder with the public test files")
     return folder
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """EDDYLINE_CASES keeps so many cases of each test but the fuzzers, the same on all ranks."""
+    most, cases = int(os.environ.get("EDDYLINE_CASES", len(items))), {}
+    for item in sorted(items, key=lambda item: zlib.crc32(item.name.encode())):
+        cases.setdefault(item.nodeid.split("[")[0], []).append(item)
+    spared = {item for name, each in cases.items() if "fuzzed" not in name for item in each[most:]}
+    config.hook.pytest_deselected(items=list(spared))
+    items[:] = [item for item in items if item not in spared]
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -9,7 +9,7 @@
 namespace eddyline {
 namespace {
 
-constexpr std::int64_t smallestCopy = 32 << 10, largestPitch = 1 << 30;
+constexpr std::int64_t smallestCopy = 32 << 10;
 
 int componentsOf(const std::vector<ArrayRef>& arrays) {
   return std::accumulate(arrays.begin(), arrays.end(), 0,
@@ -28,11 +28,11 @@ const ComponentSource* packArrays(const Patch& patch, const std::vector<ArrayRef
     if (!resident && (!staging.inPlace || (staging.onGpu && onHost))) {
       const std::size_t bytes = box.count() * array.tupleBytes();
       const auto stride = array.packed(box.size()).stride;
-      const bool isDirect =
-          staging.pinned != nullptr && staging.pinned->count(array.data) > 0 &&
-          array.stride[0] == stride[0] && array.stride[1] == stride[1] &&
-          stride[2] >= smallestCopy &&
-          (box.size(2) == 1 || (array.stride[2] >= stride[2] && array.stride[2] <= largestPitch));
+      const bool isDirect = staging.pinned != nullptr && staging.pinned->count(array.data) > 0 &&
+                            array.stride[0] == stride[0] && array.stride[1] == stride[1] &&
+                            stride[2] >= smallestCopy &&
+                            (box.size(2) == 1 || (array.stride[2] >= stride[2] &&
+                                                  array.stride[2] <= RowsCopy::largestPitch));
       const auto values = (isDirect ? *staging.onDevice : staging).take<std::byte>(bytes);
       staging.sampleBytes += bytes;
       if (isDirect)

@@ -61,6 +61,8 @@ struct LoadTarget : PassView {
 
 /// Rows that lie together on the device, and `pitch` apart on the host.
 struct RowsCopy {
+  static constexpr int largestPitch = 1 << 30;
+
   std::byte* to;
   std::size_t pitch;
   const std::byte* from;

@@ -21,7 +21,8 @@ std::size_t busBytes(const Program& program) {
 std::size_t stepBytes(const Program& program, const Occupancy& occupancy) {
   const std::size_t total = occupancy.all.count(occupancy.all.bounds()) * busBytes(program);
   const std::size_t upBytes = program.grid.blockSize() * inputBytes(program);
-  return std::clamp(total / 160, mebibyte,
+  // Queueing a step takes as long as moving 2 MiB, so a small job gets fewer.
+  return std::clamp(std::max(total / 160, std::min(total / 40, 4 * mebibyte)), mebibyte,
                     std::min(14 * mebibyte, 6 * mebibyte * busBytes(program) / upBytes));
 }
 

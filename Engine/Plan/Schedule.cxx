@@ -7,17 +7,17 @@ namespace {
 template <class F>
 StripRange advance(const Pass& pass, int done, int stepBlocks, F isReady) {
   StripRange range{done, done};
-  const auto rowEnds = [&] {
-    return pass.strip(range.last).key[0] <= pass.strip(range.last - 1).key[0];
-  };
+  int whole = done; // Where its last row ends.
   while (range.last < pass.stripCount() && isReady(pass.strip(range.last))) {
     const int blocks = pass.blocks(range);
     if (blocks >= stepBlocks + stepBlocks / 4 ||
-        (blocks > stepBlocks - stepBlocks / 8 && rowEnds()))
+        (blocks > stepBlocks - stepBlocks / 8 && whole == range.last))
       break;
-    ++range.last;
+    if (++range.last == pass.stripCount() ||
+        pass.strip(range.last).key[0] <= pass.strip(range.last - 1).key[0])
+      whole = range.last;
   }
-  return range;
+  return whole > done ? StripRange{done, whole} : range;
 }
 
 } // namespace

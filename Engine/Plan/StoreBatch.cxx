@@ -5,8 +5,7 @@
 namespace eddyline {
 namespace {
 
-constexpr std::size_t smallestCopy = std::size_t{256} << 10;
-constexpr std::size_t largestPitch = std::size_t{1} << 30;
+constexpr std::size_t smallestDownload = std::size_t{256} << 10;
 
 std::size_t tupleBytes(const StoreTask& task) {
   return static_cast<std::size_t>(task.field.components) * task.wordBytes();
@@ -30,7 +29,7 @@ void addCopies(const StoreTask& task, const Extent3& box, const std::byte* from,
   const std::size_t plane = row * box.size(1);
   const std::size_t rowPitch = task.index.stride[1] * tupleBytes(task);
   const std::size_t planePitch = task.index.stride[2] * tupleBytes(task);
-  if (row == rowPitch && plane <= planePitch && planePitch <= largestPitch)
+  if (row == rowPitch && plane <= planePitch && planePitch <= RowsCopy::largestPitch)
     return copies.push_back(
         {task.address(box.lo), planePitch, from, plane, std::size_t(box.size(2))});
   for (Index3 corner = box.lo; corner[2] < box.hi[2]; ++corner[2], from += plane)
@@ -75,7 +74,9 @@ StoreBatch packStore(const Job& job, const Pass& pass, StripRange strips,
           {task->box, task->firstBlock, task->field, buffer.filled, FlatIndex<3>::over(box)});
   };
   for (const auto& [key, layer] : layers) {
-    const bool large = layer.samples * tupleBytes(layer.tasks[0]) >= smallestCopy;
+    // A kernel takes as long to write a byte over the bus as a float.
+    const std::size_t weight = layer.tasks[0].wordBytes() == 1 ? 4 : 1;
+    const bool large = layer.samples * tupleBytes(layer.tasks[0]) * weight >= smallestDownload;
     if (job.onGpu)
       gathered.insert(gathered.end(), layer.tasks.begin(), layer.tasks.end());
     else if (layer.isSlab() && (large || !layer.pinned))

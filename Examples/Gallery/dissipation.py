@@ -12,7 +12,7 @@ from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkFiltersGeneral import vtkGradientFilter
 
 SIZE = 96
-k = np.stack(np.meshgrid(*[2 * np.pi * np.fft.fftfreq(SIZE)] * 3, indexing="ij")[::-1], -1)
+k = np.stack(np.meshgrid(*[np.fft.fftfreq(SIZE, 0.5 / np.pi)] * 3, indexing="ij")[::-1], -1)
 length = np.maximum(np.linalg.norm(k, axis=-1, keepdims=True), 1e-9)
 energy = length ** (-5 / 3) * np.exp(-5.2 * (((1.5 * length / np.pi) ** 4 + 0.4**4) ** 0.25 - 0.4))
 noise = np.fft.fftn(np.random.default_rng(0).normal(size=k.shape), axes=(0, 1, 2))

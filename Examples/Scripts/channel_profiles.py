@@ -13,12 +13,13 @@ flow = simple.OpenDataFile(sys.argv[2:])
 average = simple.EddylineAverage(
     Input=flow, Arrays=["velocity"], Axes=[1, 0, 1], OverTime=1, Periodic=[1, 0, 1]
 )
-profile = servermanager.Fetch(average)
-y = vtk_to_numpy(profile.GetYCoordinates())
-mean, stresses = (
-    vtk_to_numpy(profile.GetPointData().GetArray(name))
-    for name in ("velocity Mean", "velocity velocity Covariance")
+# Fetch loses the coordinates of a rectilinear grid in ParaView 5.11, so they go as an array.
+profile = servermanager.Fetch(simple.AppendLocationAttributes(Input=average)).GetPointData()
+points, mean, stresses = (
+    vtk_to_numpy(profile.GetArray(name))
+    for name in ("PointLocations", "velocity Mean", "velocity velocity Covariance")
 )
+y = points[:, 1]
 
 figure, (left, right) = pyplot.subplots(1, 2, figsize=(9, 3.5), layout="constrained")
 left.plot(y, mean[:, 0])

@@ -33,3 +33,4 @@ paraview_add_plugin(EddylineUI
 target_link_libraries(EddylineUI PRIVATE
   Eddyline::Domains ParaView::pqComponents ParaView::RemotingViews)
 set_target_properties(EddylineUI PROPERTIES INSTALL_RPATH "$ORIGIN/../..")
+eddyline_unite(EddylineUI "")

@@ -83,7 +83,8 @@ void ShowOverInput(pqPipelineFilter* filter, vtkSMProxy* lines, vtkSMViewProxy* 
 } // namespace
 
 bool ShowResult(pqPipelineFilter* filter, const QString& array, pqView* view, bool first) {
-  pqDataRepresentation* shown = filter->getRepresentation(0, view);
+  pqDataRepresentation* shown =
+      filter->getRepresentation(filter->getNumberOfOutputPorts() - 1, view);
   if (!qobject_cast<pqRenderView*>(view) || !shown || !shown->isVisible())
     return false;
   vtkSMProxy* display = shown->getProxy();

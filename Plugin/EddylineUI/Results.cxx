@@ -78,6 +78,9 @@ QStringList ResultsOf(vtkSMProxy* filter) {
     results << "Velocity";
   if (filter->GetProperty("IntegrationTime"))
     results << "FTLE";
+  if (filter->GetProperty("ComputeLabels") &&
+      vtkSMPropertyHelper(filter, "ComputeLabels").GetAsInt())
+    results << "Vortex Id";
   if (filter->GetProperty("Expression"))
     results << NamesIn(vtkSMPropertyHelper(filter, "Expression").GetAsString());
   if (filter->GetProperty("ContourBy"))

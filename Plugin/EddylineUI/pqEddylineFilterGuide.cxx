@@ -76,8 +76,10 @@ void pqEddylineFilterGuide::showNewResult() {
   const bool lostNewest = !this->Newest.isEmpty() && !results.contains(this->Newest);
   if (added != results.end() || lostNewest || inputArray != this->InputArray) {
     const QString next = added != results.end() ? *added : this->mainResult();
-    if (!eddyline::ShowResult(this->Filter, next, pqActiveObjects::instance().activeView(),
-                              this->Placed))
+    pqView* view = pqActiveObjects::instance().activeView();
+    if (this->Filter->getNumberOfOutputPorts() > 1) // The table has opened a view of its own.
+      view = this->Filter->getOutputPort(1)->getViews().value(0);
+    if (!eddyline::ShowResult(this->Filter, next, view, this->Placed))
       return; // The run failed, or the filter is hidden. The next Apply tries again.
     this->Newest = next;
     this->Placed = false;

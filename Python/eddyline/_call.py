@@ -144,7 +144,8 @@ def run(
     latest = [data] if data else []
     if data:
         call.grids, call.grid_count = data.grids, len(data.grids)
-    if steps := series:
+    if series:
+        steps = series
 
         def time(_user: int, step: int) -> float:
             found = [math.nan]

@@ -158,13 +158,13 @@ def run(name: str, data: Any, time: float | None = None, **keywords: Any) -> Any
         data, call.time = (steps.present, steps.now) if steps else (data, time or 0)
         if isinstance(data, Grid):
             first = GridInput(data)
-            series = steps and steps.series(lambda step: GridInput(step, first.sources[0]))
+            series = steps.series(lambda step: GridInput(step, first.sources[0])) if steps else None
             result, output = first.run(engine, call, series)
         elif _is_vtk(data):
             from ._vtk import dataset
 
             result, output = dataset.run_once(
-                engine, call, data, steps and steps.series(dataset.Dataset)
+                engine, call, data, steps.series(dataset.Dataset) if steps else None
             )
         elif _is_xarray(data):
             from . import _xarray

@@ -51,7 +51,8 @@ class Steps:
             if not self._keeps:
                 self._data.pop(len(self._times) - 2, None)
             self._secure(len(self._times) - 1)
-            if (pair := next(self._pairs, self)) is self:
+            pair: Any = next(self._pairs, self)
+            if pair is self:
                 return math.nan
             if not is_pair(pair) or not math.isfinite(pair[0]):
                 raise TypeError(

@@ -235,8 +235,10 @@ def run(
     """`main` is the array to work on, if one is chosen, and `others` are those that go with it."""
     data, grid, first, hint = _take(given, main, others)
     taken = GridInput(grid)
-    series = steps and steps.series(
-        lambda step: GridInput(_take(step, main, others).grid, taken.sources[0])
+    series = (
+        steps.series(lambda step: GridInput(_take(step, main, others).grid, taken.sources[0]))
+        if steps
+        else None
     )
     try:
         results, output = taken.run(engine, call, series)

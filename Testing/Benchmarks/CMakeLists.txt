@@ -8,5 +8,6 @@ add_executable(bench-updates Updates.cxx Extremes.cxx Files.cxx Filters.cxx Mesh
   Statistics.cxx Vortices.cxx Bus.cu)
 target_link_libraries(bench-updates PRIVATE Eddyline::Engine Eddyline::Filters
   VTK::CommonDataModel VTK::jsoncpp)
+eddyline_unite(bench-updates "")
 
 add_custom_target(benchmarks DEPENDS bench-grid bench-kernels bench-updates)

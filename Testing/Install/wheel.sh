@@ -29,8 +29,8 @@ run_tests wheel "$root/Testing/Python" "$tools/arrays/bin/python"
 cc "$root/Examples/C/vorticity.c" -Iwheel/eddyline -Lwheel/eddyline -leddyline -lm
 LD_LIBRARY_PATH=wheel/eddyline ./a.out
 
-# These two build as on a machine without nvcc. Not optimising, and ccache, save minutes.
-export CMAKE_ARGS="-DCMAKE_CUDA_COMPILER=NOTFOUND -DCMAKE_CXX_FLAGS_RELEASE=-O0"
+# These two build as on a machine without nvcc. They find most objects in ccache.
+export CMAKE_ARGS=-DCMAKE_CUDA_COMPILER=NOTFOUND
 export CCACHE_BASEDIR=$work/tmp TMPDIR=$work/tmp
 mkdir "$TMPDIR"
 install wheel sdist -v -Cbuild-dir=build "$root"/build-release/eddyline-*.tar.gz 2>&1 | tee sdist.log | tail -n 1

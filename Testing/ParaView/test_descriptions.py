@@ -58,7 +58,7 @@ def properties_of(name):
 
 def as_list(value):
     value = value.GetData() if hasattr(value, "GetData") else value
-    return [] if value in (None, "") else list(value) if isinstance(value, list | tuple) else [value]
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
 
 
 def picks_an_array(field):
@@ -113,7 +113,7 @@ def test_the_manual_has_the_properties_and_defaults_of_the_xml(name):
             continue
         default, row = manual[key]
         values = [float(value) if str(value).isdigit() else value for value in as_list(field)]
-        assert values == default, key
+        assert values == default or (values, default) == ([""], []), key
         if field.SMProperty.FindDomain("vtkSMEnumerationDomain"):
             for entry in field.Available:
                 assert entry in quoted(row) + re.findall(r"\b\d\b", row), key

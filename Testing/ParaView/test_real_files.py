@@ -341,8 +341,15 @@ def test_the_wing_tip_vortex_has_the_circulation_around_its_core(shared_data, tm
     said = piv_vortex(table, tmp_path / "clean.npz")
     x, y, u, v = np.loadtxt(table, usecols=range(4), unpack=True)
     way = x + 1j * y - complex(*said["Centre"])
-    ring = abs(abs(way) - np.sqrt(said["Core area"][0] / np.pi)) < 16
-    around = (way.conj() * (u + 1j * v))[ring]  # The radius times the outward speed and the swirl.
-    assert said["Core circulation"] == pytest.approx([2 * np.pi * np.median(around.imag)], rel=0.1)
-    assert np.median(abs(around.real)) < 0.2 * np.median(abs(around.imag))
+    clean = np.load(tmp_path / "clean.npz")["u"].reshape(-1, 2) @ [1, 1j]
+
+    def around(velocity, radius):
+        """The circulation, and the flux outward as its imaginary part."""
+        return 2 * np.pi * np.mean((-1j * way.conj() * velocity)[abs(abs(way) - radius) < 8])
+
+    rim = around(clean, np.sqrt(said["Core area"][0] / np.pi))
+    assert said["Core circulation"] == pytest.approx([rim.real], rel=0.1)
+    assert abs(rim.imag) < 0.2 * abs(rim.real)
+    # The core has few particles, and so its vectors are noisy. Outside, cleaning changes little.
+    assert around(clean, 190).real == pytest.approx(around(u + 1j * v, 190).real, rel=0.02)
     assert 0 < said["Outliers"][0] < 0.1 * len(x)

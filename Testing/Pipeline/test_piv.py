@@ -52,7 +52,7 @@ def test_a_rotation_and_a_stream(device, scale):
 
 
 @pytest.mark.parametrize("kind", ["flipped", "stretched", "curved", "xz", "sphere"])
-@pytest.mark.parametrize("radius", [2, 17])
+@pytest.mark.parametrize("radius", [3, 8, 17])
 def test_gammas_agree_with_numpy(device, kind, radius):
     u = RANDOM.normal(size=(21, 19, 1, 3))
     u[RANDOM.random((21, 19, 1)) < 0.2] = np.nan

@@ -3,6 +3,7 @@ add_executable(unit-tests EngineTest.cxx GhostIndexTest.cxx IndexTest.cxx Interf
   MachineTest.cxx PlanTest.cxx RanksTest.cxx)
 target_link_libraries(unit-tests PRIVATE Eddyline::Engine GTest::gmock GTest::gtest_main rapidcheck)
 target_compile_options(unit-tests PRIVATE -O0) # They compile in a third of the time.
+eddyline_unite(unit-tests "")
 
 add_executable(vorticity-in-c ../../Examples/C/vorticity.c)
 target_include_directories(vorticity-in-c PRIVATE ../../Engine/Interface)

@@ -108,7 +108,7 @@ TEST_F(Interface, ASeriesIsFetchedStepByStepAndMayFail) {
   EXPECT_THAT(firstTuple(), testing::Each(testing::DoubleEq(5.0 / 3)));
   steps.failing = 2;
   EXPECT_EQ(run(), EDDYLINE_ERROR);
-  EXPECT_THAT(eddyline_error(), HasSubstr("step"));
+  EXPECT_THAT(eddyline_error(), HasSubstr("Step 2"));
 }
 
 TEST_F(Interface, ANewerVersionIsRefusedAndEachThreadHasItsOwnError) {

@@ -8,6 +8,9 @@ namespace {
 
 using namespace device;
 
+/// A thread has so many times the lanes of one load, which share the cost of decoding.
+constexpr int parts = 2;
+
 /// As a parameter of the kernel.
 struct Fields {
   FieldRef at[PointwiseStencil::maxFields];
@@ -24,6 +27,7 @@ __device__ __forceinline__ void loadSlopes(const PointwiseStencil& stencil, cons
   const int radius = Form::isGeneral ? stencil.derivatives.rule.radius() : Form::radius;
   std::uint32_t edges = validity.edgesOfRow(slot.offset - x, radius) >> x & ((1U << lanes) - 1);
 
+#pragma unroll(Form::isGeneral ? 1 : 3)
   for (int k = 0; k < stencil.slopeCount; ++k) {
     const auto alongGrid = central<Form>(block, slot.offset, stencil.slopes[k], 1);
     Register gradient[3];
@@ -45,14 +49,13 @@ __device__ __forceinline__ void loadSlopes(const PointwiseStencil& stencil, cons
     }
 }
 
-/// A thread has `Parts` times the lanes of one load. More of them share the cost of decoding.
-template <class Shape, class Real, class Form, int Parts>
-__global__ void
-__launch_bounds__(threadsOf<Shape, Real> / Parts,
-                  smaller((Form::isGeneral ? 768 : 1280) * Parts / threadsOf<Shape, Real>, 16))
+/// With slopes, their registers leave room for ten thread blocks or fewer.
+template <class Shape, class Real, class Form, bool WithSlopes>
+__global__ void __launch_bounds__(threadsOf<Shape, Real> / parts,
+                                  (WithSlopes ? 640 : 1024) * parts / threadsOf<Shape, Real>)
     pointwiseKernel(const __grid_constant__ PointwiseStencil stencil,
                     const __grid_constant__ StageArgs args, const __grid_constant__ Fields fields) {
-  constexpr int lanes = lanesOf<Real>, threads = threadsOf<Shape, Real> / Parts;
+  constexpr int lanes = lanesOf<Real>, threads = threadsOf<Shape, Real> / parts;
   using Register = Lanes<Real, lanes>;
   extern __shared__ uint4 memory[];
   Register* const registers = reinterpret_cast<Register*>(memory) + threadIdx.x;
@@ -62,39 +65,39 @@ __launch_bounds__(threadsOf<Shape, Real> / Parts,
   };
   const auto eachPart = [](auto work) {
 #pragma unroll
-    for (int part = 0; part < Parts; ++part)
+    for (int part = 0; part < parts; ++part)
       work(part);
   };
   const auto eachLane = [](auto work) {
 #pragma unroll
-    for (int i = 0; i < Parts * lanes; ++i)
+    for (int i = 0; i < parts * lanes; ++i)
       work(i / lanes, i % lanes);
   };
   prefetchAhead<Shape, Real, Form>(args);
-  std::uint32_t valid[Parts];
+  std::uint32_t valid[parts];
   eachPart([&](int part) { valid[part] = MaskView<Shape>{args.valid}.bits(slotOf(part), lanes); });
-  if constexpr (Parts == 1)
-    if (stencil.slopeCount > 0)
-      loadSlopes<Shape, Real, Form>(stencil, args, slotOf(0), registers);
+#pragma unroll 1
+  for (int part = 0; part < parts && WithSlopes; ++part)
+    loadSlopes<Shape, Real, Form>(stencil, args, slotOf(part), registers + part * threads);
 
   // Unless a register replaces it, an operand is the result before.
-  const auto read = [&](int source, Register(&into)[Parts]) {
+  const auto read = [&](int source, Register(&into)[parts]) {
     if (source < Instruction::previous)
-      eachPart([&](int part) { into[part] = registers[(source * Parts + part) * threads]; });
+      eachPart([&](int part) { into[part] = registers[(source * parts + part) * threads]; });
   };
-  Register result[Parts] = {};
+  Register result[parts] = {};
   const auto* const code = args.table<uint4>(stencil.code);
   for (int i = 0; i < stencil.length; ++i) {
     const auto next = bitCast<Instruction>(__ldg(code + i));
     if (next.op > Op::store) {
-      Register b[Parts];
+      Register b[parts];
       eachLane([&](int part, int lane) {
         b[part][lane] =
             next.in[1] == Instruction::previous ? result[part][lane] : next.constant<Real>();
       });
       read(next.in[1], b);
       withFunction<Real>(next.op, [&](auto function) {
-        Register c[Parts]; // Only one function keeps these.
+        Register c[parts]; // Only one function keeps these.
         eachPart([&](int part) { c[part] = result[part]; });
         read(next.in[2], c);
         read(next.in[0], result);
@@ -118,7 +121,7 @@ __launch_bounds__(threadsOf<Shape, Real> / Parts,
       });
     }
     if (next.out != Instruction::none)
-      eachPart([&](int part) { registers[(next.out * Parts + part) * threads] = result[part]; });
+      eachPart([&](int part) { registers[(next.out * parts + part) * threads] = result[part]; });
   }
 }
 
@@ -131,14 +134,13 @@ void sweep(const DeviceContext& context, const PointwiseStencil& stencil, const 
   withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     using Real = decltype(real);
-    auto kernel = pointwiseKernel<Shape, Real, General, 1>;
+    auto kernel = pointwiseKernel<Shape, Real, General, true>;
     const DerivativeStencil& grid = stencil.derivatives;
     if constexpr (std::is_same_v<Real, float>)
       if (grid.upright && !grid.stretched && grid.rule.radius() == 1)
-        kernel = pointwiseKernel<Shape, Real, Form<1>, 1>;
-    const int parts = stencil.slopeCount == 0 ? 2 : 1;
-    if (parts == 2)
-      kernel = pointwiseKernel<Shape, Real, Form<1>, 2>;
+        kernel = pointwiseKernel<Shape, Real, Form<1>, true>;
+    if (stencil.slopeCount == 0)
+      kernel = pointwiseKernel<Shape, Real, Form<1>, false>;
     kernel<<<args.blocks, threadsOf<Shape, Real> / parts,
              stencil.registers * Shape::size * sizeof(Real), context.stream()>>>(stencil, args,
                                                                                  fields);

@@ -1,28 +1,70 @@
 #pragma once
 
+#include "Grid/Team.h"
 #include "Operators/Derivatives/Gamma.h"
 
 namespace eddyline {
 
-/// An item is a sample.
+/// An item is two rows of a block. Up to some radius, its windows are first gathered in a tile.
 template <class Real>
 struct GammaSweep {
   using Shape = PlaneBlock;
   using Pair = Values<Real, 2>;
+  static constexpr int rows = 2, samples = rows * Shape::edge(0), tiledRadius = 8;
+  struct alignas(sizeof(Pair)) Tile {
+    Pair at[rows + 2 * tiledRadius][Shape::edge(0) + 2 * tiledRadius];
+  };
 
   GammaStencil stencil;
   StageArgs args;
 
-  EDDYLINE_HD void operator()(std::int64_t item) const {
-    const Slot centre{args.firstBlock + static_cast<int>(item / Shape::size),
-                      static_cast<int>(item % Shape::size)};
-    const bool isValid = MaskView<Shape>{args.valid}[centre];
-    for (int output = 0; output < 2; ++output)
-      if (args.outputs[output].data != nullptr) {
-        const double gamma = isValid ? gammaAt(centre, output == GammaStencil::gamma2) : args.fill;
-        args.outputs[output].write<Shape, double>(
-            centre.block, 0, [&](auto* plane) { plane[centre.offset] = gamma; });
-      }
+  EDDYLINE_HD void operator()(std::int64_t item, Tile& tile) const {
+    const Slot first{args.firstBlock + static_cast<int>(item * samples / Shape::size),
+                     static_cast<int>(item * samples % Shape::size)};
+    const MappedLattice& lattice = args.mapping.latticeOf(args.topology.keys[first.block]);
+    const GammaStencil::Plane& plane =
+        args.table<GammaStencil::Plane>(stencil.planes)[&lattice - args.mapping.lattices];
+
+    // A quarter of it, so that no difference overflows; or NaN.
+    const Tensor<Real> parts =
+        converted<Real>(Tensor<double>{{plane.inField[0] * 0.25, plane.inField[1] * 0.25, {}}});
+    const auto velocityAt = [&](int x, int y) {
+      const Slot slot = moved<Shape>(args.topology, first, {{x, y, 0}});
+      if (!MaskView<Shape>{args.valid}[slot])
+        return Pair{{NAN, NAN}};
+      const Real* const values = &args.input.as<Shape, Real>()(slot);
+      const Vector<Real> u{{values[0], values[Shape::size],
+                            args.input.components > 2 ? values[2 * Shape::size] : 0}};
+      return Pair{{dot(parts[0], u), dot(parts[1], u)}};
+    };
+    const int radius = stencil.radius, width = Shape::edge(0) + 2 * radius;
+    const bool isTiled = radius <= tiledRadius;
+    Team::forEachInTurn(isTiled ? width * (rows + 2 * radius) : 0, [&](int i) {
+      tile.at[i / width][i % width] = velocityAt(i % width - radius, i / width - radius);
+    });
+    Team::wait();
+
+    Team::forEachInTurn(samples, [&](int i) {
+      const Slot centre{first.block, first.offset + i};
+      const int x = i % Shape::edge(0), y = i / Shape::edge(0);
+      const auto inTile = [&](int a, int b) { return tile.at[y + b + radius][x + a + radius]; };
+      const auto inBlocks = [&](int a, int b) { return velocityAt(x + a, y + b); };
+      for (int output = 0; output < 2; ++output)
+        if (args.outputs[output].data != nullptr) {
+          const bool aboutMean = output == GammaStencil::gamma2;
+          const double gamma = !MaskView<Shape>{args.valid}[centre] ? args.fill
+                               : radius == 3 && isEven(lattice)
+                                   ? gammaAt<3>(centre, lattice, plane, aboutMean, inTile)
+                               : isTiled ? gammaAt<0>(centre, lattice, plane, aboutMean, inTile)
+                                         : gammaAt<0>(centre, lattice, plane, aboutMean, inBlocks);
+          args.outputs[output].write<Shape, double>(
+              centre.block, 0, [&](auto* values) { values[centre.offset] = gamma; });
+        }
+    });
+  }
+
+  EDDYLINE_HD bool isEven(const MappedLattice& lattice) const {
+    return args.positions.data == nullptr && !lattice.stretched;
   }
 
   EDDYLINE_HD static Pair nearOne(Pair v) {
@@ -30,36 +72,46 @@ struct GammaSweep {
     return {{v[0] * inverse, v[1] * inverse}};
   }
 
-  EDDYLINE_HD Real gammaAt(Slot centre, bool aboutMean) const {
+  /// `near(x, y)` is the velocity so far from the centre. A `Radius` above 0 is the stencil's, on
+  /// an even grid.
+  template <int Radius, class F>
+  EDDYLINE_HD Real gammaAt(Slot centre, const MappedLattice& lattice,
+                           const GammaStencil::Plane& plane, bool aboutMean, F near) const {
+    const int radius = Radius > 0 ? Radius : stencil.radius;
     const MappingView& mapping = args.mapping;
-    const Index3 key = args.topology.keys[centre.block], at = Shape::sampleAt(key, centre.offset);
-    const MappedLattice& lattice = mapping.latticeOf(key);
-    const GammaStencil::Plane& plane =
-        args.table<GammaStencil::Plane>(stencil.planes)[&lattice - mapping.lattices];
-    const Index3 radius{{stencil.radius, stencil.radius, 0}};
-
-    // A quarter of the velocity, so that no difference overflows.
-    const Tensor<Real> parts =
-        converted<Real>(Tensor<double>{{plane.inField[0] * 0.25, plane.inField[1] * 0.25, {}}});
-    const auto velocityAt = [&](Slot slot) {
-      const Real* const first = &args.input.as<Shape, Real>()(slot);
-      const Vector<Real> u{
-          {first[0], first[Shape::size], args.input.components > 2 ? first[2 * Shape::size] : 0}};
-      return Pair{{dot(parts[0], u), dot(parts[1], u)}};
+    const Index3 at = Shape::sampleAt(args.topology.keys[centre.block], centre.offset);
+    const auto forEachValid = [&](auto visit) {
+      for (int y = -radius; y <= radius; ++y)
+        for (int x = -radius; x <= radius; ++x)
+          if (const Pair u = near(x, y); !std::isnan(u[0]))
+            visit(Index3{{x, y, 0}}, u);
     };
+
     // The mean is taken of the differences from the centre, so a uniform flow leaves exactly 0.
-    const Pair own = aboutMean ? velocityAt(centre) : Pair{};
+    const Pair own = aboutMean ? near(0, 0) : Pair{};
     Pair mean{};
     if (aboutMean) {
       Real count = 0;
-      forEachValidNear<Shape>(args, centre, radius, [&](Index3, Slot slot) {
-        const Pair u = velocityAt(slot);
+      forEachValid([&](Index3, Pair u) {
         mean = {{multiplyAdd(u[0] - own[0], Real{0x1p-13}, mean[0]),
                  multiplyAdd(u[1] - own[1], Real{0x1p-13}, mean[1])}};
         count += Real{0x1p-13};
       });
       mean = {{mean[0] / count, mean[1] / count}};
     }
+    const auto meanSine = [&](auto wayTo) {
+      Real sum = 0, others = -1;
+      forEachValid([&](Index3 by, Pair whole) {
+        const Pair way = wayTo(by);
+        const Pair u = nearOne({{whole[0] - own[0] - mean[0], whole[1] - own[1] - mean[1]}});
+        const Real squares =
+            multiplyAdd(way[0], way[0], way[1] * way[1]) * multiplyAdd(u[0], u[0], u[1] * u[1]);
+        const Real sine = (way[0] * u[1] - way[1] * u[0]) * inverseRoot(squares);
+        sum += squares > 0 ? sine : 0;
+        others += 1;
+      });
+      return others > 0 ? smaller(larger(sum / others, Real{-1}), Real{1}) : 0;
+    };
 
     Vector<double> steps[2] = {lattice.steps[0], lattice.steps[1]};
     for (int axis = 0; axis < 2 && mapping.system == Coordinates::longitudeLatitude; ++axis) {
@@ -74,32 +126,25 @@ struct GammaSweep {
     const double unit =
         Scale<double>(largestMagnitude(steps[0], largestMagnitude(steps[1]))).inverse;
     const Pair along[2] = {inPlane(steps[0], unit), inPlane(steps[1], unit)};
-    const auto wayTo = [&](Index3 by, Slot slot) {
-      if (args.positions.data != nullptr)
-        return nearOne(inPlane(positionAt<Shape>(args, slot) - positionAt<Shape>(args, centre), 1));
-      const auto apart = [&](int axis) {
-        return lattice.stretched
-                   ? static_cast<Real>(mapping.coordinate(lattice, axis, at[axis] + by[axis]) -
-                                       mapping.coordinate(lattice, axis, at[axis]))
-                   : static_cast<Real>(by[axis]);
-      };
-      const Real a = apart(0), b = apart(1);
-      const Pair way{{multiplyAdd(a, along[0][0], b * along[1][0]),
-                      multiplyAdd(a, along[0][1], b * along[1][1])}};
-      return lattice.stretched ? nearOne(way) : way;
+    const auto wayOf = [&](Real a, Real b) {
+      return Pair{{multiplyAdd(a, along[0][0], b * along[1][0]),
+                   multiplyAdd(a, along[0][1], b * along[1][1])}};
     };
-
-    Real sum = 0, others = -1;
-    forEachValidNear<Shape>(args, centre, radius, [&](Index3 by, Slot slot) {
-      const Pair whole = velocityAt(slot), way = wayTo(by, slot);
-      const Pair u = nearOne({{whole[0] - own[0] - mean[0], whole[1] - own[1] - mean[1]}});
-      const Real squares =
-          multiplyAdd(way[0], way[0], way[1] * way[1]) * multiplyAdd(u[0], u[0], u[1] * u[1]);
-      if (squares > 0)
-        sum += (way[0] * u[1] - way[1] * u[0]) * inverseRoot(squares);
-      others += 1;
+    if (Radius > 0 || isEven(lattice))
+      return meanSine(
+          [&](Index3 by) { return wayOf(static_cast<Real>(by[0]), static_cast<Real>(by[1])); });
+    return meanSine([&](Index3 by) {
+      const auto apart = [&](int axis) {
+        return static_cast<Real>(mapping.coordinate(lattice, axis, at[axis] + by[axis]) -
+                                 mapping.coordinate(lattice, axis, at[axis]));
+      };
+      return nearOne(
+          args.positions.data == nullptr
+              ? wayOf(apart(0), apart(1))
+              : inPlane(positionAt<Shape>(args, moved<Shape>(args.topology, centre, by)) -
+                            positionAt<Shape>(args, centre),
+                        1));
     });
-    return others > 0 ? smaller(larger(sum / others, Real{-1}), Real{1}) : 0;
   }
 
   EDDYLINE_HD static Real inverseRoot(Real value) {
@@ -113,9 +158,13 @@ struct GammaSweep {
 
 template <class Context>
 void sweep(const Context& context, const GammaStencil& stencil, const StageArgs& args) {
-  const std::int64_t samples = std::int64_t{args.blocks} * PlaneBlock::size;
-  args.input.isDouble() ? context.forEach(samples, GammaSweep<double>{stencil, args})
-                        : context.forEach(samples, GammaSweep<float>{stencil, args});
+  const auto run = [&](auto work) {
+    using Work = decltype(work);
+    context.template forEachTeam<typename Work::Tile>(
+        std::int64_t{args.blocks} * (PlaneBlock::size / Work::samples), work);
+  };
+  args.input.isDouble() ? run(GammaSweep<double>{stencil, args})
+                        : run(GammaSweep<float>{stencil, args});
 }
 
 } // namespace eddyline

@@ -110,20 +110,6 @@ __global__ void __launch_bounds__(threadsOf<Shape, Real>, 512 / threadsOf<Shape,
       });
 }
 
-template <class Shape, class Real>
-__global__ void __launch_bounds__(threadsOf<Shape, Real>)
-    metricKernel(const __grid_constant__ GradientStencil stencil,
-                 const __grid_constant__ StageArgs args) {
-  differentiateEach<Shape, Real>(
-      stencil, args, [](const auto& block, int offset, const StarValidity<Shape>& validity) {
-        writeGradients<1, GeneralWithMetric>(
-            block, offset, block.valid().bits({block.star.centre, offset}, 1),
-            [&](int c, int degree) {
-              return block.atEdge(validity, offset, Values<int, 1>{{c}}, degree);
-            });
-      });
-}
-
 } // namespace
 
 void sweep(const DeviceContext& context, const GradientStencil& stencil, const StageArgs& args) {
@@ -138,7 +124,7 @@ void sweep(const DeviceContext& context, const GradientStencil& stencil, const S
         kernel = stencil.stretched ? gradientKernel<Shape, Real, Form<1, true>>
                                    : gradientKernel<Shape, Real, Form<1>>;
     if (args.mapping.hasMetric())
-      kernel = metricKernel<Shape, Real>;
+      kernel = gradientKernel<Shape, Real, GeneralWithMetric>;
     if (args.positions.data != nullptr)
       kernel = curvedKernel<Shape, Real>;
     kernel<<<args.blocks, threadsOf<Shape, Real>, 0, context.stream()>>>(stencil, args);

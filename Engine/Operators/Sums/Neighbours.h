@@ -36,24 +36,6 @@ EDDYLINE_HD Vector<double> placeOf(const PassView& pass, const MappedLattice& la
                                      Shape::sampleAt(pass.topology.keys[slot.block], slot.offset));
 }
 
-/// Calls `visit(way, slot)` for each valid sample within `radius` of one, axis 0 fastest.
-template <class Shape, class F>
-EDDYLINE_HD void forEachValidNear(const PassView& pass, Slot centre, Index3 radius, F visit) {
-  constexpr int width = Shape::edge(0);
-  const int x = Shape::local(centre.offset, 0);
-  for (int z = -radius[2]; z <= radius[2]; ++z)
-    for (int y = -radius[1]; y <= radius[1]; ++y)
-      for (int from = -radius[0]; from <= radius[0];) {
-        const int count = smaller(width - ((x + from) & (width - 1)), radius[0] + 1 - from);
-        const Slot first = moved<Shape>(pass.topology, centre, {{from, y, z}});
-        for (std::uint32_t bits = MaskView<Shape>{pass.valid}.bits(first, count); bits != 0;
-             bits &= bits - 1)
-          visit(Index3{{from + lowestBit(bits), y, z}},
-                Slot{first.block, first.offset + lowestBit(bits)});
-        from += count;
-      }
-}
-
 /// Of a sample of a curved grid. Towards an invalid neighbour, whose position may be garbage, a
 /// point reaches as far as on its other side, or with `halfEnds` not at all.
 template <class Shape>

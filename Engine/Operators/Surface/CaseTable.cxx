@@ -9,7 +9,7 @@ namespace eddyline {
 namespace {
 
 /// Its corners, going around it.
-using Face = std::array<int, 4>;
+using FaceCorners = std::array<int, 4>;
 
 int edgeBetween(int a, int b) {
   return (a & b) + 8 * ((a ^ b) >> 1);
@@ -17,7 +17,7 @@ int edgeBetween(int a, int b) {
 
 /// Adds a line around each stretch of corners that are above: from the edge at which a walk around
 /// the face leaves the stretch, to that at which it entered.
-void cutFace(const Face& face, int above, std::map<int, int>& lines) {
+void cutFace(const FaceCorners& face, int above, std::map<int, int>& lines) {
   const auto isAbove = [&](int i) { return (above >> face[i % 4] & 1) != 0; };
   for (int before = 0; before < 4; ++before) {
     if (isAbove(before) || !isAbove(before + 1))
@@ -31,7 +31,7 @@ void cutFace(const Face& face, int above, std::map<int, int>& lines) {
 }
 
 /// Clockwise, as seen from outside the cube.
-Face faceOf(int axis, int side) {
+FaceCorners faceOf(int axis, int side) {
   const int first = side << axis;
   const int u = 1 << (axis + 1 + side) % 3;
   const int v = 1 << (axis + 2 - side) % 3;

@@ -149,7 +149,7 @@ void regions() {
   connectivity->SetInputConnection(inside->GetOutputPort());
   connectivity->SetExtractionModeToAllRegions();
   connectivity->ColorRegionsOn();
-  record("vtk_table_ms", timeUpdate(gradient, connectivity));
+  record("vtk_table_ms", milliseconds([&] { connectivity->Update(); }));
   record("vtk_table_rows", connectivity->GetNumberOfExtractedRegions());
 }
 

@@ -1,0 +1,17 @@
+# Compiles a target's C++ files together, folder by folder: parsing the same headers for each takes
+# longer than the code itself, also in clang-tidy. Files whose names match `apart` stay on their own.
+function(eddyline_unite target apart)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cxx$")
+  list(FILTER sources EXCLUDE REGEX "(^|/)(${apart})\\.cxx$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    cmake_path(IS_PREFIX PROJECT_BINARY_DIR "${source}" generated)
+    if(NOT generated)
+      set_property(SOURCE "${source}" PROPERTY UNITY_GROUP ${name})
+    endif()
+  endforeach()
+endfunction()
