@@ -93,7 +93,7 @@ class GridInput:
         roles = {result.role for result in output.results}
         if lib.TRIANGLES in roles:
             return _surface_of(output, like, is_plane=1 in self._size.values()), output
-        results: Results = Table() if lib.COLUMN in roles else {}
+        results = (Table if lib.COLUMN in roles else Results)()
         size = self._size
         if output.results and output.results[0].grid < 0 and lib.COLUMN not in roles:
             size = dict(zip("xyz", (last + 1 for last in output.grid.extent[1::2])))
