@@ -17,12 +17,21 @@
 #include <vtkInformationRequestKey.h>
 #include <vtkInformationVector.h>
 #include <vtkMultiProcessController.h>
+#include <vtkNew.h>
+#include <vtkRectilinearGrid.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
 namespace {
 
 vtkInformation* AskedOutput(vtkInformation* pass, vtkInformationVector* outputs) {
   return outputs->GetInformationObject(std::max(pass->Get(vtkExecutive::FROM_OUTPUT_PORT()), 0));
+}
+
+/// Initialize() leaves a rectilinear grid without coordinates, on which ParaView's Fetch crashes.
+void MakeEmpty(vtkDataObject* output) {
+  output->Initialize();
+  if (vtkRectilinearGrid::SafeDownCast(output))
+    output->ShallowCopy(vtkNew<vtkRectilinearGrid>());
 }
 
 } // namespace
@@ -152,7 +161,9 @@ void vtkEddylineFilter::Execute(eddyline::Communicator& ranks, vtkInformationVec
     if (this->Shape && !(this->Shape->place.points == outcome.grid->place.points))
       this->Modified(); // It was announced for another time, so the next update does that again.
     output = eddyline::MakeGrid(outcome.grid->kind, outputs->GetInformationObject(0));
-    if (!outcome.products.empty())
+    if (outcome.products.empty())
+      MakeEmpty(output);
+    else
       eddyline::SetPlace(outcome.grid->place, output);
     // Without this, the ranks that have none of it would run again alone.
     output->GetInformation()->Set(vtkDataObject::ALL_PIECES_EXTENT(),
@@ -268,7 +279,7 @@ int vtkEddylineFilter::RequestData(vtkInformation* pass, vtkInformationVector**,
   } catch (const std::exception& error) {
     this->Report = "{}";
     for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port)
-      vtkDataObject::GetData(outputs, port)->Initialize();
+      MakeEmpty(vtkDataObject::GetData(outputs, port));
     if (error.what() == eddyline::abortedMessage)
       this->SetAbortOutput(true); // On all ranks, or only some would run again.
     else if (ranks.rank() == 0)

@@ -1,5 +1,6 @@
 #include "Reader/Stream.h"
 
+#include "Comm/Bytes.h"
 #include "Grid/Threads.h"
 
 #include <boost/beast/core/detail/base64.hpp>
@@ -13,8 +14,6 @@
 
 namespace eddyline {
 namespace {
-
-using Bytes = std::vector<std::byte>;
 
 /// It reaches to the end of the file.
 Stream base64Stream(const std::shared_ptr<const File>& file, std::int64_t start) {

@@ -1,4 +1,4 @@
-"""Plots the mean velocity and the Reynolds stresses of a channel with walls across y:
+"""Plots the mean and the Reynolds stresses of `velocity`, in a channel with walls across y:
 
 pvpython channel_profiles.py PICTURE FILE...
 """
@@ -9,10 +9,16 @@ from matplotlib import pyplot
 from paraview import servermanager, simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
-flow = simple.OpenDataFile(sys.argv[2:])
+files = sys.argv[2:]
+is_brick = files[0].endswith((".vti", ".vtr", ".npy"))
+flow = simple.EddylineReader(FileNames=files) if is_brick else simple.OpenDataFile(files)
 average = simple.EddylineAverage(
     Input=flow, Arrays=["velocity"], Axes=[1, 0, 1], OverTime=1, Periodic=[1, 0, 1]
 )
+average.UpdatePipeline()
+if average.GetDataInformation().GetNumberOfPoints() == 0:
+    sys.exit(1)  # The filter has said why.
+
 # Fetch loses the coordinates of a rectilinear grid in ParaView 5.11, so they go as an array.
 profile = servermanager.Fetch(simple.AppendLocationAttributes(Input=average)).GetPointData()
 points, mean, stresses = (

@@ -1,4 +1,7 @@
-"""Vorticity of a PIV plane with drop-outs, which are NaN: pvpython piv_cleanup.py IN OUT.vti"""
+"""Vorticity of a PIV plane's `velocity`, whose drop-outs are NaN:
+
+pvpython piv_cleanup.py IN OUT.vti
+"""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""Gradients, vortex criteria, smoothing and gap filling on grids, on the GPU or the CPU.
+"""Gradients, vortex criteria, formulas, statistics and FTLE on grids, on the GPU or the CPU.
 
     grid = eddyline.Grid({"u": u}, axes="zyxc", spacing=(dx, dy, dz))
     q = eddyline.vortex(grid, velocity="u", quantities=["Q Criterion"])["Q Criterion"]

@@ -31,6 +31,7 @@ _SWITCHED = {
     "fill_value": (0, "use_fill_value", (True,)),
     "sphere_radius": (EARTH_RADIUS, "coordinates", ("Longitude Latitude", 1)),
     "isovalue": (0, "isovalue_mode", ("Value", 1)),
+    "volume_fraction": (0.05, "isovalue_mode", ("Volume Fraction", 0)),
     "standard_deviations": (1, "isovalue_mode", ("Standard Deviations", 2)),
     "sigma": (1, "kernel", ("Gaussian", 0)),
     "radius": (1, "kernel", ("Box", "Median", "Custom", 1, 2, 3)),

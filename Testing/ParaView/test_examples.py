@@ -78,7 +78,8 @@ def test_piv_clean_up(tmp_path):
     )
 
 
-def test_a_users_piv_table_to_its_vortex(tmp_path):
+@pytest.mark.parametrize(("separator", "point"), [(",", "."), (";", ",")])
+def test_a_users_piv_table_to_its_vortex(tmp_path, separator, point):
     random = np.random.default_rng(0)
     x, y, _ = positions(np.arange(70) * 1e-3, np.arange(60) * 1e-3, [0])
     way, core, circulation = (x - 0.0312 + 1j * (y - 0.0275)).ravel(), 0.009, -0.02
@@ -87,7 +88,9 @@ def test_a_users_piv_table_to_its_vortex(tmp_path):
     rows[random.choice(len(rows), 80, replace=False), 2] += 0.5
     table = tmp_path / "Messung ü.csv"
     np.savetxt(table, random.permutation(rows)[50:], "%.6g", ",", header="x,y,u,v,q", comments="")
+    table.write_text(table.read_text().replace(",", separator).replace(".", point))
     said = piv_vortex(table, tmp_path / "clean.npz")
+    assert said["Missing or unreadable"] == [50, 4200]
     # A Lamb-Oseen vortex swirls fastest at 1.121 of its radius, with 71.5% of its circulation.
     assert said["Centre"] == pytest.approx([0.0312, 0.0275], abs=2e-4)
     assert said["Core area"] == pytest.approx([np.pi * (1.121 * core) ** 2], rel=0.06)

@@ -231,6 +231,12 @@ def test_own_grids_behind_filters_that_need_a_time(tmp_path):
     assert mean.PointData["Displacement Mean"].GetRange(0) == pytest.approx((-1.5, -1.5))
 
 
+def test_a_failed_average_can_be_fetched():
+    average = simple.EddylineAverage(Input=simple.Wavelet(), Arrays=["none"], Axes=[1, 0, 1])
+    average.UpdatePipeline()
+    assert servermanager.Fetch(average).GetNumberOfPoints() == 0
+
+
 def test_the_reader_gives_each_rank_its_piece_of_each_step(device, tmp_path):
     flows = np.random.default_rng(0).normal(size=(2, 20, 12, 10))
     paths = [

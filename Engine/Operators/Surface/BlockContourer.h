@@ -5,21 +5,6 @@
 
 namespace eddyline {
 
-/// One word of the mask of the samples that are above the isovalue.
-template <class Shape>
-EDDYLINE_HD std::uint32_t bitsAbove(const FieldRef& criterion, std::int64_t word, double isovalue,
-                                    bool orEqual) {
-  std::uint32_t bits = 0;
-  const Slot first{static_cast<int>(word / Shape::maskWords),
-                   static_cast<int>(word % Shape::maskWords) * 32};
-  withValuesAt<Shape, 32>(criterion, first, [&](const auto& values) {
-    EDDYLINE_UNROLL
-    for (int bit = 0; bit < 32; ++bit)
-      bits |= values[bit] > isovalue || (orEqual && values[bit] == isovalue) ? 1U << bit : 0;
-  });
-  return bits;
-}
-
 template <class Context, class Shape>
 class BlockContourer : public Contourer {
 public:

@@ -29,6 +29,23 @@ EDDYLINE_HD void withValuesAt(const FieldRef& field, Slot first, F visit) {
   field.isDouble() ? load(double{}) : load(float{});
 }
 
+/// One word of the mask of the samples that, times `sign`, are above the bound.
+template <class Shape>
+EDDYLINE_HD std::uint32_t bitsAbove(const FieldRef& criterion, std::int64_t word, double bound,
+                                    bool orEqual, double sign = 1) {
+  std::uint32_t bits = 0;
+  const Slot first{static_cast<int>(word / Shape::maskWords),
+                   static_cast<int>(word % Shape::maskWords) * 32};
+  withValuesAt<Shape, 32>(criterion, first, [&](const auto& values) {
+    EDDYLINE_UNROLL
+    for (int bit = 0; bit < 32; ++bit) {
+      const double value = sign * values[bit];
+      bits |= value > bound || (orEqual && value == bound) ? 1U << bit : 0;
+    }
+  });
+  return bits;
+}
+
 /// A bit for each sample of a row.
 struct RowCrossings {
   std::uint16_t cubes;

@@ -8,18 +8,6 @@
 
 namespace eddyline::table {
 
-/// Of the 32 samples from `first` on.
-template <class Shape>
-EDDYLINE_HD std::uint32_t bitsAbove(const FieldRef& field, Slot first, double sign, double bound) {
-  std::uint32_t bits = 0;
-  withValuesAt<Shape, 32>(field, first, [&](const auto& values) {
-    EDDYLINE_UNROLL
-    for (int i = 0; i < 32; ++i)
-      bits |= sign * values[i] > bound ? 1U << i : 0;
-  });
-  return bits;
-}
-
 /// An item is a word of the mask. It unites its runs with those before them along each axis.
 template <class Shape>
 struct UniteRuns {
@@ -148,12 +136,9 @@ void findVorticesOf(const Context& context, const PassFields& fields, const Sear
   const MaskView<Shape> inside{mask.data()};
   const auto words = static_cast<std::int64_t>(mask.size());
   const Ranges runs = makeRanges(context, words, [=] EDDYLINE_LAMBDA(std::int64_t word) {
-    std::uint32_t above = 0;
-    const Slot first{static_cast<int>(word / Shape::maskWords),
-                     static_cast<int>(word % Shape::maskWords) * 32};
     if (inside.words[word] != 0)
-      above = bitsAbove<Shape>(criterion, first, sign, bound);
-    return countBits(runStarts(inside.words[word] &= above, planar));
+      inside.words[word] &= bitsAbove<Shape>(criterion, word, bound, false, sign);
+    return countBits(runStarts(inside.words[word], planar));
   });
   if (runs.total + vortices.size() >= std::numeric_limits<int>::max())
     fail("The vortices have more than 2^31 parts on one rank. Smooth the velocity, or use more "

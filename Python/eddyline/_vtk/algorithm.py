@@ -108,7 +108,7 @@ class Algorithm(Source):
         except _call.Error as error:
             for port in ports:
                 if (target := vtkDataObject.GetData(outputs, port)) is not None:
-                    target.Initialize()
+                    results.make_empty(target)
             if isinstance(error, _call.AbortedError):
                 self.SetAbortOutput(True)  # On all ranks, or only some would run again.
             elif speaks:
@@ -120,6 +120,7 @@ class Algorithm(Source):
             if self._shape and list(self._shape.extent) != list(output.grid.extent):
                 self.Modified()  # It was announced for another time; the next update does it again.
             grid = results.make_output(results.GRIDS[output.grid_kind], request)
+            results.make_empty(grid)
             results.add_products(output, grid, output.grid.extent if output.results else None)
             # Without this, the ranks that have none of it would run again alone.
             grid.GetInformation().Set(grid.ALL_PIECES_EXTENT(), list(output.grid.extent), 6)

@@ -119,6 +119,13 @@ def make_output(kind: type, info: Any) -> Any:
     return model.vtkDataObject.GetData(info)
 
 
+def make_empty(output: Any) -> None:
+    """Initialize() leaves a rectilinear grid no coordinates, on which ParaView's Fetch crashes."""
+    output.Initialize()
+    if output.IsA("vtkRectilinearGrid"):
+        output.ShallowCopy(model.vtkRectilinearGrid())
+
+
 def announce_place(grid: lib.Grid, info: Any) -> None:
     info.Set(Pipeline.WHOLE_EXTENT(), list(grid.extent), 6)
     if model.vtkImageData.GetData(info) is not None:
