@@ -19,13 +19,13 @@ average.UpdatePipeline()
 if average.GetDataInformation().GetNumberOfPoints() == 0:
     sys.exit(1)  # The filter has said why.
 
-# Fetch loses the coordinates of a rectilinear grid in ParaView 5.11, so they go as an array.
-profile = servermanager.Fetch(simple.AppendLocationAttributes(Input=average)).GetPointData()
-points, mean, stresses = (
-    vtk_to_numpy(profile.GetArray(name))
-    for name in ("PointLocations", "velocity Mean", "velocity velocity Covariance")
+# Without the rank, Fetch garbles rectilinear grids in ParaView 5.11.
+profile = servermanager.Fetch(average, 0)
+y = vtk_to_numpy(profile.GetYCoordinates())
+mean, stresses = (
+    vtk_to_numpy(profile.GetPointData().GetArray(name))
+    for name in ("velocity Mean", "velocity velocity Covariance")
 )
-y = points[:, 1]
 
 figure, (left, right) = pyplot.subplots(1, 2, figsize=(9, 3.5), layout="constrained")
 left.plot(y, mean[:, 0])
