@@ -13,4 +13,7 @@ smoothed = simple.EddylineSmooth(Input=filled, Array=["POINTS", "Filled"], Sigma
 vortex = simple.EddylineVortex(
     Input=smoothed, Velocity=["POINTS", "Smoothed"], Quantities=["Vorticity", "Swirling Strength"]
 )
+vortex.UpdatePipeline()
+if vortex.GetDataInformation().GetNumberOfPoints() == 0:
+    sys.exit(1)  # A filter has said why.
 simple.SaveData(sys.argv[2], vortex, DataMode="Binary")

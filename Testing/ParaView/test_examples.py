@@ -42,6 +42,26 @@ def test_a_time_series_to_surfaces(tmp_path):
         assert surfaces.area(mesh) == pytest.approx(surfaces.area(theirs), rel=1e-3)
 
 
+def test_a_series_stops_at_a_step_without_velocity(tmp_path):
+    u = surfaces.blobs((24, 24, 24), 1)
+    series = save_series([image(u=u), image(p=u[..., 0])], tmp_path / "flow.pvd")
+    done = start("pvpython", SCRIPTS / "time_series.py", series, tmp_path / "new")
+    assert done.returncode == 1
+    assert "no surface at time 1" in done.stderr
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["vortices_0000.vtp"]
+
+
+@pytest.mark.parametrize(
+    ("launcher", "script", "result"),
+    [("pvpython", "piv_cleanup.py", "out.vti"), ("mpiexec -n 2 pvbatch", "mpi_run.py", "out.pvti")],
+)
+def test_a_script_that_fails_keeps_the_earlier_result(tmp_path, launcher, script, result):
+    (tmp_path / result).write_text("earlier")
+    pressure = save(image(p=np.ones((6, 6, 6))), tmp_path / "p.vti")
+    assert start(*launcher.split(), SCRIPTS / script, pressure, tmp_path / result).returncode == 1
+    assert (tmp_path / result).read_text() == "earlier"
+
+
 def test_an_mpi_run(tmp_path):
     said = output_of(
         "mpiexec", "-n", "3", "pvbatch", SCRIPTS / "mpi_run.py", SAMPLE, tmp_path / "out.pvti"
