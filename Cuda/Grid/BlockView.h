@@ -11,6 +11,13 @@ struct Slot {
   int offset;
 };
 
+/// Slots count through the blocks in order, from `firstBlock` on.
+template <class Shape>
+EDDYLINE_HD Slot slotAt(std::int64_t number, int firstBlock = 0) {
+  const auto bits = static_cast<std::uint64_t>(number);
+  return {firstBlock + static_cast<int>(bits / Shape::size), static_cast<int>(bits % Shape::size)};
+}
+
 /// A slot's bit in its word of a mask.
 EDDYLINE_HD std::uint32_t bitOf(Slot slot) {
   return 1U << (slot.offset & 31);

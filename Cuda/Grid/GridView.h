@@ -29,10 +29,7 @@ struct GridView {
   }
 
   /// Slots count through all blocks in order.
-  EDDYLINE_HD static Slot slotAt(std::int64_t number) {
-    const auto bits = static_cast<std::uint64_t>(number);
-    return {static_cast<int>(bits / Shape::size), static_cast<int>(bits % Shape::size)};
-  }
+  EDDYLINE_HD static Slot slotAt(std::int64_t number) { return eddyline::slotAt<Shape>(number); }
   EDDYLINE_HD static std::int64_t numberOf(Slot slot) {
     return std::int64_t{slot.block} * Shape::size + slot.offset;
   }

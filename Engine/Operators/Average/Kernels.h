@@ -218,8 +218,7 @@ struct Spread {
   }
 
   EDDYLINE_HD void operator()(std::int64_t item) const {
-    const Slot slot{args.firstBlock + static_cast<int>(item / Shape::size),
-                    static_cast<int>(item % Shape::size)};
+    const Slot slot = slotAt<Shape>(item, args.firstBlock);
     const double* const sums = stencil.atInvalid || MaskView<Shape>{args.valid}[slot]
                                    ? recordOf(args.topology.keys[slot.block], slot.offset)
                                    : nullptr;

@@ -19,8 +19,7 @@ struct GammaSweep {
   StageArgs args;
 
   EDDYLINE_HD void operator()(std::int64_t item, Tile& tile) const {
-    const Slot first{args.firstBlock + static_cast<int>(item * samples / Shape::size),
-                     static_cast<int>(item * samples % Shape::size)};
+    const Slot first = slotAt<Shape>(item * samples, args.firstBlock);
     const MappedLattice& lattice = args.mapping.latticeOf(args.topology.keys[first.block]);
     const GammaStencil::Plane& plane =
         args.table<GammaStencil::Plane>(stencil.planes)[&lattice - args.mapping.lattices];

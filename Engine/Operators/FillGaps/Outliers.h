@@ -61,8 +61,7 @@ struct OutlierSweep {
   }
 
   EDDYLINE_HD void operator()(std::int64_t item) const {
-    const Slot centre{args.firstBlock + static_cast<int>(item / Shape::size),
-                      static_cast<int>(item % Shape::size)};
+    const Slot centre = slotAt<Shape>(item, args.firstBlock);
     args.outputs[0].plane<Shape, std::uint8_t>(centre.block, 0)[centre.offset] =
         MaskView<Shape>{args.valid}[centre] && isOutlier(centre) ? 1 : 0;
   }

@@ -68,7 +68,7 @@ struct DenseTracer : Tracer {
     Sample* const samples = later.data();
     context.forEach(
         std::int64_t{pass.topology.blocks} * Shape::size, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-          const Slot slot{static_cast<int>(i / Shape::size), static_cast<int>(i % Shape::size)};
+          const Slot slot = slotAt<Shape>(i);
           const Index3 at = Shape::sampleAt(pass.topology.keys[slot.block], slot.offset) - first;
           if (!MaskView<Shape>{pass.valid}[slot] || !MaskView<Shape>{pass.owned}[slot] ||
               !Extent3::ofSize(size).contains(at))

@@ -96,8 +96,7 @@ struct FitSweep {
   }
 
   EDDYLINE_HD void operator()(std::int64_t item) const {
-    const Slot centre{args.firstBlock + static_cast<int>(item / Shape::size),
-                      static_cast<int>(item % Shape::size)};
+    const Slot centre = slotAt<Shape>(item, args.firstBlock);
     const Values<double, after> weights = sumWeights(centre);
     if constexpr (Axis + 1 < activeAxes<Shape>) {
       const FieldView<Shape, double> out = args.outputs[0].as<Shape, double>();

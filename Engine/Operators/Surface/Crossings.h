@@ -34,8 +34,7 @@ template <class Shape>
 EDDYLINE_HD std::uint32_t bitsAbove(const FieldRef& criterion, std::int64_t word, double bound,
                                     bool orEqual, double sign = 1) {
   std::uint32_t bits = 0;
-  const Slot first{static_cast<int>(word / Shape::maskWords),
-                   static_cast<int>(word % Shape::maskWords) * 32};
+  const Slot first = slotAt<Shape>(word * 32);
   withValuesAt<Shape, 32>(criterion, first, [&](const auto& values) {
     EDDYLINE_UNROLL
     for (int bit = 0; bit < 32; ++bit) {

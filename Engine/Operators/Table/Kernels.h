@@ -27,8 +27,7 @@ struct UniteRuns {
 
   EDDYLINE_HD void operator()(std::int64_t word) const {
     for (int first = 0; first < 32 && inside.words[word] != 0; first += width) {
-      const Slot row{static_cast<int>(word / Shape::maskWords),
-                     static_cast<int>(word % Shape::maskWords) * 32 + first};
+      const Slot row = slotAt<Shape>(word * 32 + first);
       const std::uint32_t own = inside.bits(row, width);
       for (int axis = 0; axis < activeAxes<Shape> && own != 0; ++axis) {
         const Slot other = moved<Shape>(topology, row, Index3::along(axis, -1));
@@ -55,7 +54,7 @@ struct SumOfRun {
 
   EDDYLINE_HD Vortex operator()(std::int64_t place) const {
     const std::int64_t first = firstSamples[sorted[place] & ~0U];
-    Slot slot{static_cast<int>(first / Shape::size), static_cast<int>(first % Shape::size)};
+    Slot slot = slotAt<Shape>(first);
     const MappedLattice& lattice = pass.mapping.latticeOf(pass.topology.keys[slot.block]);
     const auto number = static_cast<int>(&lattice - pass.mapping.lattices);
     Vortex sum{};
