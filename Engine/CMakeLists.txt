@@ -90,6 +90,7 @@ add_library(EddylineEngine SHARED
   Reader/Gather.cxx
   Reader/Load.cxx
   Reader/Markup.cxx
+  Reader/Npy.cxx
   Reader/PlainFile.cxx
   Reader/Reader.cxx
   Reader/Stream.cxx

@@ -1,5 +1,6 @@
 // .npy files, and raw values.
 #include "Reader/Brick.h"
+#include "Reader/Npy.h"
 
 #include <algorithm>
 #include <iomanip>
@@ -9,52 +10,25 @@ namespace {
 
 struct Format {
   std::int64_t start;
-  ScalarType type;
-  bool bigEndian;
+  StoredType stored;
   std::string axes; ///< From the slowest in the file to the fastest.
   std::vector<std::int64_t> shape;
+  bool mayHaveMore = false; ///< NumPy ignores what follows an array, such as further ones.
 
   bool isLike(const Format& other) const {
-    return std::tie(type, bigEndian, axes, shape) ==
-           std::tie(other.type, other.bigEndian, other.axes, other.shape);
+    return std::tie(stored.type, stored.bytes, stored.swapped, axes, shape) ==
+           std::tie(other.stored.type, other.stored.bytes, other.stored.swapped, other.axes,
+                    other.shape);
   }
 };
 
-/// What follows a key of the header, which is a dictionary as Python writes one.
-std::istringstream valueOf(const File& file, const std::string& header, const std::string& key) {
-  const std::size_t at = header.find("'" + key + "':");
-  if (at == std::string::npos)
-    file.damaged("its header has no '", key, "'");
-  return std::istringstream(header.substr(at + key.size() + 3));
-}
-
 Format ofNpy(const File& file, std::string axes) {
-  const std::string lead = file.textAt(0, 12);
-  if (lead.size() < 12 || lead.compare(0, 6, "\x93NUMPY") != 0)
-    file.fail("does not start as a .npy file does. If it holds raw values, rename it.");
-  const int first = lead[6] == 1 ? 10 : 12;
-  std::int64_t length = 0;
-  for (int i = first - 1; i >= 8; --i)
-    length = length << 8 | static_cast<unsigned char>(lead[i]);
-  const std::string header = file.textAt(first, std::min<std::int64_t>(length, 1 << 16));
-
-  std::string type, fortran;
-  valueOf(file, header, "descr") >> std::quoted(type, '\'');
-  valueOf(file, header, "fortran_order") >> fortran;
-  const std::vector<std::string> types{"i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"};
-  const auto known =
-      std::find(types.begin(), types.end(), type == "|b1" ? "u1" : type.substr(!type.empty()));
-  if (known == types.end())
-    file.fail("holds values of type '", type, "'. Save integers, float32 or float64.");
-  Format values{
-      first + length, static_cast<ScalarType>(known - types.begin()), type[0] == '>', {}, {}};
-  std::istringstream shape = valueOf(file, header, "shape");
-  char mark = 0;
-  for (std::int64_t size = 0; shape >> mark && mark != ')' && shape >> size;)
-    values.shape.push_back(size);
-
+  const NpyHeader header = readNpyHeader(file);
+  Format values{header.start, header.type, {}, header.shape, true};
+  if (values.shape.empty()) // A single number is a grid of one point.
+    values.shape = {1};
   const std::size_t count = values.shape.size();
-  if (count < 1 || count > 4)
+  if (count > 4)
     file.fail("has ", count, " dimensions. Save one time step, with 1 to 4 of them.");
   if (axes.empty())
     axes = count == 4 ? "zyxc" : std::string("zyx").substr(3 - count);
@@ -65,7 +39,7 @@ Format ofNpy(const File& file, std::string axes) {
     file.fail("has ", count, " dimensions, but Axes is '", axes,
               "'. Name each dimension once with x, y, z or c, as in 'zyxc'.");
   values.axes = axes;
-  if (fortran.rfind("True", 0) == 0) {
+  if (header.fortranOrder) {
     std::reverse(values.axes.begin(), values.axes.end());
     std::reverse(values.shape.begin(), values.shape.end());
   }
@@ -79,15 +53,14 @@ Format ofRaw(const File& file, const RawSettings& settings) {
               " bytes are taken as raw values. Set DataType, and Dimensions and Components to 1 or "
               "more, and HeaderBytes to 0 or more.");
   return {settings.headerBytes,
-          settings.type,
-          settings.bigEndian,
+          {settings.type, bytesOf(settings.type), isSwapped(settings.bigEndian)},
           "zyxc",
           {size[2], size[1], size[0], settings.components}};
 }
 
 /// The bytes of its values.
 std::int64_t checkSize(const File& file, const Format& values) {
-  long double bytes = bytesOf(values.type);
+  long double bytes = values.stored.bytes;
   std::string shape;
   for (const char axis : {'x', 'y', 'z', 'c'}) {
     if (values.axes.find(axis) == std::string::npos)
@@ -98,10 +71,10 @@ std::int64_t checkSize(const File& file, const Format& values) {
     bytes *= size;
     shape += text(shape.empty() ? "" : " x ", size);
   }
-  if (values.start + bytes != file.size())
+  if (values.mayHaveMore ? values.start + bytes > file.size() : values.start + bytes != file.size())
     file.fail(
         "has ", file.size(), " bytes, but a header of ", values.start, " and ", shape,
-        " values of ", bytesOf(values.type), " take ", std::setprecision(20), values.start + bytes,
+        " values of ", values.stored.bytes, " take ", std::setprecision(20), values.start + bytes,
         ". Check that it is complete, and for raw values Dimensions, DataType, Components and "
         "HeaderBytes.");
   return static_cast<std::int64_t>(bytes);
@@ -115,9 +88,12 @@ Brick openPlain(const std::vector<std::string>& paths, const RawSettings& settin
   std::optional<Format> first;
   for (const std::string& path : paths) {
     const auto file = brick.files.emplace_back(std::make_shared<File>(path));
-    const Format values =
-        extensionOf(path) == ".npy" ? ofNpy(*file, settings.axes) : ofRaw(*file, settings);
-    stored.streams.push_back(plainStream(file, values.start, checkSize(*file, values)));
+    const bool isNpy =
+        extensionOf(path) == ".npy" || (settings.dimensions == Index3{} && startsAsNpy(*file));
+    const Format values = isNpy ? ofNpy(*file, settings.axes) : ofRaw(*file, settings);
+    const Stream plain = plainStream(file, values.start, checkSize(*file, values));
+    stored.streams.push_back(values.stored.isConverted() ? convertedStream(plain, values.stored)
+                                                         : plain);
     if (first && !values.isLike(*first))
       file->fail("differs from '", paths[0],
                  "' in its shape, type or order. Stack only files that are alike.");
@@ -139,7 +115,7 @@ Brick openPlain(const std::vector<std::string>& paths, const RawSettings& settin
   std::transform(order.begin(), order.end(), stored.order.begin(),
                  [](char axis) { return axis == 'c' ? 3 : axis - 'x'; });
   stored.box = brick.grid.points = Extent3::ofSize({{size[0], size[1], size[2]}});
-  stored.swapped = isSwapped(first->bigEndian);
+  stored.swapped = first->stored.swapped && !first->stored.isConverted();
   brick.grid.origin = settings.origin;
   brick.grid.spacing = settings.spacing;
 
@@ -151,7 +127,7 @@ Brick openPlain(const std::vector<std::string>& paths, const RawSettings& settin
                            : components == 1 ? activeScalars
                                              : noAttribute;
   brick.arrays = {
-      {{Product::pointData, {{{components, first->type}, name}}, Product::bitOf(active)},
+      {{Product::pointData, {{{components, first->stored.type}, name}}, Product::bitOf(active)},
        {[stored](const Extent3&) { return stored; }}}};
   return brick;
 }
