@@ -94,6 +94,8 @@ add_library(EddylineEngine SHARED
   Reader/PlainFile.cxx
   Reader/Reader.cxx
   Reader/Stream.cxx
+  Reader/Texts.cxx
+  Reader/XmlArray.cxx
   Reader/XmlFile.cxx
   Run/Engine.cxx
   Run/Report.cxx

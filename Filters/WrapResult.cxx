@@ -8,6 +8,15 @@
 #include <vtkDataSetAttributes.h>
 #include <vtkImageData.h>
 #include <vtkInformation.h>
+#include <vtkInformationDoubleKey.h>
+#include <vtkInformationDoubleVectorKey.h>
+#include <vtkInformationIdTypeKey.h>
+#include <vtkInformationIntegerKey.h>
+#include <vtkInformationIntegerVectorKey.h>
+#include <vtkInformationKeyLookup.h>
+#include <vtkInformationStringKey.h>
+#include <vtkInformationStringVectorKey.h>
+#include <vtkInformationUnsignedLongKey.h>
 #include <vtkPolyData.h>
 #include <vtkRectilinearGrid.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
@@ -17,13 +26,75 @@
 namespace eddyline {
 namespace {
 
+/// False unless each text starts with a value of the type.
+template <class T>
+bool ParseValues(const std::vector<std::string>& texts, std::vector<T>& values) {
+  return std::all_of(texts.begin(), texts.end(), [&](const std::string& words) {
+    std::istringstream stream(words);
+    stream.imbue(std::locale::classic());
+    return !(stream >> values.emplace_back()).fail();
+  });
+}
+
+bool ParseValues(const std::vector<std::string>& texts, std::vector<std::string>& values) {
+  values = texts;
+  return true;
+}
+
+template <class Key, class T>
+bool SetOne(vtkInformationKey* found, const InformationKey& given, vtkInformation* information) {
+  Key* key = Key::SafeDownCast(found);
+  std::vector<T> values;
+  if (!key || given.values.size() != 1 || !ParseValues(given.values, values))
+    return false;
+  information->Set(key, values[0]);
+  return true;
+}
+
+template <class Key, class T>
+bool SetSeveral(vtkInformationKey* found, const InformationKey& given,
+                vtkInformation* information) {
+  Key* key = Key::SafeDownCast(found);
+  std::vector<T> values;
+  if (!key || !ParseValues(given.values, values))
+    return false;
+  if constexpr (std::is_same_v<T, std::string>)
+    for (const std::string& value : values)
+      information->Append(key, value);
+  else // A key that has a fixed length cannot be appended to.
+    information->Set(key, values.data(), static_cast<int>(values.size()));
+  return true;
+}
+
+/// False if VTK has no such key, or if the values are not of its type.
+bool SetInformationKey(const InformationKey& key, vtkInformation* information) {
+  vtkInformationKey* found = vtkInformationKeyLookup::Find(key.name, key.location);
+  return SetOne<vtkInformationStringKey, std::string>(found, key, information) ||
+         SetOne<vtkInformationDoubleKey, double>(found, key, information) ||
+         SetOne<vtkInformationIntegerKey, int>(found, key, information) ||
+         SetOne<vtkInformationIdTypeKey, vtkIdType>(found, key, information) ||
+         SetOne<vtkInformationUnsignedLongKey, unsigned long>(found, key, information) ||
+         SetSeveral<vtkInformationStringVectorKey, std::string>(found, key, information) ||
+         SetSeveral<vtkInformationDoubleVectorKey, double>(found, key, information) ||
+         SetSeveral<vtkInformationIntegerVectorKey, int>(found, key, information);
+}
+
+void SetNames(const FieldSpec& spec, vtkAbstractArray* array) {
+  array->SetName(spec.name.empty() ? nullptr : spec.name.c_str());
+  array->SetNumberOfComponents(spec.components);
+  for (std::size_t c = 0; c < spec.componentNames.size(); ++c)
+    if (!spec.componentNames[c].empty())
+      array->SetComponentName(static_cast<vtkIdType>(c), spec.componentNames[c].c_str());
+}
+
 vtkSmartPointer<vtkAbstractArray> WrapProduct(const Product& product) {
   const ResultArray& result = product.array;
   if (product.kind == Product::texts) {
     const vtkNew<vtkStringArray> texts;
-    texts->SetName(result.spec.name.c_str());
-    std::istringstream all(std::string(reinterpret_cast<char*>(result.data), result.tuples));
-    for (std::string words; std::getline(all, words, '\0');)
+    SetNames(result.spec, texts);
+    std::istringstream all(
+        std::string(reinterpret_cast<char*>(result.data), result.tuples * result.spec.components));
+    for (std::string words; std::getline(all, words, '\0') && !all.eof();)
       texts->InsertNextValue(words);
     return texts;
   }
@@ -32,8 +103,7 @@ vtkSmartPointer<vtkAbstractArray> WrapProduct(const Product& product) {
     return array;
   const vtkNew<vtkBitArray> bits;
   bits->DeepCopy(array);
-  bits->SetName(array->GetName());
-  bits->CopyComponentNames(array);
+  SetNames(result.spec, bits);
   return bits;
 }
 
@@ -46,11 +116,7 @@ vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result, bool holdsId
   const FieldSpec& spec = result.spec;
   auto array = vtk::TakeSmartPointer(
       vtkDataArray::CreateDataArray(holdsIds ? VTK_ID_TYPE : types[static_cast<int>(spec.type)]));
-  array->SetName(spec.name.c_str());
-  array->SetNumberOfComponents(spec.components);
-  for (std::size_t c = 0; c < spec.componentNames.size(); ++c)
-    if (!spec.componentNames[c].empty())
-      array->SetComponentName(static_cast<vtkIdType>(c), spec.componentNames[c].c_str());
+  SetNames(spec, array);
   lend(result);
   array->SetVoidArray(result.data, result.tuples * spec.components, 0,
                       vtkAbstractArray::VTK_DATA_ARRAY_USER_DEFINED);
@@ -59,10 +125,16 @@ vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result, bool holdsId
   return array;
 }
 
-void WrapProducts(const std::vector<Product>& products, vtkDataObject* output) {
+std::vector<std::string> WrapProducts(const std::vector<Product>& products, vtkDataObject* output) {
+  std::vector<std::string> warnings;
   std::map<Product::Role, vtkSmartPointer<vtkDataArray>> byRole;
   for (const Product& product : products) {
     const vtkSmartPointer<vtkAbstractArray> array = WrapProduct(product);
+    for (const InformationKey& key : product.keys)
+      if (!SetInformationKey(key, array->GetInformation()))
+        warnings.push_back(text("The key ", key.location, "::", key.name, " of the array '",
+                                product.array.spec.name,
+                                "' is left out: VTK does not know it, or its value does not fit."));
     byRole[product.role] = vtkDataArray::SafeDownCast(array);
     if (product.role == Product::column)
       output->GetAttributes(vtkDataObject::ROW)->AddArray(array);
@@ -89,6 +161,7 @@ void WrapProducts(const std::vector<Product>& products, vtkDataObject* output) {
     surface->SetLines(vtkNew<vtkCellArray>());
     surface->GetLines()->SetData(byRole[Product::lineOffsets], byRole[Product::lines]);
   }
+  return warnings;
 }
 
 vtkDataObject* MakeGrid(ResultGrid::Kind kind, vtkInformation* output) {

@@ -13,7 +13,8 @@ namespace eddyline {
 
 vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result, bool holdsIds = false);
 
-void WrapProducts(const std::vector<Product>& products, vtkDataObject* output);
+/// Returns a warning for each information key that had to be left out.
+std::vector<std::string> WrapProducts(const std::vector<Product>& products, vtkDataObject* output);
 
 /// Gives an output a grid of that kind, unless it has one, and returns that.
 vtkDataObject* MakeGrid(ResultGrid::Kind kind, vtkInformation* output);

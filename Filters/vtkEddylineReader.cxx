@@ -65,6 +65,11 @@ eddyline::Properties vtkEddylineReader::Describe() {
   properties.set("ArrayName", this->ArrayName);
   properties.set("Origin", this->Origin);
   properties.set("Spacing", this->Spacing);
+  return properties;
+}
+
+eddyline::Properties vtkEddylineReader::ChooseArrays() {
+  eddyline::Properties properties;
   for (const auto& [name, selection] : {std::pair("PointArrayStatus", this->PointArrays.Get()),
                                         {"CellArrayStatus", this->CellArrays.Get()}})
     if (selection->GetNumberOfArrays() > 0)
@@ -125,14 +130,15 @@ int vtkEddylineReader::RequestData(vtkInformation*, vtkInformationVector**,
     eddyline::Dataset::Block piece;
     info->Get(Pipeline::UPDATE_EXTENT(), piece.extent.data());
     const eddyline::Contents contents = this->Reader->read(
-        this->Describe(),
+        this->ChooseArrays(),
         info->Has(Pipeline::UPDATE_TIME_STEP()) ? info->Get(Pipeline::UPDATE_TIME_STEP())
                                                 : -INFINITY,
         piece.points(), progress);
     eddyline::Leaf place = contents.grid;
     place.points = piece.points();
     eddyline::SetPlace(place, output);
-    eddyline::WrapProducts(contents.arrays, output);
+    for (const std::string& warning : eddyline::WrapProducts(contents.arrays, output))
+      vtkWarningMacro(<< warning);
     for (const double time : contents.times)
       output->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), time);
     for (const std::string& warning : contents.warnings)

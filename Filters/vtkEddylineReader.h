@@ -86,6 +86,7 @@ protected:
 
 private:
   eddyline::Properties Describe();
+  eddyline::Properties ChooseArrays();
 
   std::vector<std::string> FileNames;
   vtkNew<vtkDataArraySelection> PointArrays, CellArrays;

@@ -5,6 +5,12 @@
 
 namespace eddyline {
 
+/// One of VTK's notes on an array, such as its units. Only VTK knows the type of the values.
+struct InformationKey {
+  std::string location, name; ///< Such as "vtkDataArray" and "UNITS_LABEL".
+  std::vector<std::string> values;
+};
+
 /// An array of an output that is not the input with more arrays.
 struct Product {
   enum Role {
@@ -22,12 +28,14 @@ struct Product {
     column
   };
   /// What VTK has other classes for. Bits have a byte each, and each text ends with a zero byte.
+  /// Texts take tuples x components bytes, of which those behind the last zero are padding.
   enum Kind { numbers, ids, bits, texts };
 
   Role role;
   ResultArray array;
   int attributes = 0; ///< A bit for each of VTK's active attributes that it is.
   Kind kind = numbers;
+  std::vector<InformationKey> keys = {};
 
   static int bitOf(Attribute attribute) { return attribute == noAttribute ? 0 : 1 << attribute; }
 };

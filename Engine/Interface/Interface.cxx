@@ -117,6 +117,8 @@ private:
     warning_count = static_cast<std::int32_t>(outcome_.warnings.size());
     results = results_.data();
     result_count = static_cast<std::int32_t>(results_.size());
+    keys = keys_.data();
+    key_count = static_cast<std::int64_t>(keys_.size());
   }
 
   const char* const* listOf(const std::vector<std::string>& texts) {
@@ -132,6 +134,12 @@ private:
   void add(Product product, std::int32_t number, const Extent3& points) {
     const Index3 size = (product.role == Product::cellData ? points.cells() : points).size();
     const ResultArray& array = arrays_.emplace_back(std::move(product.array));
+    for (InformationKey& given : product.keys) {
+      const InformationKey& key = keyTexts_.emplace_back(std::move(given));
+      keys_.push_back({key.location.c_str(), key.name.c_str(), listOf(key.values),
+                       static_cast<std::int32_t>(key.values.size()),
+                       static_cast<std::int32_t>(results_.size())});
+    }
     eddyline_result& result = results_.emplace_back();
     result = {array.spec.name.c_str(),
               listOf(array.spec.componentNames),
@@ -151,9 +159,11 @@ private:
 
   Outcome outcome_;
   std::vector<double> times_;
-  std::deque<ResultArray> arrays_; // These two never move their items.
+  std::deque<ResultArray> arrays_; // These three never move their items.
+  std::deque<InformationKey> keyTexts_;
   std::deque<std::vector<const char*>> lists_;
   std::vector<eddyline_result> results_;
+  std::vector<eddyline_key> keys_;
 };
 
 } // namespace

@@ -13,7 +13,7 @@ extern "C" {
 #endif
 
 /* It rises when a structure changes. A library serves its own version and all earlier ones. */
-#define EDDYLINE_INTERFACE_VERSION 1
+#define EDDYLINE_INTERFACE_VERSION 2
 
 typedef enum { EDDYLINE_OK, EDDYLINE_ERROR, EDDYLINE_ABORTED } eddyline_status;
 
@@ -48,7 +48,8 @@ enum eddyline_role {
   EDDYLINE_COLUMN /* Of a table. */
 };
 
-/* What a file's array means. Bits have a byte each, and each text ends with a zero byte. */
+/* What a file's array means. Bits have a byte each, and each text ends with a zero byte.
+ * Texts take tuples x components bytes, of which those behind the last zero are padding. */
 enum eddyline_kind { EDDYLINE_NUMBERS, EDDYLINE_IDS, EDDYLINE_BITS, EDDYLINE_TEXTS };
 
 /* A property of the filter, by the name that it has in ParaView. A choice takes its name or its
@@ -168,6 +169,14 @@ typedef struct {
   int32_t grid;       /* The number of its grid in the input, or -1 for a part of something new. */
 } eddyline_result;
 
+/* One of VTK's information keys on an array of a file, with its values as the file spells them. */
+typedef struct {
+  const char *location, *name; /* Such as "vtkDataArray" and "UNITS_LABEL". */
+  const char* const* values;
+  int32_t value_count;
+  int32_t result; /* The number of the array among the results. */
+} eddyline_key;
+
 typedef struct {
   const char* report; /* JSON. */
   const char* const* warnings;
@@ -180,6 +189,8 @@ typedef struct {
   /* Only of a file. */
   const double* times;
   int64_t time_count;
+  const eddyline_key* keys; /* Since version 2. */
+  int64_t key_count;
 } eddyline_output;
 
 /* Besides a table there may be arrays on the input's grids too. */
@@ -211,7 +222,9 @@ eddyline_status eddyline_run(eddyline_engine* engine, const eddyline_call* call,
 /* Runs "EddylineReader" with the call's properties and `progress`. It reads the `extent` of the
  * last step that is not after `time`, and gives that step's time, if it has one. With a null
  * `extent` it only describes the first step, without values, and gives all times. The handle keeps
- * the step that is read ahead, so use one for each series, from one thread at a time. */
+ * the step that is read ahead, so use one for each series, from one thread at a time.
+ * A call with an `extent` and no properties but PointArrayStatus and CellArrayStatus goes on with
+ * the handle's series, at a cost that does not grow with the number of files. */
 eddyline_status eddyline_read(eddyline_engine* engine, const eddyline_call* call, double time,
                               const int32_t* extent, eddyline_output** output);
 /* It may be null, and may outlive the engine. */

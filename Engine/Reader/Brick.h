@@ -18,7 +18,8 @@ struct Stored {
 struct Brick {
   struct Array {
     Product form; ///< All but its memory. Only field data has its tuples.
-    /// Each checks and gives a part of it, if that meets the box. They lie within the brick.
+    /// Each checks and gives a part of it, if that meets the box. Later parts overwrite earlier
+    /// ones.
     std::vector<std::function<std::optional<Stored>(const Extent3&)>> parts = {};
   };
 
@@ -42,13 +43,23 @@ struct RawSettings {
 /// A .npy or raw file, or several that each hold one component.
 Brick openPlain(const std::vector<std::string>& paths, const RawSettings& settings);
 
-/// A .vti or .vtr file. For `fieldDataOnly` it may leave out the other arrays.
-Brick openXml(const std::string& path, int threads, bool fieldDataOnly = false);
+/// A .vti or .vtr file. If it is not part of a series, `innerStep` is one of the steps within it.
+Brick openXml(const std::string& path, std::optional<int> innerStep, int threads);
+
+struct XmlTimes {
+  double timeValue; ///< NaN if the field data has none.
+  int innerSteps;   ///< How many TimeValues the grid lists.
+};
+XmlTimes timesOfXml(const std::string& path, int threads);
 
 /// Copies what `stored` has of `box` to `out`, which holds that box with components fastest and
 /// then x. `advance` takes the share done, on the calling thread, and may throw.
 void gather(const Stored& stored, FieldType type, const Extent3& box, std::byte* out, int threads,
             const std::function<void(double)>& advance);
+
+/// The texts that the `parts` of an array have in `box`, as the tuples of a Product::texts.
+Stored gatherTexts(const File& file, const FieldSpec& spec, const std::vector<Stored>& parts,
+                   const Extent3& box);
 
 /// In lower case, with its dot.
 std::string extensionOf(const std::string& path);

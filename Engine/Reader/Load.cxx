@@ -43,16 +43,21 @@ Load::Load(Engine& engine, Brick brick, const Extent3& points, int threads)
   contents_.grid.points = points;
   std::vector<PoolRequest> requests;
   for (const Brick::Array& array : brick_.arrays) {
-    const Extent3 box = boxOf(array.form, points, brick_.grid.points);
+    Extent3 box = boxOf(array.form, points, brick_.grid.points);
     std::vector<Extent3> missing(box.empty() ? 0 : 1, box);
+    std::vector<Stored> parts;
     for (const auto& part : array.parts)
-      if (std::optional<Stored> stored = box.empty() ? std::nullopt : part(box)) {
-        subtract(missing, stored->box);
-        tasks_.push_back({std::move(*stored), box, contents_.arrays.size()});
-      }
+      if (std::optional<Stored> stored = box.empty() ? std::nullopt : part(box))
+        subtract(missing, parts.emplace_back(std::move(*stored)).box);
     if (!missing.empty())
       brick_.files[0]->damaged("its pieces leave out a part of the array '",
                                array.form.array.spec.name, "'");
+    if (array.form.kind == Product::texts && !parts.empty()) {
+      parts = {gatherTexts(*brick_.files[0], array.form.array.spec, parts, box)};
+      box = parts[0].box;
+    }
+    for (Stored& part : parts)
+      tasks_.push_back({std::move(part), box, contents_.arrays.size()});
     ResultArray& result = contents_.arrays.emplace_back(array.form).array;
     result.tuples = box.count();
     const std::size_t bytes = result.tuples * result.spec.sampleBytes();

@@ -1,5 +1,5 @@
 // In XML, "<" only ever starts a tag. So the file is cut there, and Expat gets only the first bytes
-// of each part: its tag, and perhaps a little text.
+// of each part: its tag, and perhaps a little text. Information keys it gets whole.
 #include "Reader/Markup.h"
 
 #include <expat.h>
@@ -9,8 +9,13 @@
 namespace eddyline {
 namespace {
 
-constexpr std::int64_t longestTag = 1 << 16;
+constexpr std::int64_t longestTag = 1 << 16, longestKey = 1 << 30;
 constexpr std::size_t mostElements = 1 << 20;
+constexpr const char* xmlBlanks = " \t\r\n";
+
+bool holdsKeyText(const std::string& element) {
+  return element == "InformationKey" || element == "Value";
+}
 
 class Parser {
 public:
@@ -28,10 +33,18 @@ public:
           handle(self, [&](Parser& parser) { parser.open(name, attributes); });
         },
         [](void* self, const char*) { handle(self, [](Parser& parser) { parser.close(); }); });
-    XML_SetStartDoctypeDeclHandler(
-        expat_.get(), [](void* self, const char*, const char*, const char*, int) {
-          handle(self, [](Parser& parser) { parser.file_.damaged("it has a DOCTYPE"); });
-        });
+    XML_SetCharacterDataHandler(expat_.get(), [](void* self, const char* letters, int count) {
+      handle(self, [&](Parser& parser) {
+        if (Element& element = *parser.open_.back(); holdsKeyText(element.name))
+          element.keyText.append(letters, count);
+      });
+    });
+    // What an entity expands to has no offset in the file, and may be of any size.
+    XML_SetEntityDeclHandler(expat_.get(), [](void* self, auto...) {
+      handle(self, [](Parser& parser) {
+        parser.file_.fail("declares entities in its DOCTYPE. Write out what they stand for.");
+      });
+    });
   }
 
   /// A part of the file from `start` to `end`, of which `head` is the beginning.
@@ -82,6 +95,8 @@ private:
   }
 
   void close() {
+    std::string& words = open_.back()->keyText;
+    words.erase(words.find_last_not_of(xmlBlanks) + 1).erase(0, words.find_first_not_of(xmlBlanks));
     open_.pop_back();
     if (!open_.empty())
       noteText();
@@ -94,13 +109,15 @@ private:
         XML_GetCurrentByteIndex(expat_.get()) + XML_GetCurrentByteCount(expat_.get());
     const Part& part = *std::find_if(parts_.rbegin(), parts_.rend() - 1,
                                      [&](const Part& p) { return p.fed < tagEnd; });
-    const std::int64_t start = part.start + tagEnd - part.fed;
-    if (element.start != 0 || start >= part.end)
-      return;
-    const std::string words = file_.textAt(start, std::min<std::int64_t>(part.end - start, 4096));
-    if (const std::size_t first = words.find_first_not_of(" \t\r\n"); first != std::string::npos) {
-      element.start = start + static_cast<std::int64_t>(first) + (words[first] == '_' ? 1 : 0);
-      element.end = part.end;
+    constexpr std::int64_t stretch = 4096;
+    for (std::int64_t start = part.start + tagEnd - part.fed;
+         element.start == 0 && start < part.end; start += stretch) {
+      const std::string words = file_.textAt(start, std::min(part.end - start, stretch));
+      if (const std::size_t first = words.find_first_not_of(xmlBlanks);
+          first != std::string::npos) {
+        element.start = start + static_cast<std::int64_t>(first) + (words[first] == '_' ? 1 : 0);
+        element.end = part.end;
+      }
     }
   }
 
@@ -122,10 +139,12 @@ std::deque<Element> readMarkup(const File& file, int threads,
     file.fail("is none of VTK's XML files. If it holds raw values, rename it.");
   Parser parser(file, isLast);
   for (std::int64_t start = 0; start < file.size() && !parser.hasStopped;) {
-    const bool isAppended = file.textAt(start, 13) == "<AppendedData";
-    const std::int64_t end = isAppended ? file.size() : file.find('<', start + 1, threads);
-    parser.feed(file.textAt(start, std::min(end - start, longestTag)), start, end,
-                end == file.size());
+    const std::string lead = file.textAt(start, 16);
+    const std::string name = lead.substr(1, lead.find_first_of(" \t\r\n>", 1) - 1);
+    const std::int64_t end =
+        name == "AppendedData" ? file.size() : file.find('<', start + 1, threads);
+    const std::int64_t longest = holdsKeyText(name) ? longestKey : longestTag;
+    parser.feed(file.textAt(start, std::min(end - start, longest)), start, end, end == file.size());
     start = end;
   }
   return std::move(parser.elements);

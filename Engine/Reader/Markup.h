@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <vector>
 
@@ -17,10 +18,25 @@ struct Element {
   std::vector<const Element*> children = {};
   /// The offsets of its first text that is not blank; for AppendedData, of all behind the "_".
   std::int64_t start = 0, end = 0;
+  std::string keyText = {}; ///< Only an InformationKey and its Values have their text here.
 
   std::string get(const std::string& key, const std::string& otherwise = "") const {
     const auto found = attributes.find(key);
     return found != attributes.end() ? found->second : otherwise;
+  }
+
+  /// The numbers that an attribute starts with.
+  template <class T>
+  std::vector<T> numbers(const std::string& key) const {
+    std::istringstream words(get(key));
+    words.imbue(std::locale::classic());
+    return {std::istream_iterator<T>(words), std::istream_iterator<T>()};
+  }
+
+  template <class T>
+  T number(const std::string& key, T otherwise) const {
+    const std::vector<T> found = numbers<T>(key);
+    return found.empty() ? otherwise : found[0];
   }
 
   std::vector<const Element*> all(const std::string& kind) const {

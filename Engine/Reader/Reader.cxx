@@ -77,6 +77,7 @@ struct Reader::Series {
   RawSettings raw;
   bool prefetch = true;
   std::vector<Names> steps;
+  bool isOneFile = false; ///< If so, any steps lie within that file.
   std::vector<double> times;
   Names warnings;
   std::optional<Extent3> whole; ///< Of the first step, once that has been opened.
@@ -107,36 +108,43 @@ struct Reader::Series {
            " files. Set it to 0, or give that many .npy or raw files for each step.");
     for (auto first = paths.begin(); first != paths.end(); first += static_cast<int>(each))
       steps.emplace_back(first, first + static_cast<int>(each));
-    findTimes();
+    isOneFile = paths.size() == 1;
+    if (isOneFile && isXml(paths[0]))
+      findInnerTimes();
+    else
+      findTimes();
   }
 
   Brick open(std::size_t step, int threads) const {
-    return isXml(steps[step][0]) ? openXml(steps[step][0], threads) : openPlain(steps[step], raw);
+    if (!isXml(steps[step][0]))
+      return openPlain(steps[step], raw);
+    return openXml(steps[step][0], isOneFile ? std::optional<int>(step) : std::nullopt, threads);
   }
 
 private:
-  /// NaN if it has none.
-  static double timeOf(const std::string& path) {
-    double time = NAN;
-    for (const Brick::Array& array :
-         isXml(path) ? openXml(path, 1, true).arrays : std::vector<Brick::Array>{})
-      if (const FieldSpec& spec = array.form.array.spec;
-          spec.name == "TimeValue" && spec.components == 1 && array.form.array.tuples == 1)
-        withScalar(spec.type, [&](auto value) {
-          const Extent3 one = Extent3::at({});
-          gather(*array.parts[0](one), spec, one, reinterpret_cast<std::byte*>(&value), 1,
-                 [](double) {});
-          time = static_cast<double>(value);
-        });
-    return time;
+  /// As in VTK, steps within a file are at 0, 1 and so on, and a TimeValue outranks them.
+  void findInnerTimes() {
+    const XmlTimes found = timesOfXml(steps[0][0], countThreads());
+    if (std::isfinite(found.timeValue)) {
+      times = {found.timeValue};
+    } else if (found.innerSteps > 0) {
+      steps.resize(found.innerSteps, Names(steps[0]));
+      numberTimes();
+    }
+  }
+
+  void numberTimes() {
+    times.resize(steps.size());
+    std::iota(times.begin(), times.end(), 0);
   }
 
   void findTimes() {
     std::map<double, Names> byTime;
     std::string trouble;
+    const int threads = countThreads();
     for (const Names& step : steps) {
       try {
-        const double time = timeOf(step[0]);
+        const double time = isXml(step[0]) ? timesOfXml(step[0], threads).timeValue : NAN;
         if (!std::isfinite(time) && byTime.empty())
           break;
         if (!std::isfinite(time) || !byTime.try_emplace(time, step).second)
@@ -153,8 +161,7 @@ private:
         steps.push_back(step);
       }
     } else if (steps.size() > 1) {
-      times.resize(steps.size());
-      std::iota(times.begin(), times.end(), 0);
+      numberTimes();
       if (!trouble.empty())
         warnings.push_back("The steps are at the times 0, 1 and so on, because " + trouble);
     }
@@ -183,6 +190,7 @@ Reader::~Reader() = default;
 
 Contents Reader::describe(Properties properties) {
   takeChoice(properties);
+  ahead_.reset();
   series_.reset();
   series_ = std::make_unique<Series>(std::move(properties));
   const Brick brick = series_->open(0, countThreads());
@@ -197,7 +205,8 @@ Contents Reader::read(Properties properties, double time, const Extent3& points,
                       const std::function<void(double)>& progress) {
   const std::map<std::string, Property> given = properties.given;
   const Choice choice = takeChoice(properties);
-  if (!series_ || !series_->whole || series_->given != properties.given)
+  if (!series_ || !series_->whole ||
+      (!properties.given.empty() && series_->given != properties.given))
     describe(std::move(properties));
   if (!series_->whole->contains(points))
     fail("The extent that is asked for lies outside the file's. Ask for a part of the whole "

@@ -17,6 +17,8 @@ public:
   Contents describe(Properties properties);
 
   /// A box of the points of the last step that is not after `time`, or else of the first step.
+  /// If the properties do no more than choose arrays, it goes on with the series that was opened
+  /// last, at a cost that does not grow with the number of files.
   /// `progress` takes the share done, and may throw.
   Contents read(Properties properties, double time, const Extent3& points,
                 const std::function<void(double)>& progress);

@@ -137,28 +137,65 @@ bool isBlank(char letter) {
   return letter == ' ' || (letter >= '\t' && letter <= '\r');
 }
 
-/// The numbers that start within the first `length` letters, except one that starts at the first.
+bool isDigit(char letter) {
+  return letter >= '0' && letter <= '9';
+}
+
+/// Reads the number that a word starts with. Returns where that ends, or null if there is none.
 template <class T>
-Bytes parse(const File& file, const std::string& words, std::size_t length) {
+const char* parseNumber(const char* first, const char* last, T& value) {
+  // As in VTK, bytes may have either sign, and negative numbers wrap around in unsigned types.
+  std::conditional_t<sizeof(T) == 1, short, T> number{};
+  const bool wraps = std::is_unsigned_v<decltype(number)> && *first == '-';
+  first += wraps || *first == '+' ? 1 : 0;
+  const auto [stop, error] = std::from_chars(first, last, number);
+  value = static_cast<T>(wraps ? -number : number);
+  if (error == std::errc() && std::is_integral_v<T> && stop != last && *stop == '.') // As in "3.0".
+    return std::find_if(stop + 1, last, [](char digit) { return digit != '0'; });
+  if (error == std::errc())
+    return stop;
+  long double tiny = 1; // As in VTK, what is too small for the type is 0.
+  if (std::is_floating_point_v<T>)
+    std::from_chars(first, last, tiny);
+  return std::abs(tiny) < 1 ? stop : nullptr;
+}
+
+/// Appends the numbers of a word. There are several where columns of a fixed width touch, as in
+/// "1.5-2.5". Fortran's "1.5-100" is one number with an exponent, which VTK misreads.
+template <class T>
+bool parseWord(const char* first, const char* last, Bytes& values) {
+  for (const char* at = first; at != last;) {
+    T value{};
+    const char* const stop = parseNumber(at, last, value);
+    if (stop == nullptr || (stop != last && *stop != '-' && *stop != '+') ||
+        (std::is_floating_point_v<T> && at != first && std::all_of(at + 1, stop, isDigit)))
+      return false;
+    const auto* const bytes = reinterpret_cast<const std::byte*>(&value);
+    values.insert(values.end(), bytes, bytes + sizeof value);
+    at = stop;
+  }
+  return true;
+}
+
+struct Parsed {
+  Bytes values;
+  std::string badWord; ///< What ended the values early, if anything did.
+};
+
+/// The words that start within the first `length` letters, except one that starts at the first.
+template <class T>
+Parsed parse(const std::string& words, std::size_t length) {
   Bytes values;
   const char* const end = words.data() + words.size();
   for (const char* at = std::find_if(words.data(), end, isBlank);;) {
     at = std::find_if_not(at, end, isBlank);
     if (at >= words.data() + std::min(length, words.size()))
-      return values;
+      return {std::move(values), {}};
     const char* const last = std::find_if(at, end, isBlank);
-    std::conditional_t<sizeof(T) == 1, short, T> value{}; // Writers give bytes either sign.
-    const auto reads = [&](auto& number) {
-      const auto [stop, error] = std::from_chars(at + (*at == '+' ? 1 : 0), last, number);
-      return error == std::errc() && stop == last;
-    };
-    long double tiny = 0; // As in VTK, what is too small for the type is 0.
-    if (!reads(value) && !(std::is_floating_point_v<T> && reads(tiny) && std::abs(tiny) < 1))
-      file.damaged("'", std::string(at, std::min(last, at + 40)),
-                   "' is no value of its array's type");
-    const auto narrow = static_cast<T>(value);
-    const auto* const bytes = reinterpret_cast<const std::byte*>(&narrow);
-    values.insert(values.end(), bytes, bytes + sizeof narrow);
+    if (const std::size_t before = values.size(); !parseWord<T>(at, last, values)) {
+      values.resize(before);
+      return {std::move(values), std::string(at, std::min<std::ptrdiff_t>(last - at, 40))};
+    }
     at = last;
   }
 }
@@ -201,20 +238,27 @@ Stream encodedStream(const std::shared_ptr<const File>& file, std::int64_t start
 }
 
 Stream writtenStream(const File& file, std::int64_t start, std::int64_t end, ScalarType type,
-                     int threads) {
-  constexpr std::int64_t part = 1 << 20, longestNumber = 1 << 10;
-  std::vector<Bytes> parts(ceilDiv(end - start, part));
+                     long double needed, int threads) {
+  constexpr std::int64_t part = 1 << 20, longestWord = 1 << 16;
+  std::vector<Parsed> parts(ceilDiv(end - start, part));
   parallelFor(threads, static_cast<std::int64_t>(parts.size()), [&](std::int64_t i) {
     const std::int64_t before = start + i * part - 1; // That letter tells if a number runs on.
-    std::string words = file.textAt(before, std::min(part + longestNumber, end - before));
+    std::string words = file.textAt(before, std::min(part + longestWord, end - before));
     if (i == 0)
       words.replace(0, 1, " ");
-    parts[i] =
-        withScalar(type, [&](auto zero) { return parse<decltype(zero)>(file, words, part + 1); });
+    if (before + part + longestWord < end)
+      words += "..."; // So a word that is cut off here does not pass for a number.
+    parts[i] = withScalar(type, [&](auto zero) { return parse<decltype(zero)>(words, part + 1); });
   });
   Bytes all;
-  for (Bytes& values : parts)
+  for (const auto& [values, badWord] : parts) {
     all.insert(all.end(), values.begin(), values.end());
+    if (badWord.empty())
+      continue;
+    if (all.size() < needed)
+      file.damaged("'", badWord, "' is no value of its array's type");
+    break;
+  }
   return streamOver(std::move(all));
 }
 

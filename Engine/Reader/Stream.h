@@ -35,9 +35,10 @@ Stream plainStream(std::shared_ptr<const File> file, std::int64_t start, std::in
 Stream encodedStream(const std::shared_ptr<const File>& file, std::int64_t start,
                      Encoding encoding);
 
-/// The numbers that are written out between two offsets.
+/// The numbers that are written out between two offsets. They end at the first word that is no
+/// number, which is an error only if they take fewer bytes than are `needed`.
 Stream writtenStream(const File& file, std::int64_t start, std::int64_t end, ScalarType type,
-                     int threads);
+                     long double needed, int threads);
 
 Stream streamOver(std::vector<std::byte> bytes);
 std::vector<std::byte> allOf(const Stream& stream);

@@ -1,249 +1,239 @@
-// .vti and .vtr files.
+// The grid, the pieces and the times of .vti and .vtr files. Where a file is irregular, VTK's
+// reader is the rule.
 #include "Front/Dataset.h"
-#include "Reader/Brick.h"
-#include "Reader/Markup.h"
+#include "Reader/XmlArray.h"
+
+#include <cmath>
 
 namespace eddyline {
 namespace {
 
-using Names = std::vector<std::string>;
+/// In the order of VTK's attributes.
+const std::vector<std::string> attributeNames{"Scalars",
+                                              "Vectors",
+                                              "Normals",
+                                              "TCoords",
+                                              "Tensors",
+                                              "GlobalIds",
+                                              "PedigreeIds",
+                                              "EdgeFlag",
+                                              "Tangents",
+                                              "RationalWeights",
+                                              "HigherOrderDegrees",
+                                              "ProcessIds"};
 
-/// In the orders of ScalarType, of Encoding::Compressor, and of VTK's attributes.
-const Names typeNames{"Int8",  "UInt8",  "Int16",   "UInt16",  "Int32", "UInt32",
-                      "Int64", "UInt64", "Float32", "Float64", "Bit",   "String"};
-const Names compressorNames{"", "vtkZLibDataCompressor", "vtkLZ4DataCompressor",
-                            "vtkLZMADataCompressor"};
-const Names attributeNames{"Scalars",
-                           "Vectors",
-                           "Normals",
-                           "TCoords",
-                           "Tensors",
-                           "GlobalIds",
-                           "PedigreeIds",
-                           "EdgeFlag",
-                           "Tangents",
-                           "RationalWeights",
-                           "HigherOrderDegrees",
-                           "ProcessIds"};
+const Element& gridOf(const File& file, const Element& root, const std::string& path) {
+  const std::string kind = extensionOf(path) == ".vtr" ? "RectilinearGrid" : "ImageData";
+  if (root.all(kind).empty())
+    file.fail("is of the type '", root.get("type"), "', but its name says ", kind,
+              ". Rename it, or use ParaView's reader.");
+  return *root.all(kind)[0];
+}
 
-/// Where one DataArray has its values.
-struct Source {
-  std::shared_ptr<const File> file;
-  Product form;
-  Extent3 box;
-  std::int64_t start, end;
-  std::optional<Encoding> encoding; ///< None if the numbers are written out.
-  bool isGhostLevels;
-  int threads;
+/// Only the first FieldData counts.
+std::vector<const Element*> fieldArraysOf(const Element& grid) {
+  const std::vector<const Element*> fields = grid.all("FieldData");
+  return fields.empty() ? fields : fields[0]->children;
+}
 
-  std::optional<Stored> operator()(const Extent3& wanted) const {
-    if (box.intersect(wanted).empty())
-      return {};
-    const FieldSpec& spec = form.array.spec;
-    Stream stream = encoding ? encodedStream(file, start, *encoding)
-                             : writtenStream(*file, start, end, spec.type, threads);
-    const bool isPacked = form.kind == Product::bits && encoding;
-    const long double values = 1.0L * box.count() * spec.components;
-    // As in VTK, there may be more values than the grid needs.
-    if (stream.size < (isPacked ? values / 8 : values * bytesOf(spec.type)))
-      file->damaged("the array '", spec.name, "' has ", stream.size,
-                    " bytes, which is too few for ", box.count(), " tuples");
-    if (isPacked || isGhostLevels) {
-      const std::vector<std::byte> bytes = allOf(stream);
-      std::vector<std::byte> flags(static_cast<std::size_t>(values));
-      for (std::size_t i = 0; i < flags.size(); ++i)
-        flags[i] = isPacked ? bytes[i / 8] >> (7 - i % 8) & std::byte{1}
-                            : std::min(bytes[i], std::byte{1});
-      stream = streamOver(std::move(flags));
-    }
-    Stored stored{box, {stream}};
-    stored.swapped = encoding && isSwapped(encoding->bigEndian);
-    return stored;
-  }
-};
+int countInnerSteps(const Element& grid) {
+  return static_cast<int>(grid.numbers<double>("TimeValues").size());
+}
 
 class XmlFile {
 public:
   Brick brick;
 
-  XmlFile(const std::string& path, int threads, bool fieldDataOnly)
-      : file_(brick.files.emplace_back(std::make_shared<File>(path))), threads_(threads) {
-    bool appends = false;
-    elements_ = readMarkup(*file_, threads, [&](const Element& element) {
-      appends = appends || element.get("format") == "appended";
-      return fieldDataOnly && !appends && element.name == "Piece";
-    });
-    const Element& root = elements_.front();
-    const std::string kind = extensionOf(path) == ".vtr" ? "RectilinearGrid" : "ImageData";
-    if (root.all(kind).empty())
-      file_->fail("is of the type '", root.get("type"), "', but its name says ", kind,
-                  ". Rename it, or use ParaView's reader.");
-    encoding_.compressor =
-        static_cast<Encoding::Compressor>(choice(root, "compressor", compressorNames));
-    encoding_.headerBytes = choice(root, "header_type", {"", "UInt32", "UInt64"}) == 2 ? 8 : 4;
-    encoding_.bigEndian = choice(root, "byte_order", {"", "LittleEndian", "BigEndian"}) == 2;
-
-    const Element& grid = *root.all(kind)[0];
-    readGeometry(grid);
-    for (const Element* fields : grid.all("FieldData"))
-      for (const Element* array : fields->children)
+  XmlFile(const std::string& path, std::optional<int> innerStep, int threads)
+      : file_(brick.files.emplace_back(std::make_shared<File>(path))),
+        elements_(readMarkup(*file_, threads, [](const Element&) { return false; })),
+        grid_(gridOf(*file_, elements_.front(), path)), arrays_(file_, elements_, threads),
+        innerSteps_(countInnerSteps(grid_)), innerStep_(innerStep) {
+    brick.grid.points = pointsOf(grid_, "WholeExtent");
+    if (!isRectilinear())
+      readGeometry();
+    std::set<std::string> names;
+    for (const Element* array : fieldArraysOf(grid_))
+      if (isFirstOfItsName(*array, names))
         addFieldArray(*array);
-    for (const Element* piece : fieldDataOnly ? std::vector<const Element*>{} : grid.all("Piece"))
-      addPiece(*piece, kind == "RectilinearGrid");
+    const std::vector<const Element*> pieces = grid_.all("Piece");
+    for (const Element* piece : pieces)
+      addPiece(*piece, pointsOf(*piece, "Extent"));
+    if (pieces.empty())
+      addPiece(grid_, brick.grid.points);
   }
 
 private:
-  int choice(const Element& element, const std::string& key, const Names& names) const {
-    const auto found = std::find(names.begin(), names.end(), element.get(key));
-    if (found == names.end())
-      file_->fail("has the ", key, " '", element.get(key),
-                  "', which Eddyline does not know. Use ParaView's reader.");
-    return static_cast<int>(found - names.begin());
-  }
-
-  /// Without the attribute they stay as they are, unless it is `needed`.
-  template <class T>
-  void read(const Element& element, const std::string& key, T* values, int count = 1,
-            bool needed = false) const {
-    std::istringstream words(element.get(key));
-    words.imbue(std::locale::classic());
-    for (int i = 0; i < count && (needed || !words.str().empty()); ++i)
-      if (!(words >> values[i]))
-        file_->damaged("the ", key, " of its ", element.name, " is '", words.str().substr(0, 80),
-                       "'");
-  }
+  bool isRectilinear() const { return grid_.name == "RectilinearGrid"; }
 
   Extent3 pointsOf(const Element& element, const std::string& key) const {
+    const std::vector<int> ends = element.numbers<int>(key);
+    if (ends.size() < 6)
+      file_->damaged("the ", key, " of its ", element.name, " is '", element.get(key).substr(0, 80),
+                     "'");
     Dataset::Block block;
-    read(element, key, block.extent.data(), 6, true);
+    std::copy_n(ends.begin(), 6, block.extent.begin());
     return block.points();
   }
 
-  void readGeometry(const Element& grid) {
-    brick.grid.points = pointsOf(grid, "WholeExtent");
-    read(grid, "Origin", brick.grid.origin.at, 3);
-    read(grid, "Spacing", brick.grid.spacing.at, 3);
+  /// The `values` keep their defaults unless the attribute has a number for each.
+  template <std::size_t N>
+  void readOrIgnore(const std::string& key, double (&values)[N]) {
+    const std::vector<double> given = grid_.numbers<double>(key);
+    if (given.size() >= N)
+      std::copy_n(given.begin(), N, values);
+    else if (!grid_.get(key).empty() &&
+             (given.empty() || !std::equal(given.begin(), given.end(), values)))
+      brick.warnings.push_back(text("The file's ", key, " is '", grid_.get(key).substr(0, 80),
+                                    "', and is ignored as in VTK. Give it ", N, " numbers."));
+  }
+
+  void readGeometry() {
+    readOrIgnore("Origin", brick.grid.origin.at);
+    readOrIgnore("Spacing", brick.grid.spacing.at);
     double direction[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
-    read(grid, "Direction", direction, 9);
+    readOrIgnore("Direction", direction);
     for (int i = 0; i < 9; ++i)
       brick.grid.axes[i % 3][i / 3] = direction[i];
   }
 
-  Source sourceOf(const Element& array, Product::Role role, const Extent3& box) const {
-    Source source{
-        file_,   {role, {{{}, array.get("Name")}}}, box, array.start, array.end, encoding_, false,
-        threads_};
-    FieldSpec& spec = source.form.array.spec;
-    const std::string& type = typeNames[choice(array, "type", typeNames)];
-    source.form.kind = type == "Bit"                                   ? Product::bits
-                       : type == "String"                              ? Product::texts
-                       : type == "Int64" && array.get("IdType") == "1" ? Product::ids
-                                                                       : Product::numbers;
-    spec.type = type == "Bit" || type == "String"
-                    ? ScalarType::uint8
-                    : static_cast<ScalarType>(&type - typeNames.data());
-    spec.components = 1;
-    read(array, "NumberOfComponents", &spec.components);
-    if (spec.components < 1 || spec.components > 1 << 20)
-      file_->damaged("the array '", spec.name, "' has ", spec.components, " components");
-    const auto named = array.attributes.lower_bound("ComponentName");
-    for (int c = 0; c < spec.components && named != array.attributes.end() &&
-                    named->first.rfind("ComponentName", 0) == 0;
-         ++c)
-      spec.componentNames.push_back(array.get(text("ComponentName", c)));
-    if (!array.get("TimeStep").empty())
-      file_->fail("has several time steps. Write a file for each, or use ParaView's reader.");
-
-    // Before version 2, ghosts had levels in place of flags.
-    source.isGhostLevels = spec.name == "vtkGhostLevels" && type == "UInt8" &&
-                           spec.components == 1 && elements_.front().get("version") < "2" &&
-                           role != Product::fieldData;
-    spec.name = source.isGhostLevels ? ghostArrayName : spec.name;
-
-    const Element& appended = elements_.back();
-    const int format = choice(array, "format", {"ascii", "binary", "appended"});
-    source.encoding->base64 = format == 1 || appended.get("encoding") == "base64";
-    if (format == 0)
-      source.encoding.reset();
-    if (format == 2) {
-      read(array, "offset", &source.start, 1, true);
-      if (appended.name != "AppendedData")
-        file_->damaged("it has no AppendedData");
-      file_->require(appended.start, source.start);
-      source.start += appended.start;
-    }
-    return source;
+  /// Adds the array's name to those that were `seen`, and warns once if it is among them.
+  bool isFirstOfItsName(const Element& array, std::set<std::string>& seen) {
+    const std::string name = array.get("Name");
+    if (name.empty() || seen.insert(name).second)
+      return true;
+    if (repeated_.insert(name).second)
+      brick.warnings.push_back(
+          text("Several arrays are named '", name, "'. Only the first is read."));
+    return false;
   }
 
-  void addFieldArray(const Element& array) {
-    Source source = sourceOf(array, Product::fieldData, Extent3::at({}));
-    read(array, "NumberOfTuples", &source.box.hi[0], 1, true);
-    if (source.form.kind == Product::texts &&
-        !source.box.empty()) { // Only its stream has its length.
-      Source first = source;
-      first.box = Extent3::at({});
-      source.box.hi[0] =
-          static_cast<int>(std::min<std::int64_t>(first(first.box)->streams[0].size, 1 << 30));
-      source.form.array.spec.components = 1;
-    }
-    source.form.array.tuples = source.box.count();
-    brick.arrays.push_back({source.form, {source}});
+  void addFieldArray(const Element& element) {
+    const int tuples = std::max(element.number("NumberOfTuples", 0), 0);
+    XmlArray array =
+        arrays_.describe(element, Product::fieldData, Extent3::ofSize({{tuples, 1, 1}}));
+    array.form.array.tuples = tuples;
+    brick.arrays.push_back({array.form, {array}});
   }
 
-  void add(const Source& source) {
-    const FieldSpec& spec = source.form.array.spec;
-    const bool isCoordinate = source.form.role >= Product::xCoordinates;
-    const auto [known, isNew] = numbers_.try_emplace(
-        {source.form.role, isCoordinate ? "" : spec.name}, brick.arrays.size());
-    if (isNew)
-      brick.arrays.push_back({source.form});
-    Brick::Array& array = brick.arrays[known->second];
-    if (spec.type != array.form.array.spec.type ||
-        spec.components != (isCoordinate ? 1 : array.form.array.spec.components))
+  void addPiece(const Element& piece, const Extent3& points) {
+    // A piece that is flat where the grid is not has no cells.
+    Extent3 cells = points.cells();
+    for (int axis = 0; axis < 3; ++axis)
+      if (points.size(axis) == 1 && brick.grid.points.size(axis) > 1)
+        cells = {};
+    const bool namesArrays = numbers_.empty();
+    addArrays(piece.all("PointData"), Product::pointData, points, namesArrays);
+    addArrays(piece.all("CellData"), Product::cellData, cells, namesArrays);
+    if (!isRectilinear() || points.empty())
+      return;
+    const std::vector<const Element*> lines = piece.all("Coordinates");
+    if (lines.empty() || lines.back()->children.size() != 3)
+      file_->damaged("a piece does not have exactly three Coordinates");
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto role = static_cast<Product::Role>(Product::xCoordinates + axis);
+      const XmlArray line =
+          arrays_.describe(*lines.back()->children[axis], role, lineOf(points, axis));
+      if (line.form.array.spec.components != 1)
+        file_->damaged("its Coordinates have several components");
+      addPart(arrayFor(line.form, ""), line);
+    }
+  }
+
+  /// Of several `groups` the last counts, and in it the first array of each name. Only the piece
+  /// that `namesArrays` may bring new ones.
+  void addArrays(const std::vector<const Element*>& groups, Product::Role role, const Extent3& box,
+                 bool namesArrays) {
+    if (groups.empty())
+      return;
+    const Element& group = *groups.back();
+    std::set<std::string> names;
+    for (const Element* element : group.children) {
+      XmlArray part = arrays_.describe(*element, role, box);
+      const std::string name = part.form.array.spec.name;
+      if (name.empty())
+        file_->damaged("an array of its ", group.name, " has no Name");
+      if (!namesArrays && numbers_.count({role, name}) == 0)
+        continue;
+      for (std::size_t i = 0; i < attributeNames.size(); ++i)
+        if (group.get(attributeNames[i]) == element->get("Name"))
+          part.form.attributes |= 1 << i;
+      Brick::Array& array = arrayFor(part.form, name);
+      if (isOfThisStep(*element) && isFirstOfItsName(*element, names) && !box.empty())
+        addPart(array, std::move(part));
+    }
+  }
+
+  bool isOfThisStep(const Element& array) const {
+    const std::vector<int> steps = array.numbers<int>("TimeStep");
+    if (steps.empty() || innerSteps_ == 0)
+      return true;
+    if (!innerStep_ && innerSteps_ > 1)
+      file_->fail("has several time steps, and so cannot be one step of a series. Open it alone.");
+    return std::find(steps.begin(), steps.end(), innerStep_.value_or(0)) != steps.end();
+  }
+
+  /// The brick's array of that role and name. If it is new, it gets this form.
+  Brick::Array& arrayFor(const Product& form, const std::string& name) {
+    const auto [known, isNew] = numbers_.try_emplace({form.role, name}, brick.arrays.size());
+    return isNew ? brick.arrays.emplace_back(Brick::Array{form}) : brick.arrays[known->second];
+  }
+
+  void addPart(Brick::Array& array, XmlArray part) const {
+    const FieldSpec& first = array.form.array.spec;
+    FieldSpec& spec = part.form.array.spec;
+    if (!part.encoding) // Numbers that are written out can be parsed as any type.
+      spec.type = first.type;
+    if (spec.type != first.type || spec.components != first.components ||
+        (part.form.kind == Product::texts) != (array.form.kind == Product::texts))
       file_->damaged("the array '", spec.name,
                      "' has another type or other components than it should");
-    array.parts.emplace_back(source);
-  }
-
-  void addPiece(const Element& piece, bool isRectilinear) {
-    const Extent3 points = pointsOf(piece, "Extent");
-    if (points.empty())
-      return;
-    if (!brick.grid.points.contains(points))
-      file_->damaged("a piece lies outside the WholeExtent");
-    for (const Product::Role role : {Product::pointData, Product::cellData})
-      for (const Element* data : piece.all(role == Product::cellData ? "CellData" : "PointData"))
-        for (const Element* array : data->children) {
-          Source source =
-              sourceOf(*array, role, role == Product::cellData ? points.cells() : points);
-          const std::string name = array->get("Name");
-          for (std::size_t i = 0; i < attributeNames.size(); ++i)
-            source.form.attributes |=
-                !name.empty() && data->get(attributeNames[i]) == name ? 1 << i : 0;
-          if (source.form.kind != Product::texts)
-            add(source);
-          else if (numbers_.try_emplace({-1, name}, 0).second)
-            brick.warnings.push_back(text("The array '", name, "' holds texts, and is left out."));
-        }
-    const std::vector<const Element*> lines = piece.all("Coordinates");
-    if (isRectilinear && (lines.empty() || lines[0]->children.size() < 3))
-      file_->damaged("a piece has no three Coordinates");
-    for (int axis = 0; axis < 3 && isRectilinear; ++axis)
-      add(sourceOf(*lines[0]->children[axis],
-                   static_cast<Product::Role>(Product::xCoordinates + axis), lineOf(points, axis)));
+    array.parts.emplace_back(std::move(part));
   }
 
   std::shared_ptr<const File> file_;
-  int threads_;
   std::deque<Element> elements_;
-  Encoding encoding_;
+  const Element& grid_;
+  XmlArrays arrays_;
+  int innerSteps_;
+  std::optional<int> innerStep_;
   std::map<std::pair<int, std::string>, std::size_t> numbers_; ///< Of arrays, by role and name.
+  std::set<std::string> repeated_; ///< The names that have been warned of.
 };
 
 } // namespace
 
-Brick openXml(const std::string& path, int threads, bool fieldDataOnly) {
-  return XmlFile(path, threads, fieldDataOnly).brick;
+Brick openXml(const std::string& path, std::optional<int> innerStep, int threads) {
+  return XmlFile(path, innerStep, threads).brick;
+}
+
+XmlTimes timesOfXml(const std::string& path, int threads) {
+  // Pieces may hold gigabytes of text. They are spared if the field data lies whole before them.
+  const auto file = std::make_shared<const File>(path);
+  bool hasFields = false, needsAll = false;
+  const std::deque<Element> elements = readMarkup(*file, threads, [&](const Element& element) {
+    hasFields = hasFields || element.name == "FieldData";
+    needsAll =
+        needsAll || !element.get("offset").empty() || (element.name == "Piece" && !hasFields);
+    return element.name == "Piece" && !needsAll;
+  });
+  const Element& grid = gridOf(*file, elements.front(), path);
+  const XmlArrays arrays(file, elements, threads);
+  XmlTimes times{NAN, countInnerSteps(grid)};
+  for (const Element* element : fieldArraysOf(grid)) {
+    if (element->get("Name") != "TimeValue" || element->get("type") == "String" ||
+        element->number("NumberOfTuples", 1) < 1)
+      continue;
+    const Extent3 one = Extent3::at({});
+    XmlArray array = arrays.describe(*element, Product::fieldData, one);
+    FieldSpec& spec = array.form.array.spec;
+    spec.components = 1; // The first value is the time, however many there are.
+    withScalar(spec.type, [&](auto value) {
+      gather(*array(one), spec, one, reinterpret_cast<std::byte*>(&value), 1, [](double) {});
+      times.timeValue = static_cast<double>(value);
+    });
+  }
+  return times;
 }
 
 } // namespace eddyline

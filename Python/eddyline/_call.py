@@ -60,6 +60,7 @@ class Output:
         self.report = decode(output.report)
         self.warnings = [decode(text) for text in output.warnings[: output.warning_count]]
         self.results: list[lib.Result] = output.results[: output.result_count]
+        self.keys: list[lib.Key] = output.keys[: output.key_count]
         self.grid_kind = output.grid_kind
         self.grid, self.times = output.grid, output.times[: output.time_count]
 

@@ -6,7 +6,7 @@ from ctypes import c_void_p as address
 from pathlib import Path
 from typing import Any
 
-VERSION = 1
+VERSION = 2
 OK, ERROR, ABORTED = range(3)
 POINT_DATA, CELL_DATA, FIELD_DATA, POINTS = range(4)
 TRIANGLES, TRIANGLE_OFFSETS, LINES, LINE_OFFSETS, X_COORDINATES = range(4, 9)
@@ -132,6 +132,16 @@ class Result(Structure):
     )
 
 
+class Key(Structure):
+    _fields_ = _members(
+        location=c_char_p,
+        name=c_char_p,
+        values=POINTER(c_char_p),
+        value_count=c_int32,
+        result=c_int32,
+    )
+
+
 class Output(Structure):
     _fields_ = _members(
         report=c_char_p,
@@ -143,6 +153,8 @@ class Output(Structure):
         grid_kind=c_int32,
         times=POINTER(c_double),
         time_count=c_int64,
+        keys=POINTER(Key),
+        key_count=c_int64,
     )
 
 

@@ -22,14 +22,20 @@ _DUPLICATE, _HIDDEN_POINT, _HIDDEN_CELL = 1, 2, 32
 
 def _grid_of(output: _call.Output) -> Grid:
     """Cell arrays lie on the grid of the cells' centres."""
-    roles = {result.role for result in output.results}
+    output.warnings += [
+        f"The array '{_call.decode(result.name)}' holds texts, and is left out."
+        for result in output.results
+        if result.kind == lib.TEXTS and result.role != lib.FIELD_DATA
+    ]
+    numeric = {n: result for n, result in enumerate(output.results) if result.kind != lib.TEXTS}
+    roles = {result.role for result in numeric.values()}
     cells = lib.POINT_DATA not in roles
     if not cells and lib.CELL_DATA in roles:
         output.warnings.append("The cell arrays are left out. For them, set point_array_status=[].")
     first, last = np.reshape(output.grid.extent, (3, 2)).T
     halves = cells * (last > first)
     arrays, lines = {}, []
-    for number, result in enumerate(output.results):
+    for number, result in numeric.items():
         if result.role == (lib.CELL_DATA if cells else lib.POINT_DATA):
             shape = [*(last - first + 1 - halves)[::-1].tolist(), result.components]
             values = view_of(output, number, shape[: 3 + (result.components > 1)])
@@ -69,6 +75,9 @@ def _steps(
             ]
         if only is not None and not -len(times) <= only < len(times):
             raise Error(f"step is {only}, but there are {len(times)}. The first is step 0.")
+        # The engine keeps the series, so a step need not hand over all the names again.
+        choice = {key: keywords[key] for key in ("point_array_status", "cell_array_status")}
+        call = make_call("EddylineReader", choice)
         for time in times if only is None else [times[only]]:
             output = _call.read(engine, call, time, files.grid.extent)
             grid = _grid_of(output)

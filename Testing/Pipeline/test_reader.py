@@ -6,25 +6,22 @@ import re
 
 import numpy as np
 import pytest
-from Support import programs
 from Support.datasets import image, to_vtk, values_of
 from Support.faults import memory_cap
-from Support.files import COMPRESSORS, MODES, reader, summary_of, with_everything, write
+from Support.files import (
+    COMPRESSORS,
+    MODES,
+    by_vtk,
+    reader,
+    summary_of,
+    times_of,
+    with_everything,
+    write,
+)
 from Support.filters import assert_same, vortex
-from vtkmodules import vtkIOXML
 from vtkmodules.vtkCommonCore import vtkVersion
-from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
 
 READS_APPENDED = (vtkVersion.GetVTKMajorVersion(), vtkVersion.GetVTKMinorVersion()) > (9, 2)
-
-
-def by_vtk(path):
-    kind = {".vti": "ImageData", ".vtr": "RectilinearGrid"}[path.suffix]
-    return programs.read(path, getattr(vtkIOXML, f"vtkXML{kind}Reader")())
-
-
-def times_of(run):
-    return run.filter.GetOutputInformation(0).Get(Pipeline.TIME_STEPS())
 
 
 def timed(value, time=None):
@@ -85,14 +82,14 @@ def test_arrays_are_chosen_and_old_ghost_levels_become_flags(tmp_path):
 def test_steps_go_by_their_times_or_else_by_their_order(tmp_path, mode):
     paths = [write(timed(n, t), tmp_path / f"{n}.vti", mode) for n, t in enumerate((0.5, 2.5, 1.5))]
     run = reader(*paths)
-    assert times_of(run) == (0.5, 1.5, 2.5)
+    assert times_of(run.filter) == (0.5, 1.5, 2.5)
     for time, value in ((1.5, 2), (2.5, 1), (2, 2), (-9, 0), (9, 1)):
         run.filter.UpdateTimeStep(time)
         assert (run["f"] == value).all()
     write(timed(1), paths[1], mode)
-    assert times_of(reader(*paths, warns=True)) == (0, 1, 2)
-    assert times_of(reader(paths[1], paths[0])) == (0, 1)
-    assert times_of(reader(paths[1])) is None
+    assert times_of(reader(*paths, warns=True).filter) == (0, 1, 2)
+    assert times_of(reader(paths[1], paths[0]).filter) == (0, 1)
+    assert times_of(reader(paths[1]).filter) is None
 
 
 @pytest.mark.parametrize("prefetch", [False, True])
@@ -140,7 +137,7 @@ def test_a_series_reaches_the_gpu_as_it_is(device, tmp_path):
         ("Binary", "None", rb"8D8A", b"8?8A", "base64"),
         ("Ascii", "None", rb"1 1 1\n", b"1 one 1\n", "'one' is no value"),
         ("Raw", "None", rb'WholeExtent="0 2', rb'WholeExtent="0 3', "leave out a part"),
-        ("Raw", "None", rb'WholeExtent="0 2', rb'WholeExtent="0 1', "outside the WholeExtent"),
+        ("Raw", "None", rb' Extent="0 2', rb' Extent="1 3', "leave out a part"),
         ("Raw", "None", rb"ImageData", rb"PolyData", "of the type 'PolyData'"),
         ("Raw", "ZLib", rb"vtkZLib", rb"vtkZstd", "compressor 'vtkZstdDataCompressor'"),
         ("Raw", "None", rb"<VTKFile", rb'<!DOCTYPE a [<!ENTITY b "c">]><VTKFile', "DOCTYPE"),

@@ -1,6 +1,7 @@
 """eddyline.read, on .npy and raw files as NumPy writes them, and on XML by hand."""
 
 import itertools
+import time
 
 import eddyline
 import numpy as np
@@ -38,11 +39,31 @@ def test_a_series_of_stacks(tmp_path, suffix):
             paths[-1].write_bytes(b"header" + u[..., c].tobytes())
     keywords = {"dimensions": (70, 60, 50), "data_type": np.dtype(">f4"), "header_bytes": 6}
     steps = list(eddyline.read_series(paths, stack=3, array_name="u", **keywords))
-    assert [time for time, _ in steps] == [0, 1, 2]
+    assert [at for at, _ in steps] == [0, 1, 2]
     assert all(np.array_equal(grid.arrays["u"], u) for (_, grid), u in zip(steps, flows))
     assert np.array_equal(
         eddyline.read(paths, stack=3, step=-1, **keywords).arrays["velocity"], flows[2]
     )
+
+
+def test_a_step_takes_no_longer_in_a_long_series(tmp_path):
+    np.save(tmp_path / "f.npy", np.ones(2))
+
+    def seconds_for_a_step(files):
+        steps = eddyline.read_series([str(tmp_path / "f.npy")] * files, prefetch=False)
+        return min(np.diff([time.perf_counter() for _ in itertools.islice(steps, 50)]))
+
+    assert seconds_for_a_step(100_000) < 5 * seconds_for_a_step(50)
+
+
+def test_texts_are_left_out_of_a_grid(tmp_path):
+    (tmp_path / "f.vti").write_text(
+        """<VTKFile type="ImageData"><ImageData WholeExtent="0 1 0 0 0 0">
+        <PointData><Array type="String" Name="label">97 0 98 0</Array></PointData>
+        <CellData><DataArray type="Int8" Name="f">7</DataArray></CellData></ImageData></VTKFile>"""
+    )
+    with pytest.warns(eddyline.RunWarning, match="'label' holds texts"):
+        assert eddyline.read(tmp_path / "f.vti").arrays == {"f": 7}
 
 
 def test_cell_arrays_lie_at_the_centres_of_a_turned_image(tmp_path):
@@ -75,6 +96,8 @@ def test_cell_arrays_lie_at_the_centres_of_a_turned_image(tmp_path):
         (np.ones(9), {}, "Set data_type, and dimensions"),
         (np.ones(9), {"data_type": "real"}, "data_type is 'real'. Choose from 'int8'"),
         (np.ones((2, 2), "c8"), {}, "type '<c8'"),
+        (np.ones((2, 2), "f4,f4"), {}, "holds records"),
+        (np.ones((2, 0)), {}, "a dimension of 0"),
         (np.ones((2, 2), object), {}, "type '|O'"),
         (np.ones((2,) * 5), {}, "5 dimensions"),
         (np.ones((2, 2)), {"axes": "zyx"}, "2 dimensions, but axes is 'zyx'"),

@@ -5,6 +5,7 @@ import numpy as np
 from vtkmodules import vtkCommonCore as core
 from vtkmodules import vtkIOXML
 
+from Support import programs
 from Support.datasets import attributes, image, rectilinear, to_vtk
 from Support.filters import Run
 
@@ -30,6 +31,7 @@ def with_everything(kind, seed=0, shape=(9, 7, 6), bits=True):
     points.SetActiveVectors("u")
     points.SetActiveNormals("u")
     points.GetArray("u").SetComponentName(1, "north")
+    points.GetArray("u").GetInformation().Set(core.vtkDataArray.UNITS_LABEL(), "m/s")
     cells.SetTensors(to_vtk(random.normal(size=(*np.maximum(np.array(shape) - 1, 1), 9)), "stress"))
     ids, flags, texts = core.vtkIdTypeArray(), core.vtkBitArray(), core.vtkStringArray()
     for n in range(data.GetNumberOfCells()):
@@ -69,13 +71,38 @@ def reader(*paths, **properties):
     return Run(eddyline.vtkEddylineReader(), None, FileNames=list(map(str, paths)), **properties)
 
 
+def by_vtk(path):
+    kind = {".vti": "ImageData", ".vtr": "RectilinearGrid"}[path.suffix]
+    return programs.read(path, getattr(vtkIOXML, f"vtkXML{kind}Reader")())
+
+
+def times_of(algorithm):
+    return algorithm.GetOutputInformation(0).Get(algorithm.GetExecutive().TIME_STEPS())
+
+
+def keys_of(array):
+    """Its information keys, but for those in which VTK caches ranges."""
+    information, keys, found = array.GetInformation(), core.vtkInformationIterator(), {}
+    keys.SetInformation(information)
+    keys.InitTraversal()
+    while not keys.IsDoneWithTraversal():
+        key = keys.GetCurrentKey()
+        if key.IsA("vtkInformationStringVectorKey"):
+            found[key.GetName()] = [information.Get(key, n) for n in range(information.Length(key))]
+        elif not key.GetName().startswith(("L2_NORM_", "PER_")):
+            found[key.GetName()] = information.Get(key)
+        keys.GoToNextItem()
+    return found
+
+
 def summary_of_array(array):
     is_plain = array.IsNumeric() and not array.IsA("vtkBitArray")
     count = range(array.GetNumberOfValues())
     values = bytes(memoryview(array)) if is_plain else list(map(array.GetValue, count))
     names = [array.GetComponentName(c) for c in range(array.GetNumberOfComponents())]
     kind = np.dtype(memoryview(array).format).str if is_plain else array.GetClassName()
-    return kind.replace("S1", "i1"), array.GetDataType() == core.VTK_ID_TYPE, names, values
+    holds_ids = array.GetDataType() == core.VTK_ID_TYPE
+    return kind.replace("S1", "i1"), holds_ids, names, keys_of(array), values
 
 
 def summary_of(data):
@@ -91,6 +118,7 @@ def summary_of(data):
             found[association, fields.GetArrayName(n)] = summary_of_array(
                 fields.GetAbstractArray(n)
             )
+        found[association] = fields.GetNumberOfArrays()
         for attribute in range(7 * (association < 2)):
             if (active := fields.GetAttribute(attribute)) is not None:
                 found[association, attribute] = active.GetName()

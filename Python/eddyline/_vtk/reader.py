@@ -32,8 +32,9 @@ class Reader(Source):
     def GetCellDataArraySelection(self) -> Any:
         return self._selections["Cell"]
 
-    def _make_call(self) -> lib.Call:
-        properties = dict(self._values)
+    def _choose_arrays(self) -> lib.Call:
+        """A call that goes on with the series that RequestInformation() has opened."""
+        properties = {}
         for kind, selection in self._selections.items():
             if numbers := range(selection.GetNumberOfArrays()):
                 names, settings = selection.GetArrayName, selection.GetArraySetting
@@ -52,7 +53,7 @@ class Reader(Source):
         info.Remove(Pipeline.TIME_STEPS())
         info.Remove(Pipeline.TIME_RANGE())
         try:
-            files = _call.read(self._engine, self._make_call())
+            files = _call.read(self._engine, _call.make_call(self._name, self._values))
         except _call.Error as error:  # In the GUI, properties are still to be filled in.
             self._failure = str(error)
             info.Set(Pipeline.WHOLE_EXTENT(), [0, -1] * 3, 6)
@@ -75,7 +76,7 @@ class Reader(Source):
         try:
             if self._failure:
                 raise _call.Error(self._failure)
-            output = _call.read(self._engine, self._make_call(), time, extent, self._aborts)
+            output = _call.read(self._engine, self._choose_arrays(), time, extent, self._aborts)
         except _call.AbortedError:
             return 1
         except _call.Error as error:

@@ -12,7 +12,8 @@ from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkDataSetAttributes
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
 
 from .. import _library as lib
-from .._call import Output
+from .._call import Output, decode
+from .keys import set_key
 from .versions import address_of
 
 # By eddyline_type. Cell arrays would copy integers of the other 64-bit type.
@@ -57,6 +58,15 @@ def _free_function_setter(data_type: int) -> Any:
     return function
 
 
+def _set_names(result: lib.Result, array: Any) -> None:
+    array.SetName(result.name or None)
+    array.SetNumberOfComponents(result.components)
+    if names := result.component_names:
+        for component in range(result.components):
+            if name := names[component]:
+                array.SetComponentName(component, name)
+
+
 def wrap(output: Output, number: int) -> Any:
     result = output.results[number]
     array = core.vtkIdTypeArray() if result.kind == lib.IDS else _CLASSES[result.type]()
@@ -70,11 +80,7 @@ def wrap(output: Output, number: int) -> Any:
         borrowed, array = array, array.NewInstance()
         borrowed.SetVoidArray(pointer(result.data), values, 1)
         array.DeepCopy(borrowed)
-    array.SetName(result.name)
-    if names := result.component_names:
-        for component in range(result.components):
-            if name := names[component]:
-                array.SetComponentName(component, name)
+    _set_names(result, array)
     array.GetInformation()  # Made on first use, which would then count as a change.
     return array
 
@@ -100,15 +106,16 @@ def _wrap_product(output: Output, number: int) -> Any:
     result = output.results[number]
     if result.kind == lib.TEXTS:
         array = core.vtkStringArray()
-        for text in ctypes.string_at(result.data, result.tuples).split(b"\0")[:-1]:
+        for text in ctypes.string_at(result.data, result.tuples * result.components).split(b"\0")[
+            :-1
+        ]:
             array.InsertNextValue(text)
     elif result.kind == lib.BITS:
-        array, flags = core.vtkBitArray(), wrap(output, number)
-        array.DeepCopy(flags)
-        array.CopyComponentNames(flags)
+        array = core.vtkBitArray()
+        array.DeepCopy(wrap(output, number))
     else:
         return wrap(output, number)
-    array.SetName(result.name)
+    _set_names(result, array)
     return array
 
 
@@ -142,11 +149,11 @@ def add_products(output: Output, data: Any, extent: Any = None) -> None:
         data.SetOrigin(*output.grid.origin)
         data.SetSpacing(*output.grid.spacing)
         data.SetDirectionMatrix(*output.grid.direction)
-    by_role = {}
+    by_role, by_number = {}, {}
     for number, result in enumerate(output.results):
         if result.grid >= 0:
             continue
-        array = by_role[result.role] = _wrap_product(output, number)
+        array = by_role[result.role] = by_number[number] = _wrap_product(output, number)
         if result.role == lib.COLUMN:
             data.AddColumn(array)
         if result.role <= lib.FIELD_DATA:  # These roles have VTK's numbers.
@@ -154,6 +161,13 @@ def add_products(output: Output, data: Any, extent: Any = None) -> None:
             for attribute in range(vtkDataSetAttributes.NUM_ATTRIBUTES):
                 if result.attributes >> attribute & 1:
                     data.GetAttributes(result.role).SetActiveAttribute(slot, attribute)
+    for key in output.keys:
+        if not set_key(key, by_number[key.result].GetInformation()):
+            output.warnings.append(
+                f"The key {decode(key.location)}::{decode(key.name)} of the array "
+                f"'{decode(output.results[key.result].name)}' is left out: "
+                "VTK does not know it, or its value does not fit."
+            )
     for role, axis in enumerate("XYZ", lib.X_COORDINATES):
         if role in by_role:
             getattr(data, f"Set{axis}Coordinates")(by_role[role])

@@ -1,0 +1,43 @@
+// One DataArray element of a .vti or .vtr file.
+#pragma once
+
+#include "Reader/Brick.h"
+#include "Reader/Markup.h"
+
+namespace eddyline {
+
+/// An array's form, and where its values are in one piece. It serves as a part of a Brick::Array.
+struct XmlArray {
+  std::shared_ptr<const File> file;
+  Product form;
+  Extent3 box;
+  std::int64_t start, end;
+  std::optional<Encoding> encoding; ///< None if the numbers are written out.
+  bool isGhostLevels;
+  int threads;
+
+  /// Checks and gives the values, if the piece meets the box that is `wanted`.
+  std::optional<Stored> operator()(const Extent3& wanted) const;
+};
+
+/// What the arrays of one file have in common.
+class XmlArrays {
+public:
+  XmlArrays(std::shared_ptr<const File> file, const std::deque<Element>& elements, int threads);
+
+  XmlArray describe(const Element& array, Product::Role role, const Extent3& box) const;
+
+private:
+  int choice(const Element& element, const std::string& key,
+             const std::vector<std::string>& names) const;
+  void readForm(const Element& array, Product& form) const;
+  void locateValues(const Element& array, XmlArray& located) const;
+
+  std::shared_ptr<const File> file_;
+  const Element* appended_; ///< Null if the file has no AppendedData.
+  int threads_;
+  Encoding encoding_;
+  bool hasGhostLevels_; ///< Before version 2, ghosts had levels in place of flags.
+};
+
+} // namespace eddyline
