@@ -90,9 +90,12 @@ add_library(EddylineEngine SHARED
   Reader/Gather.cxx
   Reader/Load.cxx
   Reader/Markup.cxx
+  Reader/Npy.cxx
   Reader/PlainFile.cxx
   Reader/Reader.cxx
   Reader/Stream.cxx
+  Reader/Texts.cxx
+  Reader/XmlArray.cxx
   Reader/XmlFile.cxx
   Run/Engine.cxx
   Run/Report.cxx
