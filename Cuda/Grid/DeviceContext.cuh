@@ -60,9 +60,10 @@ __global__ void __launch_bounds__(32 * Teams)
 /// Copies of a context share all of that, and its buffers keep it alive.
 class DeviceContext {
 public:
-  explicit DeviceContext(int device = 0) {
+  /// Without `pooling`, or on a GPU that has no memory pools, each buffer comes from the driver.
+  explicit DeviceContext(int device = 0, bool pooling = true) {
     check(cudaSetDevice(device), "choosing the GPU");
-    state_ = std::make_shared<State>(device);
+    state_ = std::make_shared<State>(device, pooling);
   }
 
   // No moves, which would leave a grid that was moved from without a context.
@@ -189,7 +190,12 @@ private:
     /// released.
     std::atomic<std::size_t> pooledBytes = 0;
 
-    explicit State(int number) : device(number) {
+    State(int number, bool pooling) : device(number) {
+      int hasPools = 0;
+      check(cudaDeviceGetAttribute(&hasPools, cudaDevAttrMemoryPoolsSupported, device),
+            "asking for memory pools");
+      if (!pooling || hasPools == 0)
+        return;
       cudaMemPoolProps properties{};
       properties.allocType = cudaMemAllocationTypePinned;
       properties.location = {cudaMemLocationTypeDevice, device};
@@ -198,14 +204,15 @@ private:
     }
     void keep(std::uint64_t bytes) {
       bytes = larger(bytes, std::uint64_t{64} << 20);
-      if (pooledBytes.exchange(bytes / 4) == bytes / 4)
+      if (pool == nullptr || pooledBytes.exchange(bytes / 4) == bytes / 4)
         return;
       cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes);
       cudaMemPoolTrimTo(pool, bytes);
     }
     ~State() {
       cudaStreamSynchronize(stream.get());
-      cudaMemPoolDestroy(pool);
+      if (pool != nullptr)
+        cudaMemPoolDestroy(pool);
     }
   };
 

@@ -111,6 +111,15 @@ TEST_F(Limits, AFailedFlushLosesNothing) {
   EXPECT_EQ(countSamples(grid), 4004);
 }
 
+#ifdef __CUDACC__
+TEST_F(Limits, AGpuWithoutMemoryPoolsWorks) {
+  Grid grid(DeviceContext(0, false));
+  insertAll(grid, {{{}, {}, false}});
+  dilate(grid, Index<2>::filled(100));
+  EXPECT_EQ(countSamples(grid), 201 * 201);
+}
+#endif
+
 TEST_F(Limits, AWideStarTakesOnlyItsArms) {
   Grid grid(*context);
   insertAll(grid, {{{}, {}, false}});
