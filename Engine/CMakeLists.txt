@@ -22,6 +22,7 @@ add_library(EddylineEngine SHARED
   Domain/Join.cxx
   Domain/Lattice.cxx
   Domain/Levels.cxx
+  Domain/Longitudes.cxx
   Domain/Mapping.cxx
   Domain/MergedAxis.cxx
   Domain/OneBlock.cxx
@@ -32,6 +33,7 @@ add_library(EddylineEngine SHARED
   Front/ArrayFilters.cxx
   Front/Dataset.cxx
   Front/Filter.cxx
+  Front/FillCheck.cxx
   Front/Leaves.cxx
   Front/Loans.cxx
   Front/Product.cxx
@@ -51,9 +53,11 @@ add_library(EddylineEngine SHARED
   Operators/Calculator/Tokens.cxx
   Operators/Derivatives/CpuPlanes.cxx
   Operators/Derivatives/CpuSweep.cxx
+  Operators/Derivatives/Degenerate.cxx
   Operators/Derivatives/Differentiate.cxx
   Operators/Derivatives/Gamma.cxx
   Operators/Derivatives/OnCpu.cxx
+  Operators/Derivatives/Velocity.cxx
   Operators/Derivatives/Weights.cxx
   Operators/FillGaps/FillGaps.cxx
   Operators/FillGaps/Nearness.cxx
@@ -86,6 +90,7 @@ add_library(EddylineEngine SHARED
   Plan/Schedule.cxx
   Plan/StoreBatch.cxx
   Platform/HostMemory.cxx
+  Platform/Limits.cxx
   Reader/File.cxx
   Reader/Gather.cxx
   Reader/Load.cxx

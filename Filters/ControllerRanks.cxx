@@ -8,7 +8,6 @@ namespace eddyline {
 namespace {
 
 constexpr int HaloTag = 0xEDD1;
-constexpr std::size_t LargestMessage = std::size_t{1} << 30; // MPI counts in ints.
 
 } // namespace
 
@@ -19,31 +18,31 @@ int CountRanks(vtkMultiProcessController* controller) {
 ControllerRanks::ControllerRanks(vtkMultiProcessController* controller)
     : Communicator(CountRanks(controller) > 1 ? controller->GetLocalProcessId() : 0,
                    CountRanks(controller)),
-      Controller(controller) {}
+      Controller(controller), Sizes(this->size()), Offsets(this->size()) {}
 
-void ControllerRanks::gatherEqual(const void* mine, void* all, std::size_t each) {
-  this->Controller->AllGather(static_cast<const char*>(mine), static_cast<char*>(all),
-                              static_cast<vtkIdType>(each));
+bool ControllerRanks::gather(const void* mine, void* all, const std::int64_t* sizes) {
+  const auto* const from = static_cast<const char*>(mine);
+  auto* const to = static_cast<char*>(all);
+  if (std::count(sizes, sizes + this->size(), sizes[0]) == this->size())
+    return this->Controller->AllGather(from, to, sizes[0]) != 0;
+  std::copy_n(sizes, this->size(), this->Sizes.begin());
+  std::exclusive_scan(sizes, sizes + this->size(), this->Offsets.begin(), vtkIdType{0});
+  return this->Controller->AllGatherV(from, to, sizes[this->rank()], this->Sizes.data(),
+                                      this->Offsets.data()) != 0;
 }
 
-void ControllerRanks::gatherUnequal(const Bytes& mine, Bytes& all, long long* sizes,
-                                    long long* offsets) {
-  this->Controller->AllGatherV(reinterpret_cast<const char*>(mine.data()),
-                               reinterpret_cast<char*>(all.data()), sizes[this->rank()], sizes,
-                               offsets);
-}
-
-void ControllerRanks::swap(int peer, Swap& bytes) {
+bool ControllerRanks::swap(int peer, const void* out, std::int64_t outSize, void* in,
+                           std::int64_t inSize) {
+  const auto send = [&] {
+    return outSize == 0 ||
+           this->Controller->Send(static_cast<const char*>(out), outSize, peer, HaloTag) != 0;
+  };
+  const auto receive = [&] {
+    return inSize == 0 ||
+           this->Controller->Receive(static_cast<char*>(in), inSize, peer, HaloTag) != 0;
+  };
   // Both calls block, so the lower rank sends first.
-  for (const bool sends : {this->rank() < peer, this->rank() > peer}) {
-    Bytes& message = sends ? bytes.out : bytes.in;
-    for (std::size_t done = 0; done < message.size(); done += LargestMessage) {
-      char* const part = reinterpret_cast<char*>(&message[done]);
-      const auto size = static_cast<vtkIdType>(std::min(message.size() - done, LargestMessage));
-      sends ? this->Controller->Send(part, size, peer, HaloTag)
-            : this->Controller->Receive(part, size, peer, HaloTag);
-    }
-  }
+  return this->rank() < peer ? send() && receive() : receive() && send();
 }
 
 } // namespace eddyline

@@ -2,6 +2,8 @@
 
 #include "Comm/Communicator.h"
 
+#include <vtkType.h>
+
 class vtkMultiProcessController;
 
 namespace eddyline {
@@ -15,11 +17,12 @@ public:
   explicit ControllerRanks(vtkMultiProcessController* controller);
 
 private:
-  void gatherEqual(const void* mine, void* all, std::size_t each) override;
-  void gatherUnequal(const Bytes& mine, Bytes& all, long long* sizes, long long* offsets) override;
-  void swap(int peer, Swap& bytes) override;
+  bool gather(const void* mine, void* all, const std::int64_t* sizes) override;
+  bool swap(int peer, const void* out, std::int64_t outSize, void* in,
+            std::int64_t inSize) override;
 
   vtkMultiProcessController* Controller;
+  std::vector<vtkIdType> Sizes, Offsets; ///< Made beforehand, since a notice must take no memory.
 };
 
 } // namespace eddyline

@@ -31,14 +31,11 @@ std::vector<void*> MemoryOf(vtkDataArray* array) {
   if (auto* interleaved = vtkArrayDownCast<vtkAOSDataArrayTemplate<T>>(array))
     return {interleaved->GetPointer(0)};
   auto* separate = vtkArrayDownCast<vtkSOADataArrayTemplate<T>>(array);
-  std::vector<void*> components;
-  // Once asked for one pointer to it all, such an array is interleaved, and VTK complains here.
-  const bool warnings = vtkObject::GetGlobalWarningDisplay() != 0;
-  vtkObject::GlobalWarningDisplayOff();
-  for (int c = 0; separate && c < array->GetNumberOfComponents(); ++c)
-    if (void* data = separate->GetComponentArrayPointer(c))
-      components.push_back(data);
-  vtkObject::SetGlobalWarningDisplay(warnings);
+  if (!separate || !KeepsComponentsApart(separate))
+    return {};
+  std::vector<void*> components(array->GetNumberOfComponents());
+  for (std::size_t c = 0; c < components.size(); ++c)
+    components[c] = separate->GetComponentArrayPointer(static_cast<int>(c));
   return components;
 }
 

@@ -6,7 +6,9 @@
 #include "VtkVersions.h"
 
 #include <vtkCellData.h>
+#include <vtkCompositeDataSet.h>
 #include <vtkExtentTranslator.h>
+#include <vtkImageData.h>
 #include <vtkInformation.h>
 #include <vtkInformationIntegerRequestKey.h>
 #include <vtkInformationIntegerVectorKey.h>
@@ -75,6 +77,19 @@ bool IsStreamed(vtkInformation* output, int ranks) {
          std::max(ranks, CountRanks(vtkMultiProcessController::GetGlobalController()));
 }
 
+bool MayGoRound(vtkInformation* input) {
+  const int* whole = input->Get(Pipeline::WHOLE_EXTENT());
+  const double* spacing = input->Get(vtkDataObject::SPACING());
+  if (!whole || !spacing || !vtkImageData::GetData(input))
+    return true;
+  for (int end = 0; end < 6; end += 2) {
+    const double step = std::abs(spacing[end / 2]);
+    if (std::abs((whole[end + 1] - whole[end]) * step - 360) < 2 * step)
+      return true;
+  }
+  return false;
+}
+
 void AskUpstream(vtkInformation* input, vtkInformation* output, int ranks, const Reach& reach) {
   AskForAllBlocks(input, ranks);
   if (input->Has(Pipeline::WHOLE_EXTENT())) // Ranks still get only their pieces of it.
@@ -93,6 +108,21 @@ void AskUpstream(vtkInformation* input, vtkInformation* output, int ranks, const
       IsStructured(data, output) && !data->IsA("vtkStructuredGrid") &&
       *std::min_element(reach.begin(), reach.end()) < Filter::wholeAxis)
     input->Set(Pipeline::UPDATE_EXTENT(), PieceExtent(output, layers).data(), 6);
+}
+
+void AskForGhostsOfTrees(vtkInformation* input) {
+  vtkInformationIntegerKey* ghosts = Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS();
+  if (vtkCompositeDataSet::GetData(input) && input->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) > 1)
+    input->Set(ghosts, std::max(input->Get(ghosts), 1));
+}
+
+void MarkComplete(vtkInformation* output, vtkInformation* input) {
+  vtkDataObject* data = vtkDataObject::GetData(output);
+  data->GetInformation()->Set(vtkDataObject::DATA_NUMBER_OF_GHOST_LEVELS(),
+                              input->Get(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS()));
+  if (IsStructured(data, output))
+    data->GetInformation()->Set(vtkDataObject::ALL_PIECES_EXTENT(),
+                                output->Get(Pipeline::WHOLE_EXTENT()), 6);
 }
 
 void CutToPiece(vtkDataObject* data, vtkInformation* output) {

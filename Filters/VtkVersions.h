@@ -3,6 +3,7 @@
 
 #include <vtkCompositeDataPipeline.h>
 #include <vtkDataObject.h>
+#include <vtkSOADataArrayTemplate.h>
 #include <vtkVersionMacros.h>
 
 #if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 7, 0)
@@ -26,6 +27,22 @@ unsigned BlocksInLevel(Amr* amr, unsigned level) {
   return amr->GetNumberOfBlocks(level);
 #else
   return amr->GetNumberOfDataSets(level);
+#endif
+}
+
+/// Before VTK 9.7, such an array is interleaved once it was asked for one pointer to it all. It
+/// tells that only by an error message.
+template <class T>
+bool KeepsComponentsApart([[maybe_unused]] vtkSOADataArrayTemplate<T>* array) {
+#if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 7, 0)
+  return true;
+#else
+  struct Insider : vtkSOADataArrayTemplate<T> {
+    static bool IsApart(vtkSOADataArrayTemplate<T>* of) {
+      return of->*&Insider::StorageType == Insider::SOA;
+    }
+  };
+  return Insider::IsApart(array);
 #endif
 }
 

@@ -58,7 +58,7 @@ private:
   std::string ResultArrayName = "Filled";
   bool DetectOutliers = false;
   double OutlierThreshold = 2;
-  double OutlierNoise = 0.1;
+  double OutlierNoise = -1;
 };
 
 #endif

@@ -81,12 +81,14 @@ void vtkEddylineFilter::Describe(eddyline::Properties& properties) {
   this->DescribeArray(properties, "MaskArray", 1);
   properties.set("MaskRange", this->MaskRange);
   properties.set("InvertMask", this->InvertMask);
+  properties.set("DetectFillValues", this->DetectFillValues);
   properties.set("UseFillValue", this->UseFillValue);
   properties.set("FillValue", this->FillValue);
   properties.set("Periodic", this->Periodic);
   properties.set("PeriodicEndsCoincide", this->PeriodicEndsCoincide);
   properties.set("JoinPatches", this->JoinPatches);
-  properties.set("Coordinates", this->Coordinates);
+  const bool isFlat = this->Coordinates == AUTOMATIC_COORDINATES && this->StreamsFlatImage;
+  properties.set("Coordinates", isFlat ? CARTESIAN : this->Coordinates);
   properties.set("SphereRadius", this->SphereRadius);
   properties.set("Device", this->Device);
   properties.set("MemoryLimit", this->MemoryLimit);
@@ -179,6 +181,7 @@ void vtkEddylineFilter::Execute(eddyline::Communicator& ranks, vtkInformationVec
 int vtkEddylineFilter::RequestDataObject(vtkInformation*, vtkInformationVector** inputs,
                                          vtkInformationVector* outputs) {
   vtkDataObject* input = vtkDataObject::GetData(inputs[0]);
+  this->StreamsFlatImage = false;
   const std::unique_ptr<eddyline::Filter> filter = this->TryToMakeFilter();
   vtkInformation* last = outputs->GetInformationObject(this->GetNumberOfOutputPorts() - 1);
   this->Shape.reset();
@@ -249,14 +252,19 @@ int vtkEddylineFilter::ModifyRequest(vtkInformation* request, int when) {
 
 int vtkEddylineFilter::RequestUpdateExtent(vtkInformation* pass, vtkInformationVector** inputs,
                                            vtkInformationVector* outputs) {
+  vtkInformation* input = inputs[0]->GetInformationObject(0);
+  vtkInformation* request = AskedOutput(pass, outputs);
+  const int ranks = eddyline::CountRanks(this->Controller);
+  this->StreamsFlatImage = eddyline::IsStreamed(request, ranks) && !eddyline::MayGoRound(input);
   eddyline::Reach reach{};
   if (const std::unique_ptr<eddyline::Filter> filter = this->TryToMakeFilter()) {
     std::copy_n(filter->inputReach().at, 3, reach.begin());
     if (filter->timing() != eddyline::Filter::oneStep)
       eddyline::AskForATime(this, *filter);
   }
-  eddyline::AskUpstream(inputs[0]->GetInformationObject(0), AskedOutput(pass, outputs),
-                        eddyline::CountRanks(this->Controller), reach);
+  eddyline::AskUpstream(input, request, ranks, reach);
+  if (this->GetNumberOfOutputPorts() > 1)
+    eddyline::AskForGhostsOfTrees(input);
   return 1;
 }
 
@@ -285,5 +293,8 @@ int vtkEddylineFilter::RequestData(vtkInformation* pass, vtkInformationVector**,
     else if (ranks.rank() == 0)
       vtkErrorMacro(<< error.what());
   }
+  for (int port = 0; port < this->GetNumberOfOutputPorts() && !streamed; ++port)
+    if (vtkInformation* other = outputs->GetInformationObject(port); other != request)
+      eddyline::MarkComplete(other, this->GetInputInformation());
   return 1; // With 0 the executive would add a second error, which names no cause.
 }

@@ -45,7 +45,8 @@ public:
     CARTESIAN = 0,
     LONGITUDE_LATITUDE = 1,
     AXISYMMETRIC_ABOUT_X = 2,
-    AXISYMMETRIC_ABOUT_Y = 3
+    AXISYMMETRIC_ABOUT_Y = 3,
+    AUTOMATIC_COORDINATES = 4
   };
 
   /// Chooses the mask by name, among point and then cell arrays. An empty name chooses none.
@@ -57,6 +58,11 @@ public:
   vtkSetMacro(InvertMask, bool);
   vtkGetMacro(InvertMask, bool);
   vtkBooleanMacro(InvertMask, bool);
+
+  /// Takes the numbers with which files mark missing data as invalid samples.
+  vtkSetMacro(DetectFillValues, bool);
+  vtkGetMacro(DetectFillValues, bool);
+  vtkBooleanMacro(DetectFillValues, bool);
 
   vtkSetMacro(UseFillValue, bool);
   vtkGetMacro(UseFillValue, bool);
@@ -141,12 +147,13 @@ private:
 
   double MaskRange[2];
   bool InvertMask = false;
+  bool DetectFillValues = true;
   bool UseFillValue = false;
   double FillValue = 0;
   int Periodic[3] = {0, 0, 0};
   bool PeriodicEndsCoincide = false;
   bool JoinPatches = true;
-  int Coordinates = CARTESIAN;
+  int Coordinates = AUTOMATIC_COORDINATES;
   double SphereRadius = 6371008.8;
   int Device = AUTOMATIC;
   int MemoryLimit = 0;
@@ -156,6 +163,8 @@ private:
   std::shared_ptr<eddyline::Engine> Engine;
   /// If the output has a grid of its own, as RequestDataObject() found it.
   std::unique_ptr<eddyline::ResultGrid> Shape;
+  /// Whether the input comes in pieces, of an image that cannot be a globe.
+  bool StreamsFlatImage = false;
   /// Of the producer that SetInputData() made. Being made announces no change to the data.
   vtkMTimeType OwnProducerTime = 0;
   vtkInformationRequestKey* HeldRequest = nullptr;    ///< What ModifyRequest() has taken out.

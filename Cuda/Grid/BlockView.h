@@ -49,6 +49,13 @@ struct MaskView {
     return sum;
   }
 
+  EDDYLINE_HD bool isFull(int block) const {
+    std::uint32_t all = Shape::fullWord;
+    for (int i = 0; i < Shape::maskWords; ++i)
+      all &= of(block)[i];
+    return all == Shape::fullWord;
+  }
+
   /// The bits of `count` samples from `slot` on, which lie in one word; 0 without a block.
   EDDYLINE_HD std::uint32_t bits(Slot slot, int count) const {
     if (slot.block == noBlock)

@@ -17,6 +17,7 @@
 #include <functional>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace eddyline {
@@ -147,18 +148,49 @@ private:
   Signal offered_, done_;
 };
 
+/// While one exists, the parallel loops of its thread call `pulse()` about ten times a second. That
+/// may throw, to end them. An empty function silences an outer one.
+class __attribute__((visibility("default"))) Heartbeat {
+public:
+  explicit Heartbeat(std::function<void()> pulse)
+      : pulse_(std::move(pulse)), outer_(std::exchange(current_, this)) {}
+  ~Heartbeat() { current_ = outer_; }
+  Heartbeat(const Heartbeat&) = delete;
+  Heartbeat& operator=(const Heartbeat&) = delete;
+
+  /// Calls this thread's pulse if that is due. A long loop that is not parallel may do so too.
+  static void beat() {
+    Heartbeat* const own = current_;
+    if (own == nullptr || !own->pulse_ || Signal::Clock::now() < own->due_)
+      return;
+    const Heartbeat silent({}); // The pulse may have loops of its own.
+    own->pulse_();
+    own->due_ = Signal::Clock::now() + interval;
+  }
+
+private:
+  static constexpr std::chrono::milliseconds interval{100};
+  static inline thread_local Heartbeat* current_ = nullptr;
+
+  std::function<void()> pulse_;
+  Heartbeat* outer_;
+  Signal::Clock::time_point due_ = Signal::Clock::now() + interval;
+};
+
 /// Calls `work(i, seat)` for each i below `count`, which idle threads take in order, `chunk` at a
 /// time. Each thread has its own seat below `threads`, and the caller has seat 0. The first
 /// exception ends the loop, and is thrown from here.
 template <class F>
 void parallelForSeats(int threads, std::int64_t count, F work, std::int64_t chunk = 0) {
-  chunk = chunk > 0 ? chunk : 1 + count / (std::int64_t{threads} * 32);
+  chunk =
+      chunk > 0 ? chunk : 1 + std::min(count / (std::int64_t{threads} * 32), std::int64_t{1} << 20);
   std::atomic<std::int64_t> next = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
   const auto take = [&](int seat) noexcept {
     try {
-      for (std::int64_t first = 0; !failed && (first = next.fetch_add(chunk)) < count;)
+      for (std::int64_t first = 0; !failed && (first = next.fetch_add(chunk)) < count;
+           Heartbeat::beat())
         for (std::int64_t i = first, end = std::min(first + chunk, count); i < end; ++i)
           work(i, seat);
     } catch (...) {

@@ -3,14 +3,32 @@
 #include <algorithm>
 
 namespace eddyline {
+namespace {
+
+/// Nothing more can be announced then, so the error counts as known to all.
+void checkTransport(bool worked) {
+  if (worked)
+    return;
+  SharedError error;
+  error.retryable = false;
+  std::strcpy(error.message.data(), "A message between the ranks failed. See what MPI says of it.");
+  throw error; // NOLINT(misc-throw-by-value-catch-by-reference)
+}
+
+/// How many of `size` bytes go with the part that starts at `done`.
+std::int64_t partOf(std::size_t size, std::size_t done, std::size_t most) {
+  return static_cast<std::int64_t>(std::min(size - std::min(done, size), most));
+}
+
+} // namespace
 
 void Communicator::announce(Notice mine, const char* error) {
-  const auto gather = [&] {
+  const auto gatherNotices = [&] {
     notices_[rank_] = mine;
-    if (size() > 1)
-      gatherEqual(&mine, notices_.data(), sizeof mine);
+    std::fill(sizes_.begin(), sizes_.end(), sizeof mine);
+    checkTransport(size() == 1 || gather(&mine, notices_.data(), sizes_.data()));
   };
-  gather();
+  gatherNotices();
   const auto worst = std::max_element(notices_.begin(), notices_.end(),
                                       [](auto& a, auto& b) { return a.failure < b.failure; });
   if (worst->failure == Notice::none)
@@ -25,7 +43,7 @@ void Communicator::announce(Notice mine, const char* error) {
     const std::size_t length = strnlen(error, part);
     std::memcpy(mine.bytes.data(), error, length);
     error += length;
-    gather();
+    gatherNotices();
     std::memcpy(&shared.message[done], worst->bytes.data(), part);
     if (worst->bytes.back() == std::byte{0})
       break;
@@ -42,19 +60,40 @@ std::vector<Bytes> Communicator::allGather(const Bytes& mine) {
   announce(notice);
 
   std::vector<Bytes> all;
-  std::vector<long long> sizes, offsets{0};
+  std::size_t longest = 0, total = 0;
   for (const Notice& theirs : notices_) {
-    all.emplace_back(theirs.bytes.begin(), theirs.bytes.begin() + std::min(theirs.size, room));
-    offsets.push_back(offsets.back() + sizes.emplace_back(theirs.size));
+    all.emplace_back(theirs.bytes.begin(), theirs.bytes.begin() + std::min(theirs.size, room))
+        .resize(theirs.size);
+    longest = std::max(longest, all.back().size());
+    total += all.back().size();
   }
-  if (*std::max_element(sizes.begin(), sizes.end()) <= room)
+  if (longest <= notice.bytes.size())
     return all;
-  Bytes joined(offsets.back());
+  const std::size_t each = total <= largestMessage_ ? longest : largestMessage_ / size();
+  Bytes joined(std::min(total, largestMessage_));
   checkpoint();
-  gatherUnequal(mine, joined, sizes.data(), offsets.data());
-  for (int peer = 0; peer < size(); ++peer)
-    all[peer].assign(joined.begin() + offsets[peer], joined.begin() + offsets[peer + 1]);
+  for (std::size_t done = 0; done < longest; done += each) {
+    for (int peer = 0; peer < size(); ++peer)
+      sizes_[peer] = partOf(all[peer].size(), done, each);
+    checkTransport(gather(mine.data() + std::min(done, mine.size()), joined.data(), sizes_.data()));
+    const std::byte* next = joined.data();
+    for (int peer = 0; peer < size(); next += sizes_[peer++])
+      std::copy_n(next, sizes_[peer], all[peer].data() + std::min(done, all[peer].size()));
+  }
   return all;
+}
+
+void Communicator::appendOnFirst(std::byte* bytes, std::size_t size) {
+  const std::vector<std::size_t> sizes = concatenate(std::vector{size});
+  std::map<int, Swap> swaps;
+  if (rank_ > 0)
+    swaps[0].out.assign(bytes, bytes + size);
+  for (int peer = 1; peer < this->size() && rank_ == 0; ++peer)
+    swaps[peer].in.resize(sizes[peer]);
+  exchange(swaps);
+  std::byte* next = bytes + size;
+  for (const auto& [peer, swapped] : swaps)
+    next = std::copy(swapped.in.begin(), swapped.in.end(), next);
 }
 
 void Communicator::exchange(std::map<int, Swap>& byRank) {
@@ -64,8 +103,17 @@ void Communicator::exchange(std::map<int, Swap>& byRank) {
   for (auto& [peer, bytes] : byRank)
     inTurn[peer ^ rank()] = &bytes;
   checkpoint();
-  for (const auto& [turn, bytes] : inTurn)
-    turn == 0 ? bytes->in.swap(bytes->out) : swap(turn ^ rank(), *bytes);
+  for (const auto& [turn, bytes] : inTurn) {
+    auto& [out, in] = *bytes;
+    if (turn == 0)
+      in.swap(out);
+    for (std::size_t done = 0; turn != 0 && done < std::max(out.size(), in.size());
+         done += largestMessage_)
+      checkTransport(swap(turn ^ rank(), out.data() + std::min(done, out.size()),
+                          partOf(out.size(), done, largestMessage_),
+                          in.data() + std::min(done, in.size()),
+                          partOf(in.size(), done, largestMessage_)));
+  }
 }
 
 } // namespace eddyline

@@ -2,13 +2,15 @@
 //
 // No rank is ever left waiting. Each collective call starts with a notice from every rank, and a
 // rank that has failed sends its notice in place of whatever call the others make next. Between
-// that notice and the messages that follow it nothing can fail, since all memory is taken before.
+// that notice and the messages that follow it nothing can fail, since all memory is taken before,
+// but for the transport itself. That ends the run on the ranks that see it.
 #pragma once
 
 #include "Comm/Bytes.h"
 #include "Grid/Error.h"
 
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <numeric>
@@ -38,7 +40,9 @@ public:
     Bytes out, in;
   };
 
-  explicit Communicator(int rank = 0, int size = 1) : rank_(rank), notices_(size) {}
+  /// No call of the transport carries more than `largestMessage` bytes, since MPI counts in ints.
+  explicit Communicator(int rank = 0, int size = 1, std::size_t largestMessage = 1 << 30)
+      : rank_(rank), largestMessage_(largestMessage), notices_(size), sizes_(size) {}
   virtual ~Communicator() = default;
 
   int rank() const { return rank_; }
@@ -98,6 +102,9 @@ public:
                            [&](const T& sum, const auto& more) { return operation(sum, more[0]); });
   }
 
+  /// Puts the other ranks' bytes after those of rank 0, which has the room for them.
+  void appendOnFirst(std::byte* bytes, std::size_t size);
+
   /// Swaps with each rank that is a key, which may be this one, and with no other.
   void exchange(std::map<int, Swap>& byRank);
 
@@ -108,18 +115,25 @@ private:
     std::array<std::byte, 48> bytes{}; ///< A message that is this short travels with its notice.
   };
 
-  // These three are called only if there are several ranks.
-  virtual void gatherEqual(const void* /*mine*/, void* /*all*/, std::size_t /*each*/) {}
-  virtual void gatherUnequal(const Bytes& /*mine*/, Bytes& /*all*/, long long* /*sizes*/,
-                             long long* /*offsets*/) {}
+  // The transport, which is used only if there are several ranks. Each returns whether it worked.
+
+  /// Gives every rank all ranks' bytes, one after another. `sizes` has a size for each rank.
+  virtual bool gather(const void* /*mine*/, void* /*all*/, const std::int64_t* /*sizes*/) {
+    return false;
+  }
   /// Both ranks call this.
-  virtual void swap(int /*peer*/, Swap& /*bytes*/) {}
+  virtual bool swap(int /*peer*/, const void* /*out*/, std::int64_t /*outSize*/, void* /*in*/,
+                    std::int64_t /*inSize*/) {
+    return false;
+  }
 
   /// Gathers all notices. Throws the error of the first rank among those that failed worst.
   void announce(Notice mine, const char* error = "");
 
   int rank_;
+  std::size_t largestMessage_;
   std::vector<Notice> notices_;
+  std::vector<std::int64_t> sizes_; ///< Made beforehand, since a notice must take no memory.
 };
 
 } // namespace eddyline

@@ -1,9 +1,10 @@
 #include "Comm/NodeShare.h"
 
+#include "Platform/Limits.h"
+
 #include <unistd.h>
 
 #include <cmath>
-#include <fstream>
 
 namespace eddyline {
 
@@ -19,30 +20,6 @@ GpuShare shareGpus(const std::vector<std::vector<GpuUuid>>& seenByRank, int rank
       device = static_cast<int>(taken - seen.begin());
   }
   return {device, seenByRank[rank].empty() ? 1 : users[seenByRank[rank][device]]};
-}
-
-double cpuQuota(const std::filesystem::path& root) {
-  double cores = INFINITY;
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    // The process's own group and each above it may set a quota, in either version's files.
-    const std::size_t first = line.find(':') + 1;
-    const std::size_t last = line.find(':', first);
-    const std::filesystem::path top = root / "sys/fs/cgroup" / line.substr(first, last - first);
-    for (std::filesystem::path group = line.substr(last + 1);; group = group.parent_path()) {
-      const std::filesystem::path folder = top / group.relative_path();
-      double quota = 0;
-      double period = 0;
-      std::ifstream(folder / "cpu.max") >> quota >> period;
-      std::ifstream(folder / "cpu.cfs_quota_us") >> quota;
-      std::ifstream(folder / "cpu.cfs_period_us") >> period;
-      if (quota > 0 && period > 0)
-        cores = std::min(cores, quota / period);
-      if (!group.has_relative_path())
-        break;
-    }
-  }
-  return cores;
 }
 
 NodeShare::NodeShare(Communicator& all) {

@@ -4,8 +4,6 @@
 #include "Comm/Communicator.h"
 #include "Grid/Threads.h"
 
-#include <filesystem>
-
 namespace eddyline {
 
 /// Tells GPUs apart, whatever number a process knows them by.
@@ -18,9 +16,6 @@ struct GpuShare {
 
 /// Each rank in turn takes the least used of the GPUs that it sees.
 GpuShare shareGpus(const std::vector<std::vector<GpuUuid>>& seenByRank, int rank);
-
-/// The cores' worth of time that the control groups of this process allow, or infinity.
-double cpuQuota(const std::filesystem::path& root = "/");
 
 /// This rank's share of the machine that it runs on.
 class NodeShare {

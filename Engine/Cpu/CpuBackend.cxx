@@ -28,7 +28,6 @@ struct PassRunner {
   const Pass& pass;
   const PassFields& blocks;
   std::vector<Workspace>& workspaces;
-  std::function<void()> keepAlive; ///< Tells the caller of progress, so that it can abort.
 
   void run() const {
     forEachStrip([&](int strip, Workspace& workspace) { load(strip, workspace); });
@@ -49,12 +48,8 @@ struct PassRunner {
 
   template <class F>
   void forEachStrip(F visit) const {
-    auto told = std::chrono::steady_clock::now();
     parallelForSeats(job.threads, pass.stripCount(), [&](std::int64_t strip, int seat) {
-      if (seat == 0 && std::chrono::steady_clock::now() - told > std::chrono::milliseconds(100)) {
-        keepAlive();
-        told = std::chrono::steady_clock::now();
-      }
+      Heartbeat::beat(); // A strip of a wide median takes long.
       visit(static_cast<int>(strip), workspaces[seat]);
     });
   }
@@ -136,15 +131,14 @@ JobReport CpuBackend::run(const Job& job) {
 
   JobReport report;
   for (const Extent3& keys : plan.passes) {
-    const double done = report.passes++ / static_cast<double>(plan.passes.size());
-    job.progress(done);
+    job.progress(report.passes++ / static_cast<double>(plan.passes.size()));
     const Pass pass(program, occupancy, keys, static_cast<int>(stripLength), job.threads);
     const auto grid = std::make_shared<BlockGrid<3>>(pass.makeGrid(context_));
     grid->fields = fields;
     const PassFields blocks{
         program.viewOf(*grid, keys, program.tables.data(), &report.loaded.degenerate),
         grid->fieldViews(), &context_, plan.passes.size() == 1, grid};
-    PassRunner{job, pass, blocks, workspaces, [&] { job.progress(done); }}.run();
+    PassRunner{job, pass, blocks, workspaces}.run();
     if (job.consume)
       job.consume(blocks);
     report.blocks += pass.ownBlocks();

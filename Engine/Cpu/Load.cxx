@@ -31,6 +31,7 @@ public:
       readValues(only.components, components_, extent, planes);
       if (allOrdinary(planes)) {
         std::fill_n(wordsOf(target_.valid, block), Shape::maskWords, ~0U);
+        std::fill_n(wordsOf(target_.sound, block), Shape::maskWords, ~0U);
         std::fill_n(wordsOf(target_.owned, block), Shape::maskWords, only.counted ? ~0U : 0);
         std::fill_n(wordsOf(target_.gaps, block), Shape::maskWords, 0);
         std::fill_n(wordsOf(target_.hiddenCells, block), Shape::maskWords, 0);
@@ -71,7 +72,7 @@ private:
   static constexpr int width = Shape::edge(0);
   /// A block's lines are more streams than the hardware follows, so each is prefetched this far on.
   static constexpr int ahead = 4 * width;
-  static constexpr auto hugeValue = static_cast<Real>(LoadCounts::hugeValue);
+  static constexpr auto hugeValue = static_cast<Real>(missing::hugeValue);
 
   static std::uint32_t* wordsOf(std::uint32_t* mask, int block) {
     return MaskView<Shape>{mask}.of(block);
@@ -200,22 +201,39 @@ private:
     }
     if (allOrdinary(planes))
       return;
+    alignas(64) std::uint8_t doubtful[size] = {};
     for (int c = 0; c < components_; ++c) {
 #pragma omp simd
-      for (int s = 0; s < size; ++s)
+      for (int s = 0; s < size; ++s) {
         states_[s] |= isFinite(planes[c * size + s]) ? 0 : invalidState;
+        doubtful[s] |= missing::isOrdinary(planes[c * size + s]) ? 0 : 1;
+      }
     }
+    int anyDoubtful = 0;
+    for (int s = 0; s < size; ++s)
+      anyDoubtful |= doubtful[s] &= ~states_[s] & invalidState;
+    if (anyDoubtful != 0)
+      markFillValues(piece, planes, doubtful);
     int huge = 0;
     for (int s = 0; s < components_ * size; ++s)
       huge |= std::abs(planes[s]) >= hugeValue ? 1 : 0;
     anyHuge_ |= huge;
   }
 
-  /// Whether none is huge, infinite or NaN.
+  __attribute__((noinline)) void markFillValues(const Piece& piece, const Real* planes,
+                                                const std::uint8_t* doubtful) {
+    for (int s = 0; s < size; ++s)
+      if (doubtful[s] != 0 &&
+          missing::isMarked(
+              components_, [&](int c) -> double { return planes[c * size + s]; },
+              [&](int c) { return piece.components[c].group; }))
+        states_[s] |= invalidState;
+  }
+
   bool allOrdinary(const Real* planes) const {
     int others = 0;
     for (int s = 0; s < components_ * size; ++s)
-      others |= std::abs(planes[s]) < hugeValue ? 0 : 1;
+      others |= missing::isOrdinary(planes[s]) ? 0 : 1;
     return others == 0;
   }
 
@@ -248,6 +266,7 @@ private:
     counts += {valid, bitCast<unsigned long long>(hugest), shadowed, 0};
     gatherBits(hiddenCell_, wordsOf(target_.hiddenCells, block));
     gatherBits(best_, wordsOf(target_.valid, block));
+    gatherBits(best_, wordsOf(target_.sound, block));
     gatherBits(counted_, wordsOf(target_.owned, block));
     gatherBits(states_, wordsOf(target_.gaps, block));
   }

@@ -25,7 +25,7 @@ Bytes blank(const Leaf& leaf, Patch& patch, int threads) {
     return {};
 
   Patch flagsAlone = patch;
-  flagsAlone.mask = flagsAlone.gaps = {};
+  flagsAlone.selectors.clear();
   Bytes flags(patch.extent.count());
   const Extent3 corners =
       Extent3::ofSize(Index3::filled(1) + (leaf.cells ? points.size() - cells.size() : Index3{}));

@@ -72,9 +72,14 @@ MetricRow CoordinateSystem::rowAt(const Lattice& lattice, int index) const {
   const double height = heightOf(*this, lattice, index);
   const double toNext =
       meanWeight(lattice, lattice.coordinate(axis, index), lattice.coordinate(axis, index + 1));
-  if (isSphere())
-    return {north() / std::cos(height * degree), std::tan(height * degree) / sphereRadius, 0,
+  if (isSphere()) {
+    // A sample at a pole stands for the cap around it, which reaches halfway to the next.
+    const double slack = slackAt(*this, lattice, index);
+    const double latitude =
+        std::abs(height) < 90 - slack ? height : 90 - slack / positionTolerance / 4;
+    return {north() / std::cos(latitude * degree), std::tan(latitude * degree) / sphereRadius, 0,
             toNext};
+  }
   return {1, std::abs(height) > slackAt(*this, lattice, index) ? 1 / height : 0, 0, toNext};
 }
 
@@ -102,18 +107,29 @@ Extent3 CoordinateSystem::betweenPoles(const Lattice& lattice) const {
   return box;
 }
 
-std::string warnOfDegrees(const std::vector<Lattice>& lattices) {
+Coordinates guessCoordinates(const std::vector<Lattice>& lattices, bool matters) {
   if (lattices.empty() || lattices[0].curved || lattices[0].axisAlong(0) < 0 ||
       lattices[0].axisAlong(1) < 0)
-    return "";
+    return Coordinates::cartesian;
+  const Lattice& first = lattices[0];
   const Interval x = boundsAlong(lattices, {{1, 0, 0}}), y = boundsAlong(lattices, {{0, 1, 0}});
   const bool looksLikeIndices = x.low == 0 && y.low == 0;
-  if (circleOf(lattices[0], lattices[0].axisAlong(0), x) == Circle::open || y.low < -90.5 ||
-      y.high > 90.5 || y.low == y.high || looksLikeIndices)
-    return "";
-  return "The grid's x goes round 360 and its y lies between -90 and 90, like degrees on a globe, "
-         "but they were taken as lengths. If they are degrees, set Coordinates to Longitude "
-         "Latitude.";
+  if (circleOf(first, first.axisAlong(0), x) == Circle::open || y.low < -90.5 || y.high > 90.5 ||
+      y.low == y.high || looksLikeIndices)
+    return Coordinates::cartesian;
+
+  const int north = first.axisAlong(1);
+  double spacing = 0;
+  for (int i = first.core.lo[north] + 1; i < first.core.hi[north]; ++i)
+    spacing = std::max(spacing, first.coordinate(north, i) - first.coordinate(north, i - 1));
+  spacing *= norm(first.steps[north]) * (1 + positionTolerance);
+  if (y.low <= spacing - 90 && y.high >= 90 - spacing)
+    return Coordinates::longitudeLatitude;
+  if (matters)
+    fail("The grid's x goes round 360 and its y runs from ", y.low, " to ", y.high,
+         ", so they may be degrees on a globe or lengths. Set Coordinates to Longitude Latitude or "
+         "to Cartesian.");
+  return Coordinates::cartesian;
 }
 
 } // namespace eddyline

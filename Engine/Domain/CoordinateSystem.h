@@ -9,11 +9,18 @@
 namespace eddyline {
 
 struct CoordinateSystem {
-  Coordinates kind = Coordinates::cartesian;
+  /// For each kind, in order.
+  static std::vector<std::string> names() {
+    return {"Cartesian", "Longitude Latitude", "Axisymmetric About X", "Axisymmetric About Y",
+            "Automatic"};
+  }
+
+  Coordinates kind = Coordinates::automatic;
   double sphereRadius = 6371008.8;
 
   bool isCartesian() const { return kind == Coordinates::cartesian; }
   bool isSphere() const { return kind == Coordinates::longitudeLatitude; }
+  bool maybeSphere() const { return isSphere() || kind == Coordinates::automatic; }
 
   /// Throws unless it can be that of the lattice.
   void check(const Lattice& lattice) const;
@@ -36,7 +43,8 @@ struct CoordinateSystem {
   Extent3 betweenPoles(const Lattice& lattice) const;
 };
 
-/// A warning if the lattices go round a globe in degrees, or else nothing.
-std::string warnOfDegrees(const std::vector<Lattice>& lattices);
+/// What Automatic means for the lattices. Where x goes round 360 but y stops short of the poles,
+/// they could be either kind. That is an error if it `matters`.
+Coordinates guessCoordinates(const std::vector<Lattice>& lattices, bool matters);
 
 } // namespace eddyline

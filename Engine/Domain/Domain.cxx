@@ -1,9 +1,9 @@
 #include "Domain/Domain.h"
 
 #include "Domain/Blanking.h"
-#include "Domain/Boxes.h"
 #include "Domain/Conflicts.h"
 #include "Domain/Join.h"
+#include "Domain/Longitudes.h"
 #include "Grid/Threads.h"
 
 #include <algorithm>
@@ -15,7 +15,8 @@ namespace {
 /// place does not depend on them, so a change of properties finds it where it was.
 constexpr int latticeMargin = 32;
 
-/// Where a curved patch starts in its first block, so that thin halos take no blocks of their own.
+/// A curved patch starts so far into its first block that its halo takes as few blocks as it can,
+/// and at least this far, so that the usual halos leave it in the same place.
 constexpr int seamMargin = 2;
 
 /// The kind of grid for a box of that size. Its axes are in the order of memory, except that a flat
@@ -44,9 +45,13 @@ void place(std::vector<GridInput>& grids, const Lattice& lattice, Index3 order, 
   GridInput& grid = found != grids.end() ? *found : grids.emplace_back(kind);
   const Index3 margin =
       Index3::generate([&](int axis) { return std::max(reach[axis] + 1, latticeMargin); });
-  const IndexTransform turn{
-      grid.toGrid(Index3::filled(grid.curved && lattice.curved->hasSeams ? seamMargin : 0)),
-      emptyGridFor(lattice.size(), order).axes};
+  IndexTransform turn{{}, emptyGridFor(lattice.size(), order).axes};
+  if (grid.curved && lattice.curved->hasSeams)
+    turn.shift =
+        grid.toGrid(Index3::generate([&](int axis) { return std::max(reach[axis], seamMargin); }));
+  // The blocks of a line all lie along the same axis of the grid, however they are turned.
+  if (grid.curved && (lattice.curved->familySize[grid.axes[0]] == 1) != lattice.flat(turn.axes[0]))
+    std::swap(turn.axes[0], turn.axes[1]);
   const Extent3 keys =
       turn(lattice.extent.enclose(lattice.cycle)).grow(grid.toGrid(margin)).coarsen(grid.edge());
   const Index3 up =
@@ -75,22 +80,11 @@ void unblankSharedGhosts(const Contacts& contacts, const std::vector<Leaf>& leav
   const std::vector<PatchGeometry>& patches = store.geometry();
   for (const Contact& c : contacts.pairs)
     for (const auto& [own, other, offset] : {std::tuple(c.a, c.b, c.offset), {c.b, c.a, -c.offset}})
-      if (const int leaf = patches[own].leaf;
-          c.aligned && store.isLocal(own) && !store.blanked(leaf).empty())
-        unblankGhostCells(leaves[leaf], patches[other].core.cells().shift(offset),
-                          store.blanked(leaf));
-}
-
-/// Adds a patch, whose samples outside of `usable` are walls.
-void addPatch(GridInput& grid, Patch patch, const Extent3& usable) {
-  for (const Extent3& rest : without(patch.extent, usable)) {
-    Patch& wall = grid.patches.emplace_back(patch);
-    wall.extent = rest;
-    wall.mask = {{patch.values[0]}, 1, 0}; // No value is in this range.
-  }
-  patch.extent = patch.extent.intersect(usable);
-  if (!patch.extent.empty())
-    grid.patches.push_back(std::move(patch));
+      if (c.aligned && store.isLocal(own))
+        if (const Patch& patch = store.local(own); !store.blanked(patch.leaf).empty())
+          unblankGhostCells(leaves[patch.leaf],
+                            patches[other].core.cells().shift(offset - patch.origin),
+                            store.blanked(patch.leaf));
 }
 
 } // namespace
@@ -98,22 +92,33 @@ void addPatch(GridInput& grid, Patch patch, const Extent3& usable) {
 Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
                AtlasCache& atlases, int threads)
     : options_(options), threads_(threads), curved_(ranks, leaves, options, atlases, threads),
-      store_(ranks, leaves, threads, curved_.positions()) {
+      store_(ranks, leaves, threads, curved_.positions(), options.coordinates.maybeSphere()) {
   describeInputs();
-  const std::vector<PatchGeometry>& patches = store_.geometry();
-  Contacts contacts = options.joinPatches ? findContacts(ranks, store_, threads) : Contacts();
-  lattices_ = options.joinPatches ? joinPatches(patches, contacts) : separatePatches(patches);
-  unblankSharedGhosts(contacts, leaves, store_);
+  Contacts contacts = findLattices(ranks, leaves);
   samples_ = countDistinctSamples(lattices_, contacts, threads);
   samples_ -= curved_.join(ranks, leaves, store_, lattices_, threads);
+  if (Coordinates& kind = options_.coordinates.kind; kind == Coordinates::automatic) {
+    kind = hasLongitudes(store_.geometry())
+               ? Coordinates::longitudeLatitude
+               : guessCoordinates(lattices_, options.needs >= Needs::lengths);
+  }
+  if (coordinates().isSphere() && closeLongitudes(store_)) {
+    contacts = findLattices(ranks, leaves);
+    samples_ = countDistinctSamples(lattices_, contacts, threads);
+  }
   for (const Lattice& lattice : lattices_)
     coordinates().check(lattice);
-  const bool measuresFlat = options.needs >= Needs::lengths && coordinates().isCartesian();
-  for (const std::string& warning :
-       {contacts.warning, measuresFlat ? warnOfDegrees(lattices_) : ""})
-    if (!warning.empty())
-      warnings_.push_back(warning);
+  if (!contacts.warning.empty())
+    warnings_.push_back(contacts.warning);
   wrapLattices(lattices_, options.periodic, options.periodicEndsCoincide, coordinates().isSphere());
+}
+
+Contacts Domain::findLattices(Communicator& ranks, const std::vector<Leaf>& leaves) {
+  const std::vector<PatchGeometry>& patches = store_.geometry();
+  Contacts contacts = joinsPatches() ? findContacts(ranks, store_, threads_) : Contacts();
+  lattices_ = joinsPatches() ? joinPatches(patches, contacts) : separatePatches(patches);
+  unblankSharedGhosts(contacts, leaves, store_);
+  return contacts;
 }
 
 void Domain::describeInputs() {
@@ -220,23 +225,21 @@ std::vector<GridInput> Domain::makeGrids(Index3 reach) {
   auto nextFetched = fetched.begin();
   for (GridInput& grid : grids) {
     grid.mapping = {*this, grid};
-    for (const GridInput::Placement& placed : grid.lattices) {
-      const Extent3 usable = coordinates().isSphere()
-                                 ? placed.toGrid(coordinates().betweenPoles(*placed.lattice))
-                                 : placed.keys.refine(grid.edge());
+    for (GridInput::Placement& placed : grid.lattices) {
+      placed.firstPatch = grid.patches.size();
       // All ranks order patches alike, so they agree on who owns a sample that several hold.
       auto entry = halo->begin();
       const auto addHaloWhile = [&](auto condition) {
         for (; entry != halo->end() && condition(); ++entry) {
           nextFetched->translation = entry->translation;
-          addPatch(grid, entry->move.after(entry->home)(std::move(*nextFetched++)), usable);
+          grid.patches.push_back(entry->move.after(entry->home)(std::move(*nextFetched++)));
         }
       };
       addHaloWhile([&] { return entry->precedes; });
       for (const Lattice::Member& member : placed.lattice->members) {
         if (store_.isLocal(member.patch))
-          addPatch(grid, placed.toGrid.after({member.extent.lo})(store_.local(member.patch)),
-                   usable);
+          grid.patches.push_back(
+              placed.toGrid.after({member.extent.lo})(store_.local(member.patch)));
         addHaloWhile([&] { return !entry->isImage() && entry->patch == member.patch; });
       }
       addHaloWhile([] { return true; });

@@ -1,6 +1,7 @@
 // From the caller's leaves to patches in the indices of block grids.
 #pragma once
 
+#include "Domain/Contacts.h"
 #include "Domain/Curved/CurvedPatches.h"
 
 namespace eddyline {
@@ -23,6 +24,7 @@ public:
   const std::vector<Lattice>& lattices() const { return lattices_; }
   const CurvedPatches& curved() const { return curved_; }
   const CoordinateSystem& coordinates() const { return options_.coordinates; }
+  bool hasDensity() const { return options_.hasDensity; }
   bool joinsPatches() const { return options_.joinPatches; }
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// Empty if there are no patches.
@@ -52,6 +54,7 @@ public:
 
 private:
   void describeInputs();
+  Contacts findLattices(Communicator& ranks, const std::vector<Leaf>& leaves);
 
   DomainOptions options_;
   int threads_;

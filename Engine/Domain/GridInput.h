@@ -19,7 +19,8 @@ struct GridInput {
   struct Placement {
     const Lattice* lattice;
     IndexTransform toGrid;
-    Extent3 keys; ///< Blocks that hold it and its halos.
+    Extent3 keys;               ///< Blocks that hold it and its halos.
+    std::size_t firstPatch = 0; ///< Its patches follow each other, up to the next lattice's.
   };
 
   bool planar = false;

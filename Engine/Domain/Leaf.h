@@ -23,7 +23,7 @@ struct Leaf {
 
   std::vector<int> path; ///< Child numbers from the root of the caller's tree down to it.
 
-  /// Its arrays: `values`, `mask` and `flags`, with their settings. The engine sets the rest.
+  /// Its arrays: `values`, `selectors` and `flags`, with their settings. The engine sets the rest.
   Patch arrays;
   /// A byte for each point if the samples are cells, and else for each cell; or null.
   const std::uint8_t* otherFlags = nullptr;

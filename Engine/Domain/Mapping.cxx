@@ -131,6 +131,10 @@ Mapping::Mapping(const Domain& domain, const GridInput& grid)
     out.lift = placed.toGrid.shift[2];
     out.samples = placed.toGrid(lattice.extent.intersect(lattice.cycle));
     out.distinct = placed.toGrid(lattice.extent.intersect(lattice.distinct()));
+    out.regular = domain.coordinates().isSphere()
+                      ? placed.toGrid(domain.coordinates().betweenPoles(lattice))
+                      : placed.keys.refine(grid.edge());
+    out.size = placed.toGrid.reorder(lattice.size());
     out.origin = lattice.origin;
     out.volume = unitVolume(lattice) / whole;
     const Tensor<double> dual = dualOf(lattice.squaredSteps());

@@ -8,7 +8,8 @@
 
 namespace eddyline {
 
-enum class Coordinates { cartesian, longitudeLatitude, aboutX, aboutY };
+/// A Domain takes `automatic` for one of the others.
+enum class Coordinates { cartesian, longitudeLatitude, aboutX, aboutY, automatic };
 
 /// The metric at one latitude, or at one distance from the axis.
 struct alignas(16) MetricRow {

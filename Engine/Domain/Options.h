@@ -15,6 +15,8 @@ struct DomainOptions {
   CoordinateSystem coordinates;
   Needs needs = Needs::lengths;
   bool forSurface = false;
+  /// Whether input 0 is a momentum, and the last input the density to divide it by.
+  bool hasDensity = false;
 };
 
 } // namespace eddyline

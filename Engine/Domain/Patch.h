@@ -1,6 +1,7 @@
 // A box of samples in the caller's own arrays.
 #pragma once
 
+#include "Domain/FillValues.h"
 #include "Grid/ScalarType.h"
 #include "Index/FlatIndex.h"
 #include "Platform/Real.h"
@@ -31,6 +32,7 @@ struct ArrayRef {
   int input = 0;
   /// Bytes from one tuple to the next along each axis. They may be negative, or 0.
   std::array<std::int64_t, 3> stride{};
+  int group = missing::alwaysData; ///< In input 0: how fill values among its components are told.
 
   std::int64_t tupleBytes() const { return std::int64_t{bytesOf(type)} * components; }
 
@@ -59,21 +61,21 @@ EDDYLINE_HD bool isUnflaggedAnd(State unusable, int state) {
   return (state & (unusable | duplicateState)) == unusable;
 }
 
-/// Picks the samples whose value is in a range. Several components count by their magnitude.
+/// Gives samples a state by whether their value is in a range. Several components count by their
+/// magnitude.
 struct Selector {
   /// The states that it adds to the samples in its range, and to the others.
   struct Marks {
     std::uint8_t within, outside;
   };
+  static constexpr Marks keepsWithin{0, invalidState | wallState};
+  static constexpr Marks wallsWithin{invalidState | wallState, 0};
+  static constexpr Marks gapsWithin{invalidState, 0};
 
-  std::vector<ArrayRef> arrays; ///< The components of all these, one after another; or none.
+  std::vector<ArrayRef> arrays; ///< The components of all these, one after another.
   double low = 1;
   double high = std::numeric_limits<double>::max();
-  bool inverted = false; ///< Whether it picks the other samples.
-
-  Marks marking(std::uint8_t picked, std::uint8_t other) const {
-    return inverted ? Marks{other, picked} : Marks{picked, other};
-  }
+  Marks marks = keepsWithin;
 };
 
 struct Patch {
@@ -82,9 +84,8 @@ struct Patch {
   Index3 origin{};        ///< Where the first tuple of each array lies, in or outside the extent.
   Index3 axes{{0, 1, 2}}; ///< The caller's axis for each.
 
-  std::vector<ArrayRef> values; ///< By input. An input has the components of all its arrays.
-  Selector mask;                ///< Samples that it does not pick are walls.
-  Selector gaps;                ///< Samples that it picks are gaps.
+  std::vector<ArrayRef> values;    ///< By input. An input has the components of all its arrays.
+  std::vector<Selector> selectors; ///< Masks, and arrays that mark gaps.
   /// A byte a sample, of which these bits count. By default it is a State. A leaf's are packed.
   ArrayRef flags;
   std::uint8_t invalidFlag = invalidState;
@@ -96,12 +97,7 @@ struct Patch {
   int leaf = -1;
   Vector<double> translation{}; ///< Added to its positions, if it is a periodic image.
 
-  bool hasStates() const {
-    return flags.data != nullptr || !mask.arrays.empty() || !gaps.arrays.empty();
-  }
-
-  Selector::Marks maskMarks() const { return mask.marking(0, invalidState | wallState); }
-  Selector::Marks gapMarks() const { return gaps.marking(invalidState, 0); }
+  bool hasStates() const { return flags.data != nullptr || !selectors.empty(); }
 
   /// Takes a sample to its offset in bytes.
   FlatIndex<3> offsetsIn(const ArrayRef& array) const {
@@ -111,8 +107,10 @@ struct Patch {
   /// Calls `visit(array)` for each that it has. `patch` may be const.
   template <class Self, class F>
   static void forEachArray(Self& patch, F visit) {
-    for (auto* arrays : {&patch.values, &patch.mask.arrays, &patch.gaps.arrays})
-      for (auto& array : *arrays)
+    for (auto& array : patch.values)
+      visit(array);
+    for (auto& selector : patch.selectors)
+      for (auto& array : selector.arrays)
         visit(array);
     if (patch.flags.data != nullptr)
       visit(patch.flags);

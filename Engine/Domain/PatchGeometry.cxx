@@ -1,5 +1,6 @@
 #include "Domain/PatchGeometry.h"
 
+#include "Domain/Longitudes.h"
 #include "Grid/Threads.h"
 
 #include <algorithm>
@@ -37,10 +38,12 @@ void describeImage(const Leaf& leaf, PatchGeometry& patch) {
   }
 }
 
-void describeRectilinear(const Leaf& leaf, PatchGeometry& patch) {
+void describeRectilinear(const Leaf& leaf, PatchGeometry& patch, bool mayBeLongitude) {
   patch.axes = Leaf{}.axes;
+  patch.points = leaf.coordinates;
+  patch.isUnwrapped = mayBeLongitude && unwrapLongitudes(patch.points);
   for (int axis = 0; axis < 3; ++axis) {
-    std::vector<double>& x = patch.points[axis] = leaf.coordinates[axis];
+    std::vector<double>& x = patch.points[axis];
     if (static_cast<int>(x.size()) != leaf.points.size(axis))
       fail("The grid has ", leaf.points.size(axis), " points along ", axisNames[axis], " but ",
            x.size(), " coordinates. Give it one coordinate for each.");
@@ -98,28 +101,10 @@ void transcribe(Archive& archive, Geometry& patch) {
   archive(patch.arrays);
 }
 
-/// A patch that is one sample thick says little about that axis, so it follows the others.
-void settleThinAxes(std::vector<PatchGeometry>& patches, int axis) {
-  const auto thin = [&](const PatchGeometry& p) { return p.size[axis] == 1 && p.thick[axis] == 0; };
-  const auto guide = std::find_if(patches.begin(), patches.end(), [&](const PatchGeometry& p) {
-    return p.rectilinear && !thin(p);
-  });
-  const bool onePlane = std::all_of(patches.begin(), patches.end(), [&](const PatchGeometry& p) {
-    return thin(p) && p.origin[axis] == patches[0].origin[axis];
-  });
-  for (PatchGeometry& patch : patches) {
-    if (patch.rectilinear && thin(patch) && guide != patches.end()) {
-      patch.spacing[axis] = guide->spacing[axis];
-      patch.points[axis][0] *= patch.spacing[axis];
-    } else if (!patch.rectilinear && onePlane) {
-      patch.spacing[axis] = patches[0].spacing[axis];
-    }
-  }
-}
-
 } // namespace
 
-PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threads) {
+PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threads,
+                       bool mayBeLongitude) {
   PatchGeometry geometry{};
   geometry.size = leaf.samples().size();
   geometry.start = leaf.points.lo;
@@ -138,9 +123,28 @@ PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threa
   for (std::int64_t& child : geometry.path)
     child <<= 32;
   geometry.path.back() |= rank + 1;
-  geometry.rectilinear ? describeRectilinear(leaf, geometry) : describeImage(leaf, geometry);
+  geometry.rectilinear ? describeRectilinear(leaf, geometry, mayBeLongitude)
+                       : describeImage(leaf, geometry);
   findCore(patch, threads, geometry);
   return geometry;
+}
+
+void settleThinAxes(std::vector<PatchGeometry>& patches, int axis) {
+  const auto thin = [&](const PatchGeometry& p) { return p.size[axis] == 1 && p.thick[axis] == 0; };
+  const auto guide = std::find_if(patches.begin(), patches.end(), [&](const PatchGeometry& p) {
+    return p.rectilinear && !thin(p);
+  });
+  const bool onePlane = std::all_of(patches.begin(), patches.end(), [&](const PatchGeometry& p) {
+    return thin(p) && p.origin[axis] == patches[0].origin[axis];
+  });
+  for (PatchGeometry& patch : patches) {
+    if (patch.rectilinear && thin(patch) && guide != patches.end()) {
+      patch.points[axis][0] *= patch.spacing[axis] * guide->spacing[axis];
+      patch.spacing[axis] = guide->spacing[axis];
+    } else if (!patch.rectilinear && onePlane) {
+      patch.spacing[axis] = patches[0].spacing[axis];
+    }
+  }
 }
 
 std::vector<PatchGeometry> gatherGeometry(Communicator& ranks, std::vector<PatchGeometry> mine) {

@@ -25,8 +25,9 @@ struct PatchFrame {
   Tensor<double> axes;
   Vector<double> spacing; ///< For a rectilinear grid, 1 or -1 as its coordinates rise or fall.
   int rank;
-  int leaf;
+  int leaf; ///< Its number among its rank's patches: that of its leaf, unless it is cut off one.
   bool hasStates;
+  bool isUnwrapped; ///< Whether its x started over, as only longitudes do.
 
   /// Row a goes from one sample to the next along axis a.
   Tensor<double> steps() const {
@@ -43,10 +44,15 @@ struct PatchGeometry : PatchFrame {
 };
 
 /// Checks a leaf, and describes it. `patch` holds its samples in the patch's own coordinates.
-PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threads);
+/// Its x is unwrapped if that `mayBeLongitude`.
+PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threads,
+                       bool mayBeLongitude);
 
 /// The patches of all ranks, in the order of the tree.
 std::vector<PatchGeometry> gatherGeometry(Communicator& ranks, std::vector<PatchGeometry> mine);
+
+/// A patch that is one sample thick says little about that axis, so it follows the others.
+void settleThinAxes(std::vector<PatchGeometry>& patches, int axis);
 
 /// Row a of the result takes a world vector to its number of `steps` along axis a.
 Tensor<double> dualOf(const Tensor<double>& steps);

@@ -25,7 +25,7 @@ Index3 memoryOrder(const PatchGeometry& patch) {
 } // namespace
 
 PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads,
-                       const std::vector<std::vector<ArrayRef>>& positions)
+                       const std::vector<std::vector<ArrayRef>>& positions, bool mayBeLongitude)
     : ranks_(ranks), threads_(threads), blanked_(leaves.size()) {
   std::vector<int> withSamples;
   for (const Leaf& leaf : leaves) {
@@ -45,7 +45,8 @@ PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int
   parallelFor(many ? threads : 1, static_cast<std::int64_t>(mine.size()), [&](std::int64_t i) {
     const int leaf = withSamples[i];
     blanked_[leaf] = blank(leaves[leaf], leaves_[leaf], many ? 1 : threads);
-    mine[i] = describe(leaves[leaf], leaves_[leaf], ranks.rank(), many ? 1 : threads);
+    mine[i] =
+        describe(leaves[leaf], leaves_[leaf], ranks.rank(), many ? 1 : threads, mayBeLongitude);
   });
   geometry_ = gatherGeometry(ranks, std::move(mine));
   if (!geometry_.empty())
@@ -57,17 +58,50 @@ PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int
   }
 }
 
+void PatchStore::cutAlongX(double x, double distance) {
+  for (int number = 0; number < static_cast<int>(geometry_.size()); ++number) {
+    if (!geometry_[number].rectilinear)
+      continue;
+    PatchGeometry whole = geometry_[number];
+    std::vector<double>& points = whole.points[0];
+    const double sign = whole.spacing[0];
+    const auto cut =
+        static_cast<int>(std::lower_bound(points.begin(), points.end(), x * sign) - points.begin());
+    for (double& point : points)
+      point += point * sign > x ? distance * sign : 0;
+    geometry_[number] = whole;
+    if (cut == 0 || cut == static_cast<int>(points.size()))
+      continue;
+
+    const auto partOf = [&](const Extent3& box) {
+      PatchGeometry part = whole;
+      part.size = box.size();
+      part.start[0] += box.lo[0];
+      part.core = whole.core.intersect(box).shift(-box.lo);
+      part.unflagged = std::min(whole.unflagged, part.core.count());
+      part.points[0].assign(points.begin() + box.lo[0], points.begin() + box.hi[0]);
+      if (isLocal(number)) {
+        Patch samples = IndexTransform{-box.lo}(leaves_[whole.leaf]);
+        samples.extent = Extent3::ofSize(part.size);
+        part.leaf = static_cast<int>(leaves_.size());
+        leaves_.push_back(std::move(samples));
+      }
+      return part;
+    };
+    const Extent3::Halves halves = Extent3::ofSize(whole.size).split(0, cut);
+    geometry_[number] = partOf(halves.lower);
+    const PatchGeometry upper = partOf(halves.upper);
+    geometry_.insert(geometry_.begin() + ++number, upper);
+  }
+  settleThinAxes(geometry_, 0);
+}
+
 /// The part as it lies in `message` at `offset`, which moves past it. Without a message, only that.
 Patch PatchStore::layOut(const PatchPart& part, const std::byte* message,
                          std::size_t& offset) const {
   const auto place = [&](ArrayRef array) {
-    array = {message != nullptr ? message + offset : nullptr,
-             array.type,
-             array.components,
-             0,
-             0,
-             0,
-             array.input};
+    array.data = message != nullptr ? message + offset : nullptr;
+    array.identity = array.version = array.part = 0;
     offset += roundUp(part.box.count() * array.tupleBytes(), std::int64_t{8});
     return array.packed(part.box.size());
   };

@@ -19,7 +19,7 @@ public:
   /// Collective. Checks and describes the leaves that have samples. If there are `positions`, those
   /// of each leaf follow its values.
   PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads,
-             const std::vector<std::vector<ArrayRef>>& positions = {});
+             const std::vector<std::vector<ArrayRef>>& positions = {}, bool mayBeLongitude = false);
 
   const std::vector<PatchGeometry>& geometry() const { return geometry_; }
   bool isLocal(int patch) const { return geometry_[patch].rank == ranks_.rank(); }
@@ -30,6 +30,10 @@ public:
 
   /// One of this rank's patches, in its own coordinates.
   const Patch& local(int patch) const { return leaves_[geometry_[patch].leaf]; }
+
+  /// Moves all of the rectilinear patches that lies beyond `x` by `distance` along x. A patch that
+  /// has points on both sides becomes two.
+  void cutAlongX(double x, double distance);
 
   /// Collective. Gives each part as a patch without results. Local parts are views. Others come
   /// from the ranks that hold them, which talk to no rank that needs nothing of theirs, and stay in

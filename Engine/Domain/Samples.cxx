@@ -44,14 +44,12 @@ void withTuples(const Patch& patch, const ArrayRef& array, Index3 first, int cou
   });
 }
 
-using Marks = Selector::Marks;
-
 template <class T>
-void mark(const Selector& selector, Marks marks, const T* values, int count, std::uint8_t* states) {
+void mark(const Selector& selector, const T* values, int count, std::uint8_t* states) {
   vectorised([&] {
     // Bytes may alias anything but these copies. A branch would be mispredicted in a porous mask.
     const double low = selector.low, high = selector.high;
-    const std::uint8_t outside = marks.outside, change = marks.outside ^ marks.within;
+    const std::uint8_t outside = selector.marks.outside, change = outside ^ selector.marks.within;
     const T* const from = values;
     std::uint8_t* const to = states;
     const int end = count;
@@ -63,13 +61,11 @@ void mark(const Selector& selector, Marks marks, const T* values, int count, std
   });
 }
 
-void apply(const Patch& patch, const Selector& selector, Marks marks, Index3 first, int count,
+void apply(const Patch& patch, const Selector& selector, Index3 first, int count,
            std::uint8_t* states) {
-  if (selector.arrays.empty())
-    return;
   if (selector.arrays.size() == 1 && selector.arrays[0].components == 1)
     return withTuples(patch, selector.arrays[0], first, count,
-                      [&](const auto* values) { mark(selector, marks, values, count, states); });
+                      [&](const auto* values) { mark(selector, values, count, states); });
   std::vector<double> sizes(count);
   for (const ArrayRef& array : selector.arrays)
     withTuples(patch, array, first, count, [&](const auto* values) {
@@ -79,26 +75,45 @@ void apply(const Patch& patch, const Selector& selector, Marks marks, Index3 fir
     });
   for (double& size : sizes)
     size = std::sqrt(size);
-  mark(selector, marks, sizes.data(), count, states);
+  mark(selector, sizes.data(), count, states);
 }
 
+/// Returns whether there are finite values that may be fill values.
 template <class T>
-void markNonFinite(const T* values, int components, int count, std::uint8_t* states) {
+bool markNonFinite(const T* values, int components, int count, std::uint8_t* states) {
+  using Real = std::conditional_t<std::is_same_v<T, float> || sizeof(T) <= 2, float, double>;
   // Most lines are all finite or not at all, which one vectorised count tells.
   const std::int64_t total = std::int64_t{count} * components;
-  std::int64_t finite = 0;
+  std::int64_t finite = 0, ordinary = 0;
   vectorised([&] {
-    std::int64_t sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (std::int64_t i = 0; i < total; ++i)
-      sum += isFinite(values[i]) ? 1 : 0;
-    finite = sum;
+    std::int64_t finiteSum = 0, ordinarySum = 0;
+#pragma omp simd reduction(+ : finiteSum, ordinarySum)
+    for (std::int64_t i = 0; i < total; ++i) {
+      finiteSum += isFinite(static_cast<Real>(values[i])) ? 1 : 0;
+      ordinarySum += missing::isOrdinary(static_cast<Real>(values[i])) ? 1 : 0;
+    }
+    finite = finiteSum;
+    ordinary = ordinarySum;
   });
   if (finite == 0)
     std::for_each(states, states + count, [](std::uint8_t& state) { state |= invalidState; });
   else if (finite < total)
     for (int i = 0; i < count; ++i, values += components)
       states[i] |= std::all_of(values, values + components, isFinite<T>) ? 0 : invalidState;
+  return ordinary < finite;
+}
+
+void markFillValues(const Patch& patch, Index3 first, int count, std::uint8_t* states) {
+  std::vector<int> groups;
+  for (const ArrayRef& array : patch.values)
+    groups.insert(groups.end(), array.input == 0 ? array.components : 0, array.group);
+  std::vector<double> values(groups.size() * count);
+  readValues(patch, first, count, values.data());
+  for (int i = 0; i < count; ++i)
+    if (missing::isMarked(
+            patch.components(), [&](int c) { return values[i * groups.size() + c]; },
+            [&](int c) { return groups[c]; }))
+      states[i] |= invalidState;
 }
 
 bool rowsFollow(const ArrayRef& array, const Extent3& box) {
@@ -138,8 +153,8 @@ void readStates(const Patch& patch, Index3 first, int count, std::uint8_t* state
                     ((flags[i] & (hidden | gap)) != 0 ? invalidState : 0);
     });
   }
-  apply(patch, patch.mask, patch.maskMarks(), first, count, states);
-  apply(patch, patch.gaps, patch.gapMarks(), first, count, states);
+  for (const Selector& selector : patch.selectors)
+    apply(patch, selector, first, count, states);
 }
 
 void readValidity(const Patch& patch, Index3 first, int count, std::uint8_t* states) {
@@ -150,12 +165,15 @@ void readValidity(const Patch& patch, Index3 first, int count, std::uint8_t* sta
     common &= states[i];
   if (common != 0)
     return;
+  bool mayBeMarked = false;
   for (const ArrayRef& array : patch.values)
     if (array.input == 0)
       withTuples(patch, array, first, count, [&](const auto* values) {
-        if constexpr (std::is_floating_point_v<std::decay_t<decltype(*values)>>)
-          markNonFinite(values, array.components, count, states);
+        if constexpr (std::is_signed_v<std::decay_t<decltype(*values)>> && sizeof *values > 1)
+          mayBeMarked |= markNonFinite(values, array.components, count, states);
       });
+  if (mayBeMarked)
+    markFillValues(patch, first, count, states);
 }
 
 void readValues(const Patch& patch, Index3 first, int count, double* values) {

@@ -8,7 +8,7 @@ namespace eddyline {
 /// Writes the State of `count` samples along axis 0, as flags and selectors give it.
 void readStates(const Patch& patch, Index3 first, int count, std::uint8_t* states);
 
-/// Like readStates(), and also marks tuples that are NaN or infinite as invalid.
+/// Like readStates(), and also marks tuples that are NaN, infinite or fill values as invalid.
 void readValidity(const Patch& patch, Index3 first, int count, std::uint8_t* states);
 
 /// Writes input 0 of `count` samples along axis 0, tuple by tuple.

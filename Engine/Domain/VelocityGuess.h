@@ -25,11 +25,16 @@ struct VelocityArrays {
 /// Which wins if the active vectors are one array, and another is named like a velocity.
 enum class Trust { ActiveVectors, Names };
 
+inline std::string inLowerCase(std::string name) {
+  for (char& letter : name)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return name;
+}
+
 /// 3 for "U" and "Velocity", 2 for names such as "v_x", "xvel" or "FluidVelocity", 1 for others
 /// that start with u or v, and else 0.
 inline int velocityLikeness(std::string name) {
-  for (char& letter : name)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  name = inLowerCase(name);
   if (name == "u" || name == "velocity")
     return 3;
   // The letters "vel" count unless they are within another word, such as "level" or "wavelet".

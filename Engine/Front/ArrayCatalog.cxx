@@ -17,6 +17,33 @@ bool allows(const ArrayChoice& choice, bool cells) {
   return choice.association == eitherArrays || choice.association == associationOf(cells);
 }
 
+/// A name in lower case, without separators or a unit in brackets behind it.
+std::string bareName(const std::string& name) {
+  std::string bare = inLowerCase(name.substr(0, name.find_first_of("[(")));
+  bare.erase(std::remove_if(bare.begin(), bare.end(),
+                            [](unsigned char letter) { return std::isalnum(letter) == 0; }),
+             bare.end());
+  return bare;
+}
+
+bool isAmong(std::initializer_list<std::string_view> names, std::string_view name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+/// For names such as "Momentum", "MomentumX", "x-momentum", "xmom", "mom1", "rhoU" and "rho_vx".
+bool isMomentum(const std::string& name) {
+  std::string stem = bareName(name);
+  stem.erase(stem.find_last_not_of("xyz0123") + 1);
+  stem.erase(0, stem.find_first_not_of("xyz"));
+  return isAmong(
+      {"momentum", "momentumdensity", "mom", "rhou", "rhov", "rhow", "rhovel", "rhovelocity"},
+      stem);
+}
+
+bool isDensity(const std::string& name) {
+  return isAmong({"density", "dens", "rho", "gasdensity", "massdensity"}, bareName(name));
+}
+
 } // namespace
 
 ArrayCatalog::ArrayCatalog(Communicator& ranks, const Dataset& data) {
@@ -90,10 +117,47 @@ const ArrayCatalog::Entry& ArrayCatalog::findDefault(const ArrayChoice& choice,
     if (entry.attribute == attribute && allows(choice, entry.cells))
       return entry;
   for (const Entry& entry : entries_)
-    if (choice.attribute < 0 && attribute != activeVectors && entry.name != ghostArrayName)
+    if (choice.attribute < 0 && attribute != activeVectors && entry.name != ghostArrayName &&
+        entry.name != probedArrayName)
       return entry;
   fail(choice.property, ": no array is chosen",
        attribute == activeVectors ? ", and none looks like a velocity. " : ". ", listing());
+}
+
+std::string ArrayCatalog::densityFor(const ArraySelection& velocity) const {
+  if (velocity.values.empty() || !isMomentum(velocity.values[0]))
+    return "";
+  std::vector<std::string> found;
+  for (const Entry& entry : entries_)
+    if (entry.cells == velocity.cells && entry.components == 1 && isDensity(entry.name))
+      found.push_back(entry.name);
+  if (found.size() != 1)
+    fail("Velocity is '", velocity.values[0], "', which is a momentum, and the input has ",
+         found.empty() ? text("no ", kindOf(velocity.cells), " array such as 'Density' or 'rho'")
+                       : "the densities " + quotedList(found),
+         " to divide it by. Load one density, or compute the velocity with Eddyline Calculator.");
+  return found[0];
+}
+
+std::vector<int> ArrayCatalog::groupsOf(const ArraySelection& selection, bool isOneVector) const {
+  const std::vector<std::string>& names = selection.values;
+  const std::vector<std::pair<std::string, int>> arrays = describe(selection);
+  std::vector<int> groups;
+  for (const auto& [name, components] : arrays)
+    groups.push_back(isOneVector && names.size() > 1 ? 0
+                     : components > 1                ? static_cast<int>(groups.size())
+                                                     : missing::scalar);
+  std::vector<ArrayDescription> scalars;
+  for (std::size_t i = 0; i < names.size(); ++i)
+    if (groups[i] == missing::scalar)
+      scalars.push_back({names[i], 1, false, false});
+  const auto numberOf = [&](const std::string& name) {
+    return static_cast<int>(std::find(names.begin(), names.end(), name) - names.begin());
+  };
+  for (const ArrayDescription& first : scalars)
+    for (const std::string& name : siblingsOf(first, scalars))
+      groups[numberOf(name)] = numberOf(first.name);
+  return groups;
 }
 
 void ArrayCatalog::findVelocity(std::vector<ArrayChoice>& values) const {

@@ -16,6 +16,8 @@ struct ArraySelection {
   std::vector<std::string> values; ///< Empty if the input has no samples, or only they matter.
   Picker mask = {}, gaps = {};
   std::vector<std::string> carried = {}; ///< The run's inputs from 1 on.
+  std::string density = {};              ///< One more input, if the values are a momentum.
+  std::vector<int> groups = {};          ///< For each of the values, as an ArrayRef's; or empty.
 };
 
 class ArrayCatalog {
@@ -32,6 +34,13 @@ public:
   /// samples are those of the mask, or else points.
   ArraySelection selectAll(const std::string& property, const std::vector<std::string>& names,
                            const ArrayChoice& mask) const;
+
+  /// The name of the density if the velocity is a momentum, and else empty.
+  std::string densityFor(const ArraySelection& velocity) const;
+
+  /// The groups in which fill values are told. Scalars make a vector if they are named like its
+  /// components, or if the selection `isOneVector`.
+  std::vector<int> groupsOf(const ArraySelection& selection, bool isOneVector) const;
 
   std::vector<std::string> names() const;
 

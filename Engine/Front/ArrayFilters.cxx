@@ -72,6 +72,7 @@ private:
   void compute(Work& work) const override {
     Calculator calculator = calculator_;
     calculator.time = work.time;
+    calculator.fill = work.run.fill();
     calculator.arrays = work.catalog.describe(work.selection);
     calculator.otherNames = work.catalog.names();
     work.run.apply(calculator);
@@ -108,7 +109,7 @@ private:
 class FillGapsFilter : public Filter {
 public:
   explicit FillGapsFilter(Properties& properties) : Filter(properties, {"Array"}) {
-    gaps_ = {properties, "Gap"};
+    gaps_ = {properties, "Gap", Selector::gapsWithin};
     properties.read("MaximumDistance", fill_.maximumDistance);
     properties.read("DetectOutliers", fill_.detectsOutliers);
     properties.read("OutlierThreshold", fill_.outlierThreshold);

@@ -12,6 +12,8 @@ namespace eddyline {
 /// none.
 inline constexpr std::string_view abortedMessage = "The run was aborted.";
 inline constexpr std::string_view ghostArrayName = "vtkGhostType";
+/// VTK's probing and resampling filters set it to 0 where they found no data.
+inline constexpr std::string_view probedArrayName = "vtkValidPointMask";
 
 struct Dataset {
   struct Array {

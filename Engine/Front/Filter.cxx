@@ -1,5 +1,6 @@
 #include "Front/Filter.h"
 
+#include "Front/FillCheck.h"
 #include "Front/Kinds.h"
 #include "Platform/CallersGpu.h"
 
@@ -32,8 +33,9 @@ std::unique_ptr<Filter> Filter::make(Properties properties) {
   fail("There is no filter '", properties.filter, "'. Choose from ", quotedList(names), ".");
 }
 
-Filter::Picker::Picker(Properties& properties, const std::string& name)
+Filter::Picker::Picker(Properties& properties, const std::string& name, Selector::Marks marks)
     : array(properties.readArray(name + "Array")) {
+  range.marks = marks;
   double ends[2] = {range.low, range.high};
   properties.read(name + "Range", ends, 2);
   if (!(ends[0] <= ends[1]))
@@ -43,18 +45,17 @@ Filter::Picker::Picker(Properties& properties, const std::string& name)
 }
 
 Filter::Filter(Properties& properties, const std::vector<std::string>& arrayProperties)
-    : mask_(properties, "Mask") {
+    : mask_(properties, "Mask",
+            properties.get("InvertMask", false) ? Selector::wallsWithin : Selector::keepsWithin) {
   for (const std::string& name : arrayProperties)
     values_.push_back(properties.readArray(name));
-  properties.read("InvertMask", mask_.range.inverted);
+  properties.read("DetectFillValues", detectsFillValues_);
   if (const double fill = properties.get("FillValue", 0.0); properties.get("UseFillValue", false))
     options_.fill = fill;
   properties.read("Periodic", options_.periodic.at, 3);
   properties.read("PeriodicEndsCoincide", options_.periodicEndsCoincide);
   properties.read("JoinPatches", options_.joinPatches);
-  properties.choose(
-      "Coordinates", options_.coordinates.kind,
-      {"Cartesian", "Longitude Latitude", "Axisymmetric About X", "Axisymmetric About Y"});
+  properties.choose("Coordinates", options_.coordinates.kind, CoordinateSystem::names());
   properties.read("SphereRadius", options_.coordinates.sphereRadius);
   properties.choose("Device", options_.device, {"Automatic", "GPU", "CPU"});
   const int limit = properties.get("MemoryLimit", 0);
@@ -66,9 +67,19 @@ Filter::Filter(Properties& properties, const std::vector<std::string>& arrayProp
 Index3 Filter::inputReach() const {
   // Longitudes may go all round, along any of the grid's axes.
   return Index3::generate([&](int axis) {
-    return options_.periodic[axis] != 0 || options_.coordinates.isSphere() ? wholeAxis
-                                                                           : reach()[axis];
+    return options_.periodic[axis] != 0 || options_.coordinates.maybeSphere() ? wholeAxis
+                                                                              : reach()[axis];
   });
+}
+
+void Filter::checkFillValues(const Host& host, Run& run, const Leaves& leaves,
+                             const ArrayCatalog& catalog, const ArraySelection& selection) const {
+  if (const double hugest = run.hugestValue();
+      detectsFillValues_ && hugest > 0 &&
+      mayHaveUndecidedFill(hugest, run.domain().inputs()[0].components)) {
+    Run part(host.engine, host.ranks, host.node, leaves.all, run.optionsOfPart());
+    refuseUndecidedFill(part, catalog, selection);
+  }
 }
 
 Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
@@ -89,7 +100,10 @@ Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
            cause);
     };
     host.ranks.checkpoint(); // Filters upstream may talk among the same ranks.
-    const Dataset& data = host.series.fetch(step);
+    const Dataset& data = [&]() -> const Dataset& {
+      const Heartbeat silent({}); // An abort within a source would leave it with half its output.
+      return host.series.fetch(step);
+    }();
     std::optional<Leaves> leaves;
     try {
       if (ArrayCatalog(host.ranks, data).describe(selection) != catalog.describe(selection))
@@ -109,18 +123,26 @@ Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
                   ", or its arrays lie in another order. Resample all steps to one grid, or leave "
                   "this one out."));
     work(part);
+    checkFillValues(host, part, *leaves, catalog, selection);
     run.include(part);
   };
   return {host.series.now, host.series.count, time, visit};
 }
 
 Outcome Filter::execute(const Host& host, const Dataset& data) const {
+  double share = 0;
+  const Heartbeat heartbeat([&] { host.progress(share); });
   const ArrayCatalog catalog(host.ranks, data);
   ArraySelection selection = select(catalog);
   selection.mask = {catalog.selectBeside(selection, mask_.array), mask_.range};
   selection.gaps = {catalog.selectBeside(selection, gaps_.array), gaps_.range};
   for (const std::string& name : carried_)
     selection.carried.push_back(catalog.selectBeside(selection, {"PassArrays", name}));
+  const bool takesVelocity = fallback_ == activeVectors;
+  if (takesVelocity)
+    selection.density = catalog.densityFor(selection);
+  if (detectsFillValues_)
+    selection.groups = catalog.groupsOf(selection, takesVelocity);
   const Leaves leaves(data, selection, output() == surface);
   const std::string leftOut = leaves.checkLeftOut(host.ranks);
   if (host.onGpu && selection.values.empty() && !leaves.all.empty())
@@ -133,7 +155,8 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   options.onGpu = host.onGpu;
   options.needs = needs_;
   options.forSurface = output() == surface;
-  options.progress = host.progress;
+  options.hasDensity = !selection.density.empty();
+  options.progress = [&](double done) { host.progress(share = done); };
   options.receive = [&](int leaf, const ResultArray& result) {
     return data.receive(leaves.blocks[leaf], selection.cells, result);
   };
@@ -144,9 +167,11 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   Work work{run,      host, catalog, selection, leaves, stepsOf(host, run, catalog, selection),
             data.time};
   compute(work);
+  checkFillValues(host, run, leaves, catalog, selection);
   if (work.grid && !work.grid->arrays.empty())
     work.products = productsOf(*work.grid);
   Report report = run.finish();
+  report.dividedBy = selection.density;
   if (!leftOut.empty())
     report.warnings.push_back(leftOut);
   return {report.toJson(selection.values), report.warnings, std::move(work.products),

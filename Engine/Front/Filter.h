@@ -58,7 +58,7 @@ protected:
     Selector range = {};
 
     Picker() = default;
-    Picker(Properties& properties, const std::string& name);
+    Picker(Properties& properties, const std::string& name, Selector::Marks marks);
   };
 
   /// Reads the shared properties, and the array properties that together hold the components.
@@ -95,9 +95,13 @@ protected:
   Picker mask_;
 
 private:
+  /// Collective, after `run` has loaded the leaves.
+  void checkFillValues(const Host& host, Run& run, const Leaves& leaves,
+                       const ArrayCatalog& catalog, const ArraySelection& selection) const;
   Steps stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
                 const ArraySelection& selection) const;
 
+  bool detectsFillValues_ = true;
   std::vector<ArrayChoice> values_;
   RunOptions options_;
 };

@@ -14,7 +14,7 @@ std::uint8_t hiddenFlag(bool cells) {
 
 Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface)
     : data_(data), needed_(selection.values) {
-  for (const std::string& name : {selection.mask.name, selection.gaps.name})
+  for (const std::string& name : {selection.mask.name, selection.gaps.name, selection.density})
     if (!name.empty())
       needed_.push_back(name);
   for (const Dataset::Block& block : data.blocks) {
@@ -68,29 +68,38 @@ Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selecti
       leaf.positions.emplace_back(part).input = ArrayRef::positions;
   }
   Patch& arrays = leaf.arrays;
-  const auto addInput = [&](const std::string& name, std::size_t input) {
+  const auto addInput = [&](const std::string& name, std::size_t input,
+                            int group = missing::alwaysData) {
     const Dataset::Array* const array = block.find(leaf.cells, name);
     if (array == nullptr)
       fail("PassArrays: some blocks lack '", name, "'. Choose arrays that all blocks have.");
-    for (const ArrayRef& part : read(block, *array))
-      arrays.values.emplace_back(part).input = static_cast<int>(input);
+    for (ArrayRef part : read(block, *array)) {
+      part.input = static_cast<int>(input);
+      part.group = group;
+      arrays.values.push_back(part);
+    }
   };
-  for (const std::string& name : selection.values)
-    addInput(name, 0);
+  for (std::size_t i = 0; i < selection.values.size(); ++i)
+    addInput(selection.values[i], 0,
+             selection.groups.empty() ? missing::alwaysData : selection.groups[i]);
   if (selection.values.empty()) {
     static constexpr std::byte zero{};
     arrays.values.push_back({&zero, ScalarType::uint8});
   }
   for (std::size_t i = 0; i < selection.carried.size(); ++i)
     addInput(selection.carried[i], i + 1);
-  const auto selectorOf = [&](const ArraySelection::Picker& picker) {
-    Selector selector = picker.range;
-    if (!picker.name.empty())
-      selector.arrays = read(block, *block.find(leaf.cells, picker.name));
-    return selector;
+  if (!selection.density.empty())
+    addInput(selection.density, selection.carried.size() + 1);
+  const auto addSelector = [&](std::string_view name, Selector selector) {
+    if (const Dataset::Array* const array = name.empty() ? nullptr : block.find(leaf.cells, name)) {
+      selector.arrays = read(block, *array);
+      arrays.selectors.push_back(std::move(selector));
+    }
   };
-  arrays.mask = selectorOf(selection.mask);
-  arrays.gaps = selectorOf(selection.gaps);
+  addSelector(selection.mask.name, selection.mask.range);
+  addSelector(selection.gaps.name, selection.gaps.range);
+  if (std::find(needed_.begin(), needed_.end(), probedArrayName) == needed_.end())
+    addSelector(probedArrayName, {{}, 0, 0, Selector::wallsWithin});
 
   arrays.flags = readFlags(block, leaf.cells);
   arrays.invalidFlag = arrays.hiddenCellFlag = 0;

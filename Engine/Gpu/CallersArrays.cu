@@ -59,10 +59,8 @@ std::optional<JobReport> CallersArrays::runInPlace(const Job& job) const {
   if (job.consume || program.stages.size() != 1 || !program.stages[0].inPlace || patch.hasStates())
     return {};
 
-  JobReport report;
-  report.loaded.validSamples = patch.extent.count();
-  const Buffer<LoadCounts> counts = context_.allocate<LoadCounts>(1);
-  context_.copy(counts.data(), &report.loaded, 1);
+  const Buffer<InPlaceCounts> counts = context_.allocate<InPlaceCounts>(1);
+  context_.clear(counts.data(), 1);
   InPlaceArgs args{
       context_, patch,        grid.toGrid(grid.lattices[0].lattice->period), program.tables.data(),
       job.fill, counts.data()};
@@ -73,10 +71,12 @@ std::optional<JobReport> CallersArrays::runInPlace(const Job& job) const {
       args.outputs[i] = field.at(job.results[field.result].tuples(patch.leaf));
     }
   const bool done = stage.inPlace(args);
-  report.loaded = context_.read(counts.data());
+  const InPlaceCounts found = context_.read(counts.data());
+  JobReport report;
+  report.loaded.validSamples = patch.extent.count() - found.invalid;
   report.blocks = patch.extent.coarsen(grid.edge()).count();
   report.passes = 1;
-  return done ? std::optional(report) : std::nullopt;
+  return done && found.gaveUp == 0 ? std::optional(report) : std::nullopt;
 }
 
 } // namespace eddyline

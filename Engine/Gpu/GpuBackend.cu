@@ -178,6 +178,8 @@ private:
     const PassFields blocks{job.program.viewOf(memory->grid, plan.passes.passes[number],
                                                memory->tables.data(), &counts.data()->degenerate),
                             memory->grid.fieldViews(), &context_, passes == 1, memory};
+    if (memory->loaded) // The sweeps of an earlier job may have taken samples out.
+      context_.copy(blocks.sound, blocks.valid, pass.blocks() * (job.grid().blockSize() / 32UL));
     JobReport report = pipeline_.run(
         {job, pass, blocks, memory->loaded ? nullptr : counts.data(), std::move(findResident),
          [&](double share) { job.progress((number + share) / passes); }},

@@ -27,11 +27,9 @@ __device__ __forceinline__ Real valueOf(const ComponentSource& source, Index3 sa
 /// As readStates() gives it on the host.
 template <class Shape>
 __device__ __forceinline__ int stateOf(const Piece& piece, Index3 sample) {
-  if (piece.selectors == nullptr)
-    return piece.states != nullptr ? piece.states[FlatIndex<3>::over(piece.box)(sample)] : 0;
-  int state = 0;
-  for (const SelectorSource* selector = piece.selectors; selector != piece.selectors + 2;
-       ++selector) {
+  int state = piece.states != nullptr ? piece.states[FlatIndex<3>::over(piece.box)(sample)] : 0;
+  for (const SelectorSource* selector = piece.selectors;
+       selector != piece.selectors + piece.selectorCount; ++selector) {
     double value = 0;
     double squares = 0;
     for (int c = 0; c < selector->count; ++c) {
@@ -40,11 +38,18 @@ __device__ __forceinline__ int stateOf(const Piece& piece, Index3 sample) {
     }
     if (selector->count > 1)
       value = sqrt(squares);
-    if (selector->count > 0)
-      state |= value >= selector->low && value <= selector->high ? selector->marks.within
-                                                                 : selector->marks.outside;
+    state |= value >= selector->low && value <= selector->high ? selector->marks.within
+                                                               : selector->marks.outside;
   }
   return state;
+}
+
+template <class Shape>
+__device__ __noinline__ bool holdsFillValue(const ComponentSource* sources, int components,
+                                            Index3 sample, int block) {
+  return missing::isMarked(
+      components, [&](int c) { return valueOf<Shape, double>(sources[c], sample, block); },
+      [&](int c) { return sources[c].group; });
 }
 
 template <class Shape, class Real>
@@ -72,15 +77,20 @@ __global__ void __launch_bounds__(Shape::size)
     hiddenCell |= state >= hiddenCellState;
     state &= absentState;
     Real largest = 0;
+    bool isOrdinary = true;
     for (int c = 0; c < components; ++c) {
       const Real value = valueOf<Shape, Real>(piece.components[c], sample, block);
       state |= isFinite(value) ? 0 : invalidState;
       largest = largerMagnitude(largest, value);
+      isOrdinary &= missing::isOrdinary(value);
       if (best == absentState)
         out[c * Shape::size] = value;
       else
         differing |= bitCast<Bits>(value) != bitCast<Bits>(out[c * Shape::size]);
     }
+    if (!isOrdinary && (state & invalidState) == 0 &&
+        holdsFillValue<Shape>(piece.components, components, sample, block))
+      state |= invalidState;
     unusableCopy |= isUnflaggedAnd(target.unusable, state);
     if (state >= best)
       continue;
@@ -114,11 +124,12 @@ __global__ void __launch_bounds__(Shape::size)
       MaskView<Shape>{mask}.of(block)[threadIdx.x / 32] = word;
   };
   setMask(target.valid, valid);
+  setMask(target.sound, valid);
   setMask(target.owned, counted);
   setMask(target.gaps, (best & (invalidState | wallState)) == invalidState);
   setMask(target.hiddenCells, hiddenCell);
   if (const auto bits = bitCast<unsigned long long>(double{magnitude});
-      valid && magnitude >= static_cast<Real>(LoadCounts::hugeValue) && bits > counts->hugest)
+      valid && magnitude >= static_cast<Real>(missing::hugeValue) && bits > counts->hugest)
     atomicMax(&counts->hugest, bits);
   if (unusableCopy && (best & target.unusable) == 0)
     counts->shadowed = 1;

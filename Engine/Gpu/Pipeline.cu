@@ -193,6 +193,7 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
     }
   };
   work.progress(0);
+  const Heartbeat silent({}); // Each step tells of progress, and ends in order if that throws.
   // With nothing to stage, further threads would only wait, on cores that a reader can use.
   const bool stagesLittle = !pinned_.empty() && uploadBytes < mebibyte / 4;
   parallelForSeats(std::min({work.job.threads, slotCount, stagesLittle ? 2 : maxSlots}), stepCount,

@@ -177,21 +177,18 @@ CaseTable cubeCasesOf(const std::uint8_t* rows) {
 }
 
 CallersRanks::CallersRanks(const eddyline_call& call)
-    : Communicator(ranksOf(call).rank, ranksOf(call).count), call_(call), sizes_(size()) {}
+    : Communicator(ranksOf(call).rank, ranksOf(call).count), call_(call),
+      failureBefore_(call.failure) {}
 
-void CallersRanks::gatherEqual(const void* mine, void* all, std::size_t each) {
-  std::fill(sizes_.begin(), sizes_.end(), each);
-  call_.ranks->all_gather(call_.user, mine, all, sizes_.data());
+bool CallersRanks::gather(const void* mine, void* all, const std::int64_t* sizes) {
+  call_.ranks->all_gather(call_.user, mine, all, sizes);
+  return call_.failure == failureBefore_;
 }
 
-void CallersRanks::gatherUnequal(const Bytes& mine, Bytes& all, long long* sizes, long long*) {
-  std::copy_n(sizes, size(), sizes_.begin());
-  call_.ranks->all_gather(call_.user, mine.data(), all.data(), sizes_.data());
-}
-
-void CallersRanks::swap(int peer, Swap& bytes) {
-  call_.ranks->swap(call_.user, peer, bytes.out.data(), static_cast<std::int64_t>(bytes.out.size()),
-                    bytes.in.data(), static_cast<std::int64_t>(bytes.in.size()));
+bool CallersRanks::swap(int peer, const void* out, std::int64_t outSize, void* in,
+                        std::int64_t inSize) {
+  call_.ranks->swap(call_.user, peer, out, outSize, in, inSize);
+  return call_.failure == failureBefore_;
 }
 
 } // namespace eddyline

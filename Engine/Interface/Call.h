@@ -22,12 +22,12 @@ public:
   explicit CallersRanks(const eddyline_call& call);
 
 private:
-  void gatherEqual(const void* mine, void* all, std::size_t each) override;
-  void gatherUnequal(const Bytes& mine, Bytes& all, long long* sizes, long long* offsets) override;
-  void swap(int peer, Swap& bytes) override;
+  bool gather(const void* mine, void* all, const std::int64_t* sizes) override;
+  bool swap(int peer, const void* out, std::int64_t outSize, void* in,
+            std::int64_t inSize) override;
 
   const eddyline_call& call_;
-  std::vector<std::int64_t> sizes_; ///< Made beforehand, since gathering must not fail.
+  const char* failureBefore_; ///< The call's `failure` changes if a function of its ranks fails.
 };
 
 } // namespace eddyline

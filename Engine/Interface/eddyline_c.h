@@ -101,7 +101,7 @@ typedef struct {
 } eddyline_grid;
 
 /* The processes that each hold a part of the input, and all make the same call. Both functions
- * block, and must not fail. */
+ * block, and neither is given more than 2^30 bytes. One that fails sets the call's `failure`. */
 typedef struct {
   int32_t rank, count;
   /* Gives every rank all ranks' bytes, one after another; `sizes` has a size for each rank. */

@@ -45,6 +45,8 @@ struct Job {
                    blocks, fields.data()};
     for (std::size_t i = 0; i < std::min(stage.outputs.size(), std::size(args.outputs)); ++i)
       args.outputs[i] = stage.outputs[i] < 0 ? FieldRef{} : fields[stage.outputs[i]];
+    if (stage.valid >= 0)
+      args.valid = static_cast<std::uint32_t*>(fields[stage.valid].data);
     if (blocks > 0)
       stage.sweep(context, args);
   }
@@ -52,9 +54,6 @@ struct Job {
 
 /// What loading found. Device code adds to it atomically.
 struct LoadCounts {
-  /// Values from this size on are often a file's mark for missing data.
-  static constexpr double hugeValue = 1e20;
-
   unsigned long long validSamples = 0;
   /// The bits of a double: the largest magnitude among valid samples if that is huge, and else 0.
   unsigned long long hugest = 0;
@@ -62,14 +61,15 @@ struct LoadCounts {
   unsigned shadowed = 0;
   /// Not 0 if two copies of a sample hold different values. Only the GPU notes it, for its cache.
   unsigned differing = 0;
-  unsigned long long degenerate = 0; ///< As a sweep finds them: see PassView.
+  DegenerateCounts degenerate = {}; ///< As the sweeps find them.
 
   LoadCounts& operator+=(const LoadCounts& other) {
     validSamples += other.validSamples;
     hugest = larger(hugest, other.hugest);
     shadowed |= other.shadowed;
     differing |= other.differing;
-    degenerate += other.degenerate;
+    degenerate.all += other.degenerate.all;
+    degenerate.folded += other.degenerate.folded;
     return *this;
   }
 };

@@ -22,7 +22,8 @@ const ComponentSource* packArrays(const Patch& patch, const std::vector<ArrayRef
   const auto components = staging.take<ComponentSource>(componentsOf(arrays));
   ComponentSource* next = components.filled;
   for (const ArrayRef& array : arrays) {
-    ComponentSource source{array.data, patch.offsetsIn(array), array.type, array.components};
+    ComponentSource source{array.data, patch.offsetsIn(array), array.type, array.components,
+                           array.group};
     const bool resident = findResident && findResident(patch, array, box, source);
     const bool onHost = array.input == ArrayRef::positions; // Also beside arrays on the GPU.
     if (!resident && (!staging.inPlace || (staging.onGpu && onHost))) {
@@ -54,11 +55,10 @@ const ComponentSource* packArrays(const Patch& patch, const std::vector<ArrayRef
 }
 
 const SelectorSource* packSelectors(const Patch& patch, const Extent3& box, Staging& staging) {
-  const auto pack = [&](const Selector& selector, Selector::Marks marks) {
-    return SelectorSource{packArrays(patch, selector.arrays, box, 0, staging, {}),
-                          componentsOf(selector.arrays), selector.low, selector.high, marks};
-  };
-  const std::array sources{pack(patch.mask, patch.maskMarks()), pack(patch.gaps, patch.gapMarks())};
+  std::vector<SelectorSource> sources;
+  for (const Selector& selector : patch.selectors)
+    sources.push_back({packArrays(patch, selector.arrays, box, 0, staging, {}),
+                       componentsOf(selector.arrays), selector.low, selector.high, selector.marks});
   const auto staged = staging.take<SelectorSource>(sources.size());
   if (!staging.measuring())
     std::copy(sources.begin(), sources.end(), staged.filled);
@@ -67,11 +67,16 @@ const SelectorSource* packSelectors(const Patch& patch, const Extent3& box, Stag
 
 Piece packPiece(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
                 const FindResident& findResident) {
-  Piece piece{box,     packArrays(patch, patch.values, box, blockSize, staging, findResident),
-              nullptr, nullptr,
-              false,   patch.translation};
+  Piece piece{box,
+              packArrays(patch, patch.values, box, blockSize, staging, findResident),
+              nullptr,
+              nullptr,
+              0,
+              false,
+              patch.translation};
   if (patch.hasStates() && staging.onGpu) {
     piece.selectors = packSelectors(patch, box, staging);
+    piece.selectorCount = static_cast<int>(patch.selectors.size());
   } else if (patch.hasStates()) {
     const auto states = staging.take<std::uint8_t>(box.count());
     staging.sampleBytes += box.count();

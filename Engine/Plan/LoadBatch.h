@@ -18,6 +18,7 @@ struct ComponentSource {
   FlatIndex<3> offsets; ///< In bytes. In a resident grid, stride 0 goes from block to block.
   ScalarType type;
   int adjacent; ///< How many components, from this one on, lie side by side.
+  int group;    ///< As its ArrayRef's.
   /// With keys, `data` is a plane of this earlier grid, in which the piece lies moved by `shift`.
   TopologyView<3> resident = {};
   Index3 shift = {};
@@ -26,7 +27,7 @@ struct ComponentSource {
 /// A Selector whose arrays are on the GPU.
 struct SelectorSource {
   const ComponentSource* components;
-  int count; ///< 0 for none.
+  int count;
   double low, high;
   Selector::Marks marks;
 };
@@ -37,9 +38,10 @@ struct Piece {
   const ComponentSource* components; ///< Of all inputs.
   /// For `box`, axis 0 fastest; null if neither flags nor a mask apply.
   const std::uint8_t* states;
-  const SelectorSource* selectors; ///< The mask and the gaps, in place of `states`; or null.
-  bool counted;                    ///< Whether this rank and pass count its samples.
-  Vector<double> translation;      ///< As a Patch's.
+  const SelectorSource* selectors; ///< For arrays on the GPU, in place of `states`.
+  int selectorCount;
+  bool counted;               ///< Whether this rank and pass count its samples.
+  Vector<double> translation; ///< As a Patch's.
 };
 
 struct LoadBatch {

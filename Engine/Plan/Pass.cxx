@@ -29,9 +29,19 @@ Pass::Pass(const Program& program, const Occupancy& occupancy, const Extent3& ow
 }
 
 void Pass::findPatches(int threads) {
-  std::vector<std::vector<int>> stripsOf(grid_.patches.size());
+  const auto firstPatchFrom = [&](auto isBelow) {
+    const auto lattice =
+        std::partition_point(grid_.lattices.begin(), grid_.lattices.end(), isBelow);
+    return static_cast<int>(lattice != grid_.lattices.end() ? lattice->firstPatch
+                                                            : grid_.patches.size());
+  };
+  const Extent3 own = samples_.coarsen(grid_.edge());
+  const int first = firstPatchFrom([&](auto& lattice) { return lattice.keys.hi[2] <= own.lo[2]; });
+  const int last = firstPatchFrom([&](auto& lattice) { return lattice.keys.lo[2] < own.hi[2]; });
+  std::vector<std::vector<int>> stripsOf(last - first);
   parallelFor(threads, static_cast<std::int64_t>(stripsOf.size()), [&](std::int64_t patch) {
-    const Extent3 keys = grid_.patches[patch].extent.intersect(samples_).coarsen(grid_.edge());
+    const Extent3 keys =
+        grid_.patches[first + patch].extent.intersect(samples_).coarsen(grid_.edge());
     const auto end = strips_.end() - 1;
     auto from = strips_.begin();
     keys.lineStarts().forEach([&](Index3 key) {
@@ -53,7 +63,7 @@ void Pass::findPatches(int threads) {
   patchNumbers_.resize(strips_.back().firstPatch);
   for (int patch = static_cast<int>(stripsOf.size()) - 1; patch >= 0; --patch)
     for (const int strip : stripsOf[patch])
-      patchNumbers_[--strips_[strip].firstPatch] = patch;
+      patchNumbers_[--strips_[strip].firstPatch] = first + patch;
 }
 
 std::int64_t Pass::ownBlocks() const {

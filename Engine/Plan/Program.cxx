@@ -83,12 +83,13 @@ std::size_t Program::sampleBytes(bool ofResults) const {
 }
 
 PassView Program::viewOf(const BlockGrid<3>& blocks, const Extent3& ownKeys,
-                         const std::byte* copiedTables, unsigned long long* degenerate) const {
+                         const std::byte* copiedTables, DegenerateCounts* degenerate) const {
   PassView view{blocks.topology(),
                 blocks.mask(0),
                 blocks.mask(1),
                 blocks.mask(2),
                 blocks.mask(3),
+                blocks.mask(4),
                 grid.planar,
                 {},
                 copiedTables,

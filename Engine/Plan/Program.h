@@ -18,6 +18,15 @@ FieldSpec namedField(std::string name, int components, ScalarType type);
 /// Throws unless each has a name of its own.
 void checkNames(const std::vector<FieldSpec>& specs);
 
+/// A field for a stencil to read.
+struct Operand {
+  int field;
+  /// The field whose memory is the mask of the samples that have a value; -1 for all valid ones.
+  int valid;
+
+  Operand(int ofField, int mask = -1) : field(ofField), valid(mask) {}
+};
+
 /// One sweep of a stencil. It writes either results, or fields that later stages read.
 struct Stage {
   std::function<void(AnyContext, const StageArgs&)> sweep;
@@ -29,6 +38,7 @@ struct Stage {
   std::function<bool(const InPlaceArgs&)> inPlace = {};
   int origin = 0; ///< The field that a chain of stages, such as those of one smoothing, began with.
   std::vector<int> alsoReads = {}; ///< Further fields, which it finds in StageArgs::fields.
+  int valid = -1;                  ///< As an Operand's.
 };
 
 /// What takes the fields of each pass after the last sweep, to contour, reduce or solve.
@@ -50,8 +60,7 @@ public:
   std::vector<std::byte> tables;
   /// Blocks are loaded if they have a sample without this bit. The results of others are filled.
   State unusable = invalidState;
-  bool countsDegenerate = false; ///< Whether a stage does already.
-  std::size_t heldBytes = 0;     ///< Memory of the back end that its stencils refer to.
+  std::size_t heldBytes = 0; ///< Memory of the back end that its stencils refer to.
 
   Program(const Domain& ofDomain, const GridInput& ofGrid);
 
@@ -67,11 +76,12 @@ public:
 
   /// The stencil needs a `sweep(context, stencil, args)` for each kind of context.
   template <class Stencil>
-  Stage& addSweep(const Stencil& stencil, Index3 reach, int input, std::vector<int> outputs) {
+  Stage& addSweep(const Stencil& stencil, Index3 reach, Operand input, std::vector<int> outputs) {
     const auto run = [stencil](AnyContext any, const StageArgs& args) {
       std::visit([&](const auto* context) { sweep(*context, stencil, args); }, any);
     };
-    return stages.emplace_back(Stage{run, reach, input, std::move(outputs)});
+    stages.emplace_back(Stage{run, reach, input.field, std::move(outputs)}).valid = input.valid;
+    return stages.back();
   }
 
   /// Returns the offset of the copy.
@@ -94,7 +104,7 @@ public:
 
   /// `blocks` has the masks and fields of a pass. The pointers are to the same back end's memory.
   PassView viewOf(const BlockGrid<3>& blocks, const Extent3& ownKeys, const std::byte* copiedTables,
-                  unsigned long long* degenerate) const;
+                  DegenerateCounts* degenerate) const;
 
 private:
   std::vector<std::size_t> mappingTables_; ///< Their offsets. The lattices come first.

@@ -25,7 +25,8 @@ void Resident::add(const Patch& patch, const std::vector<ArrayRef>& held) {
   int component = 0;
   for (const ArrayRef& array : held) {
     if (array.identity != 0)
-      arrays.insert({array.identity + array.part, {array, component, patch.origin, patch.axes}});
+      arrays.insert({array.identity + array.part,
+                     {array, component, patch.origin, patch.axes, patch.extent}});
     component += array.components;
   }
 }
@@ -40,7 +41,8 @@ std::vector<std::uint64_t> signatureOf(const Program& program) {
   const auto addArray = [&](const ArrayRef& array) {
     recognisable = recognisable && (array.identity != 0 || array.data == nullptr);
     add(reinterpret_cast<std::uintptr_t>(array.data), array.identity, array.version, array.type,
-        array.components, array.input, array.stride[0], array.stride[1], array.stride[2]);
+        array.components, array.input, array.group, array.stride[0], array.stride[1],
+        array.stride[2]);
   };
   add(grid.planar, program.unusable);
   for (int input = 0; input < program.inputs(); ++input)
@@ -51,11 +53,11 @@ std::vector<std::uint64_t> signatureOf(const Program& program) {
     add(patch.index.base, patch.leaf, patch.invalidFlag, patch.hiddenFlag, patch.duplicateFlag,
         patch.hiddenCellFlag, patch.values.size());
     std::for_each(patch.values.begin(), patch.values.end(), addArray);
-    for (const Selector* selector : {&patch.mask, &patch.gaps}) {
-      add(selector->arrays.size(), selector->inverted);
-      if (!selector->arrays.empty())
-        add(bitCast<std::uint64_t>(selector->low), bitCast<std::uint64_t>(selector->high));
-      std::for_each(selector->arrays.begin(), selector->arrays.end(), addArray);
+    add(patch.selectors.size());
+    for (const Selector& selector : patch.selectors) {
+      add(selector.arrays.size(), selector.marks.within, selector.marks.outside,
+          bitCast<std::uint64_t>(selector.low), bitCast<std::uint64_t>(selector.high));
+      std::for_each(selector.arrays.begin(), selector.arrays.end(), addArray);
     }
     addArray(patch.flags);
   }
@@ -83,6 +85,7 @@ FindResident findPiecesIn(const Residents& residents, const GridInput& grid) {
       const Index3 shift = held.origin - patch.origin;
       const Extent3 keys = box.shift(shift).coarsen(edge);
       if (held.array.stride != array.stride || held.axes != patch.axes ||
+          !held.extent.contains(box.shift(shift)) ||
           resident->occupancy->used.count(keys) < keys.count())
         continue;
       const BlockGrid<3>::Field& field = resident->grid.fields[0];
@@ -91,6 +94,7 @@ FindResident findPiecesIn(const Residents& residents, const GridInput& grid) {
                 {{std::int64_t{field.components} * planeBytes}, 0},
                 field.type,
                 1,
+                array.group,
                 resident->grid.topology(),
                 shift};
       return true;
@@ -139,7 +143,7 @@ void ResidentCache::keep(const Job& job, const BlockGrid<3>& blocks,
     if (first == 0) {
       resident.signature = signature;
       resident.loaded = loaded;
-      resident.loaded.degenerate = 0; // Each job counts those anew.
+      resident.loaded.degenerate = {}; // Each job counts those anew.
     }
     insert(std::move(resident));
   };

@@ -18,6 +18,7 @@ struct Resident {
     int firstComponent;
     Index3 origin; ///< Where its tuple 0 lies in the grid.
     Index3 axes; ///< As its patch had them. Strides do not tell them where it is one sample thick.
+    Extent3 extent; ///< The samples of it that the grid holds there.
   };
 
   BlockGrid<3> grid;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Domain/GridInput.h"
+#include "Grid/Atomic.h"
 #include "Grid/BlockGrid.h"
 
 #include <variant>
@@ -38,9 +39,36 @@ EDDYLINE_HD double valueAt(const FieldRef& field, Slot slot, int component = 0) 
                           : field.plane<Shape, float>(slot.block, component)[slot.offset];
 }
 
+/// Calls `visit(values)` with `N` values from a slot on, in their own type and from wide loads.
+template <class Shape, int N, class F>
+EDDYLINE_HD void withValuesAt(const FieldRef& field, Slot first, int component, F visit) {
+  const auto load = [&](auto zero) {
+    using Real = decltype(zero);
+    const void* const from = field.plane<Shape, Real>(first.block, component) + first.offset;
+    Values<Real, N> values;
+#ifdef __CUDA_ARCH__
+#pragma unroll
+    for (int i = 0; i < sizeof values / sizeof(uint4); ++i) {
+      const uint4 part = static_cast<const uint4*>(from)[i];
+      memcpy(reinterpret_cast<char*>(&values) + i * sizeof part, &part, sizeof part);
+    }
+#else
+    memcpy(&values, from, sizeof values);
+#endif
+    visit(values);
+  };
+  field.isDouble() ? load(double{}) : load(float{});
+}
+
+/// Of the owned samples that are valid, but lack a derivative or a velocity that was asked for.
+struct DegenerateCounts {
+  unsigned long long all = 0;
+  unsigned long long folded = 0; ///< Those at which a curved grid folds or has no volume.
+};
+
 /// The blocks of one pass, in the memory of a back end. Loading sets the masks.
 struct PassView {
-  static constexpr int masks = 4;
+  static constexpr int masks = 5;
 
   TopologyView<3> topology;
   std::uint32_t* valid;
@@ -49,6 +77,8 @@ struct PassView {
   std::uint32_t* owned;
   std::uint32_t* gaps;
   std::uint32_t* hiddenCells; ///< Samples of which any copy has `hiddenCellState`.
+  /// The valid samples that no sweep has found degenerate. A consumer gets these as `valid`.
+  std::uint32_t* sound;
   bool planar;
   MappingView mapping;
   const std::byte* tables; ///< Constants that stencils refer to by offset.
@@ -56,8 +86,19 @@ struct PassView {
   /// On a curved grid, if the operator needs them, in the type of input 0. Cells have their volumes
   /// as a fourth component. They are those of the first copy, whichever wins.
   FieldRef positions;
-  /// Counts the owned samples whose neighbours' positions give no derivative.
-  unsigned long long* degenerate;
+  DegenerateCounts* degenerate;
+
+  /// Takes the `bits` of a slot's word out of `sound`. Returns how many samples that added to the
+  /// count, in which each is once however many sweeps find it.
+  template <class Shape>
+  EDDYLINE_HD unsigned long long markDegenerate(Slot slot, std::uint32_t bits) const {
+    const unsigned long long added =
+        countBits(atomic::clearBits(MaskView<Shape>{sound}.word(slot), bits) & bits &
+                  *MaskView<Shape>{owned}.word(slot));
+    if (added > 0)
+      atomic::add(&degenerate->all, added);
+    return added;
+  }
 
   template <class T>
   EDDYLINE_HD const T* table(std::size_t offset) const {

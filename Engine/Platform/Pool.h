@@ -57,6 +57,11 @@ public:
     return taken;
   }
 
+  std::size_t spareBytes() {
+    const std::lock_guard lock(mutex_);
+    return idleBytes();
+  }
+
   /// Frees what is idle, and returns how much that was.
   std::size_t clear() {
     const std::lock_guard lock(mutex_);

@@ -2,6 +2,7 @@
 
 #include "Gpu/GpuBackend.h"
 #include "Platform/CallersGpu.h"
+#include "Platform/Limits.h"
 
 #include <unistd.h>
 
@@ -80,6 +81,16 @@ Engine::takeForFiles(const std::vector<PoolRequest>& requests, int threads) {
       gpus_[0].second->pin(*memory, threads);
     }
   return taken;
+}
+
+void Engine::makeHostRoom(std::size_t bytes, std::size_t forResults) {
+  try {
+    requireHostMemory(bytes - std::min(forResults, results_->spareBytes()));
+  } catch (const Error&) {
+    results_->clear();
+    files_->clear();
+    requireHostMemory(bytes);
+  }
 }
 
 Engine::~Engine() {

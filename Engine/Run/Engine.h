@@ -32,6 +32,10 @@ public:
   std::vector<std::shared_ptr<HostMemory>> takeForFiles(const std::vector<PoolRequest>& requests,
                                                         int threads);
 
+  /// Throws unless the host has that much memory, if need be without what the pools have spare.
+  /// Of it, `forResults` may come from their pool.
+  void makeHostRoom(std::size_t bytes, std::size_t forResults = 0);
+
   /// The back ends do one job at a time. A caller holds this lock while it uses them.
   std::unique_lock<std::recursive_mutex> takeTurn() { return std::unique_lock(turn_); }
 

@@ -25,22 +25,6 @@ void addNew(std::vector<std::string>& list, const std::vector<std::string>& more
       list.push_back(item);
 }
 
-/// A huge round number, the largest of a type, or the default of NetCDF or of Surfer. Measured
-/// values of that size, as in astronomy, have more digits.
-bool looksLikeFillValue(double magnitude) {
-  if (magnitude == 0)
-    return false;
-  const double unit = std::pow(10.0, std::floor(std::log10(magnitude)) - 3);
-  const auto marks = {std::round(magnitude / unit / 10) * 10 * unit,
-                      9999 * unit,
-                      9.96921e36,
-                      1.70141e38,
-                      double{std::numeric_limits<float>::max()},
-                      std::numeric_limits<double>::max()};
-  return std::any_of(marks.begin(), marks.end(),
-                     [&](double mark) { return std::abs(mark / magnitude - 1) < 2e-7; });
-}
-
 /// Bytes beyond ASCII stay as they are, so the result is UTF-8 if the names of the arrays are.
 std::string json(const std::string& words) {
   std::string escaped;
@@ -68,10 +52,13 @@ std::string Report::toJson(const std::vector<std::string>& arrays) const {
   };
   add("backend", json(backend()));
   add("blocks", work.blocks);
-  add("degenerate_samples", work.loaded.degenerate);
+  add("coordinates", json(coordinates));
+  add("degenerate_samples", work.loaded.degenerate.all);
   add("dense_blocks", denseBlocks);
   add("device_bytes", work.deviceBytes);
   add("devices", json(devices));
+  if (!dividedBy.empty())
+    add("divided_by", json(dividedBy));
   add("downloaded_bytes", work.downloadedBytes);
   add("halo_bytes", haloBytes);
   add("milliseconds", milliseconds);
@@ -111,16 +98,11 @@ Report Report::overAllRanks(Communicator& ranks) const {
     if (sum.whyNoGpu.empty())
       sum.whyNoGpu = part.whyNoGpu;
   }
-  sum.work.loaded.validSamples -= sum.work.loaded.degenerate;
-  if (sum.work.loaded.degenerate > 0)
-    sum.warnings.push_back(text(sum.work.loaded.degenerate,
+  sum.work.loaded.validSamples -= sum.work.loaded.degenerate.all;
+  if (sum.work.loaded.degenerate.folded > 0)
+    sum.warnings.push_back(text(sum.work.loaded.degenerate.folded,
                                 " samples were left invalid, because the grid folds or has no "
                                 "volume there. Check its points, or mask those samples."));
-  if (const auto hugest = bitCast<double>(sum.work.loaded.hugest); looksLikeFillValue(hugest))
-    sum.warnings.push_back(text(
-        "The array has values of magnitude ", hugest,
-        ", which looks like a fill value for missing data, and they were taken as valid. To "
-        "leave them out, choose the array as MaskArray too, with a MaskRange that excludes them."));
   return sum;
 }
 

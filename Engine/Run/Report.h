@@ -19,12 +19,13 @@ struct Report {
   std::vector<std::string> devices;
   std::string whyNoGpu; ///< If the CPU was used although a GPU was welcome.
   std::vector<std::string> warnings;
+  std::string coordinates; ///< The kind in use, which is never Automatic.
+  std::string dividedBy;   ///< The name of the density, if the velocity came from a momentum.
 
   /// "GPU", "CPU" or "mixed".
   std::string backend() const { return !usedGpu ? "CPU" : usedCpu ? "mixed" : "GPU"; }
 
-  /// Collective. The report over all ranks: maxima of passes and time, and otherwise sums. It
-  /// warns of a value that looks like a file's mark for missing data.
+  /// Collective. The report over all ranks: maxima of passes and time, and otherwise sums.
   Report overAllRanks(Communicator& ranks) const;
 
   /// As users get it. `arrays` are those that the run worked on.

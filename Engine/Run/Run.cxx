@@ -99,6 +99,13 @@ void Run::attempt(const std::function<void()>& work) {
         std::max<std::int64_t>(report_.peakDeviceBytes, backend_->takePeakBytes());
 }
 
+std::int64_t Run::samplesHere() const {
+  std::int64_t samples = 0;
+  for (const Leaf& leaf : leaves_)
+    samples += leaf.samples().count();
+  return samples;
+}
+
 void Run::keepDevice() {
   if (backend_ != nullptr)
     options_.device = backend_->isGpu() ? DeviceChoice::gpu : DeviceChoice::cpu;
@@ -148,18 +155,23 @@ Programs Run::write(const std::function<void(Program&)>& writeProgram) {
   Program trial(domain_, none);
   writeProgram(trial);
   checkNames(trial.results());
-  if (grids_.empty())
-    grids_ = domain_.makeGrids(trial.reach() + trial.consumer.moreHalo);
+  const Index3 wanted = trial.reach() + trial.consumer.moreHalo;
+  const Index3 reach =
+      Index3::generate([&](int axis) { return std::max(reach_[axis], wanted[axis]); });
+  if (grids_.empty() || reach != reach_) {
+    grids_.push_back(domain_.makeGrids(reach));
+    reach_ = reach;
+  }
   Programs programs;
-  for (const GridInput& grid : grids_)
+  for (const GridInput& grid : grids_.back())
     writeProgram(programs.all.emplace_back(domain_, grid));
   return programs;
 }
 
 void Run::compute(Programs& programs, double share, const Consume& consume) {
   std::vector<int> mine;
-  for (int grid = 0; grid < static_cast<int>(grids_.size()); ++grid)
-    if (!grids_[grid].patches.empty())
+  for (int grid = 0; grid < static_cast<int>(programs.all.size()); ++grid)
+    if (!programs.all[grid].grid.patches.empty())
       mine.push_back(grid);
   const std::vector<FieldSpec> results = programs.all[0].results();
   if (mine.empty() || (results.empty() && !consume))
@@ -177,10 +189,11 @@ void Run::compute(Programs& programs, double share, const Consume& consume) {
   const std::vector<ResultTarget> none;
   for (const int grid : mine) {
     Job job{programs.all[grid], results.empty() ? none : targets_, options_.fill, threads(),
-            [&](double part) { options_.progress(done_ + part * each); }};
+            [&](double part) { show(done_ + part * each); }};
     job.onGpu = isOnGpu();
     if (consume)
       job.consume = [&](PassFields pass) {
+        pass.valid = pass.sound;
         pass.isOnlyPass = pass.isOnlyPass && mine.size() == 1;
         consume(pass, grid);
         if (pass.isOnlyPass && results.empty())
@@ -194,14 +207,19 @@ void Run::compute(Programs& programs, double share, const Consume& consume) {
 std::vector<ResultTarget> Run::takeMemory(const std::vector<PoolRequest>& requests,
                                           bool fromContext) {
   std::vector<ResultTarget> targets;
-  if (fromContext && isOnGpu())
+  if (fromContext && isOnGpu()) {
     for (std::shared_ptr<std::byte>& memory : backend().takeResults(requests))
       targets.push_back({{}, std::move(memory)});
-  else
-    for (const std::shared_ptr<HostMemory>& memory : engine_.results().take(requests))
-      targets.push_back({{},
-                         {memory, memory->data()},
-                         fromContext && options_.pinResults && backend().pin(*memory, threads())});
+    return targets;
+  }
+  std::size_t bytes = 0;
+  for (const PoolRequest& request : requests)
+    bytes += request.least;
+  engine_.makeHostRoom(bytes, bytes);
+  for (const std::shared_ptr<HostMemory>& memory : engine_.results().take(requests))
+    targets.push_back({{},
+                       {memory, memory->data()},
+                       fromContext && options_.pinResults && backend().pin(*memory, threads())});
   return targets;
 }
 
@@ -246,15 +264,17 @@ void Run::deliver(std::vector<ResultArray>& arrays) {
 }
 
 void Run::advance(double share) {
-  options_.progress(done_ += share * (1 - done_));
+  show(done_ += share * (1 - done_));
 }
 
-AnyContext Run::reserve(std::size_t bytes, const char* purpose) {
+AnyContext Run::reserve(std::size_t bytes, const char* purpose, std::size_t resultBytes) {
   if (bytes == 0 && backend_ == nullptr) { // A rank without samples needs no GPU.
     engine_.cpu().begin(threads(), 0);
     return engine_.cpu().context();
   }
   backend().makeRoom(bytes, purpose);
+  const std::size_t onHost = isOnGpu() ? 0 : resultBytes;
+  engine_.makeHostRoom(onHost + (backend().isGpu() ? 0 : bytes), onHost);
   if (backend().isGpu())
     report_.work.deviceBytes = std::max<std::int64_t>(report_.work.deviceBytes, bytes);
   return backend().context();
@@ -279,6 +299,7 @@ Report Run::finish() {
   report_.milliseconds =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
   Report whole = report_.overAllRanks(ranks_);
+  whole.coordinates = CoordinateSystem::names()[static_cast<int>(domain_.coordinates().kind)];
   whole.samples = domain_.samples();
   whole.denseBlocks = domain_.denseBlocks();
   return whole;

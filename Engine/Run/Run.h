@@ -7,6 +7,7 @@
 #include "Run/Report.h"
 
 #include <chrono>
+#include <list>
 #include <optional>
 
 namespace eddyline {
@@ -81,12 +82,17 @@ public:
   /// Not collective. Adds what such a run did to the report.
   void include(const Run& part);
 
+  /// The largest magnitude among the valid samples last loaded, if that is huge; and else 0.
+  double hugestValue() {
+    return combine(bitCast<double>(report_.work.loaded.hugest), larger<double>);
+  }
+
   Report finish();
 
   // The rest is for use within attempt().
 
   /// Has an operator write its program for each grid, and fetches the halos that those reach into.
-  /// Programs that reach no further than the run's first ones have the same grids.
+  /// Programs that reach no further than earlier ones of the run have the same grids as those.
   Programs write(const std::function<void(Program&)>& writeProgram);
 
   /// Runs the programs, as `share` of what is left to do. Results go to RunOptions::receive, and
@@ -106,6 +112,8 @@ public:
     return ranks_.size() > 1 ? ranks_.concatenate(mine) : mine;
   }
 
+  void appendOnFirst(std::byte* bytes, std::size_t size) { ranks_.appendOnFirst(bytes, size); }
+
   GhostExchange ghostsOf(const GridInput& grid, const GhostExchange::ListSamples& samplesIn) {
     return {ranks_, domain_, grid, samplesIn};
   }
@@ -113,6 +121,8 @@ public:
   // Nothing below is collective.
 
   const Domain& domain() const { return domain_; }
+  /// Of this rank's leaves, each of which gets a result for all of its own.
+  std::int64_t samplesHere() const;
   bool isOnGpu() const { return options_.onGpu.has_value(); }
   int threads() const { return node_.threads; }
   int rank() const { return ranks_.rank(); }
@@ -127,8 +137,11 @@ public:
   /// Counts `share` of what is left as done.
   void advance(double share);
 
-  /// The context for work outside of passes, in which `purpose` can take that much memory.
-  AnyContext reserve(std::size_t bytes, const char* purpose);
+  /// The context for work outside of passes, in which `purpose` can take that much memory. It
+  /// also throws if there will be no room for `resultBytes` afterwards.
+  AnyContext reserve(std::size_t bytes, const char* purpose, std::size_t resultBytes = 0);
+  /// Throws unless the host has that much memory.
+  void makeHostRoom(std::size_t bytes) { engine_.makeHostRoom(bytes); }
   /// Notes what a consumer moved between the host and its context.
   void countTraffic(std::size_t uploaded, std::size_t downloaded);
   /// Gives the arrays one allocation, which later runs can reuse for smaller or slightly larger
@@ -139,6 +152,7 @@ public:
 
 private:
   Backend& backend();
+  void show(double share) { options_.progress(shown_ = std::max(shown_, share)); }
   /// Sets `memory` and `pinned`.
   std::vector<ResultTarget> takeMemory(const std::vector<PoolRequest>& requests, bool fromContext);
   void allocateResults(const std::vector<FieldSpec>& specs);
@@ -152,9 +166,10 @@ private:
   Domain domain_;
   GpuShare gpuShare_;
   Backend* backend_ = nullptr;
-  std::vector<GridInput> grids_;
+  std::list<std::vector<GridInput>> grids_; ///< The last have the deepest halos,
+  Index3 reach_{};                          ///< which are this deep.
   std::vector<ResultTarget> targets_;
-  double done_ = 0;
+  double done_ = 0, shown_ = 0; ///< Shares of the work; the second counts a job under way.
   Report report_;
 };
 

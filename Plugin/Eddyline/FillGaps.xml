@@ -37,11 +37,11 @@
         <Documentation>The largest distance from the neighbours' median, over their spread plus the noise.</Documentation>
       </DoubleVectorProperty>
       <DoubleVectorProperty name="OutlierNoise" command="SetOutlierNoise" number_of_elements="1"
-          default_values="0.1">
+          default_values="-1">
         <Hints>
           <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="DetectOutliers" value="1"/>
         </Hints>
-        <Documentation>In the array's unit; 0.1 suits displacements in pixels.</Documentation>
+        <Documentation>In the array's unit, such as 0.1 for pixels. With -1 it is found around each sample, so units do not matter.</Documentation>
       </DoubleVectorProperty>
       <IntVectorProperty name="MaximumDistance" command="SetMaximumDistance" number_of_elements="1"
           default_values="0">

@@ -29,7 +29,7 @@ _FOR_EACH_AXIS = ("periodic", "sigma", "radius", "origin", "spacing", "dimension
 # Keywords that count only with another: their default, that other, and the values that it needs.
 _SWITCHED = {
     "fill_value": (0, "use_fill_value", (True,)),
-    "sphere_radius": (EARTH_RADIUS, "coordinates", ("Longitude Latitude", 1)),
+    "sphere_radius": (EARTH_RADIUS, "coordinates", ("Longitude Latitude", "Automatic", 1, 4)),
     "isovalue": (0, "isovalue_mode", ("Value", 1)),
     "volume_fraction": (0.05, "isovalue_mode", ("Volume Fraction", 0)),
     "standard_deviations": (1, "isovalue_mode", ("Standard Deviations", 2)),
@@ -37,7 +37,7 @@ _SWITCHED = {
     "radius": (1, "kernel", ("Box", "Median", "Custom", 1, 2, 3)),
     "preserve_slopes": (False, "kernel", ("Gaussian", "Box", 0, 1)),
     "outlier_threshold": (2, "detect_outliers", (True,)),
-    "outlier_noise": (0.1, "detect_outliers", (True,)),
+    "outlier_noise": (-1, "detect_outliers", (True,)),
     "weigh_by_interval": (False, "over_time", (True,)),
     "weights": (None, "kernel", ("Custom", 3)),
 }
@@ -152,11 +152,16 @@ def run(name: str, data: Any, time: float | None = None, **keywords: Any) -> Any
     chosen = [item for key, items in given.items() if _names_an_array(key) for item in items]
     if not all(isinstance(item, str) for item in chosen):
         raise TypeError("Choose arrays by their names in the data.")
-    call = _call.make_call(name, {_camel_case(key): items for key, items in given.items()})
     engine, _thread.report = shared_engine(), "{}"
     with speaking_of(keywords):
         steps = _steps_of(name, data, time, keywords)
-        data, call.time = (steps.present, steps.now) if steps else (data, time or 0)
+        data = steps.present if steps else data
+        if _is_xarray(data) and keywords["coordinates"] in ("Automatic", 4):
+            from . import _degrees
+
+            given["coordinates"] = [_degrees.coordinates_of(data, name not in _WITHOUT_LENGTHS)]
+        call = make_call(name, given)
+        call.time = steps.now if steps else time or 0
         if isinstance(data, Grid):
             first = GridInput(data)
             series = steps.series(lambda step: GridInput(step, first.sources[0])) if steps else None
@@ -180,8 +185,6 @@ def run(name: str, data: Any, time: float | None = None, **keywords: Any) -> Any
             result, output = _xarray.run(
                 engine, call, data, steps, next(iter(named), None), named + chosen
             )
-            if keywords["coordinates"] in ("Cartesian", 0) and name not in _WITHOUT_LENGTHS:
-                _xarray.warn_of_degrees(data, output.warnings)
         else:
             raise TypeError(
                 f"The data is of type {type(data).__name__}. Put arrays into an eddyline.Grid, or "

@@ -24,7 +24,7 @@ _NAMES = {
 }
 
 
-def _axis_of(data: Any, dimension: Any) -> str:
+def axis_of(data: Any, dimension: Any) -> str:
     """Empty if it is none."""
     if (declared := data[dimension].attrs.get("axis")) in ("X", "Y", "Z"):
         return str(declared).lower()
@@ -55,7 +55,7 @@ def _dimensions_of(data: Any, name: Any) -> dict[str, Any]:
             raise Error(
                 f"'{name}' has no entries along '{dimension}'. Check the selection's order."
             )
-        if (axis := _axis_of(data, dimension)) and axis not in found:
+        if (axis := axis_of(data, dimension)) and axis not in found:
             found[axis] = dimension
         elif size > 1:
             raise Error(
@@ -74,7 +74,7 @@ def _dimensions_of(data: Any, name: Any) -> dict[str, Any]:
 
 def _geometry_of(data: Any, dimensions: Sequence[Any]) -> dict[str, Any]:
     """Coordinates that are even but for their rounding become a spacing."""
-    left = {_axis_of(data, name): data[name].values[None] for name in _scalars_of(data)}
+    left = {axis_of(data, name): data[name].values[None] for name in _scalars_of(data)}
     lines = [
         left.get(axis, np.zeros(1)) if name is None else data[name].values
         for axis, name in zip("xyz", dimensions)
@@ -98,7 +98,7 @@ def _curved_coordinates(data: Any, space: dict[str, Any]) -> dict[str, Any]:
         for name, values in reversed(list(data.coords.items()))
         if values.ndim > 1
         and set(values.dims) <= set(space.values())
-        and (axis := _axis_of(data, name)) not in ("", "c")
+        and (axis := axis_of(data, name)) not in ("", "c")
     }
 
 
@@ -114,19 +114,6 @@ def _points_of(data: Any, space: dict[str, Any]) -> list[Any]:
 def _component_dimension(data: Any, own: Any, size: int) -> Any:
     names = [own] * (own is not None) + ["component"] * (size == 3) + [f"component_{size}"]
     return next(name for name in names if data.sizes.get(name, size) == size)
-
-
-def warn_of_degrees(data: Any, warnings: list[str]) -> None:
-    """The engine knows only a whole globe by its numbers. Names and units also tell a region."""
-    for name in [*data.dims, *(name for name, values in data.coords.items() if values.ndim > 1)]:
-        in_degrees = "degree" in str(data[name].attrs.get("units"))
-        if (in_degrees or str(name).lower()[:3] in ("lon", "lat")) and not any(
-            "Longitude Latitude" in warning for warning in warnings
-        ):
-            warnings.append(
-                f"'{name}' looks like degrees on a globe, but was taken as a length. If it is in "
-                "degrees, set Coordinates to Longitude Latitude."
-            )
 
 
 def steps_of(data: Any) -> list[tuple[float, Any]] | None:
@@ -149,7 +136,7 @@ def names_in(formula: str, data: Any) -> list[str]:
     found = [name for name in data.data_vars if name in words]
     return sorted(
         found,
-        key=lambda name: -sum(_axis_of(data, key) not in ("", "c") for key in data[name].dims),
+        key=lambda name: -sum(axis_of(data, key) not in ("", "c") for key in data[name].dims),
     )
 
 
@@ -169,11 +156,11 @@ def _take(given: Any, main: str | None, others: Sequence[str]) -> _Taken:
             raise Error(f"There is no array named '{name}'. Choose from {str(numeric)[1:-1]}.")
 
     def space_of(name: Any) -> set[Any]:
-        return {key for key in data[name].dims if _axis_of(data, key) not in ("", "c")}
+        return {key for key in data[name].dims if axis_of(data, key) not in ("", "c")}
 
     def likeness(name: Any) -> tuple[bool, int]:
         """Whether it has no further dimension such as time, and how many in space."""
-        is_field = all(_axis_of(data, key) or n == 1 for key, n in data[name].sizes.items())
+        is_field = all(axis_of(data, key) or n == 1 for key, n in data[name].sizes.items())
         return is_field and bool(space_of(name)), len(space_of(name))
 
     first = main or max(numeric or data.data_vars, key=likeness, default=None)

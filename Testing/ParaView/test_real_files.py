@@ -84,20 +84,8 @@ def test_ocean_currents_around_land_and_across_the_date_line(device, shared_data
     source = simple.NetCDFReader(
         FileName=[str(next(shared_data.glob("nrt_global*.nc")))], SphericalCoordinates=0
     )
-    arrays = {
-        "Velocity": ["POINTS", "ugos"],
-        "VelocityY": ["POINTS", "vgos"],
-        "MaskArray": ["POINTS", "ugos"],
-    }
-    grid = output_of(
-        simple.EddylineVortex(
-            Input=source,
-            MaskRange=[-100, 100],
-            Coordinates="Longitude Latitude",
-            Device=device,
-            **arrays,
-        )
-    )
+    arrays = {"Velocity": ["POINTS", "ugos"], "VelocityY": ["POINTS", "vgos"]}
+    grid = output_of(simple.EddylineVortex(Input=source, Device=device, **arrays))
     u, v = (
         np.pad(values_of(grid, name), [(2, 2), (0, 0), (0, 0)], "wrap") for name in ("ugos", "vgos")
     )
@@ -117,15 +105,10 @@ def test_global_winds_have_their_producers_vorticity(device, shared_data):
         FileName=[str(shared_data / "Helmholtz_atmos.nc")], SphericalCoordinates=0
     )
     winds = {"Input": source, "Velocity": ["POINTS", "u"], "VelocityY": ["POINTS", "v"]}
-    grid = output_of(
-        simple.EddylineVortex(Coordinates="Longitude Latitude", Device=device, **winds)
-    )
+    grid = output_of(simple.EddylineVortex(Device=device, **winds))
     # The producer also differentiates towards the poles, where we have an edge.
     ours, theirs = values_of(grid, "Vorticity")[:, 2:-2, 0, 2], values_of(grid, "vor")[:, 2:-2, 0]
     assert np.linalg.norm(ours - theirs) < 1e-4 * np.linalg.norm(theirs)
-    flat = simple.EddylineVortex(Device=device, **winds)
-    flat.UpdatePipeline()
-    assert "Longitude Latitude" in report_of(flat)["warnings"][0]
 
 
 def test_vortices_in_the_carotid(device, shared_data):
@@ -177,6 +160,7 @@ def test_the_ocean_continued_onto_the_coasts(device, shared_data):
             GapRange=[-1e9, -100],
             MaximumDistance=12,
             Periodic=[1, 0, 0],
+            Coordinates="Cartesian",
             Device=device,
         )
     )
@@ -210,6 +194,20 @@ def test_the_combustor_equals_paraviews_gradient(device, shared_data):
     (theirs,) = leaves(output_of(simple.Gradient(BoundaryMethod="Non-Smoothed", **same)))
     for name in ("Gradient", "Vorticity"):
         assert_close(values_of(ours, name), values_of(theirs, name), 1e-5)
+
+
+def test_the_combustors_vortices_are_those_of_its_velocity(device, shared_data):
+    source = open_plot3d(shared_data, "combxyz.bin", "combq.bin")
+    vortex = simple.EddylineVortex(Input=source, EdgeOrder=1, Device=device)
+    theirs = simple.Gradient(
+        Input=simple.Calculator(Input=source, Function="Momentum / Density"),
+        ScalarArray=["POINTS", "Result"],
+        ComputeQCriterion=1,
+        BoundaryMethod="Non-Smoothed",
+    )
+    ours, theirs = (values_of(leaves(output_of(f))[0], "Q Criterion") for f in (vortex, theirs))
+    assert_close(ours, theirs, 1e-4)
+    assert report_of(vortex)["divided_by"] == "Density"
 
 
 def test_the_blunt_fins_blocks_equal_the_two_pasted_together(device, shared_data):

@@ -136,6 +136,7 @@ def test_properties_that_a_state_lacks_have_their_defaults(saved):
 def test_the_reader_and_the_other_filters_open_whole(saved):
     profile, speed, ftle, surface, table = (loaded_with(*pair) for pair in ON_THE_RINGS.items())
     assert profile.Input.Prefetch == 0
+    assert speed.Coordinates == ("Automatic" if saved == "now" else "Cartesian")
     u = values_of(servermanager.Fetch(profile.Input), "velocity").astype(float)
 
     mean = np.trapz(np.trapz(u, axis=2), axis=0) / (55 * 39)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from paraview import simple
 from Support.curved import CurvedSplit
 from Support.datasets import group, image
 from Support.filters import (
@@ -19,6 +20,7 @@ from Support.filters import (
 from Support.series import Series
 from Support.splits import RandomSplit
 from test_ranks import RANK, RANKS, deal, slab
+from vtkmodules.vtkIOLegacy import vtkDataSetWriter
 
 
 def both(function, split, seed, *arguments, **properties):
@@ -114,3 +116,26 @@ def test_a_step_that_differs_on_one_rank_ends_the_run_on_all():
     run = average(pieces(changes=True), OverTime=True, fails=RANK == 0)
     assert run.report == {}
     assert all("Step 2" in error for error in run.errors)
+
+
+@pytest.mark.parametrize("fails", [False, True])
+@pytest.mark.parametrize("kind", ["pieces", "serial", "tree"])
+def test_a_table_runs_once_for_both_of_its_ports(tmp_path, kind, fails):
+    writer = vtkDataSetWriter()
+    writer.SetInputData(image(RTData=np.arange(125.0).reshape(5, 5, 5)))
+    writer.SetFileName(str(tmp_path / "f.vtk"))
+    writer.Write()
+    source = simple.OpenDataFile(writer.GetFileName()) if kind == "serial" else simple.Wavelet()
+    scalar = ["POINTS", "RTData"]
+    table = simple.EddylineVortexTable(
+        Input=simple.GroupDatasets(Input=[source]) if kind == "tree" else source,
+        Velocity=scalar,
+        VelocityY=scalar,
+        VelocityZ=scalar,
+        MinimumSamples=-1 if fails else 1,
+    )
+    events = []
+    for event in ("StartEvent", "ErrorEvent"):
+        table.GetClientSideObject().AddObserver(event, lambda _, name: events.append(name))
+    table.UpdatePipeline()
+    assert events == ["StartEvent"] + ["ErrorEvent"] * (fails and RANK == 0)

@@ -47,7 +47,8 @@ def test_any_split_over_any_ranks_gives_the_same_bits(device, seed):
     assert len(leaves(run.output)) == len(mine)
     for n, values in zip(mine, run.per_leaf("Vorticity")):
         assert_same(values, whole["Vorticity"][split.boxes[n]])
-    assert run.report["valid_samples"] == split.valid.sum()
+    assert run.unmasked == split.valid.sum()
+    assert run.report["degenerate_samples"] == whole.report["degenerate_samples"]
 
 
 @pytest.mark.parametrize("seed", range(130, 139))

@@ -207,6 +207,21 @@ def test_a_step_that_differs_is_named(other, cause):
     assert cause in error
 
 
+def test_a_single_step_outside_the_range_is_refused():
+    run = average(
+        Series([5], lambda _: image(u=SWIRL)), OverTime=True, TimeRange=(0, 1), fails=True
+    )
+    assert "no time step lies in it" in run.errors[0]
+    assert_close(run.update(TimeRange=(0, 5))["u Mean"], SWIRL, 0)
+
+
+def test_an_output_that_is_held_stays_the_output():
+    run = average(image(u=SWIRL), Axes=(1, 0, 0))
+    held = run.output
+    run.update(Axes=(0, 1, 0))
+    assert held.GetDimensions() == (5, 1, 3)
+
+
 def test_other_errors_and_an_abort():
     source = Series(range(9), lambda _: image(u=SWIRL))
     run = average(source, OverTime=True, TimeRange=(2.2, 2.8), fails=True)

@@ -190,17 +190,15 @@ def test_nested_stencils_agree_with_numpy(device):
     )
 
 
-def test_smooth_is_the_filters_and_a_nan_reaches_as_far_as_the_window(device):
+def test_smooth_is_the_filters_and_skips_a_nan(device):
     f = np.tile(np.abs(F) + 1, (3, 3, 3))
     f[15, 14, 13] = -1
     run = calculator(image(f=f), "a = smooth(f, 1); b = smooth(log(f), 1)", Device=device)
     assert_same(run["a"], smooth(image(f=f), Array="f", Device=device)["Smoothed"])
-    weights = ndimage.gaussian_filter(np.ones_like(f), 1, mode="constant")
-    assert_close(
-        run["b"],
-        ndimage.gaussian_filter(np.log(np.where(f < 0, np.nan, f)), 1, mode="constant") / weights,
-        1e-13,
+    sums, weights = (
+        ndimage.gaussian_filter(g * (f > 0), 1, mode="constant") for g in (np.log(np.abs(f)), 1.0)
     )
+    assert_close(run["b"], np.where(f > 0, sums / weights, np.nan), 1e-13)
 
 
 def test_shift_wraps_and_gives_nan_for_an_invalid_sample(device):

@@ -26,7 +26,7 @@ def tilted_rotation(lon, lat):
 def test_a_zonal_wind(device):
     _, lat, grid = globe()
     data = grid(u=np.stack([10 * np.cos(lat), 0 * lat], -1).astype("f4"))
-    curl = vortex(data, Device=device, Coordinates=SPHERE)["Vorticity"][..., 2]
+    curl = vortex(data, Device=device)["Vorticity"][..., 2]
     assert curl[:, 135] == pytest.approx(np.full((360, 1), 2.220e-6), rel=3e-4)
     assert_close(curl[:, 1:-1], 20 * np.sin(lat[:, 1:-1]) / EARTH, 3e-4)
     assert np.isnan(curl[:, [0, -1]]).all()
@@ -99,12 +99,6 @@ def test_patches_change_no_bit(device, coordinates):
     for name in ("Gradient", "Laplacian", "Vorticity"):
         for box, values in zip(boxes, split.per_leaf(name)):
             assert_same(values, whole[name][box])
-
-
-def test_degrees_that_are_taken_as_lengths_get_a_hint():
-    lon, _, grid = globe(4)
-    assert "set Coordinates to Longitude Latitude" in gradient(grid(f=lon), warns=True).warnings[0]
-    gradient(image(f=np.zeros((360, 50, 1))))
 
 
 def revolved(x, y, z):

@@ -102,13 +102,16 @@ def test_masked_fields_equal_the_rule_in_numpy(device, seed):
     )
     assert_close(run["Gradient"], j, 1e-10)
     assert_close(run["Gradient Magnitude"], np.linalg.norm(j, axis=-1), 1e-10)
+    known = rule["valid"] = np.isfinite(j[..., 0])
     second = meshes.gradient(j, split.at, **rule).reshape(*u.shape, 3, 3)
-    assert_close(run["Laplacian"], np.trace(second, axis1=-2, axis2=-1), 1e-10)
-    expected = reference.quantities(u[split.valid], j[split.valid].reshape(-1, 3, 3))
+    unknown = 0 * reference.laplacian(u, reference.indices(split.at)[:3], **rule)  # 0, or NaN.
+    assert_close(run["Laplacian"], np.trace(second, axis1=-2, axis2=-1) + unknown, 1e-10)
+    expected = reference.quantities(u[known], j[known].reshape(-1, 3, 3))
     for names in (["Vorticity", "Q Criterion"], ["Helicity", "Lambda2", "Divergence"]):
         run = vortex(split.whole, Velocity="u", Quantities=names, **settings)
         for name in names:
-            assert_close(run[name][split.valid], expected[name], 1e-9)
+            assert_close(run[name][known], expected[name], 1e-9)
+            assert np.isnan(run[name][~known]).all()
 
 
 @pytest.mark.parametrize("cells", [False, True])

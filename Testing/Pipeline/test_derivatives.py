@@ -68,7 +68,8 @@ def test_the_window_rule_around_random_holes(device, order, edge_order, stretche
     assert_close(run["Gradient Magnitude"], np.linalg.norm(expected, axis=-1), 1e-9)
     assert_close(run["Laplacian"], reference.laplacian(f, x, **rule), 1e-9)
     assert_close(vortex(data, Quantities=["Gradient"], **common)["Gradient"], expected, 1e-9)
-    assert run.report["valid_samples"] == valid.sum()
+    assert run.unmasked == valid.sum()
+    assert run.report["valid_samples"] == np.isfinite(run["Laplacian"][..., 0]).sum()
 
 
 @pytest.mark.parametrize("order", [2, 4, 6, 8])

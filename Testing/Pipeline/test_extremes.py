@@ -8,7 +8,8 @@ import pytest
 from scipy import ndimage
 from Support.datasets import group, image, line, positions
 from Support.faults import memory_cap, nested
-from Support.filters import assert_close, fill_gaps, gradient, smooth
+from Support.filters import assert_close, average, calculator, fill_gaps, ftle, gradient, smooth
+from Support.series import Series
 
 
 @pytest.mark.parametrize("apart", [2000, 1003])
@@ -62,6 +63,32 @@ def test_a_wide_gaussian_on_scattered_patches(device):
     sums, weights = (ndimage.gaussian_filter(g, 8, mode="constant") for g in (f * valid, valid))
     for box, values in zip(boxes, smooth(data, Device=device, Sigma=[8] * 3).per_leaf("Smoothed")):
         assert_close(values, sums[box] / weights[box], 1e-11)
+
+
+def test_wide_windows_on_a_small_periodic_box(device):
+    u = np.random.default_rng(0).normal(size=(8, 8, 8, 3))
+    formula, expected = "smooth(smooth(smooth(u, 8), 8), 8)", u
+    for _ in range(3):
+        expected = ndimage.gaussian_filter(expected, (8, 8, 8, 0), mode="wrap")
+    run = calculator(image(u=u), "u", Periodic=(1, 1, 1), Device=device)
+    with memory_cap(200, applies=device == 2, skips=False):
+        assert_close(run.update(Expression=formula)["Result"], expected, 1e-12)
+
+
+def test_a_mean_over_time_on_a_thin_column(device):
+    z = positions(range(2), range(2), np.arange(250_000, dtype="f4"))[2]
+    source = Series([0, 1, 2], lambda t: image(u=np.stack([z + t, z, -z], -1)))
+    gradient(image(f=np.ones((40, 40, 40))), Device=2)  # Its threads take address space.
+    with memory_cap(600, applies=device == 2, skips=False):
+        run = average(source, OverTime=True, Device=device)
+    assert_close(run["u Mean"], np.stack([z + 1, z, -z], -1), 1e-15)
+
+
+def test_a_request_beyond_the_hosts_memory_is_refused():
+    if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") > 200e9:
+        pytest.skip("this machine has the memory")
+    data = image(u=np.zeros((100, 100, 100, 3), "f4"))
+    assert "too little host memory" in ftle(data, Refinement=16, Device=2, fails=True).errors[0]
 
 
 def test_a_deep_tree_is_run_or_refused():

@@ -28,7 +28,7 @@ def test_a_saddle(device, dtype, duration):
     x, y, _ = positions(*[np.linspace(-2, 2, 81)] * 2, [0])
     along = x if duration > 0 else y
     np.testing.assert_array_equal(run["Stopped"], np.abs(along) * np.exp(abs(duration)) > 2)
-    assert_close(run["FTLE"][far_from_stopped(run)], np.ones(far_from_stopped(run).sum()), 2e-5)
+    assert_close(run["FTLE"], np.where(run["Stopped"], np.nan, 1), 2e-5)
     ends = along + run["Displacement"][..., int(duration < 0)]
     assert_close(ends, np.clip(along * np.exp(abs(duration)), -2, 2), 1e-6)
 
@@ -162,6 +162,15 @@ def test_on_a_sphere_meridians_converge(device):
     )
     expected = np.maximum(np.log(np.cos(phi - 0.25) / np.cos(phi)), 0)
     assert_close(run["FTLE"][:, 20:], expected[:, 20:], 1e-10)
+
+
+@pytest.mark.parametrize("refinement", [1, 3])
+def test_a_uniform_flow_has_no_stretching_beside_particles_that_stopped(device, refinement):
+    data = image((0.1, 0.1, 1), u=np.stack([1 + 0 * X, 0.5 + 0 * X], -1))
+    run = ftle(data, Velocity="u", IntegrationTime=1.01, Refinement=refinement, Device=device)
+    assert 0.3 < run["Stopped"].mean() < 0.4
+    np.testing.assert_allclose(run["FTLE"], np.where(run["Stopped"], np.nan, 0), atol=1e-12)
+    assert np.isfinite(run["Displacement"]).all()
 
 
 def test_a_particle_stops_beside_an_invalid_sample(device):

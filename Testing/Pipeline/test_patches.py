@@ -58,8 +58,10 @@ def test_any_split_gives_the_same_bits(device, seed):
     for name in ["Gradient", "Q Criterion"] + ["Laplacian"] * (seed % 2 == 0):
         for box, values in zip(split.boxes, parts.per_leaf(name)):
             assert_same(values, whole[name][box])
-    assert parts.report["valid_samples"] == split.valid.sum()
-    assert (np.isfinite(whole["Q Criterion"]) == split.valid).all()
+    assert parts.unmasked == split.valid.sum()
+    assert parts.report["degenerate_samples"] == whole.report["degenerate_samples"]
+    assert np.isnan(whole["Q Criterion"][~split.valid]).all()
+    assert np.isfinite(whole["Q Criterion"]).sum() >= whole.report["valid_samples"]
 
 
 def test_the_first_unflagged_valid_copy_wins(device):

@@ -1,10 +1,9 @@
-"""Omega, Gamma1 and Gamma2, outliers, and smoothing that keeps slopes."""
-
-import itertools
+"""Omega, Gamma1 and Gamma2, and smoothing that keeps slopes."""
 
 import numpy as np
 import pytest
-from Support import laplace, reference
+from Support import reference
+from Support.arrays import windows
 from Support.curved import CurvedSplit, cylinder
 from Support.datasets import curved, group, image, positions, rectilinear
 from Support.filters import assert_close, assert_same, fill_gaps, smooth, surface, vortex
@@ -14,16 +13,6 @@ RANDOM = np.random.default_rng(0)
 X, Y, _ = positions(np.arange(-10.0, 11), np.arange(-9.0, 10), [0])
 SWIRL = np.stack([-Y, X], -1)
 GAMMAS = {"Velocity": "u", "Quantities": ["Gamma1", "Gamma2"]}
-
-
-def windows(values, radius):
-    """Each way, with the values there; NaN beyond the ends."""
-    padded = np.pad(values, [(r, r) for r in radius] + [(0, 0)], constant_values=np.nan)
-    for way in itertools.product(*(range(-r, r + 1) for r in radius)):
-        yield (
-            way,
-            padded[tuple(slice(r + w, r + w + n) for r, w, n in zip(radius, way, values.shape))],
-        )
 
 
 def gammas(u, at, radius):
@@ -43,7 +32,9 @@ def gammas(u, at, radius):
 
 @pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
 def test_a_rotation_and_a_stream(device, scale):
-    run = vortex(image(u=(scale * SWIRL).astype("f4")), Device=device, warns=scale > 1, **GAMMAS)
+    run = vortex(
+        image(u=(scale * SWIRL).astype("f4")), Device=device, DetectFillValues=False, **GAMMAS
+    )
     assert run["Gamma1"][10, 9, 0] == pytest.approx(1, abs=1e-6)
     assert_close(run["Gamma2"][3:-3, 3:-3], np.ones((15, 13, 1)), 1e-6)
     moving = vortex(image(u=np.add(SWIRL, (40, 3))), Device=device, **GAMMAS)
@@ -105,49 +96,6 @@ def test_omega_takes_the_largest_of_the_whole_input(device, epsilon):
     ].any()
 
 
-def test_one_spurious_vector(device):
-    u = np.ones((7, 7, 1, 2), "f4")
-    u[2, 4, 0, 0] = 9
-    run = fill_gaps(image(u=u), Array="u", DetectOutliers=True, Device=device)
-    assert_same(run["Outlier"], (u[..., 0] == 9).astype("u1"))
-    assert_same(run["Was Filled"], run["Outlier"])
-    assert_same(run["Filled"], np.ones_like(u))
-    shear = Y.copy()
-    shear[5, 5] += 0.5
-    assert not fill_gaps(image(u=shear), Array="u", DetectOutliers=True, Device=device)["Outlier"][
-        :, 1:-1
-    ].any()
-
-
-@pytest.mark.parametrize("shape", [(37, 35, 1), (12, 17, 10)])
-@pytest.mark.parametrize("distance", [0, 1])
-@pytest.mark.filterwarnings("ignore:All-NaN")
-def test_outliers_agree_with_numpy(device, shape, distance):
-    u = RANDOM.standard_t(2, (*shape, 2))
-    u[RANDOM.random(shape) < 0.35] = np.nan
-    near = np.stack([there for way, there in windows(u, [int(n > 1) for n in shape]) if any(way)])
-    median = np.nanmedian(near, 0)
-    residuals = (u - median) / (np.nanmedian(np.abs(near - median), 0) + 0.3)
-    outliers = (np.linalg.norm(residuals, axis=-1) > 2.5) & (np.isfinite(near[..., 0]).sum(0) >= 3)
-    run = fill_gaps(
-        image(u=u),
-        Array="u",
-        DetectOutliers=True,
-        OutlierThreshold=2.5,
-        OutlierNoise=0.3,
-        Tolerance=1e-9,
-        MaximumDistance=distance,
-        Device=device,
-    )
-    assert_same(run["Outlier"], outliers.astype("u1"))
-    valid = np.isfinite(u[..., 0]) & ~outliers
-    assert_close(
-        run["Filled"],
-        laplace.filled(u, valid, ~valid, reference.indices(u)[:3], [0] * 3, distance)[0],
-        1e-7,
-    )
-
-
 def test_a_slope_lasts_up_to_the_wall(device):
     y = positions(np.arange(5.0), np.arange(30.0), np.arange(4.0))[1]
     run = smooth(image(u=y), Array="u", Sigma=(2, 2, 2), PreserveSlopes=True, Device=device)
@@ -161,6 +109,7 @@ def test_a_slope_lasts_up_to_the_wall(device):
 def test_fits_agree_with_least_squares(device, shape, share, kernel):
     u = 100 + RANDOM.normal(size=(*shape, 2))
     u[RANDOM.random(shape) > share] = np.nan
+    u[3, 0, 0] = 99
     run = smooth(
         image(u=u),
         Array="u",

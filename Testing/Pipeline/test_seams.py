@@ -1,7 +1,10 @@
 """Curvilinear blocks that meet: every filter gives what it gives on the whole."""
 
+import itertools
+
 import numpy as np
 import pytest
+from scipy import ndimage
 from Support import laplace
 from Support.curved import CurvedSplit, Turn, centres, cylinder, warped
 from Support.datasets import curved, group, image, positions
@@ -335,3 +338,34 @@ def test_a_hidden_cell_of_a_flipped_block_has_no_surface(device):
     mesh = contour(group(*blocks), Device=device, Isosurfaces=[1.5]).output
     assert area(mesh) == 31
     assert [4, 3] not in points_of(mesh)[cells_of(mesh)].mean(1).astype(int)[:, :2].tolist()
+
+
+def all_turns():
+    for order, flips in itertools.product(itertools.permutations(range(3)), np.ndindex(2, 2, 2)):
+        turn = Turn()
+        turn.order, turn.flips = list(order), tuple(np.flatnonzero(flips))
+        yield turn
+
+
+@pytest.mark.parametrize("turned", range(4))
+def test_a_contour_of_one_layer_of_cells_is_the_same_for_any_turn(device, turned):
+    points = np.stack(positions(np.arange(5.0), np.arange(5.0), np.arange(2.0)), -1)
+    for turn in all_turns():
+        parts = [points[i : i + 3, j : j + 3] for i, j in itertools.product((0, 2), (0, 2))]
+        parts[turned] = turn(parts[turned])
+        data = group(*(curved(part, True, f=centres(part)[..., 1]) for part in parts))
+        mesh = contour(data, Isosurfaces=[2], Device=device).output
+        ends = np.sort(points_of(mesh)[cells_of(mesh)][..., 0])
+        assert sorted(ends.tolist()) == [[0.5, 1.5], [1.5, 2.5], [2.5, 3.5]]
+
+
+def test_smoothing_a_line_of_cells_is_the_same_for_any_turn(device):
+    points = np.stack(positions(np.arange(9.0), np.arange(2.0), np.arange(2.0)), -1)
+    f = np.random.default_rng(0).random((8, 1, 1))
+    sums, weights = (ndimage.gaussian_filter1d(g, 1, 0, mode="constant") for g in (f, f**0))
+    for turn in all_turns():
+        data = group(
+            curved(points[:5], True, f=f[:4]), curved(turn(points[4:]), True, f=turn(f[4:]))
+        )
+        first, second = smooth(data, Device=device).per_leaf("Smoothed")
+        assert_close(np.concatenate([first, turn.back(second)]), sums / weights, 1e-14)

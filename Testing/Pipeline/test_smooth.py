@@ -115,7 +115,7 @@ def test_an_impulse_keeps_its_sum(device):
 def test_a_constant_stays_constant_beside_a_nan(device, kernel, value):
     f = np.full((20, 9, 11), value)
     f[3, 4, 5] = f[8:, :4, 1:] = np.nan
-    run = smooth(image(f=f), warns=value > 1e38, Device=device, Kernel=kernel)
+    run = smooth(image(f=f), Device=device, Kernel=kernel, DetectFillValues=False)
     np.testing.assert_array_equal(run["Smoothed"], f)
 
 

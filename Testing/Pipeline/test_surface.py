@@ -243,10 +243,8 @@ def test_a_cell_counts_with_its_own_width(device):
 
 def test_an_overflowing_criterion_gives_no_nan(device):
     u = np.random.default_rng(0).normal(size=(12, 12, 12, 3)).astype("f4")
-    u[4:7, 4:7, 4:7] = 1e20
-    mesh = surface(
-        image(u=u), warns=True, Device=device, Quantities=["Q Criterion", "Enstrophy"]
-    ).output
+    u[4:7, 4:7, 4:7] = 1.2345e20, 2.3456e20, 3.4567e20
+    mesh = surface(image(u=u), Device=device, Quantities=["Q Criterion", "Enstrophy"]).output
     for values in (
         points_of(mesh),
         *(array_of(mesh, name) for name in ("Normals", "Q Criterion", "Enstrophy")),

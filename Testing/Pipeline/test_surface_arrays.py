@@ -34,16 +34,17 @@ def test_the_mean_and_the_deviation_go_by_volume(device, cells, stretched, shape
     axes = [np.cumsum(random.uniform(0.5, 2, n) if stretched else np.ones(n)) for n in counts]
     common = {"cells": cells, "flat": [1] if shape[1] == 1 else [], "u": u}
     data = rectilinear(axes, **common) if stretched else image(**common)
-    values = vortex(data, Device=device, Periodic=periodic, Quantities=[criterion])[criterion][
-        valid
-    ]
+    values = vortex(data, Device=device, Periodic=periodic, Quantities=[criterion])[criterion]
+    valid = np.isfinite(values)
+    values = values[valid]
     volumes = np.prod(positions(*(lengths(x, cells, p) for x, p in zip(axes, periodic))), 0)[valid]
     mean = np.average(values, weights=volumes)
     deviation = np.sqrt(np.average((values - mean) ** 2, weights=volumes))
     run = surface(data, Device=device, Periodic=periodic, Criterion=criterion, **DEVIATIONS)
     assert isovalue_of(run.output) == pytest.approx(mean + sign * deviation, rel=1e-12)
-    run.update(StandardDeviations=-0.5)
-    assert isovalue_of(run.output) == pytest.approx(mean - sign * deviation / 2, rel=1e-12)
+    run.update(StandardDeviations=2.5)
+    assert isovalue_of(run.output) == pytest.approx(mean + sign * deviation * 2.5, rel=1e-12)
+    assert isovalue_of(run.update(StandardDeviations=-2).output) == 0
 
 
 def test_a_large_mean_costs_the_deviation_no_digits(device):

@@ -9,6 +9,7 @@ from Support.splits import RandomSplit
 from Support.surfaces import cells_as_rows, cells_of, points_of
 from vtkmodules.vtkCommonDataModel import vtkDataSetAttributes as Flags
 from vtkmodules.vtkCommonDataModel import vtkHyperTreeGrid
+from vtkmodules.vtkFiltersCore import vtkProbeFilter
 
 
 def hide_points(data, hidden):
@@ -91,26 +92,24 @@ def test_an_inverted_mask_picks_the_invalid_samples(device):
 @pytest.mark.parametrize("seed", range(500, 520))
 def test_the_valid_share_counts_shared_samples_once(device, seed):
     split = RandomSplit(seed)
-    report = gradient(
-        group(*split.patches), Device=device, ScalarArray="u", **split.properties
-    ).report
+    report = smooth(group(*split.patches), Device=device, Array="u", **split.properties).report
     assert report["samples"] == split.valid.size
     assert report["valid_share"] == pytest.approx(split.valid.mean())
 
 
-@pytest.mark.parametrize("dtype", ["f4", "f8"])
-@pytest.mark.parametrize("mark", [1e37, -1e20, -9.99e33, 9.969209968386869e36, 3.4028234e38])
-def test_a_value_that_looks_like_a_fill_value_is_a_warning(device, dtype, mark):
-    f = np.ones((20, 20, 20), dtype)
-    f[9, 10, 11] = mark
-    run = gradient(image(f=f), Device=device, warns=True)
-    assert f"magnitude {abs(mark):g}, which looks like a fill value" in run.warnings[0]
-    assert run.report["warnings"][0] in run.warnings[0]
-    assert not np.nansum(run.update(MaskArray="f", MaskRange=(-1e9, 1e9))["Gradient"])
-
-
-def test_the_mass_of_the_sun_in_grams_is_no_fill_value(device):
-    assert gradient(image(f=line([1.98847e33, 0])), Device=device).report["warnings"] == []
+def test_points_that_a_probe_missed_are_invalid(device):
+    source = image(f=np.tile(line(10 + np.arange(6)), (1, 3, 3)))
+    probe = vtkProbeFilter()
+    probe.SetSourceData(source)
+    probe.SetInputData(image(own=np.ones((9, 3, 3))))
+    probe.Update()
+    expected = np.where(np.arange(9) < 6, 1, np.nan)
+    data = probe.GetOutput()
+    run = gradient(data, ScalarArray="f", Device=device)
+    assert_close(run["Gradient"][:, 1, 1, 0], expected, 1e-14)
+    expected[0] = np.nan  # Another mask adds to it.
+    run.update(MaskArray="f", MaskRange=(10, 10), InvertMask=True)
+    assert_close(run["Gradient"][:, 1, 1, 0], expected, 1e-14)
 
 
 def test_a_leaf_that_is_no_dataset_is_a_warning():

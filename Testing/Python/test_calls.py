@@ -137,8 +137,10 @@ def test_bad_keywords(keywords, message):
 
 
 def test_warnings_are_pythons_and_point_at_the_caller():
-    with pytest.warns(eddyline.RunWarning, match="choose the array as mask_array too") as caught:
-        eddyline.gradient(Grid({"f": [1, 1e37, 3]}, "x"))
+    with pytest.warns(eddyline.RunWarning, match="periodic_ends_coincide says") as caught:
+        eddyline.fill_gaps(
+            Grid({"f": [1, 2, np.nan]}, "x"), periodic="x", periodic_ends_coincide=True
+        )
     assert caught[0].filename == __file__
     assert eddyline.last_report()["samples"] == 3
     with pytest.warns(eddyline.RunWarning, match="unless isovalue_mode is 'Value'"):

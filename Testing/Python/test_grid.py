@@ -13,7 +13,8 @@ def expected_quantities(u, coordinates, **rule):
     j = reference.gradient(u, coordinates, **rule)
     valid = np.isfinite(j).all(-1)
     found = reference.quantities(u, np.nan_to_num(j).reshape(*u.shape, 3))
-    return {name: np.where(valid.T, values.T, np.nan).T for name, values in found.items()}
+    found = {name: np.where(valid.T, values.T, np.nan).T for name, values in found.items()}
+    return {**found, "Gradient": j, "Vorticity": j[..., [7, 2, 3]] - j[..., [5, 6, 1]]}
 
 
 @pytest.mark.parametrize("seed", range(24))

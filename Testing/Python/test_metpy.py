@@ -20,7 +20,7 @@ def test_vorticity_divergence_and_gradients(device):
         },
     )
     theirs = data.metpy.assign_crs(grid_mapping_name="latitude_longitude", earth_radius=6371008.8)
-    settings = {"coordinates": "Longitude Latitude", "device": ["", "GPU", "CPU"][device]}
+    settings = {"device": ["", "GPU", "CPU"][device]}
     ours = eddyline.vortex(
         data, velocity="u", velocity_y="v", quantities=["Vorticity", "Divergence"], **settings
     )

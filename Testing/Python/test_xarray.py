@@ -54,7 +54,7 @@ def test_what_is_no_flat_space_is_named():
         eddyline.gradient(xarray.DataArray(f, dims=("time", "y", "x")))
     with pytest.raises(eddyline.Error, match="'dim_0'.*rename it"):
         eddyline.gradient(xarray.DataArray(f))
-    with pytest.warns(eddyline.RunWarning, match="looks like degrees"):
+    with pytest.raises(eddyline.Error, match="'lat' looks like degrees.*Set coordinates"):
         eddyline.gradient(xarray.DataArray(f, dims=("z", "lat", "lon")))
     staggered = xarray.Dataset({"u": (("z", "y", "x_u"), f), "v": (("z", "y_v", "x"), f)})
     with pytest.raises(eddyline.Error, match="not on one grid"):
@@ -63,13 +63,37 @@ def test_what_is_no_flat_space_is_named():
         eddyline.smooth(staggered, array="p")
 
 
+@pytest.mark.parametrize(
+    ("names", "units", "is_sphere"),
+    [
+        (("lat", "lon"), ("", ""), True),
+        (("Latitude", "Longitude"), ("degrees", "degrees"), True),
+        (("y", "x"), ("degrees_north", "degree_E"), True),
+        (("y", "x"), ("", ""), False),
+        (("lat", "lon"), ("km", "km"), False),
+    ],
+)
+def test_names_and_units_tell_a_region_of_the_globe(names, units, is_sphere):
+    lines = np.arange(40.0, 50), np.arange(5.0)
+    coordinates = {key: (key, x, {"units": unit}) for key, x, unit in zip(names, lines, units)}
+    data = xarray.DataArray(np.add.outer(lines[0], 0 * lines[1]), coordinates, names)
+    length = 6371008.8 * np.pi / 180 if is_sphere else 1
+    np.testing.assert_allclose(eddyline.gradient(data)[..., 1], 1 / length)
+    np.testing.assert_allclose(eddyline.gradient(data, coordinates="Cartesian")[..., 1], 1)
+
+
+def test_a_formula_finds_a_variable_by_its_component():
+    data = xarray.Dataset({"u": (("x", "y", "z", "component"), U)})
+    assert_near(eddyline.calculator(data, expression="u_Y")["Result"].values, U[..., 1])
+
+
 def test_coordinates_of_several_dimensions_are_curvilinear():
     r, angle = np.meshgrid([1, 2, 4.0], np.linspace(0, 2, 7))
     x, y, z = r * np.cos(angle), r * np.sin(angle), np.array([0, 1, 5.0])
     coordinates = {"xc": (("j", "i"), x), "yc": (("i", "j"), y.T), "z": z}
     data = xarray.DataArray(x + 2 * y + 3 * z[:, None, None], coordinates, ("z", "j", "i"))
     np.testing.assert_allclose(eddyline.gradient(data), np.broadcast_to([1, 2, 3], (3, 7, 3, 3)))
-    with pytest.warns(eddyline.RunWarning, match="'lon' looks like degrees"):
+    with pytest.raises(eddyline.Error, match="'lon' looks like degrees"):
         eddyline.gradient(data.rename(xc="lon", yc="lat"))
 
 

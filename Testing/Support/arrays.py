@@ -1,5 +1,7 @@
 """The same values in any order of axes and any layout in memory."""
 
+import itertools
+
 import numpy as np
 
 SHAPE = (13, 11, 10)
@@ -27,7 +29,18 @@ def scattered(values, random):
     return view
 
 
+def windows(values, radius):
+    """Each way, with the values there; NaN beyond the ends."""
+    padded = np.pad(values, [(r, r) for r in radius] + [(0, 0)], constant_values=np.nan)
+    for way in itertools.product(*(range(-r, r + 1) for r in radius)):
+        yield (
+            way,
+            padded[tuple(slice(r + w, r + w + n) for r, w, n in zip(radius, way, values.shape))],
+        )
+
+
 def assert_near(actual, expected, tolerance=1e-12):
     assert tuple(actual.shape) == expected.shape
+    assert not np.isnan(expected).all(), "Nothing is compared."
     scale = np.abs(np.nan_to_num(expected)).max()
     np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance * scale)

@@ -31,10 +31,9 @@ def centres(points):
 def gradient(f, at, **rule):
     """Component 3c + d is d(f_c)/d(x_d), by least squares where the tangents span less than all."""
     index = reference.indices(at)
-    slopes, tangents = (np.nan_to_num(reference.gradient(a, index, **rule)) for a in (f, at))
-    j = slopes.reshape(*at.shape[:3], -1, 3) @ np.linalg.pinv(tangents.reshape(*at.shape, 3))
-    valid = rule.get("valid", np.ones(at.shape[:3], bool))
-    return np.where(valid[..., None], j.reshape(*at.shape[:3], -1), np.nan)
+    slopes, tangents = (reference.gradient(a, index, **rule) for a in (f, at))
+    inverse = np.linalg.pinv(np.nan_to_num(tangents).reshape(*at.shape, 3))
+    return (slopes.reshape(*at.shape[:3], -1, 3) @ inverse).reshape(*at.shape[:3], -1)
 
 
 class Turn:

@@ -85,7 +85,7 @@ BAD_PROPERTIES = [
     (gradient, {"EdgeOrder": 10}, "Choose 1, 2, 4, 6 or 8"),
     (gradient, {"Device": 3}, "Choose 0 (Automatic)"),
     (gradient, {"MemoryLimit": -1}, "MemoryLimit is negative"),
-    (gradient, {"Coordinates": 4}, "Choose 0 (Cartesian)"),
+    (gradient, {"Coordinates": 5}, "Choose 0 (Cartesian)"),
     (gradient, {"Coordinates": 1, "SphereRadius": 0}, "SphereRadius is 0"),
     (gradient, {"Coordinates": 2}, "plane z = 0, but the grid has 4 samples along z"),
     (vortex, {"Velocity": "f"}, "VelocityY and VelocityZ"),

@@ -54,6 +54,11 @@ class Run:
     def report(self):
         return json.loads(self.filter.GetReport())
 
+    @property
+    def unmasked(self):
+        """How many samples came in valid, whether or not they have derivatives."""
+        return self.report["valid_samples"] + self.report["degenerate_samples"]
+
     def __getitem__(self, name):
         return values_of(self.output, name)
 
@@ -117,6 +122,7 @@ def labels_of(run):
 def assert_close(actual, expected, tolerance):
     """Within `tolerance` of the largest expected magnitude, with NaN in the same places."""
     assert actual.shape == np.shape(expected)
+    assert not np.isnan(expected).all(), "Nothing is compared."
     scale = np.max(np.abs(np.nan_to_num(expected)))
     np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance * scale)
 

@@ -31,7 +31,7 @@ def derivative(f, x, axis, valid=None, order=2, edge_order=2, degree=1):
             chosen = valid[i] & (below[i] == runs[0]) & (above[i] == runs[1])
             left, right = window(*runs, order, edge_order, degree)
             if left + right < degree:
-                result[i][chosen] = 0
+                result[i][chosen] = np.nan if len(x) > degree else 0
                 continue
             offsets = np.asarray(x[i - left : i + right + 1], float) - x[i]
             unit = np.abs(offsets).max() / 2

@@ -1,5 +1,6 @@
-// How a process shares the cores and GPUs of its machine.
+// How a process shares the cores, memory and GPUs of its machine.
 #include "Gpu/GpuBackend.h"
+#include "Platform/Limits.h"
 
 #include <gtest/gtest.h>
 #include <sys/wait.h>
@@ -55,15 +56,56 @@ TEST(Threads, SleepWhileIdle) {
   EXPECT_LT(std::clock() - start, CLOCKS_PER_SEC / 20); // Processor time, of half a second.
 }
 
-double quotaWith(const std::map<std::string, std::string>& files) {
+TEST(Threads, KeepTheHeartBeatingInALongLoop) {
+  const std::thread::id caller = std::this_thread::get_id();
+  const Heartbeat heartbeat([&] {
+    EXPECT_EQ(std::this_thread::get_id(), caller);
+    fail("Aborted.");
+  });
+  std::atomic<int> done = 0;
+  const auto nap = [&](std::int64_t) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    ++done;
+  };
+  EXPECT_THROW(parallelFor(2, 10000, nap), Error);
+  EXPECT_LT(done, 10000);
+}
+
+using Files = std::map<std::string, std::string>;
+
+/// What `look` finds on a machine that has only these files.
+double foundWith(const Files& files, double (*look)(const std::filesystem::path&)) {
   const std::filesystem::path root = text(testing::TempDir(), "eddyline-quota-", getpid());
   for (const auto& [name, content] : files) {
     std::filesystem::create_directories((root / name).parent_path());
     std::ofstream(root / name) << content;
   }
-  const double quota = cpuQuota(root);
+  const double found = look(root);
   std::filesystem::remove_all(root);
-  return quota;
+  return found;
+}
+
+double quotaWith(const Files& files) {
+  return foundWith(files, cpuQuota);
+}
+
+TEST(AvailableMemory, IsTheLeastOfTheMachineAndAllGroupsWithoutTheirCaches) {
+  EXPECT_EQ(foundWith({}, availableMemory), INFINITY);
+  Files files{{"proc/meminfo", "MemTotal: 99 kB\nMemAvailable: 7 kB\nSwapFree: 1 kB\n"}};
+  EXPECT_EQ(foundWith(files, availableMemory), 8192);
+  files.insert(
+      {{"proc/self/cgroup", "0::/job/step\n"},
+       {"sys/fs/cgroup/job/step/memory.max", "max\n"},
+       {"sys/fs/cgroup/job/memory.max", "5000\n"},
+       {"sys/fs/cgroup/job/memory.current", "4000\n"},
+       {"sys/fs/cgroup/job/memory.stat", "anon 3700\ninactive_file 200\nactive_file 100"}});
+  EXPECT_EQ(foundWith(files, availableMemory), 1300);
+  EXPECT_EQ(foundWith({{"proc/self/cgroup", "5:memory:/docker/b\n"},
+                       {"sys/fs/cgroup/memory/memory.limit_in_bytes", "900\n"},
+                       {"sys/fs/cgroup/memory/memory.usage_in_bytes", "500\n"},
+                       {"sys/fs/cgroup/memory/memory.stat", "total_inactive_file 50\n"}},
+                      availableMemory),
+            450);
 }
 
 TEST(CpuQuota, IsTheLeastOfAllGroupsAboveTheProcess) {

@@ -181,11 +181,11 @@ TEST(ResidentCache, FindsOnlyCurrentValues) {
     return find && find(patch, patch.values[0], patch.extent, source);
   };
   std::set<std::vector<std::uint64_t>> signatures{signature};
-  Selector& mask = scene.ramp.leaves[0].arrays.mask;
+  Selector& mask = scene.ramp.leaves[0].arrays.selectors.emplace_back();
   mask.arrays = scene.ramp.leaves[0].arrays.values;
   for (const auto& [low, inverted] : {std::pair(1, false), {2, false}, {2, true}}) {
     mask.low = low;
-    mask.inverted = inverted;
+    mask.marks = inverted ? Selector::wallsWithin : Selector::keepsWithin;
     scene.replan();
     EXPECT_TRUE(signatures.insert(signatureOf(*scene.program)).second);
     EXPECT_TRUE(pieceIsFound());

@@ -77,33 +77,33 @@ private:
 
 class ThreadRank : public Communicator {
 public:
-  ThreadRank(Post& post, int rank) : Communicator(rank, rankCount), post_(post) {}
+  static constexpr std::int64_t largestMessage = 900;
+
+  bool isCutOff = false;
+
+  ThreadRank(Post& post, int rank) : Communicator(rank, rankCount, largestMessage), post_(post) {}
 
 private:
-  template <class F>
-  void gather(const void* mine, std::size_t bytes, F receiveFrom) {
+  bool gather(const void* mine, void* all, const std::int64_t* sizes) override {
+    if (isCutOff)
+      return false;
+    EXPECT_LE(std::accumulate(sizes, sizes + rankCount, std::int64_t{0}), largestMessage);
     for (int peer = 0; peer < rankCount; ++peer)
-      post_.send(rank(), peer, mine, bytes);
-    for (int peer = 0; peer < rankCount; ++peer)
-      receiveFrom(peer);
+      post_.send(rank(), peer, mine, sizes[rank()]);
+    auto* next = static_cast<char*>(all);
+    for (int peer = 0; peer < rankCount; next += sizes[peer++])
+      post_.receive(peer, rank(), next, sizes[peer]);
     post_.awaitDelivery(rank());
+    return true;
   }
 
-  void gatherEqual(const void* mine, void* all, std::size_t each) override {
-    gather(mine, each, [&](int peer) {
-      post_.receive(peer, rank(), static_cast<char*>(all) + peer * each, each);
-    });
-  }
-
-  void gatherUnequal(const Bytes& mine, Bytes& all, long long* sizes, long long* offsets) override {
-    gather(mine.data(), mine.size(),
-           [&](int peer) { post_.receive(peer, rank(), all.data() + offsets[peer], sizes[peer]); });
-  }
-
-  void swap(int peer, Swap& bytes) override {
-    post_.send(rank(), peer, bytes.out.data(), bytes.out.size());
-    post_.receive(peer, rank(), bytes.in.data(), bytes.in.size());
+  bool swap(int peer, const void* out, std::int64_t outSize, void* in,
+            std::int64_t inSize) override {
+    EXPECT_LE(std::max(outSize, inSize), largestMessage);
+    post_.send(rank(), peer, out, outSize);
+    post_.receive(peer, rank(), in, inSize);
     post_.awaitDelivery(rank());
+    return true;
   }
 
   Post& post_;
@@ -162,6 +162,67 @@ TEST(Ranks, AllEndWithTheErrorWhereverOneRunsOutOfMemory) {
   gradient.addGradient("Gradient");
   failAtEachAllocation(1, [&](eddyline::Run& run) { run.apply(gradient); });
   failAtEachAllocation(7, [](eddyline::Run& run) { FillGaps{}.apply(run); });
+}
+
+/// Several messages' worth for the first rank, none for the second, and one for the third.
+Bytes bytesOf(int rank) {
+  Bytes bytes(std::array{5003, 0, 700}[rank]);
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    bytes[i] = static_cast<std::byte>(i % 251 + rank);
+  return bytes;
+}
+
+TEST(Ranks, SendMoreThanOneMessageHolds) {
+  EXPECT_EQ(errorsOf([](Communicator& ranks) {
+              const Bytes mine = bytesOf(ranks.rank());
+              EXPECT_EQ(ranks.allGather(mine), (std::vector{bytesOf(0), bytesOf(1), bytesOf(2)}));
+
+              std::map<int, Communicator::Swap> swaps;
+              for (int peer = 0; peer < rankCount; ++peer)
+                swaps[peer] = {mine, Bytes(bytesOf(peer).size())};
+              ranks.exchange(swaps);
+              for (const auto& [peer, swapped] : swaps)
+                EXPECT_EQ(swapped.in, bytesOf(peer));
+
+              const Bytes all = ranks.concatenate(mine);
+              Bytes room = mine;
+              room.resize(all.size());
+              ranks.appendOnFirst(room.data(), mine.size());
+              EXPECT_EQ(room == all, ranks.rank() == 0);
+            }),
+            std::vector<std::string>(rankCount));
+}
+
+TEST(Ranks, AFailedMessageIsAnError) {
+  for (const std::string& error : errorsOf([](ThreadRank& ranks) {
+         ranks.isCutOff = true;
+         ranks.combine(1, std::plus<>{});
+         ADD_FAILURE() << "It went on.";
+       }))
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "between the ranks failed", error);
+}
+
+TEST(Ranks, AWiderProgramGetsDeeperHalos) {
+  EXPECT_EQ(errorsOf([](Communicator& ranks) {
+              const Ramp ramp(8, 1, ranks.rank());
+              Engine engine;
+              const NodeShare node(ranks);
+              eddyline::Run run(engine, ranks, node, ramp.leaves, {});
+              const auto heldAlongX = [&](int reach) {
+                const Programs programs = run.write(
+                    [&](Program& program) { program.consumer.reach = Index3::filled(reach); });
+                int samples = 0;
+                for (const Patch& patch : programs.all[0].grid.patches)
+                  samples += patch.extent.size(0);
+                return samples;
+              };
+              const int sides = ranks.rank() == 1 ? 2 : 1;
+              run.attempt([&] {
+                EXPECT_EQ(heldAlongX(1), 8 + sides);
+                EXPECT_EQ(heldAlongX(3), 8 + 3 * sides);
+              });
+            }),
+            std::vector<std::string>(rankCount));
 }
 
 TEST(Ranks, AllGetALongErrorWhole) {

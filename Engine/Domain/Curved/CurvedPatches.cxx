@@ -32,7 +32,7 @@ CurvedPatches::CurvedPatches(Communicator& ranks, const std::vector<Leaf>& leave
                                [](const Leaf& leaf) { return !leaf.positions.empty(); });
   if (!ranks.combine(any, std::logical_or<>{}))
     return;
-  if (!options.coordinates.isCartesian())
+  if (!options.coordinates.isCartesian() && options.coordinates.kind != Coordinates::automatic)
     fail("Coordinates applies to images and rectilinear grids, and the points of a curvilinear "
          "grid are "
          "always Cartesian. Set it to Cartesian; or in the NetCDF reader, untick Spherical "
@@ -104,15 +104,17 @@ std::int64_t CurvedPatches::yieldToEarlier(Lattice& lattice, const Leaf& leaf,
   const Lattice::Member& member = lattice.members[0];
   const PatchGeometry& patch = store.geometry()[member.patch];
   // The cubes between samples have their middles at cells if the samples are points, and else at
-  // points.
+  // points. Along a flat axis they are at the samples.
   const Index3 between = extendsAlong(patch) - patch.thick;
+  const Index3 ofCubes = Index3::generate(
+      [&](int axis) { return lattice.flat(axis) ? patch.thick[axis] : between[axis]; });
   const Index3 toCorner =
       Index3::generate([&](int axis) { return lattice.flat(axis) ? 0 : -patch.thick[axis]; });
   Boxes copies;
   for (const ChartPart& part : unfold(charts(), member.patch, {})) {
     if (part.precedes) {
       copies.push_back(inSamples(part.box, patch.thick));
-      if (const Extent3 cubes = inSamples(part.box, between); !cubes.empty())
+      if (const Extent3 cubes = inSamples(part.box, ofCubes); !cubes.empty())
         lattice.curved->sharedCubes.push_back(cubes.shift(toCorner + member.extent.lo));
     }
     const Extent3 core = inSamples(part.toChart, {})(store.geometry()[part.patch].core);

@@ -76,17 +76,14 @@ public:
     binnings_.clear();
     heldBytes_ = 0;
     programs_ = write(run_);
-    for (const Program& program : programs_.all)
-      heldBytes_ += binnings_.emplace_back(bins_.binningOf(program.grid)).keys.size() *
-                    program.grid.blockSize() * record_.size() * sizeof(double);
-    context_ = run_.reserve(heldBytes_, "Averaging");
-    for (const Program& program : programs_.all)
+    for (const Program& program : programs_.all) {
+      const GridBinning& binning = binnings_.emplace_back(bins_.binningOf(program.grid));
+      heldBytes_ += binning.keys.size() * binning.places.count() * record_.size() * sizeof(double);
+    }
+    context_ = run_.reserve(heldBytes_, "Averaging", resultBytes());
+    for (const GridBinning& binning : binnings_)
       sums_.push_back(std::visit(
-          [&](auto* context) {
-            return makeSums(*context, binnings_[sums_.size()],
-                            program.grid.blockSize() * record_.size());
-          },
-          context_));
+          [&](auto* context) { return makeSums(*context, binning, record_); }, context_));
   }
 
   /// `step` is the run itself, or one over the same grid.
@@ -148,6 +145,14 @@ public:
 private:
   double volumeUnit() const { return programs_.all[0].grid.mapping.volumeUnit; }
 
+  std::size_t resultBytes() const {
+    std::size_t sampleBytes = 0;
+    for (const Column& column : columns_)
+      sampleBytes += column.spec.sampleBytes();
+    return sampleBytes *
+           (settings_.hasOwnGrid() ? Extent3::ofSize(bins_.size).count() : run_.samplesHere());
+  }
+
   Programs write(Run& run) const {
     return run.write([&](Program& program) {
       // The volume of a curvilinear point depends on its neighbours.
@@ -166,9 +171,7 @@ private:
       const GridInput& grid = programs_.all[i].grid;
       const GridBinning& binning = binnings_[i];
       const std::vector<double> merged = std::visit(
-          [&](auto* context) {
-            return collapse(*context, grid, binning.averaged, record_, sums_[i]);
-          },
+          [&](auto* context) { return collapse(*context, grid, binning, record_, sums_[i]); },
           context_);
       run_.countTraffic(0, merged.size() * sizeof(double));
       const double* next = merged.data();
@@ -200,20 +203,15 @@ private:
     Programs programs = run_.write([&](Program& program) {
       program.heldBytes = heldBytes_;
       program.unusable = settings_.overTime ? unsetState : invalidState;
-      SpreadStencil stencil{record_,
-                            0,
-                            volumeUnit(),
-                            settings_.overTime,
-                            {},
-                            nullptr,
-                            program.addTable(records.data(), records.size()),
-                            0,
-                            bins_.size,
-                            bins_.period};
+      SpreadStencil stencil{
+          record_, 0,          volumeUnit(), settings_.overTime,
+          {},      nullptr,    {},           program.addTable(records.data(), records.size()),
+          0,       bins_.size, bins_.period};
       for (std::size_t i = 0; i < sums_.size(); ++i)
         if (&programs_.all[i].grid == &program.grid) {
           stencil.blocks = {sums_[i].keys.data(), nullptr, static_cast<int>(sums_[i].keys.size())};
           stencil.inBlocks = bins_.keepsAllAxes() ? sums_[i].entries.data() : nullptr;
+          stencil.places = binnings_[i].places;
           stencil.lattices =
               program.addTable(binnings_[i].lattices.data(), binnings_[i].lattices.size());
         }

@@ -45,10 +45,17 @@ GridBinning Bins::binningOf(const GridInput& grid) const {
   else if (!block_ && !keepsAllAxes())
     binning.covered = findLevels(domain_, grid, levels_).coveredSamples;
 
+  Extent3 used{grid.edge(), {}};
   for (const Patch& patch : grid.patches) {
     if (patch.leaf < 0)
       continue;
     const Extent3 keys = patch.extent.coarsen(grid.edge());
+    for (int axis = 0; axis < 3; ++axis) {
+      const int edge = grid.edge()[axis], first = keys.lo[axis] * edge;
+      const bool isThin = keys.size(axis) == 1;
+      used.lo[axis] = std::min(used.lo[axis], isThin ? patch.extent.lo[axis] - first : 0);
+      used.hi[axis] = std::max(used.hi[axis], isThin ? patch.extent.hi[axis] - first : edge);
+    }
     const auto* const placed =
         lastReached(grid.lattices.data(), grid.lattices.size(),
                     [&](const auto& other) { return other.keys.lo[2] <= keys.lo[2]; });
@@ -56,6 +63,7 @@ GridBinning Bins::binningOf(const GridInput& grid) const {
     Extent3{binKeyOf(keys.lo, averaged, first), binKeyOf(keys.hi, averaged, first + averaged)}
         .forEach([&](Index3 key) { binning.keys.push_back(key); });
   }
+  binning.places = {binning.keys.empty() ? Extent3{} : used};
   std::sort(binning.keys.begin(), binning.keys.end());
   binning.keys.erase(std::unique(binning.keys.begin(), binning.keys.end()), binning.keys.end());
   return binning;

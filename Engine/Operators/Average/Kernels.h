@@ -12,6 +12,7 @@ struct Groups {
   std::int64_t count, groupSize;
   const std::int64_t* starts;
   double *bins, *parts;
+  BinPlaces places;
 
   EDDYLINE_HD std::int64_t binOf(std::int64_t i) const {
     return static_cast<std::int64_t>(blocks[i] >> 32);
@@ -35,24 +36,27 @@ struct AddSamples {
   EDDYLINE_HD void operator()(std::int64_t item) const {
     const std::int64_t first = groups.starts[item / Shape::size];
     const auto offset = static_cast<int>(item % Shape::size);
-    const std::int64_t each = std::int64_t{record.size()} * Shape::size;
+    const int place = groups.places.numberOf(Shape::local(offset)), stride = groups.places.count();
+    if (place < 0)
+      return;
+    const std::int64_t each = std::int64_t{record.size()} * stride;
     double* const bin =
-        offset + (groups.startsBin(first) ? groups.bins + groups.binOf(first) * each
-                                          : groups.parts + first / groups.groupSize * each);
+        place + (groups.startsBin(first) ? groups.bins + groups.binOf(first) * each
+                                         : groups.parts + first / groups.groupSize * each);
     if constexpr (Components == 0) {
-      addGroup(first, offset, record, bin, Shape::size);
+      addGroup(first, offset, record, bin, stride);
     } else {
       constexpr Record whole{Components, true};
       constexpr int size = whole.size();
       double sums[size];
       EDDYLINE_UNROLL
       for (int i = 0; i < size; ++i)
-        sums[i] = i < record.size() ? bin[i * Shape::size] : 0;
+        sums[i] = i < record.size() ? bin[i * stride] : 0;
       addGroup(first, offset, whole, sums, 1);
       EDDYLINE_UNROLL
       for (int i = 0; i < size; ++i)
         if (i < record.size())
-          bin[i * Shape::size] = sums[i];
+          bin[i * stride] = sums[i];
     }
   }
 
@@ -82,9 +86,10 @@ struct AddSamples {
 };
 
 template <class Context>
-GridSums makeSums(const Context& context, const GridBinning& binning, int blockEntries) {
+GridSums makeSums(const Context& context, const GridBinning& binning, Record record) {
   GridSums sums{context.upload(binning.keys), context.upload(binning.lattices),
-                context.template allocate<double>(binning.keys.size() * blockEntries)};
+                context.template allocate<double>(binning.keys.size() * binning.places.count() *
+                                                  record.size())};
   double* const entries = sums.entries.data();
   context.forEach(sums.entries.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) { entries[i] = 0; });
   return sums;
@@ -125,11 +130,13 @@ void addPassOf(const Context& context, const PassView& pass, const FieldRef& val
     sort(context, blocks.data(), count);
 
   const auto groupSize = larger<std::int64_t>(32, static_cast<std::int64_t>(std::sqrt(count) / 2));
-  const std::int64_t each = std::int64_t{record.size()} * Shape::size;
+  const int stride = binning.places.count();
+  const std::int64_t each = std::int64_t{record.size()} * stride;
   const auto parts =
       context.template allocate<double>(isAveraged ? ceilDiv(count, groupSize) * each : 0);
   context.clear(parts.data(), parts.size());
-  Groups groups{blocks.data(), count, groupSize, nullptr, sums.entries.data(), parts.data()};
+  Groups groups{blocks.data(),       count,        groupSize,     nullptr,
+                sums.entries.data(), parts.data(), binning.places};
   const Buffer<std::int64_t> starts = select<std::int64_t>(
       context, count, [=] EDDYLINE_LAMBDA(std::int64_t i) { return groups.startsGroup(i); },
       [] EDDYLINE_LAMBDA(std::int64_t i) { return i; });
@@ -146,16 +153,15 @@ void addPassOf(const Context& context, const PassView& pass, const FieldRef& val
     context.forEach(
         items, AddSamples<Shape, 0>{pass, values, counted, groups, record, weight, isAveraged});
 
-  context.forEach(isAveraged ? items : 0, [=] EDDYLINE_LAMBDA(std::int64_t item) {
-    const std::int64_t first = groups.starts[item / Shape::size], bin = groups.binOf(first);
-    const std::int64_t offset = item % Shape::size;
+  context.forEach(isAveraged ? starts.size() * stride : 0, [=] EDDYLINE_LAMBDA(std::int64_t item) {
+    const std::int64_t first = groups.starts[item / stride], bin = groups.binOf(first);
+    const std::int64_t place = item % stride;
     for (std::int64_t part = first / groupSize + 1;
          groups.startsBin(first) && part * groupSize < count &&
          groups.binOf(part * groupSize) == bin;
          ++part)
-      record.add(groups.bins + bin * each + offset, Shape::size, [&](int entry) {
-        return groups.parts[part * each + entry * Shape::size + offset];
-      });
+      record.add(groups.bins + bin * each + place, stride,
+                 [&](int entry) { return groups.parts[part * each + entry * stride + place]; });
   });
   context.synchronise();
 }
@@ -169,25 +175,25 @@ void addPass(const Context& context, const PassFields& pass, const GridBinning& 
 }
 
 template <class Context>
-std::vector<double> collapse(const Context& context, const GridInput& grid, Index3 averaged,
-                             Record record, const GridSums& sums) {
+std::vector<double> collapse(const Context& context, const GridInput& grid,
+                             const GridBinning& binning, Record record, const GridSums& sums) {
   const Index3 edge = grid.edge(),
-               merged = Index3::filled(1) + (edge - Index3::filled(1)) * averaged;
+               merged = Index3::filled(1) + (edge - Index3::filled(1)) * binning.averaged;
   const Extent3 kept = Extent3::ofSize(edge).coarsen(merged), along = Extent3::ofSize(merged);
-  const FlatIndex<3> offsetOf = FlatIndex<3>::over(Extent3::ofSize(edge));
+  const BinPlaces places = binning.places;
   const std::int64_t bins = kept.count() * static_cast<std::int64_t>(sums.keys.size()),
-                     size = grid.blockSize();
+                     size = places.count();
   const auto memory = context.template allocate<double>(bins * record.size());
   double* const out = memory.data();
   const double* const entries = sums.entries.data();
   context.clear(out, memory.size());
   context.forEach(bins, [=] EDDYLINE_LAMBDA(std::int64_t bin) {
-    const double* const first = entries + bin / kept.count() * record.size() * size +
-                                offsetOf(kept.point(bin % kept.count()));
-    for (std::int64_t i = 0; i < along.count(); ++i) {
-      const double* const other = first + offsetOf(along.point(i));
-      record.add(out + bin * record.size(), 1, [&](int entry) { return other[entry * size]; });
-    }
+    const double* const first = entries + bin / kept.count() * record.size() * size;
+    const Index3 corner = kept.point(bin % kept.count());
+    for (std::int64_t i = 0; i < along.count(); ++i)
+      if (const int place = places.numberOf(corner + along.point(i)); place >= 0)
+        record.add(out + bin * record.size(), 1,
+                   [&](int entry) { return first[entry * size + place]; });
   });
   return context.download(out, memory.size());
 }
@@ -201,8 +207,11 @@ struct Spread {
   EDDYLINE_HD const double* recordOf(Index3 key, int offset) const {
     const std::int64_t size = stencil.record.size();
     if (stencil.inBlocks != nullptr) {
-      const int block = stencil.blocks.find(key);
-      return block == noBlock ? nullptr : stencil.inBlocks + block * size * Shape::size + offset;
+      const int block = stencil.blocks.find(key),
+                place = stencil.places.numberOf(Shape::local(offset));
+      return block == noBlock || place < 0
+                 ? nullptr
+                 : stencil.inBlocks + block * size * stencil.places.count() + place;
     }
     const IndexTransform& toBins =
         args.table<Binning>(stencil.lattices)[&args.mapping.latticeOf(key) - args.mapping.lattices]
@@ -224,11 +233,10 @@ struct Spread {
                                    : nullptr;
     for (int c = 0; c < args.outputs[0].components; ++c)
       args.outputs[0].plane<Shape, double>(slot.block, c)[slot.offset] =
-          sums == nullptr
-              ? args.fill
-              : stencil.record.result(sums, stencil.inBlocks != nullptr ? Shape::size : 1,
-                                      args.table<int>(stencil.entries)[c], stencil.volumeUnit,
-                                      args.fill);
+          sums == nullptr ? args.fill
+                          : stencil.record.result(
+                                sums, stencil.inBlocks != nullptr ? stencil.places.count() : 1,
+                                args.table<int>(stencil.entries)[c], stencil.volumeUnit, args.fill);
   }
 };
 

@@ -59,13 +59,27 @@ struct Binning {
   IndexTransform toBins; ///< To the indices of the output, if the averaged ones are then set to 0.
 };
 
-/// The same for a grid.
+/// The places within a block that have a bin. A grid that is thinner than a block needs few.
+struct BinPlaces {
+  Extent3 used;
+
+  /// Entries of a bin are this far apart.
+  EDDYLINE_HD int count() const { return static_cast<int>(used.count()); }
+  /// -1 if it has none.
+  EDDYLINE_HD int numberOf(Index3 at) const {
+    const Index3 way = at - used.lo;
+    return used.contains(at) ? way[0] + used.size(0) * (way[1] + used.size(1) * way[2]) : -1;
+  }
+};
+
+/// How those of a grid do.
 struct GridBinning {
   Index3 averaged;   ///< 1 along those axes.
   bool countsCopies; ///< Whether samples count although another rank or lattice owns them.
   std::vector<Binning> lattices = {};
   Boxes covered = {};            ///< These do not count.
   std::vector<Index3> keys = {}; ///< Of the blocks of bins, sorted.
+  BinPlaces places = {};
 };
 
 EDDYLINE_HD Index3 binKeyOf(Index3 key, Index3 averaged, Index3 firstKey) {
@@ -78,9 +92,9 @@ struct GridSums {
   Buffer<double> entries; ///< A plane for each entry of each block.
 };
 
-/// All 0. A block has `blockEntries`.
+/// All 0.
 template <class Context>
-GridSums makeSums(const Context& context, const GridBinning& binning, int blockEntries);
+GridSums makeSums(const Context& context, const GridBinning& binning, Record record);
 
 /// Adds a pass. Unless an axis is averaged, the volume has no part in a sample's weight.
 template <class Context>
@@ -90,8 +104,8 @@ void addPass(const Context& context, const PassFields& pass, const GridBinning& 
 /// The bins of each block, merged along the averaged axes: whole records, in the order of the
 /// remaining samples.
 template <class Context>
-std::vector<double> collapse(const Context& context, const GridInput& grid, Index3 averaged,
-                             Record record, const GridSums& sums);
+std::vector<double> collapse(const Context& context, const GridInput& grid,
+                             const GridBinning& binning, Record record, const GridSums& sums);
 
 /// Writes one result on the input's grid.
 struct SpreadStencil {
@@ -103,6 +117,7 @@ struct SpreadStencil {
   /// Without averaged axes, the bins are still in their blocks.
   TopologyView<3> blocks;
   const double* inBlocks;
+  BinPlaces places;
 
   /// With, these are offsets of the records of the output's points, and of each lattice's Binning.
   std::size_t records, lattices;

@@ -2,6 +2,8 @@
 // the registers run out, the one that is needed last gives way.
 #include "Operators/Calculator/Assembler.h"
 
+#include "Operators/Derivatives/Degenerate.h"
+
 namespace eddyline::formula {
 namespace {
 
@@ -202,6 +204,8 @@ void addPointwise(Program& program, const Graph& graph, const std::vector<Store>
   const Index3 reach =
       Index3::generate([&](int axis) { return std::max(assembled.reach[axis], forSlopes[axis]); });
   Stage& stage = program.addSweep(stencil, reach, 0, {outputs.begin(), outputs.end()});
+  if (stencil.slopeCount > 0)
+    markThinSamples(stage, {{}, 1, true});
   std::copy_if(stencil.fields + 2, stencil.fields + stencil.fieldCount,
                std::back_inserter(stage.alsoReads),
                [&](int field) { return outputs.count(field) == 0; });

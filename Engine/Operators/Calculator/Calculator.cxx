@@ -3,6 +3,7 @@
 #include "Operators/Calculator/Assembler.h"
 #include "Operators/Calculator/Functions.h"
 #include "Operators/Calculator/Parser.h"
+#include "Operators/Derivatives/Degenerate.h"
 #include "Operators/Derivatives/Differentiate.h"
 #include "Operators/Derivatives/Weights.h"
 #include "Operators/Smooth/Smooth.h"
@@ -62,9 +63,10 @@ int fieldFor(const std::vector<int>& operands, const Graph& graph, Program& prog
 }
 
 /// Returns the field of its results.
-int addStages(const Stencil& stencil, int operands, DerivativeRule rule, Program& program) {
+int addStages(const Stencil& stencil, int field, DerivativeRule rule, Program& program) {
   if (stencil.kind == Stencil::copy)
-    return operands;
+    return field;
+  const Operand operands = field == 0 ? field : whereFinite(program, field);
   if (stencil.kind == Stencil::smooth) {
     Smooth smooth;
     std::copy_n(stencil.sigma.begin(), 3, smooth.sigma.at);
@@ -97,7 +99,10 @@ void Calculator::write(Program& program) const {
   int first = 0;
   for (const auto& [name, components] : arrays)
     names[name] = valueOf(graph, std::exchange(first, first + components), components, program);
-  const Results results = parse(tokens_, std::move(names), otherNames, graph, program);
+  Results results = parse(tokens_, std::move(names), otherNames, graph, program);
+  for (auto& [name, value] : results)
+    for (Term& term : value)
+      term = graph.withUnknownAs(term, fill);
 
   const DerivativeStencil derivatives = addWeights(rule, program);
   const std::vector<bool> needed = findNeeded(graph, results);

@@ -12,6 +12,7 @@ class Calculator {
 public:
   DerivativeRule rule;
   double time = 0;
+  double fill = NAN; ///< The result where it needs a derivative that is unknown.
   /// The arrays that make up input 0, with their numbers of components.
   std::vector<std::pair<std::string, int>> arrays;
   std::vector<std::string> otherNames; ///< To suggest in place of an unknown one.

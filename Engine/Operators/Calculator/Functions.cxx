@@ -147,25 +147,8 @@ Value smoothed(const Value& value, const Value& sigma, const Program& program) {
   for (int axis = 0; axis < 3; ++axis)
     settings.sigma[axis] = constantIn(sigma[axis % sigma.size()], "sigma");
   settings.reach(program.domain);
-  const std::array sigmas{settings.sigma[0], settings.sigma[1], settings.sigma[2]};
-  if (std::all_of(value.begin(), value.end(), [&](Term term) {
-        return graph[term].op == Op::load && graph[term].source == Node::input;
-      }))
-    return graph.stencil(Stencil::smooth, value, sigmas);
-
-  const Term zero = graph.constant(0);
-  const Value both =
-      graph.stencil(Stencil::smooth,
-                    generate(2 * value.size(),
-                             [&](auto i) {
-                               const Term isFinite = isZero(value[i / 2] * zero);
-                               return i % 2 == 0 ? apply(Op::where, isFinite, value[i / 2], zero)
-                                                 : isZero(isFinite);
-                             }),
-                    sigmas);
-  return generate(value.size(), [&](auto c) {
-    return apply(Op::where, both[2 * c + 1], graph.constant(NAN), both[2 * c]);
-  });
+  return graph.stencil(Stencil::smooth, value,
+                       {settings.sigma[0], settings.sigma[1], settings.sigma[2]});
 }
 
 Value shifted(const Arguments& arguments, const Program& program) {

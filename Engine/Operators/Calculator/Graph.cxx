@@ -20,7 +20,25 @@ Term Graph::add(Node node) {
   return {this, entry->second};
 }
 
+Term Graph::unlessNan(Term tested, Term result, Term otherwise) {
+  return applyAsIeee(Op::where, {applyAsIeee(Op::equal, {tested, tested}), result, otherwise});
+}
+
+Term Graph::withUnknownAs(Term term, double value) {
+  return (*this)[term].mayBeUnknown && !std::isnan(value) ? unlessNan(term, term, constant(value))
+                                                          : term;
+}
+
 Term Graph::apply(Op op, const Terms& operands) {
+  const bool compares = op == Op::less || op == Op::lessEqual || op == Op::equal;
+  Term result = applyAsIeee(op, operands);
+  for (int i = 0; i < (compares ? 2 : op == Op::where ? 1 : 0); ++i)
+    if ((*this)[operands[i]].mayBeUnknown)
+      result = unlessNan(operands[i], result, operands[i]);
+  return result;
+}
+
+Term Graph::applyAsIeee(Op op, const Terms& operands) {
   Node node{op};
   double values[3] = {};
   bool isConstant = true;
@@ -28,6 +46,7 @@ Term Graph::apply(Op op, const Terms& operands) {
     const Node& operand = (*this)[operands[i]];
     node.operands[i] = operands[i].number;
     node.depth = std::max(node.depth, operand.depth);
+    node.mayBeUnknown = node.mayBeUnknown || operand.mayBeUnknown;
     values[i] = operand.constant;
     isConstant = isConstant && operand.op == Op::constant;
   }
@@ -86,15 +105,18 @@ Terms Graph::gradient(const Terms& operands, bool mixes) {
                                            Node::input,
                                            3 * (*this)[term].component + d,
                                            {},
-                                           1})
+                                           1,
+                                           true})
                                     : *next++);
   return all;
 }
 
 Terms Graph::stencil(Stencil::Kind kind, const Terms& operands, std::array<double, 3> sigma) {
   Stencil wanted{kind, {}, sigma, 0};
+  bool mayBeUnknown = kind == Stencil::gradient || kind == Stencil::laplacian;
   for (const Term term : operands) {
     wanted.operands.push_back(term.number);
+    mayBeUnknown = mayBeUnknown || (*this)[term].mayBeUnknown;
     wanted.depth = std::max(wanted.depth, (*this)[term].depth + 1);
   }
   const auto source = static_cast<int>(std::find_if(stencils.begin(), stencils.end(),
@@ -112,7 +134,7 @@ Terms Graph::stencil(Stencil::Kind kind, const Terms& operands, std::array<doubl
 
   Terms results;
   for (int c = 0; c < static_cast<int>(operands.size()) * (kind == Stencil::gradient ? 3 : 1); ++c)
-    results.push_back(add({Op::load, {-1, -1, -1}, 0, source, c, {}, wanted.depth}));
+    results.push_back(add({Op::load, {-1, -1, -1}, 0, source, c, {}, wanted.depth, mayBeUnknown}));
   return results;
 }
 

@@ -24,10 +24,11 @@ struct Node {
   Op op;
   std::array<int, 3> operands{-1, -1, -1};
   double constant = 0;
-  int source = input; ///< The stencil whose field is loaded.
-  int component = 0;  ///< Of that field. A slope has 3c + d, and a position its axis.
-  Index3 shift{};     ///< Along the grid's axes.
-  int depth = 0;      ///< Of the stencils within it.
+  int source = input;        ///< The stencil whose field is loaded.
+  int component = 0;         ///< Of that field. A slope has 3c + d, and a position its axis.
+  Index3 shift{};            ///< Along the grid's axes.
+  int depth = 0;             ///< Of the stencils within it.
+  bool mayBeUnknown = false; ///< Whether a derivative is within it, which may be NaN.
 };
 
 /// Work that reads its neighbours' operands, which therefore have to be in a field.
@@ -54,7 +55,10 @@ public:
   Term constant(double value) { return add({Op::constant, {-1, -1, -1}, value}); }
   Term input(int component) { return add({Op::load, {-1, -1, -1}, 0, Node::input, component}); }
   Term position(int axis) { return add({Op::position, {-1, -1, -1}, 0, Node::input, axis}); }
+  /// A comparison of an unknown derivative is unknown too, and so is a choice by one.
   Term apply(Op op, const Terms& operands);
+  /// If the term may be unknown, `value` stands in for its NaN.
+  Term withUnknownAs(Term term, double value);
   Term shifted(Term term, Index3 by);
 
   /// Three terms for each. Unless a metric `mixes` them, each operand is differentiated alone.
@@ -65,6 +69,8 @@ public:
 
 private:
   Term add(Node node);
+  Term applyAsIeee(Op op, const Terms& operands);
+  Term unlessNan(Term tested, Term result, Term otherwise);
 
   std::map<std::tuple<Op, std::array<int, 3>, std::uint64_t, int, int, Index3>, int> numbers_;
   std::size_t slopes_;

@@ -40,6 +40,17 @@ public:
       turnToWorld(out[c]);
   }
 
+  /// Sets the first derivatives along the world's axes to NaN where they have no window.
+  void markUnknown(Planes& planes) const {
+    for (int row = 0; row < size && !block_.valid().isFull(block_.star.centre); row += width) {
+      const ThinRow thin = validity().thinOfRow(*block_.lattice, row, 1);
+      for (std::uint32_t bits = thin.any(); bits != 0; bits &= bits - 1)
+        for (int d = 0, x = lowestBit(bits); d < 3; ++d)
+          if ((thin.unknownAxes(*block_.lattice, x) >> d & 1) != 0)
+            planes[d][row + x] = NAN;
+    }
+  }
+
 private:
   /// Calls `visit(axis)` with a constant for each axis along which a block has neighbours.
   template <class F>
@@ -52,9 +63,7 @@ private:
 
   template <int Axis>
   void findEdges() {
-    const auto full = [&](int block) {
-      return block != noBlock && isFull(block_.valid().of(block), Shape::maskWords);
-    };
+    const auto full = [&](int block) { return block != noBlock && block_.valid().isFull(block); };
     if (full(block_.star.centre) && full(block_.star.lower[Axis]) && full(block_.star.upper[Axis]))
       return;
     const Extent3 all = Shape::extentOf(block_.args.topology.keys[block_.star.centre]);

@@ -5,14 +5,8 @@
 #include "Platform/Vectorised.h"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 namespace eddyline::host {
-
-inline bool isFull(const std::uint32_t* words, int count) {
-  return std::accumulate(words, words + count, ~0U, std::bit_and<>{}) == ~0U;
-}
 
 /// Copies a plane to one component of a block, with the fill value for invalid samples. The plane
 /// may already be in that place.
@@ -24,7 +18,7 @@ void writePlane(const StageArgs& args, const FieldRef& out, int block, int compo
     if (static_cast<const void*>(plane) != values)
       std::copy_n(values, Shape::size, plane);
     const std::uint32_t* const words = MaskView<Shape>{args.valid}.of(block);
-    if (isFull(words, Shape::maskWords))
+    if (MaskView<Shape>{args.valid}.isFull(block))
       return;
     for (int word = 0; word < Shape::maskWords; ++word)
       for (std::uint32_t invalid = ~words[word]; invalid != 0; invalid &= invalid - 1)

@@ -152,10 +152,8 @@ void gradientOfBlock(const BlockDerivatives<Shape, Real>& block,
       differentiator.differentiate(Values<int, 1>{{c}}, 2, &second);
     if (frames != nullptr) {
       frames->toWorld(first, c);
-      for (int s = 0; s < Shape::size && laplacian; ++s) {
-        const Real sum = first[c % 3][s] + (c % 3 > 0 ? second[0][s] : 0);
-        second[0][s] = c % 3 == 2 ? orFill(sum, args.fill) : sum;
-      }
+      for (int s = 0; s < Shape::size && laplacian; ++s)
+        second[0][s] = first[c % 3][s] + (c % 3 > 0 ? second[0][s] : 0);
     } else if (hasMetric) {
       applyMetric(block, differentiator, c, first, laplacian ? &second : nullptr);
     } else if (laplacian) {
@@ -235,8 +233,9 @@ void gradientOnHost(const DerivativeStencil& stencil, const StageArgs& args, int
   withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Planes = decltype(real)[3][decltype(shape)::size];
     const BlockDerivatives<decltype(shape), decltype(real)> derivatives(args, stencil, block);
-    Differentiator(derivatives)
-        .differentiate(Values<int, 1>{{component}}, 1, static_cast<Planes*>(planes));
+    const Differentiator differentiator(derivatives);
+    differentiator.differentiate(Values<int, 1>{{component}}, 1, static_cast<Planes*>(planes));
+    differentiator.markUnknown(*static_cast<Planes*>(planes));
   });
 }
 

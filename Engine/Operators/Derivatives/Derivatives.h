@@ -45,8 +45,7 @@ struct DerivativeStencil {
   Index3 world; ///< If so, the world's axis for each of the grid's.
   /// Whether it is one lattice, uniform or not, whose axes lie along x, y and z in that order.
   bool upright, stretched;
-  bool countsDegenerate; ///< Of a program's stages, one does.
-  bool ownOnly;          ///< Whether its outputs matter only among the lattice's `samples`.
+  bool ownOnly; ///< Whether its outputs matter only among the lattice's `samples`.
   PlainGrid<float> plainInFloat;
   PlainGrid<double> plainInDouble;
 
@@ -73,7 +72,8 @@ void sweep(const HostContext& context, const GradientStencil& stencil, const Sta
 void sweep(const HostContext& context, const VortexStencil& stencil, const StageArgs& args);
 void sweep(const DeviceContext& context, const GradientStencil& stencil, const StageArgs& args);
 void sweep(const DeviceContext& context, const VortexStencil& stencil, const StageArgs& args);
-/// Writes three planes: the gradient of one component in one block of a flat, Cartesian grid.
+/// Writes three planes: the gradient of one component in one block of a flat, Cartesian grid. It
+/// is NaN along the axes on which a sample has no valid neighbour.
 void gradientOnHost(const DerivativeStencil& stencil, const StageArgs& args, int block,
                     int component, void* planes);
 
@@ -87,6 +87,23 @@ EDDYLINE_HD Value addNeighbours(const Value& sum, const Value& centre, const Val
                                 const Weight& weightAbove) {
   return multiplyAdd(weightAbove, above - centre, multiplyAdd(weightBelow, below - centre, sum));
 }
+
+/// The valid samples of one row that have too few valid ones in line for a derivative.
+struct ThinRow {
+  std::uint32_t along[3]; ///< A bit for each sample, for each of the grid's axes.
+
+  EDDYLINE_HD std::uint32_t any() const { return along[0] | along[1] | along[2]; }
+
+  /// A bit for each of the world's axes along which the derivative of sample `x` is unknown.
+  EDDYLINE_HD int unknownAxes(const MappedLattice& lattice, int x) const {
+    int unknown = 0;
+    EDDYLINE_UNROLL
+    for (int i = 0; i < 9; ++i)
+      if ((along[i % 3] >> x & 1) != 0 && lattice.inDouble.toWorld[i / 3][i % 3] != 0)
+        unknown |= 1 << i / 3;
+    return unknown;
+  }
+};
 
 /// Which samples in and beside a block are valid.
 template <class Shape>
@@ -114,6 +131,26 @@ struct StarValidity {
         interior &= row(axis, -distance) & row(axis, distance);
     }
     return own & ~interior;
+  }
+
+  /// For the row that starts at `offset`. An axis along which the whole lattice is too thin for
+  /// that `degree` is flat, and nothing changes along it.
+  EDDYLINE_HD ThinRow thinOfRow(const MappedLattice& lattice, int offset, int degree) const {
+    constexpr int width = Shape::edge(0);
+    const auto row = [&](int axis, int steps) -> std::uint64_t {
+      return mask.bits(star.step(offset, axis, steps), width);
+    };
+    const std::uint64_t line = row(0, -width) | row(0, 0) << width | row(0, width) << 2 * width;
+    const auto along = [&](int axis) {
+      const auto away = [&](int steps) {
+        return axis == 0 ? line >> (width + steps) : row(axis, steps);
+      };
+      const std::uint64_t below = away(-1), above = away(1);
+      const std::uint64_t enough =
+          degree == 1 ? below | above : (below & (above | away(-2))) | (above & away(2));
+      return static_cast<std::uint32_t>(lattice.size[axis] > degree ? row(0, 0) & ~enough : 0);
+    };
+    return {{along(0), along(1), activeAxes<Shape> == 3 ? along(2) : 0}};
   }
 
   /// The consecutive valid samples on each side of one, up to `reach`.

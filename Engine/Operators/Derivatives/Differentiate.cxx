@@ -2,6 +2,7 @@
 
 #include "Operators/Derivatives/Gamma.h"
 #include "Operators/Derivatives/Quantities.h"
+#include "Operators/Derivatives/Velocity.h"
 #include "Operators/Derivatives/Weights.h"
 #include "Operators/Sums/Largest.h"
 
@@ -16,6 +17,29 @@ std::vector<std::string> namesOfGradient(int components) {
     names.push_back(
         text('d', components <= 3 ? text("uvw"[i / 3]) : text('u', i / 3), "/d", "xyz"[i % 3]));
   return names;
+}
+
+/// Where the chain rule or the metric mixes the axes, each component needs all of them.
+bool keepsAxesApart(const Program& program) {
+  const CoordinateSystem& system = program.domain.coordinates();
+  return !program.grid.curved && (system.isCartesian() || system.isSphere());
+}
+
+ThinStencil needsOfGradients(const Program& program, bool withLaplacian) {
+  ThinStencil thin{{}, withLaplacian ? 2 : 1};
+  thin.needs[GradientStencil::laplacian] = ThinStencil::allOfSecond;
+  if (keepsAxesApart(program))
+    thin.needs[GradientStencil::gradient] = ThinStencil::asGradient;
+  return thin;
+}
+
+ThinStencil needsOfQuantities(const Program& program) {
+  ThinStencil thin;
+  if (keepsAxesApart(program)) {
+    thin.needs[Quantities::numberOf<quantity::Gradient>()] = ThinStencil::asGradient;
+    thin.needs[Quantities::numberOf<quantity::Vorticity>()] = ThinStencil::asCurl;
+  }
+  return thin;
 }
 
 } // namespace
@@ -61,6 +85,11 @@ void Differentiate::addQuantity(const std::string& quantity, const std::string& 
                      number % Quantities::count, name});
 }
 
+void Differentiate::addGammaMagnitude(const std::string& quantity, const std::string& name) {
+  addQuantity(quantity, name);
+  wishes_.back().output += GammaStencil::magnitude1;
+}
+
 bool Differentiate::wantsOmega() const {
   return std::any_of(wishes_.begin(), wishes_.end(), [](const Wish& wish) {
     return wish.kind == Wish::ofVelocity && wish.output == Quantities::numberOf<quantity::Omega>();
@@ -84,18 +113,16 @@ void Differentiate::survey(Run& run) {
   Differentiate ofQ;
   ofQ.rule = rule;
   ofQ.addQuantity(quantity::QCriterion::name, "");
-  Programs programs = run.write([&](Program& program) {
-    Program later = program;
-    write(later, false);
-    ofQ.write(program, false);
-    // The run's halos are fetched now, also those of a surface.
-    program.consumer.moreHalo = later.reach() + program.grid.toGrid(Index3::filled(2));
-  });
+  Programs programs =
+      run.write([&](Program& program) { ofQ.writeForConsumer(program, addVelocity(program)); });
+  constexpr int q = Quantities::numberOf<quantity::QCriterion>();
   double largest = 0;
-  run.compute(programs, 0.3, [&](const PassFields& pass, int) {
+  run.compute(programs, 0.3, [&](const PassFields& pass, int grid) {
     std::visit(
         [&](auto* context) {
-          largest = larger(largest, largestOf(*context, pass, pass.fields.back()));
+          largest =
+              larger(largest, largestOf(*context, pass,
+                                        pass.fields[programs.all[grid].stages.back().outputs[q]]));
         },
         pass.context);
   });
@@ -119,7 +146,7 @@ FieldSpec Differentiate::fieldFor(const Wish& wish, const Domain::Input& input) 
            "VelocityZ.");
   };
   if (wish.kind == Wish::ofWindow)
-    checkVector(text("Gamma", wish.output + 1));
+    checkVector(text("Gamma", wish.output % 2 + 1));
   Quantities::forEach([&](auto quantity, int number) {
     using Result = QuantityResult<decltype(quantity), float>;
     if (wish.kind != Wish::ofVelocity || number != wish.output)
@@ -136,8 +163,12 @@ FieldSpec Differentiate::fieldFor(const Wish& wish, const Domain::Input& input) 
   return field;
 }
 
-void Differentiate::write(Program& program, bool asResults) const {
-  addStages(program, 0, program.domain.inputs()[0], asResults);
+void Differentiate::write(Program& program) const {
+  addStages(program, addVelocity(program), program.domain.inputs()[0], true);
+}
+
+int Differentiate::writeForConsumer(Program& program, Operand operand) const {
+  return addStages(program, operand, program.domain.inputs()[0], false);
 }
 
 void Differentiate::apply(Run& run) const {
@@ -149,19 +180,18 @@ void Differentiate::apply(Run& run) const {
   });
 }
 
-int Differentiate::writeOf(Program& program, int source) const {
-  const auto first = static_cast<int>(program.fields.size());
-  const FieldSpec& field = program.fields[source];
-  addStages(program, source, {field.components, field.type, field.type}, false);
-  return first;
+int Differentiate::writeOf(Program& program, Operand operand) const {
+  const FieldSpec& field = program.fields[operand.field];
+  return addStages(program, operand, {field.components, field.type, field.type}, false);
 }
 
-void Differentiate::addStages(Program& program, int source, const Domain::Input& input,
-                              bool asResults) const {
+int Differentiate::addStages(Program& program, Operand operand, const Domain::Input& input,
+                             bool asResults) const {
   static_assert(Quantities::count <= StageArgs::maxOutputs);
   checkRule(rule);
   const std::vector<int> none(StageArgs::maxOutputs, -1);
   std::array byKind{none, none, none};
+  const auto firstField = static_cast<int>(program.fields.size());
   for (const Wish& wish : wishes_) {
     const FieldSpec field = fieldFor(wish, input);
     byKind[wish.kind][wish.output] = asResults ? program.addResult(field) : program.addField(field);
@@ -175,16 +205,17 @@ void Differentiate::addStages(Program& program, int source, const Domain::Input&
          "Turn ComputeLaplacian off, or make it curvilinear with Image Data To Point Set.");
   if (ofVelocity != none && input.components == 2)
     checkTwoComponents(program.domain);
+  operand = withoutPoles(program, operand);
   if (byKind[Wish::ofWindow] != none)
-    addGammas(program, gammaRadius, byKind[Wish::ofWindow]);
+    addGammas(program, operand, gammaRadius, byKind[Wish::ofWindow]);
 
   const DerivativeStencil common = addWeights(rule, program);
-  const auto addSweep = [&](auto stencil, int degree, int field, const std::vector<int>& outputs) {
-    stencil.countsDegenerate = !std::exchange(program.countsDegenerate, true);
+  const auto addSweep = [&](auto stencil, const ThinStencil& thin, Operand input,
+                            const std::vector<int>& outputs) {
     stencil.ownOnly = program.grid.curved &&
                       program.fields[*std::max_element(outputs.begin(), outputs.end())].result >= 0;
-    program.addSweep(stencil, program.grid.toGrid(Index3::filled(rule.reach(degree))), field,
-                     outputs);
+    const Index3 reach = program.grid.toGrid(Index3::filled(rule.reach(thin.degree)));
+    markThinSamples(program.addSweep(stencil, reach, input, outputs), thin);
   };
   // Halos are planned for a program without a grid, so that has to be the one that reaches
   // furthest.
@@ -194,21 +225,24 @@ void Differentiate::addStages(Program& program, int source, const Domain::Input&
     first[GradientStencil::gradient] =
         program.addField({{3 * input.components, program.fields[0].type}});
     std::swap(second[GradientStencil::laplacian], ofComponents[GradientStencil::laplacian]);
-    addSweep(GradientStencil{common}, 1, source, first);
-    addSweep(GradientStencil{common}, 1, first[GradientStencil::gradient], second);
+    addSweep(GradientStencil{common}, needsOfGradients(program, false), operand, first);
+    addSweep(GradientStencil{common}, needsOfGradients(program, true),
+             whereFinite(program, first[GradientStencil::gradient]), second);
   }
   if (ofComponents != none)
-    addSweep(GradientStencil{common}, ofComponents[GradientStencil::laplacian] >= 0 ? 2 : 1, source,
+    addSweep(GradientStencil{common},
+             needsOfGradients(program, ofComponents[GradientStencil::laplacian] >= 0), operand,
              ofComponents);
   if (ofVelocity == none)
-    return;
-  addSweep(VortexStencil{common, omegaFloor_}, 1, source, ofVelocity);
+    return firstField;
+  addSweep(VortexStencil{common, omegaFloor_}, needsOfQuantities(program), operand, ofVelocity);
 #ifdef EDDYLINE_HAS_CUDA
   if (program.domain.coordinates().isCartesian() && !program.grid.curved && !wantsOmega())
     program.stages.back().inPlace = [common](const InPlaceArgs& args) {
       return sweepInPlace({common}, args);
     };
 #endif
+  return firstField;
 }
 
 } // namespace eddyline

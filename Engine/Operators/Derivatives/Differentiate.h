@@ -18,6 +18,8 @@ public:
   void addLaplacian(const std::string& name);
   /// `quantity` is the name of one of Quantities, "Gamma1" or "Gamma2".
   void addQuantity(const std::string& quantity, const std::string& name);
+  /// The magnitude of "Gamma1" or "Gamma2", whose sign is only the sense of a vortex.
+  void addGammaMagnitude(const std::string& quantity, const std::string& name);
 
   /// How many samples away the input matters, also for settings that write() refuses; or -1 if all
   /// of it does.
@@ -27,14 +29,17 @@ public:
   /// input.
   void survey(Run& run);
 
-  /// Adds the fields in that order. Unless they are results, they stay for a consumer.
-  void write(Program& program, bool asResults = true) const;
+  /// Adds the wanted fields of input 0 as results, in the order in which they were asked for.
+  void write(Program& program) const;
+  /// Adds the same fields of the operand, which has the type of input 0, for a consumer to read.
+  /// Returns the first.
+  int writeForConsumer(Program& program, Operand operand) const;
 
-  /// Collective. Both of those, for results.
+  /// Collective. Surveys the input, and computes the results.
   void apply(Run& run) const;
 
-  /// Adds them for any field, for later stages to read. Returns the first.
-  int writeOf(Program& program, int source) const;
+  /// Adds the same fields of any operand, for later stages to read. Returns the first.
+  int writeOf(Program& program, Operand operand) const;
 
 private:
   struct Wish {
@@ -45,7 +50,8 @@ private:
 
   bool wantsOmega() const;
   static FieldSpec fieldFor(const Wish& wish, const Domain::Input& input);
-  void addStages(Program& program, int source, const Domain::Input& input, bool asResults) const;
+  int addStages(Program& program, Operand operand, const Domain::Input& input,
+                bool asResults) const;
 
   std::vector<Wish> wishes_;
   double omegaFloor_ = 0;

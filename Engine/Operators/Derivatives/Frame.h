@@ -2,7 +2,6 @@
 // the same windows as those of the field, so a linear field is exact.
 #pragma once
 
-#include "Grid/Atomic.h"
 #include "Operators/Derivatives/Derivatives.h"
 #include "Platform/Span.h"
 
@@ -55,7 +54,8 @@ EDDYLINE_HD Frame<Real> frameOf(const Tensor<Real>& slopes, const Vector<Real>& 
 }
 
 /// For a sample whose own tangents may not span the grid. An axis without a valid neighbour is left
-/// out. Along one that has collapsed, field and positions are differentiated at a neighbour.
+/// out, which is right if the grid is flat there. Along one that has collapsed, field and positions
+/// are differentiated at a neighbour.
 template <class Shape, class Real>
 class MendedFrame {
 public:
@@ -107,8 +107,8 @@ public:
       for (int c = 0; c < out.components && out.data != nullptr; ++c)
         out.write<Shape, double>(slot_.block, c,
                                  [&](auto* plane) { plane[slot_.offset] = args_->fill; });
-    if (stencil_->countsDegenerate && MaskView<Shape>{args_->owned}[slot_])
-      atomic::add(args_->degenerate, 1ULL);
+    if (args_->markDegenerate<Shape>(slot_, bitOf(slot_)) > 0)
+      atomic::add(&args_->degenerate->folded, 1ULL);
   }
 
 private:
@@ -164,11 +164,5 @@ private:
   Tensor<double> dual_;
   bool isDefined_;
 };
-
-/// A Laplacian that has read the gradient of a degenerate sample is invalid too.
-template <class Real>
-EDDYLINE_HD Real orFill(Real laplacian, double fill) {
-  return std::isnan(laplacian) ? static_cast<Real>(fill) : laplacian;
-}
 
 } // namespace eddyline

@@ -24,7 +24,7 @@ GammaStencil::Plane planeOf(const MappedLattice& lattice, bool curved, int compo
 
 } // namespace
 
-void addGammas(Program& program, int radius, const std::vector<int>& outputs) {
+void addGammas(Program& program, Operand velocity, int radius, const std::vector<int>& outputs) {
   if (radius < 1 || radius > GammaStencil::maxRadius)
     fail("GammaRadius is ", radius, ". Give 1 to ", GammaStencil::maxRadius, " samples.");
   for (const Lattice& lattice : program.domain.lattices())
@@ -39,7 +39,7 @@ void addGammas(Program& program, int radius, const std::vector<int>& outputs) {
   for (const MappedLattice& lattice : program.grid.mapping.lattices)
     planes.push_back(planeOf(lattice, program.grid.curved, program.fields[0].components));
   program.addSweep(GammaStencil{radius, program.addTable(planes.data(), planes.size())},
-                   program.grid.toGrid(Index3::filled(radius)), 0, outputs);
+                   program.grid.toGrid(Index3::filled(radius)), velocity, outputs);
 }
 
 } // namespace eddyline

@@ -8,7 +8,7 @@ namespace eddyline {
 
 struct GammaStencil {
   static constexpr int maxRadius = 32;
-  enum Output { gamma1, gamma2 };
+  enum Output { gamma1, gamma2, magnitude1, magnitude2 };
 
   /// Two directions in a lattice's plane. The second is a quarter turn anticlockwise from the
   /// first, seen from the side to which the normal's largest component is positive.
@@ -22,7 +22,7 @@ struct GammaStencil {
 };
 
 /// `outputs` are as a Stage's.
-void addGammas(Program& program, int radius, const std::vector<int>& outputs);
+void addGammas(Program& program, Operand velocity, int radius, const std::vector<int>& outputs);
 
 template <class Context>
 void sweep(const Context& context, const GammaStencil& stencil, const StageArgs& args);

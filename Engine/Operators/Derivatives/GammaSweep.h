@@ -48,17 +48,39 @@ struct GammaSweep {
       const int x = i % Shape::edge(0), y = i / Shape::edge(0);
       const auto inTile = [&](int a, int b) { return tile.at[y + b + radius][x + a + radius]; };
       const auto inBlocks = [&](int a, int b) { return velocityAt(x + a, y + b); };
-      for (int output = 0; output < 2; ++output)
-        if (args.outputs[output].data != nullptr) {
-          const bool aboutMean = output == GammaStencil::gamma2;
-          const double gamma = !MaskView<Shape>{args.valid}[centre] ? args.fill
-                               : radius == 3 && isEven(lattice)
-                                   ? gammaAt<3>(centre, lattice, plane, aboutMean, inTile)
-                               : isTiled ? gammaAt<0>(centre, lattice, plane, aboutMean, inTile)
-                                         : gammaAt<0>(centre, lattice, plane, aboutMean, inBlocks);
-          args.outputs[output].write<Shape, double>(
-              centre.block, 0, [&](auto* values) { values[centre.offset] = gamma; });
+      const bool isValid = MaskView<Shape>{args.valid}[centre];
+      for (int output = 0; output < 2; ++output) {
+        const FieldRef &signedOut = args.outputs[output],
+                       &magnitudeOut = args.outputs[GammaStencil::magnitude1 + output];
+        if (signedOut.data == nullptr && magnitudeOut.data == nullptr)
+          continue;
+        const bool aboutMean = output == GammaStencil::gamma2;
+        const Real gamma = !isValid ? static_cast<Real>(NAN)
+                           : radius == 3 && isEven(lattice)
+                               ? gammaAt<3>(centre, lattice, plane, aboutMean, inTile)
+                           : isTiled ? gammaAt<0>(centre, lattice, plane, aboutMean, inTile)
+                                     : gammaAt<0>(centre, lattice, plane, aboutMean, inBlocks);
+        const auto write = [&](const FieldRef& out, Real value) {
+          if (out.data != nullptr)
+            out.write<Shape, double>(centre.block, 0, [&](auto* values) {
+              values[centre.offset] = std::isnan(value) ? args.fill : value;
+            });
+        };
+        write(signedOut, gamma);
+        // A uniform flow has a Gamma1 of up to 0.9 in a window that lies to one side.
+        const auto inPairs = [&](int a, int b) {
+          const Pair opposite = isTiled ? inTile(-a, -b) : inBlocks(-a, -b);
+          return std::isnan(opposite[0]) ? opposite : isTiled ? inTile(a, b) : inBlocks(a, b);
+        };
+        Real magnitude = std::abs(gamma);
+        if (!aboutMean && magnitudeOut.data != nullptr && magnitude > 0) {
+          const Real paired = std::abs(gammaAt<0>(centre, lattice, plane, false, inPairs));
+          magnitude = paired >= 0 ? smaller(magnitude, paired) : 0;
         }
+        write(magnitudeOut, magnitude);
+        if (isValid && std::isnan(gamma))
+          args.markDegenerate<Shape>(centre, bitOf(centre));
+      }
     });
   }
 
@@ -72,7 +94,7 @@ struct GammaSweep {
   }
 
   /// `near(x, y)` is the velocity so far from the centre. A `Radius` above 0 is the stencil's, on
-  /// an even grid.
+  /// an even grid. The result is NaN if the window has no other valid sample.
   template <int Radius, class F>
   EDDYLINE_HD Real gammaAt(Slot centre, const MappedLattice& lattice,
                            const GammaStencil::Plane& plane, bool aboutMean, F near) const {
@@ -109,7 +131,7 @@ struct GammaSweep {
         sum += squares > 0 ? sine : 0;
         others += 1;
       });
-      return others > 0 ? smaller(larger(sum / others, Real{-1}), Real{1}) : 0;
+      return others > 0 ? smaller(larger(sum / others, Real{-1}), Real{1}) : static_cast<Real>(NAN);
     };
 
     Vector<double> steps[2] = {lattice.steps[0], lattice.steps[1]};

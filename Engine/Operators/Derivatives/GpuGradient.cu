@@ -45,8 +45,7 @@ __device__ __forceinline__ void writeGradients(const BlockDerivatives<Shape, Rea
                                ? first[lane][0]
                                : (c % 3 == 1 ? first[lane][1] : first[lane][2]) + divergence[lane];
       if (wanted(GradientStencil::laplacian) && c % 3 == 2)
-        write(GradientStencil::laplacian, c / 3,
-              [&](int lane) { return orFill(divergence[lane], args.fill); });
+        write(GradientStencil::laplacian, c / 3, [&](int lane) { return divergence[lane]; });
     } else if (wanted(GradientStencil::laplacian)) {
       const Values<Vector<Real>, N> second = derivatives(c, 2);
       write(GradientStencil::laplacian, c, [&](int lane) {

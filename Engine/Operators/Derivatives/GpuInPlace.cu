@@ -6,7 +6,6 @@
 #include "Grid/DeviceContext.cuh"
 #include "Operators/Derivatives/Derivatives.h"
 #include "Operators/Derivatives/GpuQuantities.cuh"
-#include "Plan/Job.h"
 
 namespace eddyline {
 namespace {
@@ -35,7 +34,7 @@ struct Sweep {
   Taps<Real> taps[3][3]; ///< For each axis: of its first sample, an inner one, and its last.
   PlainGrid<Real> plain;
   double fill;
-  LoadCounts* counts;
+  InPlaceCounts* counts;
   FieldRef outputs[Quantities::count];
 
   __device__ Vector<Real> tuple(std::int64_t offset) const {
@@ -81,6 +80,8 @@ __device__ __noinline__ Tensor<Real> differentiateWithCare(const Sweep<Real>& sw
                                                            : 2;
     };
     const Window window = sweep.rule.window({run(-1), run(1)}, 1);
+    if (window.below + window.above == 0)
+      sweep.counts->gaveUp = 1;
     interior = interior && window.below == 1 && window.above == 1;
     for (int step = -window.below; step <= window.above; ++step) {
       const Vector<Real> other = sweep.beside(at, axis, step);
@@ -152,7 +153,6 @@ __global__ void __launch_bounds__(warp* rowsTogether,
   Vector<Real> centre = near(0);
   Vector<Real> behind = firstZ > 0 ? near(-sweep.stride[2]) : centre;
   int invalid = 0;
-  Real magnitude = 0;
   for (int z = firstZ; z < smaller(firstZ + planesInTurn, sweep.size[2]); ++z) {
     if (z + lead <= smaller(firstZ + planesInTurn, sweep.size[2] - 1))
 #pragma unroll
@@ -189,9 +189,10 @@ __global__ void __launch_bounds__(warp* rowsTogether,
     if (valid && !isFinite(sums[0] + sums[1] + sums[2]))
       rows = differentiateWithCare(sweep, {{x, y, z}});
     invalid += valid ? 0 : 1;
-#pragma unroll
-    for (int c = 0; c < 3; ++c)
-      magnitude = valid ? largerMagnitude(magnitude, centre[c]) : magnitude;
+    if (valid && largestMagnitude(centre) >= missing::smallestMark &&
+        !(missing::isOrdinary(centre[0]) && missing::isOrdinary(centre[1]) &&
+          missing::isOrdinary(centre[2])))
+      sweep.counts->gaveUp = 1;
 
     Flow<Real> flow{centre, {}, 2};
 #pragma unroll
@@ -224,10 +225,7 @@ __global__ void __launch_bounds__(warp* rowsTogether,
   }
 
   if (invalid > 0 && threadIdx.x < count)
-    atomicAdd(&sweep.counts->validSamples, 0ULL - invalid);
-  if (const auto bits = bitCast<unsigned long long>(double{magnitude});
-      magnitude >= static_cast<Real>(LoadCounts::hugeValue) && bits > sweep.counts->hugest)
-    atomicMax(&sweep.counts->hugest, bits);
+    atomicAdd(&sweep.counts->invalid, static_cast<unsigned long long>(invalid));
 }
 
 /// A window with one other sample reads the sample's own as its second, which adds nothing.

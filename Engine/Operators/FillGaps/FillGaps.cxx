@@ -150,7 +150,7 @@ void fill(const FillGaps& settings, Run& run) {
       return -1;
     const int field = program.addField({{1, ScalarType::uint8}});
     program.addSweep(OutlierStencil{settings.outlierThreshold, settings.outlierNoise},
-                     program.grid.toGrid(Index3::filled(1)), 0, {field});
+                     program.grid.toGrid(Index3::filled(OutlierStencil::reach)), 0, {field});
     return field;
   };
   const Index3 distance = limitedDistance(run.domain(), settings.maximumDistance);
@@ -228,9 +228,10 @@ void FillGaps::apply(Run& run) const {
     fail("Tolerance is ", tolerance, ". Give a share of the data's range above 0, such as 1e-5.");
   if (detectsOutliers && !(outlierThreshold > 0))
     fail("OutlierThreshold is ", outlierThreshold, ". Give a number above 0, such as 2.");
-  if (detectsOutliers && !(outlierNoise >= 0))
+  if (detectsOutliers && !(outlierNoise >= 0 || outlierNoise == -1))
     fail("OutlierNoise is ", outlierNoise,
-         ". Give the noise in the array's unit, such as 0.1 for pixels.");
+         ". Give the noise in the array's unit, such as 0.1 for pixels, or -1 to find it from the "
+         "data.");
   if (run.domain().isSheared())
     fail("Laplace's equation on an image needs axes at right angles, and its direction matrix is "
          "sheared. Make it curvilinear with Image Data To Point Set.");

@@ -10,7 +10,8 @@ struct FillGaps {
   int maximumDistance = 0; ///< In samples, as the largest offset along an axis; 0 for no limit.
   double tolerance = 1e-5; ///< The error allowed, over the range of a component's valid values.
   bool detectsOutliers = false;
-  double outlierThreshold = 2, outlierNoise = 0.1;
+  double outlierThreshold = 2;
+  double outlierNoise = -1; ///< That value has it found from the data.
   std::string name = "Filled";
 
   /// Collective. The results are the values, "Was Filled", and perhaps "Outlier".

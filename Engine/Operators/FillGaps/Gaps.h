@@ -60,7 +60,10 @@ struct Findings {
 
 /// The normalised median test of Westerweel and Scarano (2005). It writes a byte for each sample.
 struct OutlierStencil {
-  double threshold, noise;
+  static constexpr int reach = 2;
+
+  double threshold;
+  double noise; ///< If it is negative, it is found from the samples around each.
 };
 
 template <class Context>

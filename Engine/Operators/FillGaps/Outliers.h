@@ -10,6 +10,8 @@ namespace eddyline::gaps {
 template <class Shape, class Real>
 struct OutlierSweep {
   static constexpr int size = activeAxes<Shape> == 3 ? 26 : 8;
+  /// Of a sample's magnitude. Less than that may be what a file's few digits have left.
+  static constexpr double roundingShare = 1e-4;
 
   OutlierStencil stencil;
   StageArgs args;
@@ -26,26 +28,73 @@ struct OutlierSweep {
     return meanOf(low, high);
   }
 
-  EDDYLINE_HD bool isOutlier(Slot centre) const {
-    const FieldView<Shape, Real> field = args.input.as<Shape, Real>();
-    const Real* near[size];
-    int count = 0;
-    EDDYLINE_UNROLL
-    for (int i = 0; i < size; ++i) {
-      const int skipped = (activeAxes<Shape> == 3 ? 0 : 9) + (i >= size / 2 ? 1 : 0);
-      const Slot slot = moved<Shape>(args.topology, centre, fullNeighbourWay<3>(i + skipped));
-      near[i] = MaskView<Shape>{args.valid}[slot] ? &field(slot) : nullptr;
-      count += near[i] != nullptr ? 1 : 0;
-    }
+  EDDYLINE_HD static Index3 wayTo(int neighbour) {
+    return fullNeighbourWay<3>(neighbour + (activeAxes<Shape> == 3 ? 0 : 9) +
+                               (neighbour >= size / 2 ? 1 : 0));
+  }
 
-    double squares = 0;
-    for (int c = 0; c < args.input.components && count >= 3; ++c) {
+  /// The first component of the sample that far from `centre`; null if it is invalid.
+  EDDYLINE_HD const Real* validAt(Slot centre, Index3 way) const {
+    const Slot slot = moved<Shape>(args.topology, centre, way);
+    return MaskView<Shape>{args.valid}[slot] ? &args.input.as<Shape, Real>()(slot) : nullptr;
+  }
+
+  struct Neighbourhood {
+    Slot centre;
+    const Real* near[size];
+    int count;
+  };
+
+  /// How much a component changes from one sample to the next, told without the centre: the
+  /// neighbours' median along each axis, summed. It is infinite if they do not tell.
+  EDDYLINE_HD Real changeIn(const Neighbourhood& around, int c) const {
+    Real sum = 0;
+    for (int axis = 0; axis < activeAxes<Shape>; ++axis) {
+      Real changes[size];
+      int known = 0;
+      bool matters = false;
+      EDDYLINE_UNROLL
+      for (int i = 0; i < size; ++i) {
+        const Index3 way = wayTo(i);
+        const int outward = way[axis] < 0 ? -1 : 1;
+        Real total = 0, sides = 0;
+        for (int side = outward; around.near[i] != nullptr; side = -side) {
+          const Index3 to = way + Index3::along(axis, side);
+          if (const Real* const other = to == Index3{} ? nullptr : validAt(around.centre, to)) {
+            total += std::abs(other[c * Shape::size] - around.near[i][c * Shape::size]);
+            sides += 1;
+          }
+          // Looking outward alone keeps one bad neighbour out of the others' changes. Beside a
+          // wall, where profiles are steepest, that would be too low.
+          if (side != outward || (way[axis] != 0 && sides > 0 && around.count == size))
+            break;
+        }
+        changes[i] = sides > 0 ? total / sides : static_cast<Real>(INFINITY);
+        known += sides > 0 ? 1 : 0;
+        matters = matters || (around.near[i] != nullptr && way[axis] != 0);
+      }
+      sum += known > 0 ? medianOf(changes, known) : matters ? static_cast<Real>(INFINITY) : 0;
+    }
+    return sum;
+  }
+
+  /// The sum of the squared residuals. Without `changeIn()` it is quick, and no lower.
+  EDDYLINE_HD double residualOf(const Neighbourhood& around, bool withChange) const {
+    const Real* const own = &args.input.as<Shape, Real>()(around.centre);
+    const bool isAutomatic = stencil.noise < 0;
+    double length = 0, squares = 0;
+    for (int c = 0; c < args.input.components; ++c)
+      length += double{own[c * Shape::size]} * own[c * Shape::size];
+    const double noise = isAutomatic ? roundingShare * std::sqrt(length) : stencil.noise;
+
+    for (int c = 0; c < args.input.components; ++c) {
       Real values[size], median = 0, spread = 0;
       EDDYLINE_UNROLL
       for (int i = 0; i < size; ++i)
-        values[i] = near[i] != nullptr ? near[i][c * Shape::size] : static_cast<Real>(INFINITY);
+        values[i] = around.near[i] != nullptr ? around.near[i][c * Shape::size]
+                                              : static_cast<Real>(INFINITY);
       for (bool isFirst = true;; isFirst = false) { // One network serves both medians.
-        spread = medianOf(values, count);
+        spread = medianOf(values, around.count);
         if (!isFirst)
           break;
         median = spread;
@@ -53,11 +102,28 @@ struct OutlierSweep {
         for (int i = 0; i < size; ++i)
           values[i] = std::abs(values[i] - median);
       }
-      const double apart = double{field(centre, c)} - median;
-      const double residual = apart == 0 ? 0 : apart / (spread + stencil.noise);
+      // Neighbours that lie to one side are off by up to the change, in any linear field.
+      const double change = withChange ? changeIn(around, c) : 0;
+      const double apart =
+          std::abs(double{own[c * Shape::size]} - median) - (around.count < size ? change : 0);
+      const double residual = apart > 0 ? apart / (spread + noise + (isAutomatic ? change : 0)) : 0;
       squares += residual * residual;
     }
-    return squares > stencil.threshold * stencil.threshold;
+    return squares;
+  }
+
+  EDDYLINE_HD bool isOutlier(Slot centre) const {
+    Neighbourhood around{centre, {}, 0};
+    EDDYLINE_UNROLL
+    for (int i = 0; i < size; ++i) {
+      around.near[i] = validAt(centre, wayTo(i));
+      around.count += around.near[i] != nullptr ? 1 : 0;
+    }
+    const int rounds = stencil.noise < 0 || around.count < size ? 2 : 1;
+    bool isSuspect = around.count >= 3;
+    for (int round = 0; round < rounds && isSuspect; ++round)
+      isSuspect = residualOf(around, round > 0) > stencil.threshold * stencil.threshold;
+    return isSuspect;
   }
 
   EDDYLINE_HD void operator()(std::int64_t item) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Grid/Select.h"
+#include "Grid/Threads.h"
 #include "Operators/Ftle/Advection.h"
 #include "Operators/Sums/Largest.h"
 
@@ -87,9 +88,8 @@ struct DenseTracer : Tracer {
     context.synchronise();
   }
 
-  void addPass(const PassFields& pass) override {
-    pass.planar ? addBlocks<PlaneBlock>(pass, pass.fields[0])
-                : addBlocks<VolumeBlock>(pass, pass.fields[0]);
+  void addPass(const PassFields& pass, const FieldRef& velocity) override {
+    pass.planar ? addBlocks<PlaneBlock>(pass, velocity) : addBlocks<VolumeBlock>(pass, velocity);
   }
 
   void share(const Gather& gather) override {
@@ -97,19 +97,24 @@ struct DenseTracer : Tracer {
       std::int64_t number;
       Values<Real, 4> rates;
     };
-    std::vector<Sample> samples = context.download(later.data(), later.size());
-    ByteWriter mine;
-    for (std::int64_t i = 0; i < space.samples(); ++i)
-      if (!std::isnan(samples[i][0]))
-        mine(Entry{i, samples[i]});
-    const Bytes all = gather(mine.bytes);
-    for (ByteReader read(all); !read.done();) {
-      Entry entry{};
-      read(entry);
-      samples[entry.number] = {entry.rates};
+    constexpr std::int64_t atOnce = 1 << 20; // So the copies take little memory.
+    for (std::int64_t first = 0; first < space.samples(); first += atOnce) {
+      const std::int64_t count = std::min(atOnce, space.samples() - first);
+      std::vector<Sample> samples = context.download(later.data() + first, count);
+      ByteWriter mine;
+      for (std::int64_t i = 0; i < count; ++i)
+        if (!std::isnan(samples[i][0]))
+          mine(Entry{i, samples[i]});
+      const Bytes all = gather(mine.bytes);
+      for (ByteReader read(all); !read.done();) {
+        Entry entry{};
+        read(entry);
+        samples[entry.number] = {entry.rates};
+      }
+      context.copy(later.data() + first, samples.data(), count);
+      context.synchronise();
+      Heartbeat::beat();
     }
-    context.copy(later.data(), samples.data(), samples.size());
-    context.synchronise();
   }
 
   double highestSpeed() const override {

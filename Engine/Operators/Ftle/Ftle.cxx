@@ -2,6 +2,7 @@
 
 #include "Operators/Calculator/Calculator.h"
 #include "Operators/Derivatives/Differentiate.h"
+#include "Operators/Derivatives/Velocity.h"
 #include "Operators/Ftle/Seeds.h"
 
 #include <iomanip>
@@ -78,7 +79,9 @@ public:
     count_ = grid_.place.points.count() * (run_.rank() + 1) / run_.rankCount() - first_;
     heldBytes_ = stepsHeld * space_.samples() * Tracer::sampleBytes(isDouble) +
                  count_ * Tracer::particleBytes;
-    const AnyContext any = run_.reserve(heldBytes_, "Tracing these particles");
+    // The exponent, the displacement and the flag; and as much again to gather or differentiate.
+    const std::size_t resultBytes = 2 * tuplesHere() * (4 * bytesOf(resultType()) + 1);
+    const AnyContext any = run_.reserve(heldBytes_, "Tracing these particles", resultBytes);
     onHost_ = any.index() == 0;
     tracer_ =
         std::visit([&](auto* context) { return makeTracer(*context, space_, isDouble); }, any);
@@ -88,8 +91,14 @@ public:
   /// `step` is the run itself, or one over the same grid. The first one starts the particles.
   void load(Run& step) {
     tracer_->nextStep();
-    Programs programs = step.write([&](Program& program) { program.heldBytes = heldBytes_; });
-    step.compute(programs, 0.05, [&](const PassFields& pass, int) { tracer_->addPass(pass); });
+    int velocity = 0;
+    Programs programs = step.write([&](Program& program) {
+      program.heldBytes = heldBytes_;
+      velocity = withoutPoles(program, addVelocity(program)).field;
+    });
+    step.compute(programs, 0.05, [&](const PassFields& pass, int) {
+      tracer_->addPass(pass, pass.fields[velocity]);
+    });
     if (run_.rankCount() > 1)
       tracer_->share([&](const Bytes& mine) { return run_.concatenate(mine); });
     if (speeds_.empty())
@@ -125,19 +134,15 @@ public:
   }
 
   void collect() {
-    const ScalarType type = run_.domain().inputs()[0].resultType;
-    const std::int64_t tuples = run_.rank() == 0 ? grid_.place.points.count() : count_;
-    grid_.arrays = {{namedField("Displacement", 3, type), tuples},
-                    {{{1, ScalarType::uint8}, "Stopped"}, tuples}};
+    grid_.arrays = {{namedField("Displacement", 3, resultType()), tuplesHere()},
+                    {{{1, ScalarType::uint8}, "Stopped"}, tuplesHere()}};
     run_.allocate(grid_.arrays, !run_.isOnGpu());
-    tracer_->finish(type, grid_.arrays[0].data, grid_.arrays[1].data);
+    tracer_->finish(resultType(), grid_.arrays[0].data, grid_.arrays[1].data);
     for (const ResultArray& array : grid_.arrays) {
       const std::size_t bytes = count_ * array.spec.sampleBytes();
       run_.countTraffic(0, bytes);
-      if (run_.rankCount() == 1)
-        continue;
-      const Bytes all = run_.concatenate(Bytes(array.data, array.data + bytes));
-      std::copy_n(all.begin(), run_.rank() == 0 ? all.size() : 0, array.data);
+      if (run_.rankCount() > 1)
+        run_.appendOnFirst(array.data, bytes);
     }
     tracer_.reset();
   }
@@ -158,13 +163,21 @@ public:
   }
 
 private:
+  ScalarType resultType() const { return run_.domain().inputs()[0].resultType; }
+  /// The first rank gets the results of all.
+  std::int64_t tuplesHere() const { return run_.rank() == 0 ? grid_.place.points.count() : count_; }
+
+  /// A particle that stopped has gone for a shorter time than the others, so it does not count.
   std::vector<ResultArray> differentiate() {
-    const ResultArray& displacement = grid_.arrays[0];
+    const ResultArray &displacement = grid_.arrays[0], &stopped = grid_.arrays[1];
+    const Index3 size = grid_.place.points.size();
     std::vector leaves{grid_.place};
-    leaves[0].arrays.values = {
-        ArrayRef{displacement.data, displacement.spec.type, 3}.packed(grid_.place.points.size())};
+    leaves[0].arrays.values = {ArrayRef{displacement.data, displacement.spec.type, 3}.packed(size)};
+    leaves[0].arrays.selectors = {
+        {{ArrayRef{stopped.data, stopped.spec.type, 1}.packed(size)}, 0, 0}};
     Calculator calculator(exponentOf(run_.domain(), settings_.integrationTime));
     calculator.rule = settings_.rule;
+    calculator.fill = run_.fill();
     calculator.arrays = {{"d", 3}};
     std::vector<ResultArray> exponent =
         run_.runAside(leaves, seeds_.wrapping(), [&](Run& part) { part.apply(calculator); });

@@ -84,6 +84,7 @@ ResultGrid Seeds::shape() const {
 
 DomainOptions Seeds::wrapping() const {
   DomainOptions options;
+  options.coordinates.kind = Coordinates::cartesian;
   options.periodic = Index3::generate([&](int a) { return axes_[a].period > 0 ? 1 : 0; });
   options.periodicEndsCoincide = closes_;
   return options;

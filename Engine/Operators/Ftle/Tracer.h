@@ -68,7 +68,7 @@ public:
   /// Makes the later step the earlier, and begins a new one without valid samples.
   virtual void nextStep() = 0;
   /// Gives that the samples that a pass owns.
-  virtual void addPass(const PassFields& pass) = 0;
+  virtual void addPass(const PassFields& pass, const FieldRef& velocity) = 0;
   /// Gives it those of the other ranks.
   virtual void share(const Gather& gather) = 0;
   /// Its highest speed, in samples.

@@ -24,6 +24,29 @@ std::size_t addWeights(Program& program, const std::vector<double>& values, std:
   return program.addTable(narrow.data(), narrow.size()) + first * sizeof(float);
 }
 
+/// The samples after which every lattice repeats along an axis, or 0.
+int sharedPeriod(const Domain& domain, int axis) {
+  const std::vector<Lattice>& lattices = domain.lattices();
+  const bool isShared = std::all_of(lattices.begin(), lattices.end(), [&](const Lattice& lattice) {
+    return lattice.period[axis] == lattices[0].period[axis];
+  });
+  return isShared ? lattices[0].period[axis] : 0;
+}
+
+/// Adds up the weights of the samples that are whole periods apart. So a window that is wider than
+/// the domain needs no more of its images than half a period. The ends are zeros, `margin` each.
+std::vector<double> folded(const std::vector<double>& line, int margin, int period) {
+  const int reach = static_cast<int>(line.size()) / 2 - margin, half = period / 2;
+  if (period == 0 || reach <= half)
+    return line;
+  std::vector<double> sums(period), shorter(2 * (half + margin) + 1);
+  for (int i = -reach; i <= reach; ++i)
+    sums[floorMod(i, period)] += line[margin + reach + i];
+  for (int i = -half; i <= half; ++i) // In an even period, both ends are the same sample.
+    shorter[margin + half + i] = sums[std::abs(i)] / (2 * std::abs(i) == period ? 2 : 1);
+  return shorter;
+}
+
 } // namespace
 
 int Smooth::radiusAlong(int axis) const {
@@ -74,9 +97,8 @@ void Smooth::write(Program& program) const {
     preservesSlopes ? addFits(program, results) : addLines(program, 0, results);
 }
 
-int Smooth::writeOf(Program& program, int source) const {
-  const int field =
-      program.addField({{program.fields[source].components, program.fields[source].type}});
+int Smooth::writeOf(Program& program, Operand source) const {
+  const int field = program.addField({FieldType(program.fields[source.field])});
   addLines(program, source, {field, -1});
   return field;
 }
@@ -111,7 +133,7 @@ void Smooth::addFits(Program& program, const std::vector<int>& results) const {
   }
 }
 
-void Smooth::addLines(Program& program, int source, const std::vector<int>& results) const {
+void Smooth::addLines(Program& program, Operand source, const std::vector<int>& results) const {
   const GridInput& grid = program.grid;
   const Index3 radii = grid.toGrid(reach(program.domain));
   std::vector<int> axes;
@@ -121,19 +143,22 @@ void Smooth::addLines(Program& program, int source, const std::vector<int>& resu
   if (axes.empty())
     axes = {0};
 
-  int input = source;
+  int input = source.field;
   for (const int axis : axes) {
-    const int reach = radii[axis];
-    const std::size_t weights =
-        addWeights(program, lineWeights(grid.axes[axis], reach, LineStencil::margin),
-                   reach + LineStencil::margin);
+    constexpr int margin = LineStencil::margin;
+    const std::vector<double> line = folded(lineWeights(grid.axes[axis], radii[axis], margin),
+                                            margin, sharedPeriod(program.domain, grid.axes[axis]));
+    const int reach = static_cast<int>(line.size()) / 2 - margin;
+    const std::size_t weights = addWeights(program, line, reach + margin);
     const bool last = axis == axes.back();
-    const FieldSpec sums{{program.fields[source].components + 1, program.fields[source].type}};
-    const std::vector<int> outputs = last ? results : std::vector{program.addField(sums)};
-    Stage& stage = program.addSweep(LineStencil{{}, axis, reach, weights, input == source, last},
-                                    Index3::along(axis, reach), input, outputs);
+    const FieldType values = program.fields[source.field];
+    const std::vector<int> outputs =
+        last ? results : std::vector{program.addField({{values.components + 1, values.type}})};
+    Stage& stage =
+        program.addSweep(LineStencil{{}, axis, reach, weights, input == source.field, last},
+                         Index3::along(axis, reach), {input, source.valid}, outputs);
     stage.spreads = !last;
-    stage.origin = source;
+    stage.origin = source.field;
     input = outputs[0];
   }
 }

@@ -27,12 +27,12 @@ public:
   void write(Program& program) const;
 
   /// Adds the weighted mean of any field, for later stages to read, and returns it.
-  int writeOf(Program& program, int source) const;
+  int writeOf(Program& program, Operand source) const;
 
 private:
   /// Along one of the lattices' axes, with `margin` zeros on each side. Their sum is below 1.
   std::vector<double> lineWeights(int axis, int reach, int margin) const;
-  void addLines(Program& program, int source, const std::vector<int>& results) const;
+  void addLines(Program& program, Operand source, const std::vector<int>& results) const;
   void addFits(Program& program, const std::vector<int>& results) const;
   void addWindow(Program& program, const std::vector<int>& results) const;
   /// The window that `weights` fill: the whole one, or the one without flat axes.

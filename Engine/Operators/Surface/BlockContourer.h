@@ -1,6 +1,7 @@
 // The Contourer of either context.
 #pragma once
 
+#include "Grid/Threads.h"
 #include "Operators/Surface/Rims.h"
 
 namespace eddyline {
@@ -11,10 +12,7 @@ public:
   using View = Crossings<Shape>;
 
   BlockContourer(const Context& context, const ContourSetup& setup, const PassFields& pass)
-      : context_(context), setup_(setup), pass_(pass) {
-    if (isCurved() && setup.criterion > 0)
-      leaveOutDegenerate();
-  }
+      : context_(context), setup_(setup), pass_(pass) {}
 
   void addVolumes(Digits digits, Digits::Volumes& bins) const override {
     const auto counted = countedMask<Shape>(context_, pass_, false, setup_.levels.coveredSamples);
@@ -83,24 +81,12 @@ public:
     const Buffer<std::byte> chunk = context_.template allocate<std::byte>(bytes);
     writePoints(target, chunk);
     writeCells(target, chunk);
+    const Heartbeat silent({}); // An abort would release the memory that the copies still write.
     meanwhile();
     context_.synchronise();
   }
 
   // The rest is public only because nvcc allows lambdas in no other methods.
-
-  /// Their criterion is NaN, which is neither above nor at minus infinity.
-  void leaveOutDegenerate() {
-    valid_ = context_.template allocate<std::uint32_t>(std::size_t{Shape::maskWords} *
-                                                       pass_.topology.blocks);
-    const std::uint32_t* const loaded = std::exchange(pass_.valid, valid_.data());
-    std::uint32_t* const valid = valid_.data();
-    const FieldRef criterion = pass_.fields[setup_.criterion];
-    const double lowest = -std::numeric_limits<double>::infinity();
-    context_.forEach(valid_.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
-      valid[i] = loaded[i] & bitsAbove<Shape>(criterion, i, lowest, true);
-    });
-  }
 
   void findActiveBlocks() {
     const PassView grid = pass_;
@@ -224,7 +210,7 @@ private:
   Context context_;
   const ContourSetup& setup_;
   PassFields pass_;
-  Buffer<std::uint32_t> valid_, ownCubes_, above_;
+  Buffer<std::uint32_t> ownCubes_, above_;
   Buffer<CaseTable> cases_;
   Buffer<int> active_, near_;
   Buffer<RowCrossings> rows_;

@@ -18,7 +18,11 @@ Surface Contour::extract(Run& run, const SurfaceOptions& options) const {
     if (distinct.empty())
       run.warn("Isosurfaces is empty, and so is the surface. Give it at least one value.");
     surface = Extraction(
-                  run, options, [](Program&) {}, {}, false)
+                  run, options,
+                  [](Program&) {
+                    return SurfaceFields{0, 0};
+                  },
+                  false)
                   .contour(distinct);
   });
   return surface;

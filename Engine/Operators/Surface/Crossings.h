@@ -8,34 +8,13 @@
 
 namespace eddyline {
 
-/// Calls `visit(values)` with `N` values from a slot on, in their own type and from wide loads.
-template <class Shape, int N, class F>
-EDDYLINE_HD void withValuesAt(const FieldRef& field, Slot first, F visit) {
-  const auto load = [&](auto zero) {
-    using Real = decltype(zero);
-    const void* const from = field.plane<Shape, Real>(first.block, 0) + first.offset;
-    Values<Real, N> values;
-#ifdef __CUDA_ARCH__
-#pragma unroll
-    for (int i = 0; i < sizeof values / sizeof(uint4); ++i) {
-      const uint4 part = static_cast<const uint4*>(from)[i];
-      memcpy(reinterpret_cast<char*>(&values) + i * sizeof part, &part, sizeof part);
-    }
-#else
-    memcpy(&values, from, sizeof values);
-#endif
-    visit(values);
-  };
-  field.isDouble() ? load(double{}) : load(float{});
-}
-
 /// One word of the mask of the samples that, times `sign`, are above the bound.
 template <class Shape>
 EDDYLINE_HD std::uint32_t bitsAbove(const FieldRef& criterion, std::int64_t word, double bound,
                                     bool orEqual, double sign = 1) {
   std::uint32_t bits = 0;
   const Slot first = slotAt<Shape>(word * 32);
-  withValuesAt<Shape, 32>(criterion, first, [&](const auto& values) {
+  withValuesAt<Shape, 32>(criterion, first, 0, [&](const auto& values) {
     EDDYLINE_UNROLL
     for (int bit = 0; bit < 32; ++bit) {
       const double value = sign * values[bit];

@@ -7,9 +7,6 @@
 namespace eddyline {
 namespace {
 
-/// For a cube's far corners, and the normals there.
-constexpr Index3 margin = Index3::filled(2);
-
 /// Whether a float could misplace a point by more than a thousandth of a spacing.
 bool needsDoublePoints(const Domain& domain) {
   return std::any_of(
@@ -30,10 +27,10 @@ bool needsDoublePoints(const Domain& domain) {
 }
 
 ContourSetup prepare(const Program& program, const SurfaceOptions& options,
-                     const std::vector<std::string>& carried, bool insideIsBelow) {
+                     const SurfaceFields& fields, bool insideIsBelow) {
   const Domain& domain = program.domain;
   ContourSetup setup{{},
-                     program.stages.empty() ? 0 : program.inputs(),
+                     fields.criterion,
                      insideIsBelow,
                      options.normals,
                      findLevels(domain, program.grid, options.levels)};
@@ -54,17 +51,15 @@ ContourSetup prepare(const Program& program, const SurfaceOptions& options,
           {array, field == setup.criterion ? PointArray::criterion : PointArray::interpolated,
            field});
   };
-  const auto addInput = [&](int number) {
+  const auto addInput = [&](int number, int field) {
     const Domain::Input& input = domain.inputs()[number];
-    add(namedField(options.inputs[number], input.components, input.resultType), number);
+    add(namedField(options.inputs[number], input.components, input.resultType), field);
   };
-  addInput(0);
-  for (const std::string& name : carried)
-    for (int field = program.inputs(); field < static_cast<int>(program.fields.size()); ++field)
-      if (program.fields[field].name == name)
-        add(program.fields[field], field);
-  for (int input = 1; input < static_cast<int>(domain.inputs().size()); ++input)
-    addInput(input);
+  addInput(0, fields.values);
+  for (const int field : fields.carried)
+    add(program.fields[field], field);
+  for (int input = 1; input < static_cast<int>(options.inputs.size()); ++input)
+    addInput(input, input);
   return setup;
 }
 
@@ -109,14 +104,18 @@ struct Extraction::Arrays {
 };
 
 Extraction::Extraction(Run& run, const SurfaceOptions& options,
-                       const std::function<void(Program&)>& write,
-                       const std::vector<std::string>& carried, bool insideIsBelow)
-    : run_(run), programs_(run.write([&](Program& program) {
-        write(program);
-        program.consumer = {program.grid.toGrid(margin), ContourSetup::scratchBytes};
-      })) {
+                       const std::function<SurfaceFields(Program&)>& write, bool insideIsBelow)
+    : run_(run) {
+  // A cube needs its far corners and the normals there, and a curvilinear point's volume its
+  // neighbours.
+  const int margin = options.contours ? 2 : run.domain().positionComponents() == 3 ? 1 : 0;
+  programs_ = run.write([&](Program& program) {
+    if (SurfaceFields fields = write(program); !program.grid.lattices.empty())
+      fields_.push_back(std::move(fields));
+    program.consumer = {program.grid.toGrid(Index3::filled(margin)), ContourSetup::scratchBytes};
+  });
   for (const Program& program : programs_.all) {
-    setups_.push_back(prepare(program, options, carried, insideIsBelow));
+    setups_.push_back(prepare(program, options, fields_[setups_.size()], insideIsBelow));
     welds_ = welds_ || program.grid.curved || !setups_.back().levels.regions.empty();
   }
   for (ContourSetup& setup : setups_)
@@ -175,6 +174,7 @@ Surface Extraction::contour(const std::vector<double>& isovalues) {
         pass.isOnlyPass && isovalues.size() == 1 && !(welds_ && run_.isOnGpu()) && !stitches;
     for (int number = 0; number < static_cast<int>(isovalues.size()); ++number) {
       const Contourer::Part end = contourer.find(isovalues[number]);
+      run_.advance(pass.isOnlyPass ? 0.5 / static_cast<double>(isovalues.size()) : 0);
       if (!isWhole || !run_.isOnGpu())
         run_.countTraffic(0, end.firstPoint * setups_[0].pointBytes() +
                                  end.firstCell * sizeof(std::int64_t) * (pass.planar ? 2 : 3));
@@ -187,6 +187,7 @@ Surface Extraction::contour(const std::vector<double>& isovalues) {
             {mesh.pointArrays, pass.planar ? mesh.lines : mesh.triangles, nullptr},
             [&] { arrays.numberCells(threads); });
       }
+      run_.makeHostRoom(pieces.bytesFor(end));
       pieces.add(contourer, end, number * grids + grid, pass.planar);
       if (!setups_[grid].levels.regions.empty()) {
         const std::vector<RimBlock> more = contourer.rimBlocks();

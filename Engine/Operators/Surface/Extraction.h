@@ -22,19 +22,26 @@ struct Surface {
 };
 
 struct SurfaceOptions {
-  std::vector<std::string> inputs; ///< A name for each of the run's.
+  std::vector<std::string> inputs; ///< A name for each of the run's but a density.
   bool normals = true;
-  bool levels = false; ///< Whether lattices are levels, of which a finer one hides a coarser.
+  bool contours = true; ///< Without, only the criterion's samples are looked at, in a thinner halo.
+  bool levels = false;  ///< Whether lattices are levels, of which a finer one hides a coarser.
   const CaseTable* cubes = &cubeCases();
+};
+
+/// The fields of a program that a surface is made from.
+struct SurfaceFields {
+  int values;    ///< What stands for input 0 on the surface.
+  int criterion; ///< The scalar to contour.
+  std::vector<int> carried = {};
 };
 
 /// All of it is collective, and for use within Run::attempt().
 class Extraction {
 public:
-  /// The criterion is the first field that `write` adds, or else input 0. The surface carries the
-  /// fields with the names `carried`.
-  Extraction(Run& run, const SurfaceOptions& options, const std::function<void(Program&)>& write,
-             const std::vector<std::string>& carried, bool insideIsBelow);
+  /// `write` adds the stages that compute the fields.
+  Extraction(Run& run, const SurfaceOptions& options,
+             const std::function<SurfaceFields(Program&)>& write, bool insideIsBelow);
 
   /// The isovalue that has this share of the volume inside.
   double isovalueByVolume(double fraction);
@@ -45,6 +52,7 @@ public:
 
   /// For other consumers of the same fields.
   Programs& programs() { return programs_; }
+  const SurfaceFields& fieldsOf(int grid) const { return fields_[grid]; }
 
 private:
   using Visit = std::function<void(Contourer&, const PassFields&, int grid)>;
@@ -57,8 +65,9 @@ private:
                   const std::vector<std::vector<RimBlock>>& rims);
 
   Run& run_;
+  std::vector<SurfaceFields> fields_; ///< These two are for each grid.
+  std::vector<ContourSetup> setups_;
   Programs programs_;
-  std::vector<ContourSetup> setups_; ///< For each grid.
   bool welds_ = false; ///< Whether points are made twice, and the last array has their keys.
 };
 

@@ -6,6 +6,13 @@
 
 namespace eddyline {
 
+std::size_t SurfacePieces::bytesFor(Contourer::Part end) const {
+  std::size_t each = sizeof(std::uint16_t) + sizeof(std::int64_t);
+  for (const FieldSpec& array : arrays_)
+    each += array.sampleBytes();
+  return end.firstPoint * each + end.firstCell * 3 * sizeof(std::int64_t);
+}
+
 void SurfacePieces::add(const Contourer& contourer, Contourer::Part end, int surface, bool planar) {
   const HostContext host;
   Piece& piece =

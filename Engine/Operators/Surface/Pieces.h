@@ -15,6 +15,9 @@ public:
   /// which is one isovalue on one grid, share points.
   void add(const Contourer& contourer, Contourer::Part end, int surface, bool planar);
 
+  /// The memory that add() takes, at most.
+  std::size_t bytesFor(Contourer::Part end) const;
+
   /// Numbers the points and cells. After that, write() can be called once.
   SurfaceCounts join();
   void write(const Mesh& mesh);

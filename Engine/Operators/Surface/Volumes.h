@@ -87,8 +87,9 @@ struct RowVolumes {
     const Slot first = rows.startOf(row);
     const std::uint32_t counted = rows.counted.bits(first, rows.width);
     if (counted != 0)
-      withValuesAt<Shape, Shape::edge(0)>(
-          rows.criterion, first, [&](const auto& values) { addRow(first, counted, values, add); });
+      withValuesAt<Shape, Shape::edge(0)>(rows.criterion, first, 0, [&](const auto& values) {
+        addRow(first, counted, values, add);
+      });
   }
 
   template <class Real, int Width, class Add>

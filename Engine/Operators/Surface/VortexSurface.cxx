@@ -1,5 +1,7 @@
 #include "Operators/Surface/VortexSurface.h"
 
+#include "Operators/Derivatives/Velocity.h"
+
 namespace eddyline {
 namespace {
 
@@ -20,22 +22,30 @@ void VortexSurface::withIsovalue(Run& run, const SurfaceOptions& options,
                                  const std::function<void(Extraction&, double)>& work) const {
   check(*this);
   Differentiate fields = derivatives;
-  fields.addQuantity(criterion, criterion);
+  // The fields follow each other in the order of these names.
+  std::vector<std::string> names{isGamma() ? "" : criterion};
+  isGamma() ? fields.addGammaMagnitude(criterion, "") : fields.addQuantity(criterion, criterion);
   for (const std::string& quantity : quantities)
-    if (quantity != criterion)
-      fields.addQuantity(quantity, quantity);
+    if (quantity != names[0])
+      fields.addQuantity(quantity, names.emplace_back(quantity));
   const auto write = [&](Program& program) {
-    fields.write(program, false);
-    if (const int components = program.fields[program.inputs()].components; components != 1)
+    const Operand velocity = addVelocity(program);
+    SurfaceFields written{velocity.field, fields.writeForConsumer(program, velocity)};
+    if (const int components = program.fields[written.criterion].components; components != 1)
       fail("Criterion is '", criterion, "', which has ", components,
            " components. Choose a scalar, such as 'Q Criterion' or 'Vorticity Magnitude'.");
+    for (const std::string& quantity : quantities)
+      written.carried.push_back(
+          written.criterion +
+          static_cast<int>(std::find(names.begin(), names.end(), quantity) - names.begin()));
+    return written;
   };
 
   run.attempt([&] {
     fields.survey(run);
-    Extraction extraction(run, options, write, quantities, insideIsBelow());
+    Extraction extraction(run, options, write, insideIsBelow());
     double value =
-        mode == Mode::volumeFraction ? extraction.isovalueByVolume(volumeFraction) : isovalue;
+        mode == Mode::volumeFraction ? extraction.isovalueByVolume(volumeFraction) : givenValue();
     if (mode == Mode::standardDeviations) {
       const Moments moments = extraction.moments();
       value = moments.mean + (insideIsBelow() ? -1 : 1) * standardDeviations * moments.deviation();
@@ -43,12 +53,14 @@ void VortexSurface::withIsovalue(Run& run, const SurfaceOptions& options,
         fail("The mean or the deviation of ", criterion,
              " overflows. Mask the samples with huge values, or choose another IsovalueMode.");
     }
+    if (mode != Mode::value && hasBound())
+      value = insideIsBelow() ? std::min(value, bound()) : std::max(value, bound());
     work(extraction, value);
   });
 }
 
 Surface VortexSurface::extract(Run& run, const SurfaceOptions& options) const {
-  Surface surface{{mode == Mode::value ? isovalue : 0}};
+  Surface surface{{givenValue()}};
   withIsovalue(run, options, [&](Extraction& extraction, double value) {
     surface = extraction.contour({value});
   });

@@ -81,21 +81,22 @@ std::vector<ResultArray> makeColumns(Run& run, std::int64_t rows) {
 
 class Census {
 public:
-  Census(const VortexTable& settings, Run& run, Programs& programs, double isovalue)
-      : settings_(settings), run_(run), programs_(programs), runs_(programs.all.size()),
-        vortices_(run) {
+  Census(const VortexTable& settings, Run& run, Extraction& extraction, double isovalue)
+      : settings_(settings), run_(run), programs_(extraction.programs()),
+        runs_(programs_.all.size()), vortices_(run) {
+    Programs& programs = extraction.programs();
     const std::vector<Lattice>& lattices = run.domain().lattices();
     const bool hasGhosts =
         run.rankCount() > 1 ||
         std::any_of(lattices.begin(), lattices.end(), [](const Lattice& lattice) {
           return lattice.curved || lattice.period != Index3{};
         });
-    for (const Program& program : programs.all)
-      searches_.push_back({static_cast<int>(searches_.size()), program.inputs(),
-                           program.inputs() + 1, settings.inside.insideIsBelow() ? -1.0 : 1.0,
-                           isovalue, programs.all[0].grid.mapping.lattices[0].volume,
-                           periodsOf(run.domain(), program.grid),
-                           hasGhosts || settings.withLabels});
+    for (int grid = 0; grid < static_cast<int>(programs.all.size()); ++grid)
+      searches_.push_back(
+          {grid, extraction.fieldsOf(grid).criterion, extraction.fieldsOf(grid).carried[0],
+           settings.inside.insideIsBelow() ? -1.0 : 1.0, isovalue,
+           programs.all[0].grid.mapping.lattices[0].volume,
+           periodsOf(run.domain(), programs.all[grid].grid), hasGhosts || settings.withLabels});
     run.compute(programs, 0.6, [&](const PassFields& pass, int grid) {
       searches_[grid].keepsRuns = searches_[grid].keepsRuns || !pass.isOnlyPass;
       std::visit(
@@ -226,14 +227,15 @@ VortexTable::Table VortexTable::measure(Run& run) const {
   VortexSurface fields = inside;
   fields.quantities = {"Vorticity"};
   SurfaceOptions options{{"Velocity"}};
-  Table table{inside.mode == VortexSurface::Mode::value ? inside.isovalue : 0, {}};
+  options.contours = false;
+  Table table{inside.givenValue(), {}};
   fields.withIsovalue(run, options, [&](Extraction& extraction, double isovalue) {
     for (const Program& program : extraction.programs().all)
       if (const Levels found = findLevels(run.domain(), program.grid, levels);
           !found.coveredSamples.empty())
         fail("The input has several AMR levels, and vortices are not followed from one to the "
              "next. Take one level with Extract Block, or apply Resample To Image.");
-    Census census(*this, run, extraction.programs(), isovalue);
+    Census census(*this, run, extraction, isovalue);
     if (withLabels)
       census.label();
     table = {isovalue, census.columns()};

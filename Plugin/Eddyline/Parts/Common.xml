@@ -20,6 +20,11 @@
   </Hints>
   <Documentation>Makes the samples in Mask Range the invalid ones, for an array that marks solids.</Documentation>
 </IntVectorProperty>
+<IntVectorProperty name="DetectFillValues" command="SetDetectFillValues" number_of_elements="1"
+    default_values="1" panel_visibility="advanced">
+  <BooleanDomain name="bool"/>
+  <Documentation>Takes the numbers with which files mark missing data, such as NetCDF's 9.96921e36 or a vector of -9999, as invalid samples.</Documentation>
+</IntVectorProperty>
 <IntVectorProperty name="UseFillValue" command="SetUseFillValue" number_of_elements="1"
     default_values="0" panel_visibility="@FillVisibility@">
   <BooleanDomain name="bool"/>
@@ -33,19 +38,20 @@
   <Documentation>The result of invalid samples.</Documentation>
 </DoubleVectorProperty>
 <IntVectorProperty name="Coordinates" command="SetCoordinates" number_of_elements="1"
-    default_values="0">
+    default_values="4">
   <EnumerationDomain name="enum">
+    <Entry value="4" text="Automatic"/>
     <Entry value="0" text="Cartesian"/>
     <Entry value="1" text="Longitude Latitude"/>
     <Entry value="2" text="Axisymmetric About X"/>
     <Entry value="3" text="Axisymmetric About Y"/>
   </EnumerationDomain>
-  <Documentation>What the positions of an image or rectilinear grid mean. Longitude Latitude: x and y are degrees east and north, and vectors are east, north, up. Axisymmetric: the plane z = 0 of a flow that is symmetric about that axis, with the swirl as z component.</Documentation>
+  <Documentation>What the positions of an image or rectilinear grid mean. Automatic takes a whole globe as Longitude Latitude. Longitude Latitude: x and y are degrees east and north, and vectors are east, north, up. Axisymmetric: the plane z = 0 of a flow that is symmetric about that axis, with the swirl as z component.</Documentation>
 </IntVectorProperty>
 <DoubleVectorProperty name="SphereRadius" command="SetSphereRadius" number_of_elements="1"
     default_values="6371008.8">
   <Hints>
-    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Coordinates" value="1"/>
+    <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Coordinates" values="1 4"/>
   </Hints>
   <Documentation>For Longitude Latitude, in the unit of z. The default is the Earth's mean radius in metres.</Documentation>
 </DoubleVectorProperty>
@@ -98,6 +104,7 @@
   <Property name="MaskArray"/>
   <Property name="MaskRange"/>
   <Property name="InvertMask"/>
+  <Property name="DetectFillValues"/>
   <Property name="UseFillValue"/>
   <Property name="FillValue"/>
 </PropertyGroup>

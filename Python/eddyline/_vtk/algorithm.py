@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import ctypes
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -16,12 +15,14 @@ from .. import _call
 from .. import _library as lib
 from . import requests, results, upstream, versions
 from .dataset import Dataset
-from .ranks import count_ranks, ranks_of
+from .ranks import connect, count_ranks
 from .source import Source
 from .trees import copy_of
 
 
 class Algorithm(Source):
+    AUTOMATIC_COORDINATES: int
+
     def __init__(self) -> None:
         product = _call.describe(_call.make_call(self._name, {})).product
         fixed = {lib.SURFACE: ["vtkPolyData"], lib.TABLE: ["vtkTable", "vtkDataObject"]}
@@ -30,6 +31,7 @@ class Algorithm(Source):
         self._shape: lib.Grid | None = None  # If the output has a grid of its own.
         self._controller = vtkMultiProcessController.GetGlobalController()
         self._report = "{}"
+        self._streams_flat_image = False  # The input comes in pieces, and cannot be a globe.
         self._own_producer_time = 0  # Being made announces no change to the data.
         self._failed_at = 0  # The pipeline's time, when the other ranks heard of a failure.
 
@@ -59,6 +61,8 @@ class Algorithm(Source):
 
     def _make_call(self) -> lib.Call:
         properties = dict(self._values)
+        if self._streams_flat_image and properties["Coordinates"] == (self.AUTOMATIC_COORDINATES,):
+            properties["Coordinates"] = ("Cartesian",)
         for name, index in self._array_indices.items():
             info = self.GetInputArrayInformation(index)
             keys = vtkDataObject.FIELD_ASSOCIATION(), vtkDataObject.FIELD_ATTRIBUTE_TYPE()
@@ -77,7 +81,7 @@ class Algorithm(Source):
     ) -> tuple[Dataset, _call.Output]:
         """Collective, unless it is `alone`. `fetch` gives the input, or raises."""
         if count_ranks(self._controller) > 1 and not alone:
-            call.ranks = ctypes.pointer(ranks_of(self._controller))
+            connect(call, self._controller)
         traits = self._traits()
         try:
             data, producer = fetch(), self.GetInputAlgorithm()
@@ -174,6 +178,7 @@ class Algorithm(Source):
 
     def RequestDataObject(self, _request: Any, inputs: Any, outputs: Any) -> int:
         data, self._shape = vtkDataObject.GetData(inputs[0]), None
+        self._streams_flat_image = False
         last = outputs.GetInformationObject(len(self._output_types) - 1)
         if self._output_types[-1] == "vtkDataObject":
             if data is None:
@@ -197,18 +202,27 @@ class Algorithm(Source):
         return 1
 
     def RequestUpdateExtent(self, step: Any, inputs: Any, outputs: Any) -> int:
-        traits, request = self._traits(), _asked_output(step, outputs)
+        source, request = inputs[0].GetInformationObject(0), _asked_output(step, outputs)
+        ranks = count_ranks(self._controller)
+        is_streamed = requests.is_streamed(request, ranks)
+        self._streams_flat_image = is_streamed and not requests.may_go_round(source)
+        traits = self._traits()
         if traits.timing:
             upstream.ask_for_a_time(self, traits)
-        ranks = count_ranks(self._controller)
-        requests.ask_upstream(inputs[0].GetInformationObject(0), request, ranks, list(traits.reach))
+        requests.ask_upstream(source, request, ranks, list(traits.reach))
+        if len(self._output_types) > 1:
+            requests.ask_for_ghosts_of_trees(source)
         self._try_upstream(request, outputs, "Update", self.GetInputConnection(0, 0).GetIndex())
         return 1
 
     def RequestData(self, step: Any, inputs: Any, outputs: Any) -> int:
+        request = _asked_output(step, outputs)
         if not self._has_failed():
-            fetch = partial(vtkDataObject.GetData, inputs[0])
-            self._execute(fetch, _asked_output(step, outputs), outputs)
+            self._execute(partial(vtkDataObject.GetData, inputs[0]), request, outputs)
+        if not requests.is_streamed(request, count_ranks(self._controller)):
+            for other in map(outputs.GetInformationObject, range(len(self._output_types))):
+                if other is not request:
+                    requests.mark_complete(other, inputs[0].GetInformationObject(0))
         return 1  # With 0 the executive would add a second error, which names no cause.
 
 

@@ -36,6 +36,12 @@ def _array_members(name: str, index: int) -> dict[str, Any]:
     return {"Set" + name: choose}
 
 
+def _constant_of(name: str, label: str) -> str:
+    """What the class calls an entry of that property. AUTOMATIC alone is the device's."""
+    is_taken = (name, label) == ("Coordinates", "Automatic")
+    return (f"{label} {name}" if is_taken else label).upper().replace(" ", "_")
+
+
 def _value_members(name: str, field: ElementTree.Element) -> dict[str, Any]:
     convert, is_single = _CONVERTERS[field.tag], field.get("number_of_elements") == "1"
     is_switch = field.find("BooleanDomain") is not None
@@ -59,7 +65,7 @@ def _value_members(name: str, field: ElementTree.Element) -> dict[str, Any]:
         )
     for entry in field.iter("Entry"):
         if not (label := entry.attrib["text"]).isdigit():
-            members[label.upper().replace(" ", "_")] = int(entry.attrib["value"])
+            members[_constant_of(name, label)] = int(entry.attrib["value"])
     return members
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import weakref
+from collections.abc import Callable
 from typing import Any
 
 from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
@@ -24,27 +26,48 @@ def _bytes_at(address: int, size: int) -> Any:
     return array
 
 
-def _receive(address: int, size: int, receive: Any) -> None:
+def _receive(address: int, size: int, receive: Callable[[Any], int]) -> int:
     """VTK leaves an array of the right size where it is, but does not promise to."""
     array = _bytes_at(address, size)
-    receive(array)
+    if not receive(array) or array.GetNumberOfValues() != size:
+        return 0
     if (there := ctypes.addressof(ctypes.c_char.from_buffer(array))) != address:
         ctypes.memmove(address, there, size)
+    return 1
 
 
-def ranks_of(controller: Any) -> lib.Ranks:
+def connect(call: lib.Call, controller: Any) -> None:
+    """Makes the call one of all the controller's ranks."""
     rank, count = controller.GetLocalProcessId(), count_ranks(controller)
+    weak_call = weakref.proxy(call)  # The call holds the functions below.
 
-    def all_gather(_user: int, mine: int, everyone: int, sizes: Any) -> None:
+    def all_gather(mine: int, everyone: int, sizes: Any) -> int:
         gather = controller.AllGather if len(set(sizes[:count])) == 1 else controller.AllGatherV
         own = _bytes_at(mine, sizes[rank])
-        _receive(everyone, sum(sizes[:count]), lambda array: gather(own, array))
+        return _receive(everyone, sum(sizes[:count]), lambda array: gather(own, array))
 
-    def swap(_user: int, peer: int, out: int, out_size: int, into: int, in_size: int) -> None:
-        for sends in (rank < peer, rank > peer):  # Both calls block, so the lower rank sends first.
-            if sends and out_size:
-                controller.Send(_bytes_at(out, out_size), peer, _HALO_TAG)
-            elif not sends and in_size:
-                _receive(into, in_size, lambda array: controller.Receive(array, peer, _HALO_TAG))
+    def swap(peer: int, out: int, out_size: int, into: int, in_size: int) -> int:
+        def send() -> int:
+            return not out_size or int(controller.Send(_bytes_at(out, out_size), peer, _HALO_TAG))
 
-    return lib.Ranks(rank, count, lib.AllGather(all_gather), lib.Swap(swap))
+        def receive() -> int:
+            return not in_size or _receive(
+                into, in_size, lambda array: controller.Receive(array, peer, _HALO_TAG)
+            )
+
+        # Both calls block, so the lower rank sends first.
+        return send() and receive() if rank < peer else receive() and send()
+
+    def checked(transport: Callable[..., int]) -> Callable[..., None]:
+        def function(_user: int, *arguments: Any) -> None:
+            worked = 0
+            try:
+                worked = transport(*arguments)
+            finally:
+                if not worked:
+                    weak_call.failure = b"The controller failed."
+
+        return function
+
+    functions = lib.AllGather(checked(all_gather)), lib.Swap(checked(swap))
+    call.ranks = ctypes.pointer(lib.Ranks(rank, count, *functions))

@@ -70,6 +70,15 @@ def is_streamed(request: Any, ranks: int) -> bool:
     return bool(request.Get(_PIECES) > max(ranks, everyone))
 
 
+def may_go_round(upstream: Any) -> bool:
+    """False for an image that is not about 360 long on any axis."""
+    whole, spacing = upstream.Get(_WHOLE), upstream.Get(model.vtkDataObject.SPACING())
+    if not whole or not spacing or model.vtkImageData.GetData(upstream) is None:
+        return True
+    axes = zip(whole[::2], whole[1::2], map(abs, spacing))
+    return any(abs((last - first) * step - 360) < 2 * step for first, last, step in axes)
+
+
 def ask_upstream(upstream: Any, request: Any, ranks: int, reach: Sequence[int]) -> None:
     """Widens the request in `upstream` to all that the one from downstream depends on."""
     _ask_for_all_blocks(upstream, ranks)
@@ -83,6 +92,21 @@ def ask_upstream(upstream: Any, request: Any, ranks: int, reach: Sequence[int]) 
         if _is_structured(data, request) and not needs_all:
             layers = [samples + request.Get(_GHOSTS) for samples in reach]
             upstream.Set(_EXTENT, _piece_extent(request, layers), 6)
+
+
+def ask_for_ghosts_of_trees(upstream: Any) -> None:
+    """On several ranks, ParaView asks for them at a second port, and not at the first."""
+    is_tree = model.vtkCompositeDataSet.GetData(upstream) is not None
+    if is_tree and upstream.Get(_PIECES) > 1:
+        upstream.Set(_GHOSTS, max(upstream.Get(_GHOSTS), 1))
+
+
+def mark_complete(output: Any, upstream: Any) -> None:
+    """For another port than the one that was asked, so that no rank runs again for it."""
+    data = model.vtkDataObject.GetData(output)
+    data.GetInformation().Set(data.DATA_NUMBER_OF_GHOST_LEVELS(), upstream.Get(_GHOSTS))
+    if _is_structured(data, output):
+        data.GetInformation().Set(data.ALL_PIECES_EXTENT(), output.Get(_WHOLE), 6)
 
 
 def cut_to_piece(data: Any, request: Any) -> None:

@@ -121,8 +121,10 @@ def _wrap_product(output: Output, number: int) -> Any:
 
 def make_output(kind: type, info: Any) -> Any:
     """Gives a pipeline's output an object of that class, unless it has one, and returns that."""
-    if type(model.vtkDataObject.GetData(info)) is not kind:
-        info.Set(model.vtkDataObject.DATA_OBJECT(), kind())
+    # Newer VTK makes objects of Python subclasses, so their types tell nothing.
+    old, new = model.vtkDataObject.GetData(info), kind()
+    if old is None or old.GetDataObjectType() != new.GetDataObjectType():
+        info.Set(model.vtkDataObject.DATA_OBJECT(), new)
     return model.vtkDataObject.GetData(info)
 
 

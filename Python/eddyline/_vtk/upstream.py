@@ -49,9 +49,9 @@ def series_of(algorithm: Any) -> _call.Series | None:
         finally:
             info.Set(_ASKED, asked)
 
-    if not times or times[0] == times[-1]:
-        return None
     count = len(times) if info.Get(Pipeline.TIME_STEPS()) else -1
+    if not times or (count < 0 and times[0] == times[-1]):
+        return None
     now = max(times[0], min(asked, times[-1]))
     return _call.Series(now, count, lambda n: times[n] if n < len(times) else math.nan, fetch)
 

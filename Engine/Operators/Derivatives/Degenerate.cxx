@@ -1,0 +1,31 @@
+#include "Operators/Derivatives/Degenerate.h"
+
+namespace eddyline {
+
+void markThinSamples(Stage& stage, const ThinStencil& stencil) {
+  stage.sweep = [differentiate = std::move(stage.sweep), stencil](AnyContext any,
+                                                                  const StageArgs& args) {
+    differentiate(any, args);
+    std::visit([&](const auto* context) { sweep(*context, stencil, args); }, any);
+  };
+}
+
+Operand masked(Program& program, Operand operand, MaskStencil stencil) {
+  const int mask = program.addField({{1, ScalarType::uint8}});
+  program.addSweep(stencil, {}, operand, {mask});
+  return {operand.field, mask};
+}
+
+Operand whereFinite(Program& program, int field) {
+  return masked(program, field, {true, false, false});
+}
+
+Operand withoutPoles(Program& program, Operand operand) {
+  const std::vector<MappedLattice>& lattices = program.grid.mapping.lattices;
+  const bool hasPoles = std::any_of(lattices.begin(), lattices.end(), [](const auto& lattice) {
+    return !lattice.regular.contains(lattice.samples);
+  });
+  return hasPoles ? masked(program, operand, {false, true, true}) : operand;
+}
+
+} // namespace eddyline

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "Grid/Morphology.h"
+#include "Operators/Derivatives/Degenerate.h"
+#include "Operators/Derivatives/Derivatives.h"
+
+namespace eddyline {
+
+/// An item is a word of the mask.
+template <class Shape>
+struct ThinSweep {
+  ThinStencil stencil;
+  StageArgs args;
+
+  EDDYLINE_HD void operator()(std::int64_t item) const {
+    const Slot first = slotAt<Shape>(32 * item, args.firstBlock);
+    const MaskView<Shape> valid{args.valid};
+    if (*valid.word(first) == 0 || valid.isFull(first.block))
+      return;
+    const StarValidity<Shape> validity{valid, BlockStar<Shape>::around(args.topology, first.block)};
+    const MappedLattice& lattice = args.mapping.latticeOf(args.topology.keys[first.block]);
+    std::uint32_t found = 0;
+    for (int start = 0; start < 32; start += Shape::edge(0)) {
+      const int row = first.offset + start;
+      const ThinRow thin = validity.thinOfRow(lattice, row, 1);
+      const std::uint32_t any =
+          thin.any() | (stencil.degree == 2 ? validity.thinOfRow(lattice, row, 2).any() : 0);
+      found |= any << start;
+      for (std::uint32_t bits = stencil.onlyCounts ? 0 : any; bits != 0; bits &= bits - 1)
+        takeBack({first.block, row + lowestBit(bits)}, thin.unknownAxes(lattice, lowestBit(bits)));
+    }
+    if (found != 0)
+      args.markDegenerate<Shape>(first, found);
+  }
+
+  /// `axes` has a bit for each of the world's along which the first derivative is unknown.
+  EDDYLINE_HD void takeBack(Slot slot, int axes) const {
+    for (int output = 0; output < StageArgs::maxOutputs; ++output) {
+      const FieldRef& field = args.outputs[output];
+      const ThinStencil::Need need = stencil.needs[output];
+      for (int c = 0; c < field.components; ++c) {
+        const int own = 1 << c % 3;
+        const int needed = need == ThinStencil::asGradient ? own
+                           : need == ThinStencil::asCurl   ? ~own
+                                                           : ~0;
+        if (need == ThinStencil::allOfSecond || (axes & needed) != 0)
+          field.write<Shape, double>(slot.block, c,
+                                     [&](auto* plane) { plane[slot.offset] = args.fill; });
+      }
+    }
+  }
+};
+
+/// An item is a word of the mask.
+template <class Shape>
+struct MaskSweep {
+  MaskStencil stencil;
+  StageArgs args;
+
+  EDDYLINE_HD void operator()(std::int64_t item) const {
+    const Slot first = slotAt<Shape>(32 * item, args.firstBlock);
+    const Index3 key = args.topology.keys[first.block];
+    const std::uint32_t valid = *MaskView<Shape>{args.valid}.word(first);
+    std::uint32_t kept = valid;
+    if (stencil.dropsPoles)
+      kept &= bitsIn<Shape>(args.mapping.latticeOf(key).regular, key, first.offset);
+    for (int c = 0; c < args.input.components && stencil.dropsNonFinite && kept != 0; ++c)
+      withValuesAt<Shape, 32>(args.input, first, c, [&](const auto& values) {
+        int others = 0; // The usual case vectorises.
+        for (int bit = 0; bit < 32; ++bit)
+          others |= isFinite(values[bit]) ? 0 : 1;
+        if (others == 0)
+          return;
+        EDDYLINE_UNROLL
+        for (int bit = 0; bit < 32; ++bit)
+          kept &= isFinite(values[bit]) ? ~0U : ~(1U << bit);
+      });
+    *MaskView<Shape>{static_cast<std::uint32_t*>(args.outputs[0].data)}.word(first) = kept;
+    if (stencil.marksDegenerate && kept != valid)
+      args.markDegenerate<Shape>(first, valid & ~kept);
+  }
+};
+
+template <template <class> class Sweep, class Context, class Stencil>
+void sweepWords(const Context& context, const Stencil& stencil, const StageArgs& args) {
+  const std::int64_t blocks = args.blocks;
+  args.planar ? context.forEach(blocks * PlaneBlock::maskWords, Sweep<PlaneBlock>{stencil, args})
+              : context.forEach(blocks * VolumeBlock::maskWords, Sweep<VolumeBlock>{stencil, args});
+}
+
+template <class Context>
+void sweep(const Context& context, const ThinStencil& stencil, const StageArgs& args) {
+  sweepWords<ThinSweep>(context, stencil, args);
+}
+
+template <class Context>
+void sweep(const Context& context, const MaskStencil& stencil, const StageArgs& args) {
+  sweepWords<MaskSweep>(context, stencil, args);
+}
+
+} // namespace eddyline

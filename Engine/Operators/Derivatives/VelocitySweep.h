@@ -1,0 +1,35 @@
+#pragma once
+
+#include "Operators/Derivatives/Velocity.h"
+
+namespace eddyline {
+
+/// An item is a sample. A density that is no finite number above 0 gives NaN.
+template <class Shape, class Real>
+struct QuotientSweep {
+  FieldRef momentum, density, velocity;
+  int firstBlock;
+
+  EDDYLINE_HD void operator()(std::int64_t item) const {
+    const Slot slot = slotAt<Shape>(item, firstBlock);
+    const auto divisor = static_cast<Real>(valueAt<Shape>(density, slot));
+    const bool isDensity =
+        divisor > 0 && isFinite(divisor) &&
+        (missing::isOrdinary(divisor) || !missing::marksAnything(static_cast<double>(divisor)));
+    for (int c = 0; c < momentum.components; ++c)
+      velocity.as<Shape, Real>()(slot, c) =
+          isDensity ? momentum.as<Shape, Real>()(slot, c) / divisor : static_cast<Real>(NAN);
+  }
+};
+
+template <class Context>
+void sweep(const Context& context, const QuotientStencil& stencil, const StageArgs& args) {
+  withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
+    using Shape = decltype(shape);
+    context.forEach(std::int64_t{args.blocks} * Shape::size,
+                    QuotientSweep<Shape, decltype(real)>{args.input, args.fields[stencil.divisor],
+                                                         args.outputs[0], args.firstBlock});
+  });
+}
+
+} // namespace eddyline
