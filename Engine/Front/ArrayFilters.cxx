@@ -60,7 +60,7 @@ public:
   explicit CalculatorFilter(Properties& properties)
       : Filter(properties, {}), calculator_(properties.get("Expression", std::string())) {
     readRule(properties, calculator_.rule);
-    if (!calculator_.arraysAmong({"x", "y", "z"}).empty())
+    if (calculator_.readsPositions())
       needs_ = Needs::coordinates;
   }
 

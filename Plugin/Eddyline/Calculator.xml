@@ -1,11 +1,11 @@
 <ServerManagerConfiguration>
   <ProxyGroup name="filters">
     <SourceProxy name="EddylineCalculator" class="vtkEddylineCalculator" label="Eddyline Calculator">
-      <Documentation short_help="Any formula of the arrays, with derivatives that are right at seams and walls.">Computes lines of name = formula on the GPU. Each name becomes an array unless it starts with an underscore, and a lone formula is Result. The syntax is Python's. Values are scalars, vectors and 3x3 tensors: the input's arrays, in double quotes if their names are no identifiers, and x, y, z, time and pi.
+      <Documentation short_help="Any formula of the arrays, with derivatives that are right at seams and walls.">Computes lines of name = formula on the GPU. Each name becomes an array unless it starts with an underscore, and a lone formula is Result. The syntax is Python's. Values are scalars, vectors and 3x3 tensors: the input's arrays, in double quotes if their names are no identifiers, and x, y, z, time and pi. The spellings of ParaView's Calculator work too: velocity_X, coords, coordsX, iHat, ^, ln and if.
 
 Operators: + - * / ** @, comparisons, and, or, not, v[0], T[0, 1].
 
-Pointwise: abs sqrt exp log log10 sin cos tan asin acos atan atan2 tanh min max where vector dot cross outer mag trace det transpose eigenvalues.
+Pointwise: abs sign sqrt exp log log10 sin cos tan asin acos atan atan2 sinh cosh tanh min max where vector dot cross outer mag norm trace det transpose eigenvalues.
 
 Stencils, which nest four deep: grad div curl laplacian smooth(f, sigma) shift(f, i, j, k).</Documentation>
       @Input@
@@ -13,6 +13,13 @@ Stencils, which nest four deep: grad div curl laplacian smooth(f, sigma) shift(f
           default_values="" panel_widget="eddyline_formula">
         <Hints>
           <Widget type="multi_line"/>
+          <!-- The groups of the panel's menu of functions. -->
+          <Functions>grad(f); div(v); curl(v); laplacian(f); smooth(f, sigma); shift(f, i, j, k)</Functions>
+          <Functions>mag(v); norm(v); dot(a, b); cross(a, b); outer(a, b); vector(x, y, z)</Functions>
+          <Functions>trace(T); det(T); transpose(T); eigenvalues(T)</Functions>
+          <Functions>where(condition, a, b); min(a, b); max(a, b); abs(f); sign(f)</Functions>
+          <Functions>sqrt(f); exp(f); ln(f); log10(f)</Functions>
+          <Functions>sin(f); cos(f); tan(f); asin(f); acos(f); atan(f); atan2(y, x); sinh(f); cosh(f); tanh(f)</Functions>
           <!-- The panel starts each with a line that names the velocity _u. -->
           <Formula name="Dissipation">_nu = 1.5e-5  # Your kinematic viscosity.
 _J = grad(_u)

@@ -15,14 +15,32 @@ using namespace formula;
 static_assert(2 + 2 * Graph::maxStencils <= PointwiseStencil::maxFields);
 
 /// Two components are a vector as they are a velocity, and six a symmetric tensor in VTK's order.
-Value valueOf(Graph& graph, int first, int components, const Program& program) {
-  Value value;
+Variable variableOf(Graph& graph, int first, int components, const Program& program) {
+  Terms stored;
   for (int c = 0; c < components; ++c)
-    value.push_back(graph.input(first + c));
+    stored.push_back(graph.input(first + c));
+  Variable array(stored);
+  if (components == 2)
+    array.value = vectorOf({stored}, program);
   if (components == 6)
-    return {value[0], value[3], value[5], value[3], value[1],
-            value[4], value[5], value[4], value[2]};
-  return components == 2 ? vectorOf({value}, program) : value;
+    array.value = {stored[0], stored[3], stored[5], stored[3], stored[1],
+                   stored[4], stored[5], stored[4], stored[2]};
+  return array;
+}
+
+/// The names that need no array. The longer ones are those of ParaView's Calculator.
+std::map<std::string, Variable> builtInNames(Graph& graph, double time) {
+  const Value position{graph.position(0), graph.position(1), graph.position(2)};
+  std::map<std::string, Variable> names{{"coords", position},
+                                        {"time", Value{graph.constant(time)}},
+                                        {"pi", Value{graph.constant(M_PI)}}};
+  for (int axis = 0; axis < 3; ++axis) {
+    names[text("xyz"[axis])] = names[text("coords", "XYZ"[axis])] = Value{position[axis]};
+    Value unit(3, graph.constant(0));
+    unit[axis] = graph.constant(1);
+    names[text("ijk"[axis], "Hat")] = unit;
+  }
+  return names;
 }
 
 /// Whether the results depend on each stencil.
@@ -79,24 +97,21 @@ int addStages(const Stencil& stencil, int operands, DerivativeRule rule, Program
 } // namespace
 
 std::vector<std::string> Calculator::arraysAmong(const std::vector<std::string>& names) const {
-  std::vector<std::string> found;
-  for (const std::string& name : freeNames(tokens_))
-    if (std::find(names.begin(), names.end(), name) != names.end())
-      found.push_back(name);
-  return found;
+  const std::set<std::string> read = namesRead(tokens_, {names.begin(), names.end()});
+  return {read.begin(), read.end()};
+}
+
+bool Calculator::readsPositions() const {
+  return !namesRead(tokens_, {"x", "y", "z", "coords", "coordsX", "coordsY", "coordsZ"}).empty();
 }
 
 void Calculator::write(Program& program) const {
   checkRule(rule);
   Graph graph(program.grid.curved ? 0 : registersFor(bytesOf(program.fields[0].type)) / 4);
-  std::map<std::string, Value> names{{"x", {graph.position(0)}},
-                                     {"y", {graph.position(1)}},
-                                     {"z", {graph.position(2)}},
-                                     {"time", {graph.constant(time)}},
-                                     {"pi", {graph.constant(M_PI)}}};
+  std::map<std::string, Variable> names = builtInNames(graph, time);
   int first = 0;
   for (const auto& [name, components] : arrays)
-    names[name] = valueOf(graph, std::exchange(first, first + components), components, program);
+    names[name] = variableOf(graph, std::exchange(first, first + components), components, program);
   const Results results = parse(tokens_, std::move(names), otherNames, graph, program);
 
   const DerivativeStencil derivatives = addWeights(rule, program);

@@ -20,6 +20,7 @@ public:
 
   /// Those of the names that the formulas read.
   std::vector<std::string> arraysAmong(const std::vector<std::string>& names) const;
+  bool readsPositions() const;
 
   void write(Program& program) const;
 

@@ -70,6 +70,27 @@ Term determinantOf(const Value& t) {
   return sumOfProducts(rowOf(t, 0), crossOf(rowOf(t, 1), rowOf(t, 2)));
 }
 
+Term magnitudeOf(const Value& value) {
+  return value.size() == 1 ? apply(Op::abs, value[0])
+                           : apply(Op::sqrt, sumOfProducts(value, value));
+}
+
+Term coshOf(Term x) {
+  return (apply(Op::exp, x) + apply(Op::exp, x * -1)) * 0.5;
+}
+
+/// A difference of exponentials would lose the digits of a small argument.
+Term sinhOf(Term x) {
+  return apply(Op::tanh, x) * coshOf(x);
+}
+
+/// 0 and NaN stay as they are.
+Term signOf(Term x) {
+  const Term zero = x.graph->constant(0);
+  const Term sign = apply(Op::less, zero, x) - apply(Op::less, x, zero);
+  return apply(Op::where, sign, sign, x);
+}
+
 /// As middleEigenvalue() finds one, so that close ones lose no digits.
 Value eigenvaluesOf(const Value& t) {
   Graph& graph = *t[0].graph;
@@ -219,9 +240,8 @@ std::map<std::string, Function> makeFunctions() {
       {"cross", {{"vv"}, "two vectors", [](A a, P) { return crossOf(a[0], a[1]); }}},
       {"outer", {{"vv"}, "two vectors",
                  [](A a, P) { return generate(9, [&](auto i) { return a[0][i / 3] * a[1][i % 3]; }); }}},
-      {"mag", {{"a"}, "one value", [](A a, P) {
-         return Value{a[0].size() == 1 ? apply(Op::abs, a[0][0]) : apply(Op::sqrt, sumOfProducts(a[0], a[0]))};
-       }}},
+      {"mag", {{"a"}, "one value", [](A a, P) { return Value{magnitudeOf(a[0])}; }}},
+      {"norm", {{"v"}, "a vector", [](A a, P) { return each(Op::divide, {a[0], {magnitudeOf(a[0])}}); }}},
       {"trace", {{"t"}, "a tensor", [](A a, P) { return Value{traceOf(a[0])}; }}},
       {"det", {{"t"}, "a tensor", [](A a, P) { return Value{determinantOf(a[0])}; }}},
       {"transpose", {{"t"}, "a tensor", [](A a, P) { return transposed(a[0]); }}},
@@ -240,6 +260,7 @@ std::map<std::string, Function> makeFunctions() {
                                  {"sqrt", Op::sqrt},
                                  {"exp", Op::exp},
                                  {"log", Op::log},
+                                 {"ln", Op::log},
                                  {"log10", Op::log10},
                                  {"sin", Op::sin},
                                  {"cos", Op::cos},
@@ -249,6 +270,11 @@ std::map<std::string, Function> makeFunctions() {
                                  {"atan", Op::atan},
                                  {"tanh", Op::tanh}})
     all[name] = {{"a"}, "one value", [op = op](A a, P) { return each(op, a); }};
+  for (const auto& [name, of] : {std::pair("cosh", &coshOf), {"sinh", &sinhOf}, {"sign", &signOf}})
+    all[name] = {{"a"}, "one value", [of = of](A a, P) {
+                   return generate(a[0].size(), [&](auto c) { return of(a[0][c]); });
+                 }};
+  all["if"] = all["where"];
   for (const auto& [name, op] : {std::pair("min", Op::min), {"max", Op::max}})
     all[name] = {{"aa+"}, "two or more values", [op = op](A a, P) {
                    return std::accumulate(a.begin() + 1, a.end(), a[0],

@@ -31,6 +31,41 @@ Value combined(const Token& sign, const Value& a, const Value& b) {
               {a, b});
 }
 
+/// What may follow a name and an underscore to pick each of `count` components, besides its number.
+std::vector<std::string> componentNames(std::size_t count) {
+  switch (count) {
+  case 2:
+    return {"X", "Y"};
+  case 3:
+    return {"X", "Y", "Z"};
+  case 6:
+    return {"XX", "YY", "ZZ", "XY", "YZ", "XZ"};
+  case 9:
+    return {"XX", "XY", "XZ", "YX", "YY", "YZ", "ZX", "ZY", "ZZ"};
+  default:
+    return {};
+  }
+}
+
+/// "velocity" for "velocity_X". A name that does not end like a component stays as it is.
+std::string withoutComponent(const std::string& name) {
+  const std::size_t cut = name.find_last_not_of("XYZ0123456789");
+  return cut != name.npos && cut + 1 < name.size() && name[cut] == '_' ? name.substr(0, cut) : name;
+}
+
+/// The component of `whole` that the end of a name such as velocity_X picks.
+Term componentOf(const Token& name, const std::string& whole, const Terms& components) {
+  const std::string wanted = name.words.substr(whole.size() + 1);
+  const std::vector<std::string> letters = componentNames(components.size());
+  if (components.size() == 1)
+    name.refuse("'", name.words, "' is unknown, and '", whole, "' is a scalar.");
+  for (std::size_t c = 0; c < components.size(); ++c)
+    if (wanted == std::to_string(c) || (!letters.empty() && wanted == letters[c]))
+      return components[c];
+  name.refuse("'", whole, "' has no component ", wanted, ". Choose from 0 to ",
+              components.size() - 1, letters.empty() ? "" : ", or " + quotedList(letters), ".");
+}
+
 /// Gives an error of `work` the place of a token.
 template <class F>
 Value at(const Token& token, F work) {
@@ -42,12 +77,27 @@ Value at(const Token& token, F work) {
 }
 
 struct Parser {
-  const Token* next;
-  std::map<std::string, Value> names;
+  const std::vector<Token>& tokens;
+  std::map<std::string, Variable> names;
   const std::vector<std::string>& others;
   Graph& graph;
   const Program& program;
+  const Token* next = tokens.data();
   int nesting = 0;
+
+  std::vector<std::string> knownNames() const {
+    std::vector<std::string> known = others;
+    for (const auto& [name, variable] : names)
+      known.push_back(name);
+    return known;
+  }
+
+  /// For a token that makes no sense where it is, which a name without its quotes may explain.
+  template <class... Parts>
+  [[noreturn]] void refuseStray(const Token& token, const Parts&... parts) const {
+    refuseUnquoted(tokens, token, knownNames());
+    token.refuse(parts...);
+  }
 
   void statement(Results& results) {
     const Token& first = *next;
@@ -60,10 +110,10 @@ struct Parser {
     next += assigns ? 2 : 0;
     const Value value = either();
     if (next->kind != Token::end)
-      next->refuse(next->described(), " does not belong here.",
-                   next->words == "if" ? " Write where(condition, a, b)."
-                   : next->is("=")     ? " To compare, write ==."
-                                       : " Is an operator missing?");
+      refuseStray(*next, next->described(), " does not belong here.",
+                  next->words == "if" ? " Write where(condition, a, b)."
+                  : next->is("=")     ? " To compare, write ==."
+                                      : " Is an operator missing?");
     if (assigns)
       names[name] = value;
     if (name[0] == '_')
@@ -138,7 +188,7 @@ struct Parser {
       const std::vector<Value> indices = list("]");
       value = at(bracket, [&] { return indexed(value, indices); });
     }
-    if (!next->is("**"))
+    if (!next->is("**") && !next->is("^"))
       return value;
     const Token& sign = *next++;
     const Value exponent = nested(&Parser::withSign);
@@ -151,7 +201,7 @@ struct Parser {
     for (++next; !next->is(closing); next += next->is(",") ? 1 : 0) {
       values.push_back(nested(&Parser::either));
       if (!next->is(",") && !next->is(closing))
-        next->refuse("expected ',' or '", closing, "', and found ", next->described(), ".");
+        refuseStray(*next, "expected ',' or '", closing, "', and found ", next->described(), ".");
     }
     ++next;
     return values;
@@ -174,20 +224,19 @@ struct Parser {
     if (token.kind == Token::name && next->is("("))
       return called(token);
     if (const auto found = names.find(token.words); found != names.end())
-      return found->second;
-    std::vector<std::string> known = others;
-    for (const auto& [name, value] : names)
-      known.push_back(name);
-    const std::string nearest = nearestTo(token.words, known);
-    token.refuse("'", token.words, "' is unknown. The nearest name is '", nearest, "'",
-                 nearest.find_first_of(" -.") != nearest.npos ? ", to be written in double quotes."
-                                                              : ".");
+      return found->second.value;
+    if (const auto found = names.find(withoutComponent(token.words)); found != names.end())
+      return {componentOf(token, found->first, found->second.components)};
+    const std::string nearest = nearestTo(token.words, knownNames());
+    refuseStray(token, "'", token.words, "' is unknown. The nearest name is '", nearest, "'",
+                nearest.find_first_of(" -.") != nearest.npos ? ", to be written in double quotes."
+                                                             : ".");
   }
 
   Value called(const Token& name) {
     const std::vector<std::string> known = functionNames();
     if (!std::binary_search(known.begin(), known.end(), name.words))
-      name.refuse("'", name.words, "' is no function. The nearest is '",
+      refuseStray(name, "'", name.words, "' is no function. The nearest is '",
                   nearestTo(name.words, known), "'.");
     const std::vector<Value> arguments = list(")");
     return at(name, [&] { return call(name.words, arguments, program); });
@@ -196,9 +245,9 @@ struct Parser {
 
 } // namespace
 
-Results parse(const std::vector<Token>& tokens, std::map<std::string, Value> names,
+Results parse(const std::vector<Token>& tokens, std::map<std::string, Variable> names,
               const std::vector<std::string>& others, Graph& graph, const Program& program) {
-  Parser parser{tokens.data(), std::move(names), others, graph, program};
+  Parser parser{tokens, std::move(names), others, graph, program};
   Results results;
   bool isBlank = true;
   for (; parser.next <= &tokens.back(); ++parser.next)
@@ -211,17 +260,22 @@ Results parse(const std::vector<Token>& tokens, std::map<std::string, Value> nam
   return results;
 }
 
-std::set<std::string> freeNames(const std::vector<Token>& tokens) {
-  std::set<std::string> free, assigned;
+std::set<std::string> namesRead(const std::vector<Token>& tokens,
+                                const std::set<std::string>& names) {
+  std::set<std::string> read, assigned;
   const Token* target = nullptr;
   for (const Token* token = tokens.data(); token != &tokens.back(); ++token)
-    if (token->kind == Token::end && target != nullptr)
+    if (token->kind == Token::end && target != nullptr) {
       assigned.insert(std::exchange(target, nullptr)->words);
-    else if (token->isName() && token[1].is("="))
+    } else if (token->isName() && token[1].is("=")) {
       target = token;
-    else if (token->isName() && !token[1].is("(") && assigned.count(token->words) == 0)
-      free.insert(token->words);
-  return free;
+    } else if (token->isName() && !token[1].is("(")) {
+      const bool isKnown = names.count(token->words) + assigned.count(token->words) > 0;
+      const std::string name = isKnown ? token->words : withoutComponent(token->words);
+      if (names.count(name) > 0 && assigned.count(name) == 0)
+        read.insert(name);
+    }
+  return read;
 }
 
 } // namespace eddyline::formula

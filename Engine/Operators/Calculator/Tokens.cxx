@@ -16,9 +16,28 @@ char lowerCase(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
 
-/// All that is beyond ASCII counts.
-bool isLetter(char c) {
-  return (lowerCase(c) >= 'a' && lowerCase(c) <= 'z') || c == '_' || (c & 0x80) != 0;
+/// White space within a line, in UTF-8: ASCII's, Unicode's spaces, and those without width, of
+/// which the last is the byte order mark.
+constexpr std::string_view spaces[] = {" ",      "\t",     "\r",     "\f",     "\u00a0", "\u1680",
+                                       "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005",
+                                       "\u2006", "\u2007", "\u2008", "\u2009", "\u200a", "\u202f",
+                                       "\u205f", "\u3000", "\u200b", "\u2060", "\ufeff"};
+
+/// The bytes of the space that starts at `at`, or 0 if none does.
+std::size_t spaceAt(const std::string& words, std::size_t at) {
+  for (const std::string_view space : spaces)
+    if (words.compare(at, space.size(), space) == 0)
+      return space.size();
+  return 0;
+}
+
+std::string withoutSpaces(std::string words) {
+  for (std::size_t at = 0; at < words.size();)
+    if (const std::size_t bytes = spaceAt(words, at); bytes > 0)
+      words.erase(at, bytes);
+    else
+      ++at;
+  return words;
 }
 
 class Scanner {
@@ -36,6 +55,12 @@ public:
 private:
   char peek(std::size_t ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
+  }
+
+  /// All that is beyond ASCII counts as a letter, but for spaces.
+  bool isAtLetter() const {
+    const char c = lowerCase(peek());
+    return (c >= 'a' && c <= 'z') || c == '_' || ((c & 0x80) != 0 && spaceAt(text_, at_) == 0);
   }
 
   char take() {
@@ -58,13 +83,14 @@ private:
       }
       return;
     }
-    if (c == ' ' || c == '\t' || c == '\r' || (c == '\n' && !open_.empty())) {
-      take();
+    if (std::size_t bytes = c == '\n' && !open_.empty() ? 1 : spaceAt(text_, at_); bytes > 0) {
+      for (; bytes > 0; --bytes)
+        take();
       return;
     }
     if (isDigit(c) || (c == '.' && isDigit(peek(1))))
       scanNumber(token);
-    else if (isLetter(c))
+    else if (isAtLetter())
       scanName(token);
     else if (c == '"' || c == '\'')
       scanQuoted(token);
@@ -75,7 +101,7 @@ private:
 
   void scanNumber(Token& token) {
     token.kind = Token::number;
-    while (isDigit(peek()) || isLetter(peek()) || peek() == '.' ||
+    while (isDigit(peek()) || isAtLetter() || peek() == '.' ||
            ((peek() == '-' || peek() == '+') && lowerCase(token.words.back()) == 'e'))
       token.words += take();
     std::string digits = token.words;
@@ -91,7 +117,7 @@ private:
   }
 
   void scanName(Token& token) {
-    while (isLetter(peek()) || isDigit(peek()))
+    while (isAtLetter() || isDigit(peek()))
       token.words += take();
     const bool isKeyword = token.words == "and" || token.words == "or" || token.words == "not";
     token.kind = isKeyword ? Token::symbol : Token::name;
@@ -126,12 +152,11 @@ private:
       if (open_.empty() || !open_.back().is(c == ')' ? "(" : "["))
         token.refuse("this '", c, "' closes nothing.");
       open_.pop_back();
-    } else if (!isAmong("+-*/@<>=,")) {
+    } else if (!isAmong("+-*/^@<>=,")) {
       token.refuse(c >= ' ' && c <= '~' ? token.described() : text("character ", int{c}),
                    " is no part of a formula.",
-                   c == '^'          ? " Write a power as **."
-                   : isAmong("&|!~") ? " Write and, or, not."
-                                     : " Put the name of an array that has it in double quotes.");
+                   isAmong("&|!~") ? " Write and, or, not."
+                                   : " Put the name of an array that has it in double quotes.");
     }
   }
 
@@ -161,6 +186,25 @@ std::vector<Token> tokensOf(const std::string& expression) {
     fail("Expression has ", expression.size(),
          " bytes, and the limit is 64 KiB. Split it over several filters.");
   return Scanner(expression).tokens;
+}
+
+void refuseUnquoted(const std::vector<Token>& tokens, const Token& token,
+                    std::vector<std::string> names) {
+  std::sort(names.begin(), names.end(),
+            [](const auto& a, const auto& b) { return a.size() > b.size(); });
+  const std::size_t at = &token - tokens.data();
+  for (const std::string& name : names) {
+    const std::string letters = withoutSpaces(name);
+    for (std::size_t first = at - std::min(at, letters.size()); first <= at; ++first) {
+      std::size_t end = first, matched = 0;
+      for (; tokens[end].kind != Token::end && tokens[end].kind != Token::quotedName &&
+             letters.compare(matched, tokens[end].words.size(), tokens[end].words) == 0;
+           ++end)
+        matched += tokens[end].words.size();
+      if (matched == letters.size() && end > at && end > first + 1)
+        tokens[first].refuse("the name '", name, "' has to be in double quotes: \"", name, "\".");
+    }
+  }
 }
 
 std::string nearestTo(const std::string& word, const std::vector<std::string>& names) {

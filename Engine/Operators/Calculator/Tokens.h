@@ -31,6 +31,10 @@ struct Token {
 /// The last is an `end`. `and`, `or` and `not` are symbols. Throws past the limits of a text.
 std::vector<Token> tokensOf(const std::string& expression);
 
+/// Throws if `token`, which is among `tokens`, is a part of one of `names` that lacks its quotes.
+void refuseUnquoted(const std::vector<Token>& tokens, const Token& token,
+                    std::vector<std::string> names);
+
 /// The one of `names`, which is not empty, that is spelled most like `word`.
 std::string nearestTo(const std::string& word, const std::vector<std::string>& names);
 
