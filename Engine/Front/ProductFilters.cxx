@@ -87,7 +87,8 @@ private:
 class ContourFilter : public Filter {
 public:
   explicit ContourFilter(Properties& properties)
-      : Filter(properties, {"ContourBy"}), shared_(properties, {}) {
+      : Filter(properties, {"ContourBy"}), shared_(properties, {}),
+        choice_(properties.readArray("ContourBy")) {
     needs_ = Needs::positions;
     properties.read("Isosurfaces", contour_.isovalues);
     carried_ = shared_.passed;
@@ -96,11 +97,29 @@ public:
   Output output() const override { return surface; }
 
 private:
+  /// Where no array is chosen and the usual stand-in has several components, the first scalar that
+  /// is no mask takes its place.
+  ArraySelection select(const ArrayCatalog& catalog) const override {
+    const auto isScalar = [&](const ArraySelection& selection) {
+      return selection.values.empty() || catalog.describe(selection)[0].second == 1;
+    };
+    ArraySelection usual = Filter::select(catalog);
+    if (!choice_.name.empty() || choice_.attribute != noAttribute || isScalar(usual))
+      return usual;
+    for (const std::string& name : catalog.names())
+      if (name != ghostArrayName && name != "vtkValidPointMask" && name != mask_.array.name)
+        if (ArraySelection other = catalog.select({{"ContourBy", name}}, fallback_);
+            isScalar(other))
+          return other;
+    return usual;
+  }
+
   void compute(Work& work) const override {
     shared_.extract(contour_, work.leaves.firstArray(), work);
   }
 
   SurfaceProperties shared_;
+  ArrayChoice choice_;
   Contour contour_;
 };
 
