@@ -25,8 +25,10 @@ paraview_add_plugin(EddylineUI
   REQUIRED_PLUGINS Eddyline
   UI_INTERFACES ${interfaces}
   UI_RESOURCES Icons/Icons.qrc
-  SOURCES Display.cxx Profiles.cxx Results.cxx pqEddylineFilterGuide.cxx pqEddylineFilterGuide.h
-    pqEddylineToolBar.cxx pqEddylineToolBar.h ${sources}
+  SOURCES Defaults.cxx Display.cxx Profiles.cxx Results.cxx Shape.cxx
+    pqEddylineFilterGuide.cxx pqEddylineFilterGuide.h pqEddylineMaskGuide.cxx pqEddylineMaskGuide.h
+    pqEddylineTableGuide.cxx pqEddylineTableGuide.h pqEddylineToolBar.cxx pqEddylineToolBar.h
+    ${sources}
   SERVER_MANAGER_XML NoProxies.xml
   DOCUMENTATION_DIR "${pages}"
   DOCUMENTATION_DEPENDENCIES EddylinePages)

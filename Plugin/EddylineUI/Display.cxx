@@ -1,6 +1,7 @@
 #include "Display.h"
 
 #include "Results.h"
+#include "Shape.h"
 
 #include <pqDataRepresentation.h>
 #include <pqOutputPort.h>
@@ -8,6 +9,7 @@
 #include <pqRenderView.h>
 #include <vtkDataObject.h>
 #include <vtkNew.h>
+#include <vtkPVArrayInformation.h>
 #include <vtkPVDataInformation.h>
 #include <vtkSMPVRepresentationProxy.h>
 #include <vtkSMParaViewPipelineControllerWithRendering.h>
@@ -15,6 +17,7 @@
 #include <vtkSMSourceProxy.h>
 #include <vtkSMTrace.h>
 #include <vtkSMTransferFunctionManager.h>
+#include <vtkSMTransferFunctionProxy.h>
 #include <vtkSMViewProxy.h>
 
 namespace eddyline {
@@ -22,27 +25,56 @@ namespace {
 
 using Display = vtkSMPVRepresentationProxy;
 
-/// The least number of cells along an axis.
-int Thickness(vtkPVDataInformation* data) {
-  const int* extent = data->GetExtent();
-  return std::min({extent[1] - extent[0], extent[3] - extent[2], extent[5] - extent[4]});
+vtkPVDataInformation* DataShownBy(vtkSMProxy* display) {
+  const vtkSMPropertyHelper input(display, "Input");
+  return vtkSMSourceProxy::SafeDownCast(input.GetAsProxy())
+      ->GetDataInformation(input.GetOutputPort());
+}
+
+/// The largest absolute value of a component; 0 if it has no finite values.
+double LargestOf(vtkPVArrayInformation* array, int component) {
+  const double* range = array->GetComponentFiniteRange(component);
+  return std::max({-range[0], range[1], 0.0});
+}
+
+/// Whether a vector is a vorticity, by its name or by having no other component than the `normal`.
+bool IsRotation(vtkPVArrayInformation* vector, std::optional<int> normal) {
+  return QString(vector->GetName()).contains("vorticity", Qt::CaseInsensitive) ||
+         (normal && LargestOf(vector, (*normal + 1) % 3) == 0 &&
+          LargestOf(vector, (*normal + 2) % 3) == 0);
 }
 
 /// An outline shows no values. An image becomes a slice, since its faces tell little of the inside.
 void ReplaceOutline(vtkSMProxy* display) {
   if (qstrcmp(vtkSMPropertyHelper(display, "Representation").GetAsString(), "Outline") != 0)
     return;
-  vtkSMPropertyHelper input(display, "Input");
-  vtkPVDataInformation* data =
-      vtkSMSourceProxy::SafeDownCast(input.GetAsProxy())->GetDataInformation(input.GetOutputPort());
+  vtkPVDataInformation* data = DataShownBy(display);
   const bool isImage = !data->IsCompositeDataSet() && data->DataSetTypeIsA("vtkImageData");
   Display::SafeDownCast(display)->SetRepresentationType(isImage ? "Slice" : "Surface");
 }
 
-void ColourBy(vtkSMProxy* display, const char* array, int association) {
+/// On a plane, a vorticity shows the sense of rotation: its normal component gets colours that are
+/// centred on 0.
+void ColourBy(vtkSMProxy* display, const char* name, int association) {
   ReplaceOutline(display);
-  Display::SetScalarColoring(display, array, association);
+  vtkPVDataInformation* data = DataShownBy(display);
+  vtkPVArrayInformation* array = data->GetArrayInformation(name, association);
+  const std::optional<int> normal = FlatAxisOf(data, association);
+  const bool isRotation = array && array->GetNumberOfComponents() == 3 && IsRotation(array, normal);
+  const double largest = isRotation && normal ? LargestOf(array, *normal) : 0;
+  constexpr int magnitude = -1;
+  if (isRotation) // Arrays of one name share a colour map, which a plane may have left signed.
+    Display::SetScalarColoring(display, name, association, largest > 0 ? *normal : magnitude);
+  else
+    Display::SetScalarColoring(display, name, association);
   Display::RescaleTransferFunctionToDataRange(display, false, false);
+
+  vtkSMProxy* colours = vtkSMPropertyHelper(display, "LookupTable").GetAsProxy();
+  if (largest > 0 && vtkSMPropertyHelper(colours, "AutomaticRescaleRangeMode").GetAsInt() !=
+                         vtkSMTransferFunctionManager::NEVER)
+    for (const char* map : {"LookupTable", "ScalarOpacityFunction"})
+      vtkSMTransferFunctionProxy::RescaleTransferFunction(
+          vtkSMPropertyHelper(display, map, true).GetAsProxy(), -largest, largest);
 }
 
 /// Hiding comes first, so that the new colour bar can take the place of the old.
@@ -75,7 +107,7 @@ void ShowOverInput(pqPipelineFilter* filter, vtkSMProxy* lines, vtkSMViewProxy* 
                  .GetInputArrayNameToProcess(),
              AssociationOf(filter->getProxy()));
   ShowColourBar(plane, view);
-  if (Thickness(input->getDataInformation()) > 0) // The lines run inside a layer of cells.
+  if (!FlatAxisOf(input->getDataInformation(), vtkDataObject::POINT)) // The lines run inside cells.
     vtkSMPropertyHelper(plane, "Opacity").Set(0.5);
   plane->UpdateVTKObjects();
 }
@@ -94,8 +126,7 @@ bool ShowResult(pqPipelineFilter* filter, const QString& array, pqView* view, bo
 
   int association = AssociationOf(filter->getProxy());
   if (filter->getProxy()->GetProperty("ComputeNormals")) {
-    const int oneLayer = association == vtkDataObject::CELL ? 1 : 0;
-    if (first && Thickness(filter->getAnyInput()->getDataInformation()) <= oneLayer) {
+    if (first && FlatAxisOf(filter->getAnyInput()->getDataInformation(), association)) {
       ShowOverInput(filter, display, viewProxy);
       return true;
     }

@@ -1,6 +1,7 @@
 #include "Profiles.h"
 
 #include "Results.h"
+#include "Shape.h"
 
 #include <pqActiveObjects.h>
 #include <pqApplicationCore.h>
@@ -11,6 +12,7 @@
 #include <pqUndoStack.h>
 #include <pqView.h>
 #include <vtkNew.h>
+#include <vtkPVArrayInformation.h>
 #include <vtkPVDataInformation.h>
 #include <vtkSMParaViewPipelineControllerWithRendering.h>
 #include <vtkSMPropertyHelper.h>
@@ -18,9 +20,8 @@
 #include <vtkSMTrace.h>
 #include <vtkSMViewProxy.h>
 
-#include <QRegularExpression>
-
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace eddyline {
@@ -38,9 +39,49 @@ int ShortestAxis(vtkPVDataInformation* data) {
   return *std::min_element(axes, axes + 3, [&](int a, int b) { return length(a) < length(b); });
 }
 
-/// Of the series whose names match.
+struct Curve {
+  QString series; ///< As the chart names a component of an array.
+  QString label;
+};
+
+struct Profiles {
+  std::vector<Curve> means, stresses;
+};
+
+/// The curves of what Eddyline Average makes of a velocity in `data`.
+Profiles ProfilesOf(const VelocityArrays& velocity, vtkPVDataInformation* data) {
+  const bool isVector = velocity.names.size() == 1;
+  vtkPVArrayInformation* first =
+      data->GetArrayInformation(velocity.names[0].c_str(), AssociationOf(velocity));
+  const int count =
+      isVector && first ? first->GetNumberOfComponents() : static_cast<int>(velocity.names.size());
+  QString letters = "uvw";
+  if (count == 2) // Two components lie in the plane.
+    letters.remove(FlatAxisOf(data, AssociationOf(velocity)).value_or(2), 1);
+
+  const auto array = [&](int c) {
+    return QString::fromStdString(velocity.names[isVector ? 0 : c]);
+  };
+  const auto suffix = [&](const QString& axes) { return isVector ? '_' + axes : QString(); };
+  const QString axes = "XYZ";
+  Profiles profiles;
+  for (int a = 0; a < std::min(count, 3); ++a) {
+    profiles.means.push_back({array(a) + " Mean" + suffix(axes[a]), letters.mid(a, 1)});
+    for (int b = 0; b <= a; ++b) // The normal stresses come first, to share the means' colours.
+      profiles.stresses.insert(
+          b == a ? profiles.stresses.begin() + a : profiles.stresses.end(),
+          {array(b) + ' ' + array(a) + " Covariance" + suffix(axes.mid(b, 1) + axes[a]),
+           letters.mid(b, 1) + '\'' + letters.mid(a, 1) + '\''});
+  }
+  return profiles;
+}
+
+/// From Okabe and Ito's palette, whose colours the colour-blind can tell apart.
+constexpr std::array<double, 3> CurveColours[] = {
+    {0, 0.45, 0.7}, {0.84, 0.37, 0}, {0, 0.62, 0.45}, {0, 0, 0}, {0.8, 0.47, 0.65}, {0.9, 0.62, 0}};
+
 void AddChart(pqPipelineSource* source, const QString& across, const QString& title,
-              const QRegularExpression& wanted) {
+              const std::vector<Curve>& curves) {
   const vtkNew<vtkSMParaViewPipelineControllerWithRendering> controller;
   pqView* view = pqApplicationCore::instance()->getObjectBuilder()->createView("XYChartView",
                                                                                source->getServer());
@@ -51,7 +92,14 @@ void AddChart(pqPipelineSource* source, const QString& across, const QString& ti
   vtkSMPropertyHelper(chart, "XArrayName").Set(qPrintable("PointLocations_" + across));
   vtkSMPropertyHelper series(chart, "SeriesVisibility");
   for (unsigned i = 0; i + 1 < series.GetNumberOfElements(); i += 2)
-    series.Set(i + 1, wanted.match(series.GetAsString(i)).hasMatch() ? "1" : "0");
+    series.Set(i + 1, "0");
+  for (std::size_t i = 0; i < curves.size(); ++i) {
+    const QByteArray name = curves[i].series.toUtf8();
+    std::array<double, 3> colour = CurveColours[i];
+    series.SetStatus(name.data(), 1);
+    vtkSMPropertyHelper(chart, "SeriesLabel").SetStatus(name.data(), qPrintable(curves[i].label));
+    vtkSMPropertyHelper(chart, "SeriesColor").SetStatus(name.data(), colour.data(), 3);
+  }
   chart->UpdateVTKObjects();
   vtkSMPropertyHelper(view->getProxy(), "ChartTitle").Set(qPrintable(title));
   vtkSMPropertyHelper(view->getProxy(), "BottomAxisTitle").Set(qPrintable(across.toLower()));
@@ -72,27 +120,27 @@ void MarkApplied(pqPipelineSource* filter) {
 void PlotProfiles(pqOutputPort* port) {
   pqObjectBuilder* builder = pqApplicationCore::instance()->getObjectBuilder();
   const int across = ShortestAxis(port->getDataInformation());
-  const std::vector<std::string> arrays = VelocityAt(port).names;
+  const VelocityArrays velocity = VelocityAt(port);
+  const Profiles profiles = ProfilesOf(velocity, port->getDataInformation());
   BEGIN_UNDO_SET("Plot Profiles");
   pqPipelineSource* average =
       builder->createFilter("filters", "EddylineAverage", port->getSource(), port->getPortNumber());
   vtkSMProxy* proxy = average->getProxy();
   {
     SM_SCOPED_TRACE(PropertiesModified).arg("proxy", proxy);
-    for (unsigned i = 0; i < arrays.size(); ++i)
-      vtkSMPropertyHelper(proxy, "Arrays").Set(i, arrays[i].c_str());
+    SetArrays(proxy, velocity.names);
     for (int axis = 0; axis < 3; ++axis)
       vtkSMPropertyHelper(proxy, "Axes").Set(axis, axis != across ? 1 : 0);
     vtkSMPropertyHelper(proxy, "OverTime").Set(1);
+    vtkSMPropertyHelper(proxy, "KeepGrid").Set(0);
     proxy->UpdateVTKObjects();
   }
   MarkApplied(average);
   // A chart does not get the coordinates of a rectilinear grid.
   pqPipelineSource* located = builder->createFilter("filters", "AppendLocationAttributes", average);
   MarkApplied(located);
-  AddChart(located, QChar('X' + across), "Mean velocity", QRegularExpression(" Mean(_[XYZ])?$"));
-  AddChart(located, QChar('X' + across), "Reynolds stresses",
-           QRegularExpression(" Covariance(_(XX|YY|ZZ|XY|XZ|YZ))?$"));
+  AddChart(located, QChar('X' + across), "Mean velocity", profiles.means);
+  AddChart(located, QChar('X' + across), "Reynolds stresses", profiles.stresses);
   END_UNDO_SET();
 }
 

@@ -37,7 +37,9 @@ bool IsSwitchedOn(vtkSMProxy* filter, vtkSMProperty* resultName) {
 
 /// Those that a Calculator gives to arrays, the last one first.
 QStringList NamesIn(QString expression) {
-  const QRegularExpression assignment(R"((?:^|;)\s*["']?([^"'=;\n<>!]+?)["']?\s*=(?!=))",
+  const QString spaces = R"([\s\p{Zs}\x{200b}\x{2060}\x{feff}]*+)";
+  const QRegularExpression assignment("(?:^|;)" + spaces + R"(["']?([^"'=;\n<>!]+?)["']?)" +
+                                          spaces + "=(?!=)",
                                       QRegularExpression::MultilineOption);
   QStringList names;
   for (auto found = assignment.globalMatch(expression.remove(QRegularExpression("#.*")));
@@ -47,22 +49,57 @@ QStringList NamesIn(QString expression) {
   return names.empty() ? QStringList("Result") : names;
 }
 
+/// The means of the velocity's arrays if `average` has them all, and else no names.
+VelocityArrays MeanVelocityOf(pqPipelineFilter* average) {
+  vtkSMProxy* proxy = average->getProxy();
+  VelocityArrays mean = VelocityAt(average->getAnyInput());
+  mean.cells = AssociationOf(proxy) == vtkDataObject::CELL;
+  for (std::string& name : mean.names)
+    if (!ResultsOf(proxy).contains(QString::fromStdString(name += " Mean")))
+      return {};
+  return mean;
+}
+
 } // namespace
 
+bool IsEddylineFilter(vtkSMProxy* proxy) {
+  return QString(proxy->GetXMLName()).startsWith("Eddyline") && proxy->GetProperty("Input");
+}
+
+bool IsAverage(vtkSMProxy* proxy) {
+  return qstrcmp(proxy->GetXMLName(), "EddylineAverage") == 0;
+}
+
+bool IsFtle(vtkSMProxy* proxy) {
+  return qstrcmp(proxy->GetXMLName(), "EddylineFTLE") == 0;
+}
+
 const char* ArrayPropertyOf(vtkSMProxy* filter) {
-  if (QString(filter->GetXMLName()).startsWith("Eddyline"))
+  if (IsEddylineFilter(filter))
     for (const char* name : {"Velocity", "ScalarArray", "Array", "ContourBy"})
       if (filter->GetProperty(name))
         return name;
   return nullptr;
 }
 
-bool HasResultsToShow(vtkSMProxy* filter) {
-  return ArrayPropertyOf(filter) || qstrcmp(filter->GetXMLName(), "EddylineCalculator") == 0;
+bool WorksOnCells(vtkSMProxy* filter) {
+  if (const char* array = ArrayPropertyOf(filter))
+    return vtkSMPropertyHelper(filter, array).GetInputArrayAssociation() == vtkDataObject::CELL;
+  if (!IsAverage(filter) || vtkSMPropertyHelper(filter, "Arrays").GetNumberOfElements() == 0)
+    return AssociationOf(filter) == vtkDataObject::CELL;
+  const vtkSMPropertyHelper input(filter, "Input");
+  return vtkSMSourceProxy::SafeDownCast(input.GetAsProxy())
+             ->GetDataInformation(input.GetOutputPort())
+             ->GetArrayInformation(vtkSMPropertyHelper(filter, "Arrays").GetAsString(),
+                                   vtkDataObject::CELL) != nullptr;
+}
+
+int AssociationOf(const VelocityArrays& velocity) {
+  return velocity.cells ? vtkDataObject::CELL : vtkDataObject::POINT;
 }
 
 int AssociationOf(vtkSMProxy* filter) {
-  if (filter->GetProperty("IntegrationTime"))
+  if (IsFtle(filter))
     return vtkDataObject::POINT;
   if (!ArrayPropertyOf(filter))
     return vtkSMSourceProxy::SafeDownCast(filter)->GetDataInformation()->GetArrayInformation(
@@ -76,7 +113,7 @@ QStringList ResultsOf(vtkSMProxy* filter) {
   QStringList results;
   if (qstrcmp(filter->GetXMLName(), SurfaceFilter) == 0)
     results << "Velocity";
-  if (filter->GetProperty("IntegrationTime"))
+  if (IsFtle(filter))
     results << "FTLE";
   if (filter->GetProperty("ComputeLabels") &&
       vtkSMPropertyHelper(filter, "ComputeLabels").GetAsInt())
@@ -94,6 +131,9 @@ QStringList ResultsOf(vtkSMProxy* filter) {
       for (unsigned i = 0; i + 1 < values.GetNumberOfElements(); i += 2)
         if (values.GetAsInt(i + 1))
           results << values.GetAsString(i);
+    } else if (key == "Arrays") {
+      for (unsigned i = 0; i < values.GetNumberOfElements(); ++i)
+        results << values.GetAsString(i) + QString(" Mean");
     } else if (key == "PassArrays" ||
                (key.endsWith("ArrayName") && IsSwitchedOn(filter, properties->GetProperty()))) {
       for (unsigned i = 0; i < values.GetNumberOfElements(); ++i)
@@ -106,7 +146,10 @@ QStringList ResultsOf(vtkSMProxy* filter) {
 VelocityArrays VelocityAt(pqOutputPort* port) {
   auto* source = qobject_cast<pqPipelineFilter*>(port->getSource());
   vtkSMProxy* filter = port->getSource()->getProxy();
-  if (!source || !ArrayPropertyOf(filter) || filter->GetProperty("IntegrationTime"))
+  if (source && IsAverage(filter))
+    if (VelocityArrays mean = MeanVelocityOf(source); !mean.names.empty())
+      return mean;
+  if (!source || !ArrayPropertyOf(filter) || IsFtle(filter))
     return vtkSMEddylineVelocityDomain::Guess(port->getDataInformation(), Trust::Names);
 
   const bool cells = AssociationOf(filter) == vtkDataObject::CELL;
@@ -137,11 +180,17 @@ void SetVelocity(vtkSMProxy* filter, const VelocityArrays& velocity) {
   for (std::size_t i = 0; i < std::size(VelocityProperties); ++i) {
     vtkSMPropertyHelper property(filter, VelocityProperties[i]);
     if (i < velocity.names.size())
-      property.SetInputArrayToProcess(velocity.cells ? vtkDataObject::CELL : vtkDataObject::POINT,
-                                      velocity.names[i].c_str());
+      property.SetInputArrayToProcess(AssociationOf(velocity), velocity.names[i].c_str());
     else if (i > 0)
       filter->GetProperty(VelocityProperties[i])->ResetToXMLDefaults();
   }
+}
+
+void SetArrays(vtkSMProxy* average, const std::vector<std::string>& names) {
+  vtkSMPropertyHelper arrays(average, "Arrays");
+  arrays.SetNumberOfElements(names.size());
+  for (unsigned i = 0; i < names.size(); ++i)
+    arrays.Set(i, names[i].c_str());
 }
 
 } // namespace eddyline

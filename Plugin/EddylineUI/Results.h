@@ -12,21 +12,31 @@ namespace eddyline {
 
 inline constexpr const char* SurfaceFilter = "EddylineVortexSurface";
 
+/// False for the reader.
+bool IsEddylineFilter(vtkSMProxy* proxy);
+bool IsAverage(vtkSMProxy* proxy);
+bool IsFtle(vtkSMProxy* proxy);
+
 /// The property that names the filter's input array; null if it is no Eddyline filter with one.
 const char* ArrayPropertyOf(vtkSMProxy* filter);
 
-/// Whether it is an Eddyline filter whose results are to be seen in a render view.
-bool HasResultsToShow(vtkSMProxy* filter);
+/// Whether the filter's input arrays are cell data. Its results may still be on points.
+bool WorksOnCells(vtkSMProxy* filter);
 
-/// The association of those results, as one of vtkDataObject::AttributeTypes.
+/// The association of a filter's results, as one of vtkDataObject::AttributeTypes.
 int AssociationOf(vtkSMProxy* filter);
+int AssociationOf(const VelocityArrays& velocity);
 
 /// The names of the arrays that the filter adds, with the main one first.
 QStringList ResultsOf(vtkSMProxy* filter);
 
-/// The velocity to go on with from `port`: a smoothed or filled one if Eddyline made it upstream.
+/// The velocity to go on with from `port`: a smoothed, filled or mean one if Eddyline made it
+/// upstream.
 VelocityArrays VelocityAt(pqOutputPort* port);
 
 void SetVelocity(vtkSMProxy* filter, const VelocityArrays& velocity);
+
+/// Chooses the arrays of an Eddyline Average.
+void SetArrays(vtkSMProxy* average, const std::vector<std::string>& names);
 
 } // namespace eddyline

@@ -1,17 +1,20 @@
 #include "pqEddylineFilterGuide.h"
 
+#include "Defaults.h"
 #include "Display.h"
 #include "Results.h"
+#include "pqEddylineMaskGuide.h"
+#include "pqEddylineTableGuide.h"
 
 #include <pqActiveObjects.h>
 #include <pqApplicationCore.h>
 #include <pqObjectBuilder.h>
 #include <pqOutputPort.h>
 #include <pqPipelineFilter.h>
+#include <pqRenderView.h>
 #include <pqServerManagerModel.h>
 #include <vtkSMPropertyHelper.h>
 #include <vtkSMProxy.h>
-#include <vtkSMTrace.h>
 
 namespace {
 
@@ -30,14 +33,16 @@ void pqEddylineFilterGuide::install(QObject* owner) {
   connect(core->getServerManagerModel(), &pqServerManagerModel::sourceAdded, owner,
           [](pqPipelineSource* source) {
             auto* filter = qobject_cast<pqPipelineFilter*>(source);
-            if (filter && eddyline::HasResultsToShow(filter->getProxy()))
+            if (filter && eddyline::IsEddylineFilter(filter->getProxy())) {
               new pqEddylineFilterGuide(filter);
+              new pqEddylineMaskGuide(filter);
+            }
           });
   // Only menus and buttons go through the builder.
   connect(core->getObjectBuilder(), &pqObjectBuilder::filterCreated, owner,
           [](pqPipelineSource* filter) {
             if (auto* guide = filter->findChild<pqEddylineFilterGuide*>())
-              guide->chooseArray();
+              guide->start();
           });
 }
 
@@ -47,38 +52,36 @@ pqEddylineFilterGuide::pqEddylineFilterGuide(pqPipelineFilter* filter)
   connect(filter, &pqProxy::modifiedStateChanged, this, &pqEddylineFilterGuide::showNewResult);
 }
 
-void pqEddylineFilterGuide::chooseArray() {
+void pqEddylineFilterGuide::start() {
   this->Placed = true;
   this->Results.clear();
-  vtkSMProxy* proxy = this->Filter->getProxy();
-  pqOutputPort* input = this->Filter->getAnyInput();
-  SM_SCOPED_TRACE(PropertiesModified).arg("proxy", proxy);
-  if (proxy->GetProperty("Velocity")) {
-    eddyline::SetVelocity(proxy, eddyline::VelocityAt(input));
-  } else if (auto* upstream = input->getSource()->findChild<pqEddylineFilterGuide*>()) {
-    if (const QByteArray result = upstream->mainResult().toUtf8();
-        !result.isEmpty() && eddyline::ArrayPropertyOf(proxy))
-      vtkSMPropertyHelper(proxy, eddyline::ArrayPropertyOf(proxy))
-          .SetInputArrayToProcess(eddyline::AssociationOf(upstream->Filter->getProxy()),
-                                  result.data());
-  }
-  proxy->UpdateVTKObjects();
+  QStringList inputResults;
+  pqPipelineSource* before = this->Filter->getAnyInput()->getSource();
+  if (auto* guide = before->findChild<pqEddylineFilterGuide*>())
+    inputResults << guide->mainResult() << eddyline::ResultsOf(before->getProxy());
+  eddyline::SetDefaults(this->Filter, inputResults);
+  if (this->Filter->getProxy()->GetProperty("ComputeLabels"))
+    new pqEddylineTableGuide(this->Filter);
 }
 
 void pqEddylineFilterGuide::showNewResult() {
   if (this->Filter->modifiedState() != pqProxy::UNMODIFIED)
     return;
+  if (auto* table = this->Filter->findChild<pqEddylineTableGuide*>())
+    table->arrangeViews();
   const QStringList results = eddyline::ResultsOf(this->Filter->getProxy());
   const QString inputArray = InputArrayOf(this->Filter->getProxy());
   const auto added = std::find_if(results.begin(), results.end(), [&](const QString& name) {
     return !this->Results.contains(name);
   });
   const bool lostNewest = !this->Newest.isEmpty() && !results.contains(this->Newest);
-  if (added != results.end() || lostNewest || inputArray != this->InputArray) {
+  if (!results.empty() &&
+      (added != results.end() || lostNewest || inputArray != this->InputArray)) {
     const QString next = added != results.end() ? *added : this->mainResult();
     pqView* view = pqActiveObjects::instance().activeView();
-    if (this->Filter->getNumberOfOutputPorts() > 1) // The table has opened a view of its own.
-      view = this->Filter->getOutputPort(1)->getViews().value(0);
+    if (this->Filter->getNumberOfOutputPorts() > 1) // The table's own view may be the active one.
+      for (pqView* other : this->Filter->getOutputPort(1)->getViews())
+        view = qobject_cast<pqRenderView*>(other) ? other : view;
     if (!eddyline::ShowResult(this->Filter, next, view, this->Placed))
       return; // The run failed, or the filter is hidden. The next Apply tries again.
     this->Newest = next;

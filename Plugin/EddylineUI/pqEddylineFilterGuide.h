@@ -6,7 +6,7 @@
 
 class pqPipelineFilter;
 
-/// Goes with one Eddyline filter in the GUI: chooses the array that it starts on, and shows each
+/// Goes with one Eddyline filter in the GUI: chooses what it starts with, and shows each
 /// new result after Apply. Filters from scripts and state files start as they were written.
 class pqEddylineFilterGuide : public QObject {
   Q_OBJECT
@@ -18,7 +18,7 @@ public:
 private:
   explicit pqEddylineFilterGuide(pqPipelineFilter* filter);
 
-  void chooseArray();
+  void start();
   void showNewResult();
   /// The result that was shown last, or else the first; empty if there is none.
   QString mainResult() const;
