@@ -80,6 +80,7 @@ if(PARAVIEW_USE_MPI AND EDDYLINE_UI) # These start ParaView's programs as a user
   add_pytest(pvserver parallel ParaView/test_server.py "${PVPYTHON}")
   add_pytest(gallery paraview ParaView/test_gallery.py "${PVPYTHON}")
   add_pytest(demo gui ParaView/test_demo.py "${PVPYTHON}")
-  add_pytest(gui gui ParaView/test_gui.py "${PVPYTHON}")
+  add_pytest(gui gui
+    "ParaView/test_gui.py ParaView/test_gui_defaults.py ParaView/test_gui_pairs.py" "${PVPYTHON}")
   set_tests_properties(demo gui PROPERTIES RESOURCE_LOCK display)
 endif()

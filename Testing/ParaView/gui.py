@@ -90,6 +90,15 @@ class State:
         displays = self.root.findall(f".//Proxy[@group='representations']/{shown}/../..")
         return next(values for values in map(self.values, displays) if "ColorArrayName" in values)
 
+    def legends(self):
+        """The title and the component of each colour legend that is shown."""
+        bars = map(
+            self.values, self.root.findall(".//Proxy[@type='ScalarBarWidgetRepresentation']")
+        )
+        return [
+            (*bar["Title"], *bar["ComponentTitle"]) for bar in bars if bar["Visibility"] == ["1"]
+        ]
+
 
 def play(folder, options, *events):
     """An event is a widget, a command or `.property` to check, and a value."""

@@ -274,9 +274,16 @@ def test_one_click_plots_the_profiles_of_a_channel(tmp_path):
         ["1"],
     ]
     charts = state.root.findall(".//Proxy[@type='XYChartRepresentation']")
-    means, stresses = (ticked(State.values(chart)["SeriesVisibility"]) for chart in charts)
-    assert means == [f"velocity Mean_{c}" for c in "XYZ"]
-    assert len(stresses) == 6
+    means = {f"velocity Mean_{axis}": letter for axis, letter in zip("XYZ", "uvw")}
+    stresses = {
+        f"velocity velocity Covariance_{'XYZ'[a]}{'XYZ'[b]}": f"{'uvw'[a]}'{'uvw'[b]}'"
+        for a, b in zip(*np.triu_indices(3))
+    }
+    for chart, expected in zip(map(State.values, charts), (means, stresses), strict=True):
+        labels, colours = chart["SeriesLabel"], chart["SeriesColor"]
+        shown = ticked(chart["SeriesVisibility"])
+        assert {name: labels[labels.index(name) + 1] for name in shown} == expected
+        assert len({tuple(colours[colours.index(name) + 1 :][:3]) for name in shown}) == len(shown)
     assert np.mean(np.ptp(colours_of(tmp_path / "view.png"), axis=0) > 60) > 0.002  # The curves.
 
 
