@@ -25,6 +25,10 @@ block(PROPAGATE EDDYLINE_PROXIES EDDYLINE_HELP_PROXIES)
       set(FillVisibility never) # A surface has no invalid samples.
       set(MainArray ${main_array_of_${filter}})
     endif()
+    set(ScalarIsOptional 1)
+    if(filter STREQUAL "Contour") # The menu greys it out for an input without a scalar.
+      set(ScalarIsOptional 0)
+    endif()
     if(filter STREQUAL "VortexTable")
       set(FillVisibility never)
       set(IsovalueMode 2)

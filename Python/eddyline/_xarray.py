@@ -133,6 +133,7 @@ def names_in(formula: str, data: Any) -> list[str]:
         data.to_dataset(name=data.name or "values") if isinstance(data, xarray.DataArray) else data
     )
     words = {word.strip("\"'") for word in re.findall(r"#.*|\".*?\"|'.*?'|\w+", str(formula))}
+    words |= {re.sub(r"_[XYZ\d]+$", "", word) for word in words if word not in data.data_vars}
     found = [name for name in data.data_vars if name in words]
     return sorted(
         found,

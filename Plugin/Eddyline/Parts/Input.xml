@@ -6,7 +6,7 @@
     <DataType value="vtkStructuredGrid"/>
     <DataType value="vtkCompositeDataSet"/>
   </DataTypeDomain>
-  <InputArrayDomain name="arrays" attribute_type="any"/>
-  <InputArrayDomain name="scalars" attribute_type="any" number_of_components="1" optional="1"/>
+  <InputArrayDomain name="arrays" attribute_type="any-except-field"/>
+  <InputArrayDomain name="scalars" attribute_type="any-except-field" number_of_components="1" optional="@ScalarIsOptional@"/>
   <Documentation>An image, a rectilinear or curvilinear grid, or a multiblock, partitioned or AMR tree of them.</Documentation>
 </InputProperty>
