@@ -4,7 +4,7 @@ if(EDDYLINE_PARAVIEW)
 else()
   set(host "VTK-${VTK_VERSION}")
 endif()
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY Data Documentation Examples TYPE DOC)
 
 set(CPACK_GENERATOR TGZ)

@@ -25,7 +25,7 @@ for row, cosines in enumerate(ring @ axes.T for ring in up):
 
 u = np.stack([(wind * east).sum(-1), (wind * np.cross(up, east)).sum(-1)], -1)
 grid = eddyline.Grid({"u": u}, axes="yxc", coordinates=degrees)
-vorticity = eddyline.vortex(grid, coordinates="Longitude Latitude", order=4)["Vorticity"][..., 2]
+vorticity = eddyline.vortex(grid, order=4)["Vorticity"][..., 2]
 print(f"Largest error: {abs(vorticity - exact).max() / abs(exact).max():.3%} of the peak")
 
 # As seen from above 40 degrees north on the meridian where the longitudes close.

@@ -21,7 +21,7 @@ def grid(u: object) -> eddyline.Grid:
     return eddyline.Grid({"u": u}, axes="yxc")
 
 
-filled = eddyline.fill_gaps(grid(measured), detect_outliers=True, outlier_noise=0.2)
+filled = eddyline.fill_gaps(grid(measured), detect_outliers=True)
 clean = eddyline.smooth(grid(filled["Filled"]), preserve_slopes=True)["Smoothed"]
 core = eddyline.vortex_table(
     grid(clean), criterion="Gamma2", isovalue_mode="Value", isovalue=2 / np.pi, compute_labels=True
