@@ -43,12 +43,15 @@ public:
 
   template <class T>
   void clear(T* items, std::size_t count) const {
-    std::fill_n(items, count, T{});
+    forEachPart<T>(
+        count, [=](std::size_t first, std::size_t size) { std::fill_n(items + first, size, T{}); });
   }
 
   template <class T>
   void copy(T* to, const T* from, std::size_t count) const {
-    std::copy_n(from, count, to);
+    forEachPart<T>(count, [=](std::size_t first, std::size_t size) {
+      std::copy_n(from + first, size, to + first);
+    });
   }
 
   template <class T>
@@ -72,6 +75,13 @@ public:
   void synchronise() const {}
 
 private:
+  template <class T, class F>
+  void forEachPart(std::size_t count, F work) const {
+    constexpr std::size_t each = 1 + mebibyte / sizeof(T);
+    forEach(static_cast<std::int64_t>(ceilDiv(count, each)),
+            [&](std::size_t i) { work(i * each, std::min(each, count - i * each)); });
+  }
+
   int threads_;
 };
 

@@ -178,21 +178,31 @@ private:
 };
 
 /// Calls `work(i, seat)` for each i below `count`, which idle threads take in order, `chunk` at a
-/// time. Each thread has its own seat below `threads`, and the caller has seat 0. The first
-/// exception ends the loop, and is thrown from here.
+/// time. Without a `chunk`, they take as many as last a moment, so that the heart keeps beating.
+/// Each thread has its own seat below `threads`, and the caller has seat 0. The first exception
+/// ends the loop, and is thrown from here.
 template <class F>
 void parallelForSeats(int threads, std::int64_t count, F work, std::int64_t chunk = 0) {
-  chunk =
+  static constexpr std::chrono::duration<double> moment{0.05};
+  const std::int64_t most =
       chunk > 0 ? chunk : 1 + std::min(count / (std::int64_t{threads} * 32), std::int64_t{1} << 20);
   std::atomic<std::int64_t> next = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
   const auto take = [&](int seat) noexcept {
     try {
-      for (std::int64_t first = 0; !failed && (first = next.fetch_add(chunk)) < count;
-           Heartbeat::beat())
-        for (std::int64_t i = first, end = std::min(first + chunk, count); i < end; ++i)
+      const auto start = Signal::Clock::now();
+      std::int64_t size = chunk > 0 ? chunk : std::min<std::int64_t>(most, 16), done = 0;
+      for (std::int64_t first = 0; !failed && (first = next.fetch_add(size)) < count;
+           Heartbeat::beat()) {
+        for (std::int64_t i = first, end = std::min(first + size, count); i < end; ++i)
           work(i, seat);
+        done += size;
+        if (size < most) {
+          const double moments = (Signal::Clock::now() - start) / moment;
+          size = std::min(1 + static_cast<std::int64_t>(1.0 * done / (moments + 0.25)), most);
+        }
+      }
     } catch (...) {
       if (!failed.exchange(true))
         failure = std::current_exception();

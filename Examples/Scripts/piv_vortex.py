@@ -27,6 +27,7 @@ def grid(u: object) -> eddyline.Grid:
     return eddyline.Grid({"u": u}, axes="yxc", coordinates=(x, y))
 
 
+# A core without particles has too many spurious vectors to tell the noise from.
 noise = 0.03 * np.nanmedian(np.linalg.norm(measured, axis=-1))
 filled = eddyline.fill_gaps(grid(measured), detect_outliers=True, outlier_noise=noise)
 clean = eddyline.smooth(grid(filled["Filled"]), preserve_slopes=True)["Smoothed"]

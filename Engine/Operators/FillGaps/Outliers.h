@@ -46,10 +46,10 @@ struct OutlierSweep {
   };
 
   /// How much a component changes from one sample to the next, told without the centre: the
-  /// neighbours' median along each axis, summed. It is infinite if they do not tell.
-  EDDYLINE_HD Real changeIn(const Neighbourhood& around, int c) const {
+  /// neighbours' median along each of the first `axes`, summed. It is infinite if they do not tell.
+  EDDYLINE_HD Real changeIn(const Neighbourhood& around, int c, int axes) const {
     Real sum = 0;
-    for (int axis = 0; axis < activeAxes<Shape>; ++axis) {
+    for (int axis = 0; axis < axes; ++axis) {
       Real changes[size];
       int known = 0;
       bool matters = false;
@@ -78,8 +78,8 @@ struct OutlierSweep {
     return sum;
   }
 
-  /// The sum of the squared residuals. Without `changeIn()` it is quick, and no lower.
-  EDDYLINE_HD double residualOf(const Neighbourhood& around, bool withChange) const {
+  /// The sum of the squared residuals. With fewer `axes` it is quicker, and no lower.
+  EDDYLINE_HD double residualOf(const Neighbourhood& around, int axes) const {
     const Real* const own = &args.input.as<Shape, Real>()(around.centre);
     const bool isAutomatic = stencil.noise < 0;
     double length = 0, squares = 0;
@@ -103,7 +103,7 @@ struct OutlierSweep {
           values[i] = std::abs(values[i] - median);
       }
       // Neighbours that lie to one side are off by up to the change, in any linear field.
-      const double change = withChange ? changeIn(around, c) : 0;
+      const double change = changeIn(around, c, axes);
       const double apart =
           std::abs(double{own[c * Shape::size]} - median) - (around.count < size ? change : 0);
       const double residual = apart > 0 ? apart / (spread + noise + (isAutomatic ? change : 0)) : 0;
@@ -119,10 +119,10 @@ struct OutlierSweep {
       around.near[i] = validAt(centre, wayTo(i));
       around.count += around.near[i] != nullptr ? 1 : 0;
     }
-    const int rounds = stencil.noise < 0 || around.count < size ? 2 : 1;
+    const int last = stencil.noise < 0 || around.count < size ? activeAxes<Shape> : 0;
     bool isSuspect = around.count >= 3;
-    for (int round = 0; round < rounds && isSuspect; ++round)
-      isSuspect = residualOf(around, round > 0) > stencil.threshold * stencil.threshold;
+    for (int axes = 0; axes <= last && isSuspect; ++axes)
+      isSuspect = residualOf(around, axes) > stencil.threshold * stencil.threshold;
     return isSuspect;
   }
 
