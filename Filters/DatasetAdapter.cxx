@@ -1,6 +1,7 @@
 #include "DatasetAdapter.h"
 
 #include "DataVersion.h"
+#include "Front/Product.h"
 #include "Trees.h"
 #include "VtkVersions.h"
 #include "WrapResult.h"
@@ -83,6 +84,7 @@ Dataset::Block BlockOf(vtkDataObject* leaf) {
     return {"", {0, -1}, {}, {}};
   else
     return {leaf->GetClassName(), {}, {}, {}};
+  block.leaf.isOnGlobe = leaf->GetFieldData()->HasArray(globeArrayName) != 0;
   for (const bool cells : {false, true}) {
     vtkDataSetAttributes* data = AttributesOf(leaf, cells);
     for (int i = 0; i < data->GetNumberOfArrays(); ++i)

@@ -42,8 +42,8 @@ EDDYLINE_HD_OUTLINE bool marksAnything(double value) {
          std::abs(value) >= 1.79769e308;
 }
 
-/// Whether a sample is marked as missing, given `value(c)` as a double and `groupOf(c)`. A third
-/// component of 0 does not count against a vector, since planar ones are padded with that.
+/// Whether a sample is marked as missing, given `value(c)` as a double and `groupOf(c)`. One 0
+/// among three components does not count against a vector, since planar ones are padded with that.
 EDDYLINE_EITHER_SIDE
 template <class Value, class GroupOf>
 EDDYLINE_HD bool isMarked(int components, Value value, GroupOf groupOf) {
@@ -52,14 +52,15 @@ EDDYLINE_HD bool isMarked(int components, Value value, GroupOf groupOf) {
     const int group = groupOf(c);
     if (group == alwaysData || isOrdinary(mark))
       continue;
-    bool isWhole = group != scalar && marksVectors(mark);
-    for (int other = 0, place = 0; other < components && isWhole; ++other)
+    int size = 0, same = 0, zeros = 0;
+    for (int other = 0; other < components && group != scalar && marksVectors(mark); ++other)
       if (groupOf(other) == group) {
         const double theirs = value(other);
-        isWhole = theirs == mark || (place == 2 && theirs == 0);
-        ++place;
+        ++size;
+        same += theirs == mark ? 1 : 0;
+        zeros += theirs == 0 ? 1 : 0;
       }
-    if (isWhole || marksAnything(mark))
+    if ((size > 0 && same == size) || (size == 3 && same == 2 && zeros == 1) || marksAnything(mark))
       return true;
   }
   return false;

@@ -20,6 +20,7 @@ struct Leaf {
   std::array<std::vector<double>, 3> coordinates;
   /// A curvilinear grid's points, which replace them too: arrays with three components in all.
   std::vector<ArrayRef> positions;
+  bool isOnGlobe = false; ///< Whether the data says that x and y are longitudes and latitudes.
 
   std::vector<int> path; ///< Child numbers from the root of the caller's tree down to it.
 

@@ -3,7 +3,7 @@
 namespace eddyline {
 namespace {
 
-/// A step this many times as long as those beside it is a hole, and up to `ordinary` times none.
+/// A step this many times as long as any other is a hole, and up to `ordinary` times none.
 constexpr double hole = 3, ordinary = 1.5;
 
 bool isLatitude(double y) {
@@ -31,14 +31,13 @@ std::optional<double> findHole(const std::vector<PatchGeometry>& patches) {
   std::transform(x.begin() + 1, x.end(), x.begin(), steps.begin(), std::minus<>{});
   const auto widest = std::max_element(steps.begin(), steps.end());
   const double width = std::exchange(*widest, 0), inside = x[widest - steps.begin()] + width / 2;
-  const double beside =
-      std::max(widest == steps.begin() ? 0 : widest[-1], widest + 1 == steps.end() ? 0 : widest[1]);
+  const double nextWidest = *std::max_element(steps.begin(), steps.end());
   const double acrossEnds = 360 - (x.back() - x.front());
   const bool isCell = std::any_of(patches.begin(), patches.end(), [&](const PatchGeometry& patch) {
     return patch.thick[0] != 0 && spans(patch, inside);
   });
   const double endStep = std::max(steps.front(), steps.back());
-  if (isCell || width <= hole * beside || acrossEnds > ordinary * endStep ||
+  if (isCell || width <= hole * nextWidest || acrossEnds > ordinary * endStep ||
       acrossEnds < -positionTolerance * endStep)
     return {};
   return inside;
@@ -74,7 +73,7 @@ bool hasLongitudes(const std::vector<PatchGeometry>& patches) {
   // Between two patches, a hole may as well be one of lengths.
   return std::any_of(patches.begin(), patches.end(), [&](const PatchGeometry& patch) {
     const std::vector<double>& y = patch.points[1];
-    return patch.isUnwrapped ||
+    return patch.isOnGlobe ||
            (inside && spans(patch, *inside) && std::all_of(y.begin(), y.end(), isLatitude));
   });
 }

@@ -10,7 +10,7 @@ namespace eddyline {
 /// latitude. Returns whether it did.
 bool unwrapLongitudes(std::array<std::vector<double>, 3>& coordinates);
 
-/// Whether rectilinear patches make sense only as such a region.
+/// Whether patches are known to be on a globe, or make sense only as such a region.
 bool hasLongitudes(const std::vector<PatchGeometry>& patches);
 
 /// Brings together rectilinear patches that go as in 0..20, 340..358. One with such a hole is cut

@@ -41,7 +41,8 @@ void describeImage(const Leaf& leaf, PatchGeometry& patch) {
 void describeRectilinear(const Leaf& leaf, PatchGeometry& patch, bool mayBeLongitude) {
   patch.axes = Leaf{}.axes;
   patch.points = leaf.coordinates;
-  patch.isUnwrapped = mayBeLongitude && unwrapLongitudes(patch.points);
+  if (mayBeLongitude && unwrapLongitudes(patch.points))
+    patch.isOnGlobe = true;
   for (int axis = 0; axis < 3; ++axis) {
     std::vector<double>& x = patch.points[axis];
     if (static_cast<int>(x.size()) != leaf.points.size(axis))
@@ -116,6 +117,7 @@ PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threa
   geometry.rank = rank;
   geometry.leaf = patch.leaf;
   geometry.hasStates = patch.hasStates();
+  geometry.isOnGlobe = leaf.isOnGlobe && !geometry.curved;
   geometry.arrays = patch.values;
   geometry.path.assign(leaf.path.begin(), leaf.path.end());
   if (geometry.path.empty())

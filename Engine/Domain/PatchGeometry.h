@@ -27,7 +27,7 @@ struct PatchFrame {
   int rank;
   int leaf; ///< Its number among its rank's patches: that of its leaf, unless it is cut off one.
   bool hasStates;
-  bool isUnwrapped; ///< Whether its x started over, as only longitudes do.
+  bool isOnGlobe; ///< As its leaf; or since its x started over, as only longitudes do.
 
   /// Row a goes from one sample to the next along axis a.
   Tensor<double> steps() const {

@@ -168,8 +168,10 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
             data.time};
   compute(work);
   checkFillValues(host, run, leaves, catalog, selection);
-  if (work.grid && !work.grid->arrays.empty())
+  if (work.grid && !work.grid->arrays.empty()) {
+    work.grid->place.isOnGlobe = run.domain().coordinates().isSphere();
     work.products = productsOf(*work.grid);
+  }
   Report report = run.finish();
   report.dividedBy = selection.density;
   if (!leftOut.empty())

@@ -10,6 +10,27 @@ std::uint8_t hiddenFlag(bool cells) {
   return cells ? hiddenCell : hiddenPoint;
 }
 
+/// Makes walls of the samples that a probe has missed. Fill Gaps and Average pass its mask on, and
+/// may have found values there. Their own arrays tell where; and the probe left only zeros.
+template <class F>
+void addProbeMask(F partsOf, Patch& patch) {
+  const std::vector<ArrayRef> mask = partsOf(probedArrayName);
+  if (mask.empty())
+    return;
+  const auto addWallsUnless = [&](const std::vector<ArrayRef>& others) {
+    patch.selectors.push_back({mask, 0, 0, Selector::wallsWithin});
+    std::vector<ArrayRef>& arrays = patch.selectors.back().arrays;
+    std::copy_if(others.begin(), others.end(), std::back_inserter(arrays),
+                 [](const ArrayRef& array) { return array.input == 0; });
+  };
+  std::vector<ArrayRef> found = partsOf("Was Filled");
+  for (const ArrayRef& part : partsOf("Weight"))
+    found.push_back(part);
+  addWallsUnless(found);
+  if (!found.empty())
+    addWallsUnless(patch.values);
+}
+
 } // namespace
 
 Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface)
@@ -90,16 +111,15 @@ Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selecti
     addInput(selection.carried[i], i + 1);
   if (!selection.density.empty())
     addInput(selection.density, selection.carried.size() + 1);
-  const auto addSelector = [&](std::string_view name, Selector selector) {
-    if (const Dataset::Array* const array = name.empty() ? nullptr : block.find(leaf.cells, name)) {
-      selector.arrays = read(block, *array);
-      arrays.selectors.push_back(std::move(selector));
-    }
+  const auto partsOf = [&](std::string_view name) {
+    const Dataset::Array* const array = name.empty() ? nullptr : block.find(leaf.cells, name);
+    return array != nullptr ? read(block, *array) : std::vector<ArrayRef>{};
   };
-  addSelector(selection.mask.name, selection.mask.range);
-  addSelector(selection.gaps.name, selection.gaps.range);
+  for (const ArraySelection::Picker* const picker : {&selection.mask, &selection.gaps})
+    if (std::vector<ArrayRef> parts = partsOf(picker->name); !parts.empty())
+      arrays.selectors.emplace_back(picker->range).arrays = std::move(parts);
   if (std::find(needed_.begin(), needed_.end(), probedArrayName) == needed_.end())
-    addSelector(probedArrayName, {{}, 0, 0, Selector::wallsWithin});
+    addProbeMask(partsOf, arrays);
 
   arrays.flags = readFlags(block, leaf.cells);
   arrays.invalidFlag = arrays.hiddenCellFlag = 0;

@@ -26,6 +26,9 @@ std::vector<Product> productsOf(const ResultGrid& grid) {
   for (const ResultArray& array : grid.arrays)
     products.push_back({Product::pointData, array,
                         Product::bitOf(array.spec.name == "FTLE" ? activeScalars : noAttribute)});
+  if (grid.place.isOnGlobe)
+    products.push_back(
+        productOf(Product::fieldData, {{1, ScalarType::float64}, globeArrayName}, {1}));
   return products;
 }
 

@@ -5,6 +5,9 @@
 
 namespace eddyline {
 
+/// A grid that has a field array of this name is on a globe.
+inline constexpr const char* globeArrayName = "Longitude Latitude";
+
 /// One of VTK's notes on an array, such as its units. Only VTK knows the type of the values.
 struct InformationKey {
   std::string location, name; ///< Such as "vtkDataArray" and "UNITS_LABEL".
@@ -43,7 +46,7 @@ struct Product {
 /// A copy of some numbers, on the host.
 Product productOf(Product::Role role, const FieldSpec& spec, std::vector<double> values);
 
-/// Its geometry, unless it is an image, and then its arrays.
+/// Its geometry, unless it is an image, then its arrays, and last whether it is on a globe.
 std::vector<Product> productsOf(const ResultGrid& grid);
 
 } // namespace eddyline

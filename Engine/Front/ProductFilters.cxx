@@ -52,6 +52,7 @@ struct SurfaceProperties {
     SurfaceOptions all = options;
     all.inputs = {name};
     all.inputs.insert(all.inputs.end(), passed.begin(), passed.end());
+    all.detectsFillValues = !work.selection.groups.empty();
     all.levels = work.hasLevels();
     all.cubes = work.host.cubes != nullptr ? work.host.cubes : all.cubes;
     work.products = productsOf(op.extract(work.run, all));

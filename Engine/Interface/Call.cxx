@@ -59,6 +59,10 @@ Dataset::Block blockOf(const eddyline_grid& grid) {
                          noAttribute, array.tuples, const_cast<eddyline_array*>(&array)};
       continue;
     }
+    if (array.role == EDDYLINE_FIELD_DATA && std::string_view(name) == globeArrayName) {
+      block.leaf.isOnGlobe = true;
+      continue;
+    }
     if (array.components < 1 ||
         (array.role != EDDYLINE_POINT_DATA && array.role != EDDYLINE_CELL_DATA))
       fail("The array '", name, "' has ", array.components, " components and the role ", array.role,

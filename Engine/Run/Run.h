@@ -112,6 +112,8 @@ public:
     return ranks_.size() > 1 ? ranks_.concatenate(mine) : mine;
   }
 
+  /// Throws if another rank has failed or was aborted.
+  void checkpoint() { ranks_.checkpoint(); }
   void appendOnFirst(std::byte* bytes, std::size_t size) { ranks_.appendOnFirst(bytes, size); }
 
   GhostExchange ghostsOf(const GridInput& grid, const GhostExchange::ListSamples& samplesIn) {

@@ -139,3 +139,17 @@ def test_a_table_runs_once_for_both_of_its_ports(tmp_path, kind, fails):
         table.GetClientSideObject().AddObserver(event, lambda _, name: events.append(name))
     table.UpdatePipeline()
     assert events == ["StartEvent"] + ["ErrorEvent"] * (fails and RANK == 0)
+
+
+def test_an_abort_on_one_rank_stops_the_particles_of_all():
+    _, data = slab(np.ones((12, 6, 6, 3)))
+    run = ftle(data, Velocity="u", Periodic=(1, 1, 1), Device=2)
+    shares = []
+
+    def watch(caller, _):
+        shares.append(caller.GetProgress())
+        caller.SetAbortExecute(RANK == 0 and 0.2 < shares[-1] < 1)
+
+    run.filter.AddObserver("ProgressEvent", watch)
+    assert run.update(StepSize=1e-4).output.GetNumberOfPoints() == 0
+    assert 0.2 < max(share for share in shares if share < 1) < 0.3

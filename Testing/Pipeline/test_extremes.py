@@ -6,7 +6,7 @@ import os
 import numpy as np
 import pytest
 from scipy import ndimage
-from Support.datasets import group, image, line, positions
+from Support.datasets import curved, group, image, line, positions
 from Support.faults import memory_cap, nested
 from Support.filters import assert_close, average, calculator, fill_gaps, ftle, gradient, smooth
 from Support.series import Series
@@ -65,12 +65,16 @@ def test_a_wide_gaussian_on_scattered_patches(device):
         assert_close(values, sums[box] / weights[box], 1e-11)
 
 
-def test_wide_windows_on_a_small_periodic_box(device):
+@pytest.mark.parametrize("is_curved", [False, True])
+def test_wide_windows_on_a_small_periodic_box(device, is_curved):
     u = np.random.default_rng(0).normal(size=(8, 8, 8, 3))
     formula, expected = "smooth(smooth(smooth(u, 8), 8), 8)", u
     for _ in range(3):
         expected = ndimage.gaussian_filter(expected, (8, 8, 8, 0), mode="wrap")
-    run = calculator(image(u=u), "u", Periodic=(1, 1, 1), Device=device)
+    points = np.stack(positions(*[np.arange(8.0)] * 3), -1)
+    run = calculator(
+        curved(points, u=u) if is_curved else image(u=u), "u", Periodic=(1, 1, 1), Device=device
+    )
     with memory_cap(200, applies=device == 2, skips=False):
         assert_close(run.update(Expression=formula)["Result"], expected, 1e-12)
 

@@ -5,7 +5,17 @@ import re
 import numpy as np
 import pytest
 from Support.datasets import corner, group, image, line, positions, tiles
-from Support.filters import assert_close, average, calculator, fill_gaps, gradient, smooth, vortex
+from Support.filters import (
+    assert_close,
+    average,
+    calculator,
+    contour,
+    fill_gaps,
+    gradient,
+    smooth,
+    vortex,
+)
+from Support.surfaces import array_of, points_of
 
 X, Y, _ = positions(np.arange(20.0), np.arange(11.0), np.arange(9.0))
 PLACE = (9, 5, 4)
@@ -79,3 +89,22 @@ def test_the_default_of_netcdf_for_integers(device):
         np.array([1, 1, 1, np.nan, 1, 1]),
         0,
     )
+
+
+@pytest.mark.parametrize("normal", range(3))
+def test_a_planar_vector_is_padded_along_any_axis(device, normal):
+    u = marked(np.stack([X, X, X], -1), -9999)
+    u[..., normal] = 0
+    assert gradient(image(u=u), Device=device).report["valid_samples"] == X.size - 1
+
+
+def test_an_array_that_a_surface_carries_is_nan_beside_one(device):
+    data = image(f=X, p=marked(Y, 9.96921e36), u=marked(np.stack([X, Y], -1), -999))
+    settings = {"ContourBy": "f", "Isosurfaces": [9.25], "PassArrays": ["p", "u"]}
+    mesh = contour(data, Device=device, **settings).output
+    points = points_of(mesh)
+    unknown = np.where((points[:, 1:] == PLACE[1:]).all(1), np.nan, 0)
+    assert_close(array_of(mesh, "p"), points[:, 1] + unknown, 1e-6)
+    assert_close(array_of(mesh, "u"), points[:, :2] + unknown[:, None], 1e-6)
+    mesh = contour(data, Device=device, DetectFillValues=False, **settings).output
+    assert np.isfinite(array_of(mesh, "p")).all()

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from Support.datasets import group, image, positions, rectilinear, values_of
-from Support.filters import assert_close, assert_same, average, gradient, smooth
+from Support.filters import assert_close, assert_same, average, ftle, gradient, smooth
 from Support.series import Series
 
 CARTESIAN, SPHERE = 0, 1
@@ -27,6 +27,25 @@ def test_a_whole_globe_is_known_by_its_numbers(cells, first, latitudes):
 def test_a_picture_is_no_globe(shape, origin):
     x = positions(*map(np.arange, shape), [0])[0].astype("f4")
     assert (gradient(image(origin=(*origin, 0), f=x))["Gradient"] == [1, 0, 0]).all()
+
+
+@pytest.mark.parametrize("x", [np.r_[-150, -10:11, 150], np.r_[-10:11, 200, 300]])
+def test_wide_outer_cells_are_no_hole_in_longitudes(x):
+    f = positions(x, [0, 1], [0])[0].astype(float)
+    assert_close(gradient(rectilinear([x, [0, 1], [0]], f=f))["Gradient"][..., 0], f**0, 1e-12)
+
+
+def test_the_grids_of_means_and_particles_stay_on_the_globe():
+    lat = positions(np.arange(72), np.arange(-87.5, 90, 5), [0])[1]
+    data = image((5, 5, 1), (0, -87.5, 0), f=lat, u=np.stack([lat**0, 0 * lat], -1))
+    zonal = average(data, Arrays=["f"], Axes=(1, 0, 0)).output
+    assert_close(
+        gradient(zonal, ScalarArray="f Mean")["Gradient"][..., 1], lat[:1] ** 0 / DEGREE, 1e-12
+    )
+    seeds = ftle(data, Velocity="u", Refinement=3).output
+    assert gradient(seeds).report["coordinates"] == "Longitude Latitude"
+    flat = average(data, Arrays=["f"], Axes=(1, 0, 0), Coordinates=CARTESIAN).output
+    assert gradient(flat).report["coordinates"] == "Cartesian"
 
 
 def test_a_band_around_the_globe_is_undecided_where_lengths_matter():

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from Support import reference
 from Support.datasets import corner, group, image, line, tiles, to_vtk
-from Support.filters import assert_close, assert_same, fill_gaps, gradient, smooth, surface
+from Support.filters import assert_close, assert_same, average, fill_gaps, gradient, smooth, surface
+from Support.series import Series
 from Support.splits import RandomSplit
 from Support.surfaces import cells_as_rows, cells_of, points_of
 from vtkmodules.vtkCommonDataModel import vtkDataSetAttributes as Flags
@@ -110,6 +111,20 @@ def test_points_that_a_probe_missed_are_invalid(device):
     expected[0] = np.nan  # Another mask adds to it.
     run.update(MaskArray="f", MaskRange=(10, 10), InvertMask=True)
     assert_close(run["Gradient"][:, 1, 1, 0], expected, 1e-14)
+
+
+def test_values_found_since_a_probe_count_and_its_zeros_do_not(device):
+    def probed(missed):
+        found = np.arange(7) != missed
+        return image(f=line(found * np.arange(1, 8)), vtkValidPointMask=line(found).astype("i1"))
+
+    filled = fill_gaps(probed(3), Array="f", GapArray="vtkValidPointMask", GapRange=(0, 0))
+    mean = average(Series([3, 4], probed), Arrays=["f"], OverTime=True)
+    for run, name in ((filled, "Filled"), (mean, "f Mean")):
+        slopes = gradient(run.output, ScalarArray=name, Device=device)
+        assert_close(slopes["Gradient"][..., 0], line([1] * 7), 1e-4)
+        slopes.update(ScalarArray="f")
+        assert_close(slopes["Gradient"][..., 0], line([1, 1, 1, np.nan, 1, 1, 1]), 1e-14)
 
 
 def test_a_leaf_that_is_no_dataset_is_a_warning():

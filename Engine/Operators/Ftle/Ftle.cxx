@@ -122,14 +122,17 @@ public:
     const std::int64_t atOnce =
         (onHost_ ? std::int64_t{run_.threads()} << 21 : std::int64_t{1} << 31) /
         std::min(steps, stepsAtOnce);
-    double left = 1.0 * ceilDiv(steps, stepsAtOnce) * ceilDiv(count_, atOnce) / shareOfWork;
+    // The ranks meet after each launch, so that an abort on one ends the run on all.
+    const auto launches = run_.combine(ceilDiv(count_, atOnce), larger<std::int64_t>);
+    double left = 1.0 * ceilDiv(steps, stepsAtOnce) * launches / shareOfWork;
     const double each = (to - from) / steps;
     for (int done = 0; done < steps; done += stepsAtOnce)
-      for (std::int64_t first = 0; first < count_; first += atOnce) {
+      for (std::int64_t launch = 0; launch < launches; ++launch) {
         tracer_->advect(
             {duration / steps, std::min(stepsAtOnce, steps - done), from + done * each, each},
-            first, std::min(first + atOnce, count_));
+            count_ * launch / launches, count_ * (launch + 1) / launches);
         run_.advance(1 / left--);
+        run_.checkpoint();
       }
   }
 

@@ -1,5 +1,6 @@
 #include "Operators/Smooth/Smooth.h"
 
+#include "Domain/OneBlock.h"
 #include "Operators/Smooth/Fit.h"
 #include "Operators/Smooth/Window.h"
 
@@ -27,6 +28,10 @@ std::size_t addWeights(Program& program, const std::vector<double>& values, std:
 /// The samples after which every lattice repeats along an axis, or 0.
 int sharedPeriod(const Domain& domain, int axis) {
   const std::vector<Lattice>& lattices = domain.lattices();
+  if (domain.isPeriodic(axis) && lattices[0].curved) {
+    const std::optional<OneBlock> block = OneBlock::of(domain);
+    return block ? block->period[axis] : 0;
+  }
   const bool isShared = std::all_of(lattices.begin(), lattices.end(), [&](const Lattice& lattice) {
     return lattice.period[axis] == lattices[0].period[axis];
   });

@@ -193,7 +193,8 @@ private:
   std::vector<PointArray> pointArrays(std::byte*& memory, std::int64_t tuples) const {
     std::vector<PointArray> arrays;
     for (const ContourSetup::Array& array : setup_.arrays) {
-      arrays.push_back({array.kind, array.at(memory), pass_.fields[array.source]});
+      arrays.push_back(
+          {array.kind, array.at(memory), pass_.fields[array.source], array.mayHaveFillValues});
       memory += tuples * array.sampleBytes();
     }
     return arrays;

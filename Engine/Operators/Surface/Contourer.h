@@ -23,6 +23,7 @@ struct ContourSetup {
   struct Array : FieldSpec {
     PointArray::Kind kind;
     int source = 0; ///< The field that it is interpolated from.
+    bool mayHaveFillValues = false;
   };
   std::vector<Array> arrays = {};
 

@@ -2,6 +2,7 @@
 // so blocks, passes, ranks and stitches that each make a point make the same.
 #pragma once
 
+#include "Domain/FillValues.h"
 #include "Grid/BlockGrid.h"
 #include "Platform/Real.h"
 
@@ -21,8 +22,9 @@ struct PointArray {
   enum Kind { positions, normals, criterion, interpolated, keys };
 
   Kind kind;
-  FieldRef tuples; ///< Its components lie side by side, not in planes.
-  FieldRef source; ///< If it is interpolated.
+  FieldRef tuples;        ///< Its components lie side by side, not in planes.
+  FieldRef source;        ///< If it is interpolated.
+  bool mayHaveFillValues; ///< If its source had no say in which samples are valid.
 
   EDDYLINE_HD void set(std::int64_t tuple, int component, double value) const {
     if (tuples.isDouble())
@@ -52,6 +54,8 @@ struct PointArrays {
             hashed(hashed(bitCast<std::uint64_t>(isovalue), low.position), high.position);
       } else if (array->kind == PointArray::criterion) {
         array->set(tuple, 0, isovalue);
+      } else if (array->mayHaveFillValues) {
+        writeUnlessMarked(*array, tuple, t, sourceAt);
       } else if (array->kind == PointArray::interpolated) {
         for (int c = 0; c < array->tuples.components; ++c) {
           const Values<double, 2> ends = sourceAt(array->source, c);
@@ -78,6 +82,27 @@ private:
   EDDYLINE_HD static Vector<double> mix(double t, const Vector<double>& a,
                                         const Vector<double>& b) {
     return {{mix(t, a[0], b[0]), mix(t, a[1], b[1]), mix(t, a[2], b[2])}};
+  }
+
+  /// Two or three components are judged together, and any others alone.
+  EDDYLINE_EITHER_SIDE
+  template <class F>
+  EDDYLINE_HD static void writeUnlessMarked(const PointArray& array, std::int64_t tuple, double t,
+                                            F& sourceAt) {
+    const int size = array.tuples.components <= 3 ? array.tuples.components : 1;
+    for (int first = 0; first < array.tuples.components; first += size) {
+      Values<double, 2> ends[3] = {};
+      for (int c = 0; c < size; ++c)
+        ends[c] = sourceAt(array.source, first + c);
+      const auto isMarked = [&](int end) {
+        return missing::isMarked(
+            size, [&](int c) { return ends[c][end]; },
+            [&](int) { return size > 1 ? 0 : int{missing::scalar}; });
+      };
+      const bool isMissing = isMarked(0) || isMarked(1);
+      for (int c = 0; c < size; ++c)
+        array.set(tuple, first + c, isMissing ? NAN : mix(t, ends[c][0], ends[c][1]));
+    }
   }
 
   EDDYLINE_HD static std::uint64_t hashed(std::uint64_t bits, const Vector<double>& position) {

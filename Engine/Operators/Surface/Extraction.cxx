@@ -44,16 +44,16 @@ ContourSetup prepare(const Program& program, const SurfaceOptions& options,
        PointArray::positions}};
   if (options.normals)
     setup.arrays.push_back({namedField("Normals", 3, ScalarType::float32), PointArray::normals});
-  const auto add = [&](const FieldSpec& array, int field) {
+  const auto add = [&](const FieldSpec& array, int field, bool isPassed = false) {
     if (std::none_of(setup.arrays.begin() + 1, setup.arrays.end(),
                      [&](const FieldSpec& other) { return other.name == array.name; }))
       setup.arrays.push_back(
           {array, field == setup.criterion ? PointArray::criterion : PointArray::interpolated,
-           field});
+           field, isPassed && options.detectsFillValues});
   };
   const auto addInput = [&](int number, int field) {
     const Domain::Input& input = domain.inputs()[number];
-    add(namedField(options.inputs[number], input.components, input.resultType), field);
+    add(namedField(options.inputs[number], input.components, input.resultType), field, number > 0);
   };
   addInput(0, fields.values);
   for (const int field : fields.carried)

@@ -250,7 +250,8 @@ void Stitches::write(const Mesh& mesh, SurfaceCounts before, const std::vector<I
     recordOf[static_cast<std::size_t>(records[first])] = &records[first + 1];
   std::vector<PointArray> arrays;
   for (const ContourSetup::Array& array : setup_.arrays)
-    arrays.push_back({array.kind, array.at(mesh.pointArrays[arrays.size()]), {}});
+    arrays.push_back(
+        {array.kind, array.at(mesh.pointArrays[arrays.size()]), {}, array.mayHaveFillValues});
   const PointArrays out{arrays.data(), static_cast<int>(arrays.size()), setup_.insideIsBelow};
   std::vector<SurfaceCounts> starts{before};
   for (const Seam& seam : seams_)

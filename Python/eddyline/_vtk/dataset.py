@@ -15,6 +15,7 @@ from . import results, versions
 from .cubes import cube_cases
 from .trees import copy_tree, is_amr, leaves_of, shallow_copy
 
+_GLOBE_ARRAY = "Longitude Latitude"  # Only its presence counts.
 _KINDS = {
     **dict.fromkeys([core.VTK_FLOAT, core.VTK_DOUBLE], "f"),
     **dict.fromkeys([core.VTK_UNSIGNED_CHAR, core.VTK_UNSIGNED_SHORT, core.VTK_UNSIGNED_INT], "u"),
@@ -64,6 +65,9 @@ class Dataset:
                     shape = array.GetNumberOfTuples(), array.GetNumberOfComponents()
                     attribute = data.IsArrayAnAttribute(i) + 1
                     described.append((_call.encode(name), *shape, role, attribute))
+        if leaf.GetFieldData().HasArray(_GLOBE_ARRAY):
+            arrays.append(None)
+            described.append((_GLOBE_ARRAY.encode(), 1, 1, lib.FIELD_DATA))
         grid.arrays, grid.array_count = (lib.Array * len(arrays))(*described), len(arrays)
         grid.path, grid.depth = (ctypes.c_int32 * len(path))(*path), len(path)
         return grid

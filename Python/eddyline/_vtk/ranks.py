@@ -26,7 +26,7 @@ def _bytes_at(address: int, size: int) -> Any:
     return array
 
 
-def _receive(address: int, size: int, receive: Callable[[Any], int]) -> int:
+def _receive(address: int, size: int, receive: Callable[[Any], object]) -> int:
     """VTK leaves an array of the right size where it is, but does not promise to."""
     array = _bytes_at(address, size)
     if not receive(array) or array.GetNumberOfValues() != size:

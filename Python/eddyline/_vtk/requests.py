@@ -75,8 +75,8 @@ def may_go_round(upstream: Any) -> bool:
     whole, spacing = upstream.Get(_WHOLE), upstream.Get(model.vtkDataObject.SPACING())
     if not whole or not spacing or model.vtkImageData.GetData(upstream) is None:
         return True
-    axes = zip(whole[::2], whole[1::2], map(abs, spacing))
-    return any(abs((last - first) * step - 360) < 2 * step for first, last, step in axes)
+    axes = zip(whole[::2], whole[1::2], spacing)
+    return any(abs(abs(last * h - first * h) - 360) < 2 * abs(h) for first, last, h in axes)
 
 
 def ask_upstream(upstream: Any, request: Any, ranks: int, reach: Sequence[int]) -> None:
