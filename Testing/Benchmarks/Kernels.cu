@@ -52,14 +52,21 @@ public:
     Run run(engine, alone, node, leaves_, options);
     run.attempt([&] {
       std::size_t sampleBytes = 0;
+      std::uint32_t* loadedValid = nullptr; // A consumer's lacks the degenerate samples.
       Programs programs = run.write([&](Program& program) {
         op.write(program);
         sampleBytes =
             program.fields[0].sampleBytes() * program.inputs() + program.sampleBytes(true);
         for (FieldSpec& field : program.fields) // They stay on the GPU, for the consumer below.
           field.result = -1;
+        Stage& first = program.stages[0];
+        first.sweep = [&, sweep = first.sweep](AnyContext any, const StageArgs& args) {
+          loadedValid = args.valid;
+          sweep(any, args);
+        };
       });
-      run.compute(programs, 1, [&](const PassFields& pass, int) {
+      run.compute(programs, 1, [&](PassFields pass, int) {
+        pass.valid = loadedValid;
         const DeviceContext& context = *std::get<const DeviceContext*>(pass.context);
         const Job job{programs.all[0], {}, NAN, 1, {}};
         const double elapsed = deviceMilliseconds(context, [&] {

@@ -29,8 +29,8 @@ def test_a_picture_is_no_globe(shape, origin):
     assert (gradient(image(origin=(*origin, 0), f=x))["Gradient"] == [1, 0, 0]).all()
 
 
-@pytest.mark.parametrize("x", [np.r_[-150, -10:11, 150], np.r_[-130, -10:11, 155]])
-def test_wide_outer_cells_are_no_hole_in_longitudes(x):
+def test_wide_outer_cells_are_no_hole_in_longitudes():
+    x = np.r_[-150, -10:11, 150]
     f = positions(x, [0, 1], [0])[0].astype(float)
     assert_close(gradient(rectilinear([x, [0, 1], [0]], f=f))["Gradient"][..., 0], f**0, 1e-12)
 

@@ -25,8 +25,7 @@ Term Graph::unlessNan(Term tested, Term result, Term otherwise) {
 }
 
 Term Graph::withUnknownAs(Term term, double value) {
-  return (*this)[term].mayBeUnknown && !std::isnan(value) ? unlessNan(term, term, constant(value))
-                                                          : term;
+  return (*this)[term].mayBeUnknown ? unlessNan(term, term, constant(value)) : term;
 }
 
 Term Graph::apply(Op op, const Terms& operands) {

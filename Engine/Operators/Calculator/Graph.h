@@ -57,7 +57,7 @@ public:
   Term position(int axis) { return add({Op::position, {-1, -1, -1}, 0, Node::input, axis}); }
   /// A comparison of an unknown derivative is unknown too, and so is a choice by one.
   Term apply(Op op, const Terms& operands);
-  /// If the term may be unknown, `value` stands in for its NaN.
+  /// If the term may be unknown, `value` stands in for its NaN, whatever bits that has.
   Term withUnknownAs(Term term, double value);
   Term shifted(Term term, Index3 by);
 
