@@ -231,10 +231,14 @@ private:
   }
 
   bool allOrdinary(const Real* planes) const {
-    int others = 0;
-    for (int s = 0; s < components_ * size; ++s)
-      others |= missing::isOrdinary(planes[s]) ? 0 : 1;
-    return others == 0;
+    const auto all = [&](auto test) {
+      int others = 0;
+      for (int s = 0; s < components_ * size; ++s)
+        others |= test(planes[s]) ? 0 : 1;
+      return others == 0;
+    };
+    return all([](Real value) { return std::abs(value) < missing::smallestMark; }) ||
+           all([](Real value) { return missing::isOrdinary(value); });
   }
 
   void takeBetter(Real* planes) const {

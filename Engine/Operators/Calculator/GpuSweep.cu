@@ -40,16 +40,17 @@ __device__ __forceinline__ void loadSlopes(const PointwiseStencil& stencil, cons
   }
   if (edges == 0)
     return;
-  const ThinRow thin = validity.thinOfRow(*block.lattice, slot.offset - x, 1);
+  const ThinRow thin =
+      validity.thinOfRow(*block.lattice, slot.offset - x, 1).inWorld(*block.lattice);
   for (; edges != 0; edges &= edges - 1)
     for (int k = 0, lane = lowestBit(edges); k < stencil.slopeCount; ++k) {
-      const int unknown = thin.any() != 0 ? thin.unknownAxes(*block.lattice, x + lane) : 0;
       const Vector<Real> gradient =
           toWorld<Form>(block, block.atEdge(validity, slot.offset + lane,
                                             Values<int, 1>{{stencil.slopes[k]}}, 1)[0]);
 #pragma unroll
       for (int d = 0; d < 3; ++d)
-        registers[(3 * k + d) * threads][lane] = (unknown >> d & 1) != 0 ? NAN : gradient[d];
+        registers[(3 * k + d) * threads][lane] =
+            (thin.along[d] >> (x + lane) & 1) != 0 ? NAN : gradient[d];
     }
 }
 

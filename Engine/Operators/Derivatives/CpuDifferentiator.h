@@ -43,11 +43,10 @@ public:
   /// Sets the first derivatives along the world's axes to NaN where they have no window.
   void markUnknown(Planes& planes) const {
     for (int row = 0; row < size && !block_.valid().isFull(block_.star.centre); row += width) {
-      const ThinRow thin = validity().thinOfRow(*block_.lattice, row, 1);
-      for (std::uint32_t bits = thin.any(); bits != 0; bits &= bits - 1)
-        for (int d = 0, x = lowestBit(bits); d < 3; ++d)
-          if ((thin.unknownAxes(*block_.lattice, x) >> d & 1) != 0)
-            planes[d][row + x] = NAN;
+      const ThinRow thin = validity().thinOfRow(*block_.lattice, row, 1).inWorld(*block_.lattice);
+      for (int d = 0; d < 3; ++d)
+        for (std::uint32_t bits = thin.along[d]; bits != 0; bits &= bits - 1)
+          planes[d][row + lowestBit(bits)] = NAN;
     }
   }
 

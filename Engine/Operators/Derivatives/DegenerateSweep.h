@@ -19,33 +19,47 @@ struct ThinSweep {
       return;
     const StarValidity<Shape> validity{valid, BlockStar<Shape>::around(args.topology, first.block)};
     const MappedLattice& lattice = args.mapping.latticeOf(args.topology.keys[first.block]);
+    ThinRow slopes{}; // Of the first derivatives, for the whole word.
     std::uint32_t found = 0;
     for (int start = 0; start < 32; start += Shape::edge(0)) {
-      const int row = first.offset + start;
-      const ThinRow thin = validity.thinOfRow(lattice, row, 1);
-      const std::uint32_t any =
-          thin.any() | (stencil.degree == 2 ? validity.thinOfRow(lattice, row, 2).any() : 0);
-      found |= any << start;
-      for (std::uint32_t bits = stencil.onlyCounts ? 0 : any; bits != 0; bits &= bits - 1)
-        takeBack({first.block, row + lowestBit(bits)}, thin.unknownAxes(lattice, lowestBit(bits)));
+      const ThinRow thin = validity.thinOfRow(lattice, first.offset + start, 1);
+      EDDYLINE_UNROLL
+      for (int axis = 0; axis < 3; ++axis)
+        slopes.along[axis] |= thin.along[axis] << start;
+      if (stencil.degree == 2)
+        found |= validity.thinOfRow(lattice, first.offset + start, 2).any() << start;
     }
-    if (found != 0)
-      args.markDegenerate<Shape>(first, found);
+    if ((found |= slopes.any()) == 0)
+      return;
+    if (!stencil.onlyCounts)
+      takeBack(first, slopes.inWorld(lattice), found);
+    args.markDegenerate<Shape>(first, found);
   }
 
-  /// `axes` has a bit for each of the world's along which the first derivative is unknown.
-  EDDYLINE_HD void takeBack(Slot slot, int axes) const {
+  /// The samples of a word lack the first derivatives in `unknown`, or any that is wanted in
+  /// `found`.
+  EDDYLINE_HD void takeBack(Slot first, ThinRow unknown, std::uint32_t found) const {
+    const std::uint32_t x = unknown.along[0], y = unknown.along[1], z = unknown.along[2];
     for (int output = 0; output < StageArgs::maxOutputs; ++output) {
       const FieldRef& field = args.outputs[output];
       const ThinStencil::Need need = stencil.needs[output];
       for (int c = 0; c < field.components; ++c) {
-        const int own = 1 << c % 3;
-        const int needed = need == ThinStencil::asGradient ? own
-                           : need == ThinStencil::asCurl   ? ~own
-                                                           : ~0;
-        if (need == ThinStencil::allOfSecond || (axes & needed) != 0)
-          field.write<Shape, double>(slot.block, c,
-                                     [&](auto* plane) { plane[slot.offset] = args.fill; });
+        const int axis = c % 3;
+        const std::uint32_t along = axis == 0   ? x
+                                    : axis == 1 ? y
+                                                : z,
+                            across = axis == 0   ? y | z
+                                     : axis == 1 ? x | z
+                                                 : x | y;
+        const std::uint32_t lost = need == ThinStencil::asGradient ? along
+                                   : need == ThinStencil::asCurl   ? across
+                                   : need == ThinStencil::all      ? along | across
+                                                                   : found;
+        field.write<Shape, double>(first.block, c, [&](auto* plane) {
+          const auto fill = static_cast<std::remove_pointer_t<decltype(plane)>>(args.fill);
+          for (std::uint32_t bits = lost; bits != 0; bits &= bits - 1)
+            plane[first.offset + lowestBit(bits)] = fill;
+        });
       }
     }
   }

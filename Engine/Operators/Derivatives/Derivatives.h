@@ -88,19 +88,18 @@ EDDYLINE_HD Value addNeighbours(const Value& sum, const Value& centre, const Val
   return multiplyAdd(weightAbove, above - centre, multiplyAdd(weightBelow, below - centre, sum));
 }
 
-/// The valid samples of one row that have too few valid ones in line for a derivative.
+/// The valid samples of a row, or of a few, that have too few valid ones in line for a derivative.
 struct ThinRow {
   std::uint32_t along[3]; ///< A bit for each sample, for each of the grid's axes.
 
   EDDYLINE_HD std::uint32_t any() const { return along[0] | along[1] | along[2]; }
 
-  /// A bit for each of the world's axes along which the derivative of sample `x` is unknown.
-  EDDYLINE_HD int unknownAxes(const MappedLattice& lattice, int x) const {
-    int unknown = 0;
+  /// The same along the world's axes, each of which needs the grid's that have a part in it.
+  EDDYLINE_HD ThinRow inWorld(const MappedLattice& lattice) const {
+    ThinRow unknown{};
     EDDYLINE_UNROLL
     for (int i = 0; i < 9; ++i)
-      if ((along[i % 3] >> x & 1) != 0 && lattice.inDouble.toWorld[i / 3][i % 3] != 0)
-        unknown |= 1 << i / 3;
+      unknown.along[i / 3] |= lattice.inDouble.toWorld[i / 3][i % 3] != 0 ? along[i % 3] : 0;
     return unknown;
   }
 };

@@ -8,11 +8,12 @@ namespace eddyline {
 template <class Shape, class Real>
 struct QuotientSweep {
   FieldRef momentum, density, velocity;
+  MaskView<Shape> valid;
   int firstBlock;
 
   EDDYLINE_HD void operator()(std::int64_t item) const {
     const Slot slot = slotAt<Shape>(item, firstBlock);
-    const auto divisor = static_cast<Real>(valueAt<Shape>(density, slot));
+    const auto divisor = static_cast<Real>(valid[slot] ? valueAt<Shape>(density, slot) : 0);
     const bool isDensity =
         divisor > 0 && isFinite(divisor) &&
         (missing::isOrdinary(divisor) || !missing::marksAnything(static_cast<double>(divisor)));
@@ -27,8 +28,11 @@ void sweep(const Context& context, const QuotientStencil& stencil, const StageAr
   withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     context.forEach(std::int64_t{args.blocks} * Shape::size,
-                    QuotientSweep<Shape, decltype(real)>{args.input, args.fields[stencil.divisor],
-                                                         args.outputs[0], args.firstBlock});
+                    QuotientSweep<Shape, decltype(real)>{args.input,
+                                                         args.fields[stencil.divisor],
+                                                         args.outputs[0],
+                                                         {args.valid},
+                                                         args.firstBlock});
   });
 }
 
