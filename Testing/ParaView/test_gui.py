@@ -23,7 +23,7 @@ from gui import (
     tick,
 )
 from Support import reference, surfaces
-from Support.datasets import image, rectilinear, values_of
+from Support.datasets import group, image, rectilinear, values_of
 from Support.filters import assert_close, assert_same, surface, vortex
 from Support.programs import SAMPLE, XVFB, output_of, read, save, save_series, server
 from vtkmodules.vtkIOLegacy import vtkRectilinearGridWriter
@@ -168,12 +168,12 @@ def test_lines_lie_over_a_plane_and_one_click_keeps_their_isovalue(tmp_path, cel
 
 def test_the_panel_gives_the_valid_share_and_the_warnings(tmp_path):
     u = np.stack(eddies(), axis=-1)
-    u[:15], u[30, 20] = np.nan, 1e37
-    data = image(velocity=u)
+    u[:15] = np.nan
+    data = group(image(velocity=u), image(origin=(0, 50, 0), p=u[..., 0]))
     warning = vortex(data, warns=True).report["warnings"][0]
     play(
         tmp_path,
-        [f"--data={save(data, tmp_path / 'flow.vti')}"],
+        [f"--data={save(data, tmp_path / 'flow.vtm')}"],
         *APPLY,
         *place("Vortex"),
         *APPLY,

@@ -66,7 +66,8 @@ def read(path, reader=None):
 
 
 def save(dataset, path, mode="Binary"):
-    kind = "RectilinearGrid" if dataset.IsA("vtkRectilinearGrid") else "ImageData"
+    kinds = {"vtkRectilinearGrid": "RectilinearGrid", "vtkMultiBlockDataSet": "MultiBlockData"}
+    kind = kinds.get(dataset.GetClassName(), "ImageData")
     writer = getattr(vtkIOXML, f"vtkXML{kind}Writer")()
     writer.SetInputData(dataset)
     writer.SetFileName(str(path))
