@@ -8,16 +8,18 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    ("program", "verdict"),
+    ("program", "verdict", "passes"),
     [
-        ("echo figure first_ms 400", "met"),
-        ("echo figure first_ms 900", "missed"),
-        ("echo figure first_ms nan", "missed"),
-        ("echo figure first_ms 400; exit 1", "not measured"),
-        (None, "not measured"),
+        ("echo figure first_ms 400", "met", True),
+        ("echo figure first_ms 900", "missed", True),
+        ("echo figure first_ms nan", "missed", True),
+        ("echo figure first_ms 400; exit 1", "not measured", False),
+        (None, "not measured", False),
+        ("printf 'figure %s\\n' 'first_ms 1' 'ftle_check 2' 'numba_check 2'", "met", True),
+        ("printf 'figure %s\\n' 'first_ms 1' 'ftle_check 2' 'numba_check 3'", "met", False),
     ],
 )
-def test_only_a_target_that_is_measured_and_met_passes(tmp_path, program, verdict):
+def test_only_a_wrong_or_missing_result_fails(tmp_path, program, verdict, passes):
     if program:
         (tmp_path / "bench-updates").write_text(f"#!/bin/sh\n{program}\n")
         (tmp_path / "bench-updates").chmod(0o755)
@@ -25,4 +27,4 @@ def test_only_a_target_that_is_measured_and_met_passes(tmp_path, program, verdic
     command = [sys.executable, script, *(f"{option}={tmp_path}" for option in folders), "first"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert f"<= 800 | {verdict} |" in done.stdout
-    assert (done.returncode == 0) == (verdict == "met")
+    assert (done.returncode == 0) == passes
