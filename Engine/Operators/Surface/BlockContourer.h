@@ -1,6 +1,7 @@
 // The Contourer of either context.
 #pragma once
 
+#include "Grid/HostAlgorithms.h"
 #include "Grid/Threads.h"
 #include "Operators/Surface/Rims.h"
 
