@@ -114,8 +114,8 @@ Coordinates guessCoordinates(const std::vector<Lattice>& lattices, bool matters)
   const Lattice& first = lattices[0];
   const Interval x = boundsAlong(lattices, {{1, 0, 0}}), y = boundsAlong(lattices, {{0, 1, 0}});
   const bool looksLikeIndices = x.low == 0 && y.low == 0;
-  if (circleOf(first, first.axisAlong(0), x) == Circle::open || y.low < -90.5 || y.high > 90.5 ||
-      y.low == y.high || looksLikeIndices)
+  if (circleOf(first, first.axisAlong(0), x) == Circle::open || !isLatitude(y.low) ||
+      !isLatitude(y.high) || y.low == y.high || looksLikeIndices)
     return Coordinates::cartesian;
 
   const int north = first.axisAlong(1);

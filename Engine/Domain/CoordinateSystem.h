@@ -43,6 +43,11 @@ struct CoordinateSystem {
   Extent3 betweenPoles(const Lattice& lattice) const;
 };
 
+/// Whether y could be a latitude in degrees, as files round those.
+inline bool isLatitude(double y) {
+  return std::abs(y) <= 90.5;
+}
+
 /// What Automatic means for the lattices. Where x goes round 360 but y stops short of the poles,
 /// they could be either kind. That is an error if it `matters`.
 Coordinates guessCoordinates(const std::vector<Lattice>& lattices, bool matters);

@@ -1,14 +1,12 @@
 #include "Domain/Longitudes.h"
 
+#include "Domain/CoordinateSystem.h"
+
 namespace eddyline {
 namespace {
 
 /// A step this many times as long as any other is a hole, and up to `ordinary` times none.
 constexpr double hole = 3, ordinary = 1.5;
-
-bool isLatitude(double y) {
-  return std::abs(y) <= 90.5;
-}
 
 bool spans(const PatchGeometry& patch, double x) {
   const double at = x * patch.spacing[0];

@@ -17,7 +17,7 @@ bool isHugeAndRound(double magnitude) {
 } // namespace
 
 bool mayHaveUndecidedFill(double hugest, int components) {
-  return components > 1 ? hugest > 0 : isHugeAndRound(hugest);
+  return components > 1 || isHugeAndRound(hugest);
 }
 
 void refuseUndecidedFill(Run& run, const ArrayCatalog& catalog, const ArraySelection& selection) {

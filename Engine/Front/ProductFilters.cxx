@@ -108,7 +108,7 @@ private:
     if (!choice_.name.empty() || choice_.attribute != noAttribute || isScalar(usual))
       return usual;
     for (const std::string& name : catalog.names())
-      if (name != ghostArrayName && name != "vtkValidPointMask" && name != mask_.array.name)
+      if (name != ghostArrayName && name != probedArrayName && name != mask_.array.name)
         if (ArraySelection other = catalog.select({{"ContourBy", name}}, fallback_);
             isScalar(other))
           return other;

@@ -18,10 +18,8 @@ Stored gatherTexts(const File& file, const FieldSpec& spec, const std::vector<St
         if ((next = std::find(next, bytes.end(), std::byte{0})) == bytes.end())
           file.damaged("the array '", spec.name, "' has too few texts for ", part.box.count(),
                        " tuples");
-      if (!box.contains(at))
-        return;
-      const Index3 in = at - box.lo;
-      tuples[(std::int64_t{in[2]} * box.size(1) + in[1]) * box.size(0) + in[0]].assign(first, next);
+      if (box.contains(at))
+        tuples[FlatIndex<3>::over(box)(at)].assign(first, next);
     });
   }
   Bytes all;

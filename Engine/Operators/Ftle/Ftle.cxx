@@ -144,8 +144,7 @@ public:
     for (const ResultArray& array : grid_.arrays) {
       const std::size_t bytes = count_ * array.spec.sampleBytes();
       run_.countTraffic(0, bytes);
-      if (run_.rankCount() > 1)
-        run_.appendOnFirst(array.data, bytes);
+      run_.appendOnFirst(array.data, bytes);
     }
     tracer_.reset();
   }
