@@ -25,12 +25,12 @@ bool MayGoRound(vtkInformation* input);
 /// Widens the request in `input` to all that the one in `output` depends on.
 void AskUpstream(vtkInformation* input, vtkInformation* output, int ranks, const Reach& reach);
 
-/// For a filter that passes its input on through a second port. Of a tree on several ranks,
-/// ParaView asks for a level of ghosts there, after it has asked for none at the first.
+/// Asks for a level of ghosts if the input is a tree on several ranks. ParaView wants those from a
+/// filter's second port, after it has run the filter without any for the first.
 void AskForGhostsOfTrees(vtkInformation* input);
 
-/// For another port than the one that was asked. Without this, a request there would run the filter
-/// again, and perhaps only on the ranks that do not hold its whole extent.
+/// Marks the data of a port that was not asked for as up to date. A request there would else run
+/// the filter again, and perhaps only on the ranks that do not hold the whole extent.
 void MarkComplete(vtkInformation* output, vtkInformation* input);
 
 /// Leaves only the piece that is asked for. Of polygons, piece 0 gets all.

@@ -30,8 +30,8 @@ unsigned BlocksInLevel(Amr* amr, unsigned level) {
 #endif
 }
 
-/// Before VTK 9.7, such an array is interleaved once it was asked for one pointer to it all. It
-/// tells that only by an error message.
+/// Before VTK 9.7, an array of separate components is interleaved once it was asked for one pointer
+/// to all its values. VTK's public methods tell that only by an error message.
 template <class T>
 bool KeepsComponentsApart([[maybe_unused]] vtkSOADataArrayTemplate<T>* array) {
 #if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 7, 0)

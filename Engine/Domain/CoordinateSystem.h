@@ -9,7 +9,7 @@
 namespace eddyline {
 
 struct CoordinateSystem {
-  /// For each kind, in order.
+  /// The name of each kind of Coordinates, in the order of that enumeration.
   static std::vector<std::string> names() {
     return {"Cartesian", "Longitude Latitude", "Axisymmetric About X", "Axisymmetric About Y",
             "Automatic"};
@@ -49,7 +49,7 @@ inline bool isLatitude(double y) {
 }
 
 /// What Automatic means for the lattices. Where x goes round 360 but y stops short of the poles,
-/// they could be either kind. That is an error if it `matters`.
+/// the grid could be a globe or flat. That is an error if the difference `matters`.
 Coordinates guessCoordinates(const std::vector<Lattice>& lattices, bool matters);
 
 } // namespace eddyline

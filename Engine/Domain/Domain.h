@@ -25,7 +25,7 @@ public:
   const CurvedPatches& curved() const { return curved_; }
   const CoordinateSystem& coordinates() const { return options_.coordinates; }
   bool hasDensity() const { return options_.hasDensity; }
-  /// As the caller said, without longitudes and seams that close by themselves.
+  /// Whether the caller set Periodic along the axis. Longitudes and seams also close without that.
   bool isPeriodic(int axis) const { return options_.periodic[axis] != 0; }
   bool joinsPatches() const { return options_.joinPatches; }
   const std::vector<std::string>& warnings() const { return warnings_; }

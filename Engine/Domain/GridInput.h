@@ -20,7 +20,7 @@ struct GridInput {
     const Lattice* lattice;
     IndexTransform toGrid;
     Extent3 keys;               ///< Blocks that hold it and its halos.
-    std::size_t firstPatch = 0; ///< Its patches follow each other, up to the next lattice's.
+    std::size_t firstPatch = 0; ///< Where the lattice's own run of the grid's patches starts.
   };
 
   bool planar = false;

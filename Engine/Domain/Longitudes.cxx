@@ -5,7 +5,8 @@
 namespace eddyline {
 namespace {
 
-/// A step this many times as long as any other is a hole, and up to `ordinary` times none.
+/// A step in x is a hole if it is `hole` times as long as any other. The step across the meridian
+/// may be `ordinary` times as long as the others.
 constexpr double hole = 3, ordinary = 1.5;
 
 bool spans(const PatchGeometry& patch, double x) {

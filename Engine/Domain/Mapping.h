@@ -39,7 +39,7 @@ struct MappedLattice {
   Extent3 samples;  ///< Without what lies beyond periodic faces.
   Extent3 distinct; ///< Also without a last plane that repeats the first.
   Extent3 regular;  ///< Where the metric allows derivatives: everywhere but at a sphere's poles.
-  Index3 size;      ///< Of the whole lattice, or of all that seams connect a curved one to.
+  Index3 size;      ///< The samples along each axis of the lattice, or of a curved one's family.
   Index3 halfEnds;  ///< 1 along axes whose first and last samples lie on the domain's faces.
   Vector<double> origin;
   Tensor<double> steps;

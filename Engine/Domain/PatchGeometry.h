@@ -27,7 +27,7 @@ struct PatchFrame {
   int rank;
   int leaf; ///< Its number among its rank's patches: that of its leaf, unless it is cut off one.
   bool hasStates;
-  bool isOnGlobe; ///< As its leaf; or since its x started over, as only longitudes do.
+  bool isOnGlobe; ///< Whether the leaf says so, or its x started over as only longitudes do.
 
   /// Row a goes from one sample to the next along axis a.
   Tensor<double> steps() const {
@@ -44,7 +44,7 @@ struct PatchGeometry : PatchFrame {
 };
 
 /// Checks a leaf, and describes it. `patch` holds its samples in the patch's own coordinates.
-/// Its x is unwrapped if that `mayBeLongitude`.
+/// If x `mayBeLongitude`, coordinates that start over at a meridian are unwrapped.
 PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threads,
                        bool mayBeLongitude);
 

@@ -17,7 +17,7 @@ struct ArraySelection {
   Picker mask = {}, gaps = {};
   std::vector<std::string> carried = {}; ///< The run's inputs from 1 on.
   std::string density = {};              ///< One more input, if the values are a momentum.
-  std::vector<int> groups = {};          ///< For each of the values, as an ArrayRef's; or empty.
+  std::vector<int> groups = {}; ///< Each array's ArrayRef::group; empty if fill values are data.
 };
 
 class ArrayCatalog {

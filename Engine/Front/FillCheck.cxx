@@ -5,7 +5,7 @@
 namespace eddyline {
 namespace {
 
-/// With at most three digits, or 9.999. Measured values, as in astronomy, have more.
+/// A round magnitude has at most three digits, or is 9.999. Measured values have more.
 bool isHugeAndRound(double magnitude) {
   if (magnitude < missing::hugeValue)
     return false;

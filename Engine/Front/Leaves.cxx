@@ -10,8 +10,9 @@ std::uint8_t hiddenFlag(bool cells) {
   return cells ? hiddenCell : hiddenPoint;
 }
 
-/// Makes walls of the samples that a probe has missed. Fill Gaps and Average pass its mask on, and
-/// may have found values there. Their own arrays tell where; and the probe left only zeros.
+/// Makes walls of the samples that a probe has missed, except where Fill Gaps or Average has since
+/// found a value: "Was Filled" or "Weight" is not 0 there, and neither is the value, as the
+/// probe's own would be.
 template <class F>
 void addProbeMask(F partsOf, Patch& patch) {
   const std::vector<ArrayRef> mask = partsOf(probedArrayName);

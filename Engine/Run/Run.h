@@ -123,7 +123,7 @@ public:
   // Nothing below is collective.
 
   const Domain& domain() const { return domain_; }
-  /// Of this rank's leaves, each of which gets a result for all of its own.
+  /// The number of samples in this rank's leaves, counting each copy of a shared one.
   std::int64_t samplesHere() const;
   bool isOnGpu() const { return options_.onGpu.has_value(); }
   int threads() const { return node_.threads; }
@@ -168,8 +168,8 @@ private:
   Domain domain_;
   GpuShare gpuShare_;
   Backend* backend_ = nullptr;
-  std::list<std::vector<GridInput>> grids_; ///< The last have the deepest halos,
-  Index3 reach_{};                          ///< which are this deep.
+  std::list<std::vector<GridInput>> grids_; ///< One set for each depth of halos, the deepest last.
+  Index3 reach_{};                          ///< The depth of the halos in the last set of grids.
   std::vector<ResultTarget> targets_;
   double done_ = 0, shown_ = 0; ///< Shares of the work; the second counts a job under way.
   Report report_;

@@ -30,7 +30,7 @@ def _meaning_of(data: Any, name: Any) -> str:
 
 
 def coordinates_of(data: Any, matters: bool) -> str:
-    """Automatic if they say nothing. If they are unclear, and it `matters`, that is an error."""
+    """The value for Coordinates. Unclear degrees are an error if the difference `matters`."""
     spanning = [*data.dims, *(name for name, values in data.coords.items() if values.ndim > 1)]
     meanings = {name: _meaning_of(data, name) for name in spanning}
     in_degrees = [name for name in spanning if meanings[name] in ("x", "y", "angle")]

@@ -63,16 +63,16 @@ struct Binning {
 struct BinPlaces {
   Extent3 used;
 
-  /// Entries of a bin are this far apart.
+  /// The bins in a block, which is also the distance between the entries of one bin.
   EDDYLINE_HD int count() const { return static_cast<int>(used.count()); }
-  /// -1 if it has none.
+  /// The number of the bin at a place within a block, or -1 if the place has no bin.
   EDDYLINE_HD int numberOf(Index3 at) const {
     const Index3 way = at - used.lo;
     return used.contains(at) ? way[0] + used.size(0) * (way[1] + used.size(1) * way[2]) : -1;
   }
 };
 
-/// How those of a grid do.
+/// How the samples of a whole grid go into bins.
 struct GridBinning {
   Index3 averaged;   ///< 1 along those axes.
   bool countsCopies; ///< Whether samples count although another rank or lattice owns them.
@@ -92,7 +92,7 @@ struct GridSums {
   Buffer<double> entries; ///< A plane for each entry of each block.
 };
 
-/// All 0.
+/// The sums of a grid's bins, all 0.
 template <class Context>
 GridSums makeSums(const Context& context, const GridBinning& binning, Record record);
 

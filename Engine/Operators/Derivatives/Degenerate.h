@@ -14,15 +14,15 @@ struct ThinStencil {
   enum Need : std::uint8_t { all, asGradient, asCurl, allOfSecond };
 
   Need needs[StageArgs::maxOutputs] = {};
-  int degree = 1;          ///< The highest among the outputs.
+  int degree = 1;          ///< The highest degree of a derivative among the outputs.
   bool onlyCounts = false; ///< Whether the outputs have their NaN already.
 };
 
 /// Writes a mask of the samples that are left.
 struct MaskStencil {
-  bool dropsNonFinite; ///< Those at which a component of the input is NaN or infinite.
+  bool dropsNonFinite; ///< Drops samples at which a component of the input is not finite.
   bool dropsPoles;
-  bool marksDegenerate; ///< The ones that it drops.
+  bool marksDegenerate; ///< Whether the dropped samples count as degenerate.
 };
 
 template <class Context>
@@ -30,10 +30,10 @@ void sweep(const Context& context, const ThinStencil& stencil, const StageArgs& 
 template <class Context>
 void sweep(const Context& context, const MaskStencil& stencil, const StageArgs& args);
 
-/// Has a stage that differentiates end with that stencil.
+/// Appends a sweep of `stencil` to a stage that differentiates.
 void markThinSamples(Stage& stage, const ThinStencil& stencil);
 
-/// The operand with fewer samples.
+/// The operand without the samples that `stencil` drops.
 Operand masked(Program& program, Operand operand, MaskStencil stencil);
 
 /// A computed field as a second filter would take it: invalid where it is not finite.

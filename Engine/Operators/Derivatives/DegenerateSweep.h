@@ -36,8 +36,8 @@ struct ThinSweep {
     args.markDegenerate<Shape>(first, found);
   }
 
-  /// The samples of a word lack the first derivatives in `unknown`, or any that is wanted in
-  /// `found`.
+  /// Fills the outputs that need a missing derivative, among the 32 samples from `first`. `unknown`
+  /// has the samples without a first derivative, and `found` those that lack any derivative.
   EDDYLINE_HD void takeBack(Slot first, ThinRow unknown, std::uint32_t found) const {
     const std::uint32_t x = unknown.along[0], y = unknown.along[1], z = unknown.along[2];
     for (int output = 0; output < StageArgs::maxOutputs; ++output) {

@@ -94,7 +94,7 @@ struct ThinRow {
 
   EDDYLINE_HD std::uint32_t any() const { return along[0] | along[1] | along[2]; }
 
-  /// The same along the world's axes, each of which needs the grid's that have a part in it.
+  /// The thin samples along each world axis, which needs every grid axis that has a part in it.
   EDDYLINE_HD ThinRow inWorld(const MappedLattice& lattice) const {
     ThinRow unknown{};
     EDDYLINE_UNROLL
@@ -132,8 +132,8 @@ struct StarValidity {
     return own & ~interior;
   }
 
-  /// For the row that starts at `offset`. An axis along which the whole lattice is too thin for
-  /// that `degree` is flat, and nothing changes along it.
+  /// The thin samples of the row that starts at `offset`. An axis along which the whole lattice
+  /// is too thin for a derivative of that `degree` is flat, and has none.
   EDDYLINE_HD ThinRow thinOfRow(const MappedLattice& lattice, int offset, int degree) const {
     constexpr int width = Shape::edge(0);
     const auto row = [&](int axis, int steps) -> std::uint64_t {

@@ -11,7 +11,7 @@ struct FillGaps {
   double tolerance = 1e-5; ///< The error allowed, over the range of a component's valid values.
   bool detectsOutliers = false;
   double outlierThreshold = 2;
-  double outlierNoise = -1; ///< That value has it found from the data.
+  double outlierNoise = -1; ///< With -1, the noise is found from the data.
   std::string name = "Filled";
 
   /// Collective. The results are the values, "Was Filled", and perhaps "Outlier".

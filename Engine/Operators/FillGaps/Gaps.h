@@ -63,7 +63,7 @@ struct OutlierStencil {
   static constexpr int reach = 2;
 
   double threshold;
-  double noise; ///< If it is negative, it is found from the samples around each.
+  double noise; ///< A negative one has the noise found from each sample's neighbours.
 };
 
 template <class Context>

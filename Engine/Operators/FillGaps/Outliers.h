@@ -10,7 +10,7 @@ namespace eddyline::gaps {
 template <class Shape, class Real>
 struct OutlierSweep {
   static constexpr int size = activeAxes<Shape> == 3 ? 26 : 8;
-  /// Of a sample's magnitude. Less than that may be what a file's few digits have left.
+  /// The least noise, as a share of a sample's magnitude: a file's few digits may leave that much.
   static constexpr double roundingShare = 1e-4;
 
   OutlierStencil stencil;
@@ -78,7 +78,7 @@ struct OutlierSweep {
     return sum;
   }
 
-  /// The sum of the squared residuals. With fewer `axes` it is quicker, and no lower.
+  /// The sum of the squared residuals. Fewer `axes` give a quicker upper bound of that sum.
   EDDYLINE_HD double residualOf(const Neighbourhood& around, int axes) const {
     const Real* const own = &args.input.as<Shape, Real>()(around.centre);
     const bool isAutomatic = stencil.noise < 0;

@@ -24,7 +24,7 @@ struct PointArray {
   Kind kind;
   FieldRef tuples;        ///< Its components lie side by side, not in planes.
   FieldRef source;        ///< If it is interpolated.
-  bool mayHaveFillValues; ///< If its source had no say in which samples are valid.
+  bool mayHaveFillValues; ///< True for a passed array, which loading did not check.
 
   EDDYLINE_HD void set(std::int64_t tuple, int component, double value) const {
     if (tuples.isDouble())
@@ -84,7 +84,8 @@ private:
     return {{mix(t, a[0], b[0]), mix(t, a[1], b[1]), mix(t, a[2], b[2])}};
   }
 
-  /// Two or three components are judged together, and any others alone.
+  /// Interpolates `array`, or writes NaN if either end is a fill value. Two or three components
+  /// are judged as a vector, and any others as scalars.
   EDDYLINE_EITHER_SIDE
   template <class F>
   EDDYLINE_HD static void writeUnlessMarked(const PointArray& array, std::int64_t tuple, double t,

@@ -24,9 +24,9 @@ struct Surface {
 struct SurfaceOptions {
   std::vector<std::string> inputs; ///< A name for each of the run's but a density.
   bool normals = true;
-  bool detectsFillValues = true; ///< In the inputs after the first.
-  bool contours = true; ///< Without, only the criterion's samples are looked at, in a thinner halo.
-  bool levels = false;  ///< Whether lattices are levels, of which a finer one hides a coarser.
+  bool detectsFillValues = true; ///< Whether passed arrays are NaN beside a fill value.
+  bool contours = true;          ///< False if no surface is made, which takes a thinner halo.
+  bool levels = false; ///< Whether lattices are levels, of which a finer one hides a coarser.
   const CaseTable* cubes = &cubeCases();
 };
 

@@ -18,9 +18,9 @@ struct VortexSurface {
   std::vector<std::string> quantities; ///< The surface carries these.
 
   bool insideIsBelow() const { return criterion == "Lambda2" || criterion == "Okubo-Weiss"; }
-  /// These count by their magnitude, since their sign is only the sense of rotation.
+  /// Gamma1 and Gamma2 count by their magnitude, since their sign is only the sense of rotation.
   bool isGamma() const { return criterion == "Gamma1" || criterion == "Gamma2"; }
-  /// The others take any sign within a vortex.
+  /// Whether the criterion has a bound(). Divergence and the like take any sign within a vortex.
   bool hasBound() const {
     return criterion != "Divergence" && criterion != "Third Invariant" && criterion != "Helicity" &&
            criterion != "Normalized Helicity";

@@ -95,14 +95,14 @@ def ask_upstream(upstream: Any, request: Any, ranks: int, reach: Sequence[int]) 
 
 
 def ask_for_ghosts_of_trees(upstream: Any) -> None:
-    """On several ranks, ParaView asks for them at a second port, and not at the first."""
+    """On several ranks, ParaView asks for ghosts at a second port, and not at the first."""
     is_tree = model.vtkCompositeDataSet.GetData(upstream) is not None
     if is_tree and upstream.Get(_PIECES) > 1:
         upstream.Set(_GHOSTS, max(upstream.Get(_GHOSTS), 1))
 
 
 def mark_complete(output: Any, upstream: Any) -> None:
-    """For another port than the one that was asked, so that no rank runs again for it."""
+    """Marks the data of a port that was not asked for as up to date, so no rank runs again."""
     data = model.vtkDataObject.GetData(output)
     data.GetInformation().Set(data.DATA_NUMBER_OF_GHOST_LEVELS(), upstream.Get(_GHOSTS))
     if _is_structured(data, output):
