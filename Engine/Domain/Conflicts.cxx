@@ -41,7 +41,7 @@ std::uint64_t hashOfPlace(const PatchGeometry& patch, bool withParent) {
   hash.add(patch.size.at);
   hash.add(patch.origin.at);
   for (int axis = 0; axis < 3; ++axis) {
-    hash.add(patch.steps()[axis].at);
+    hash.add(patch.basis()[axis].at);
     hash.add(patch.points[axis]);
   }
   if (patch.curved) // Its seams tell where it is.

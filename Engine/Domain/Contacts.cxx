@@ -15,11 +15,11 @@ constexpr double suspiciousSpacing = 1e-3;
 double spacingDifference(const PatchGeometry& a, const PatchGeometry& b) {
   if (a.rectilinear != b.rectilinear)
     return 1;
-  const Tensor<double> stepsOfA = a.steps();
-  const Tensor<double> stepsOfB = b.steps();
+  const Tensor<double> basisOfA = a.basis();
+  const Tensor<double> basisOfB = b.basis();
   double most = 0;
   for (int axis = 0; axis < 3; ++axis)
-    most = std::max(most, norm(stepsOfA[axis] - stepsOfB[axis]) / norm(stepsOfA[axis]));
+    most = std::max(most, norm(basisOfA[axis] - basisOfB[axis]) / norm(basisOfA[axis]));
   return most;
 }
 
@@ -27,15 +27,16 @@ double spacingDifference(const PatchGeometry& a, const PatchGeometry& b) {
 std::vector<std::vector<int>> findFamilies(const std::vector<PatchGeometry>& patches,
                                            double& nearest) {
   std::vector<std::vector<int>> families;
-  std::multimap<double, std::size_t> byStep;
+  std::multimap<double, std::size_t> bySpacing;
   for (int number = 0; number < static_cast<int>(patches.size()); ++number) {
     if (patches[number].curved)
       continue;
-    const double step = norm(patches[number].steps()[0]);
+    const double spacing = norm(patches[number].basis()[0]);
     std::size_t found = families.size();
     double best = 1;
-    const auto end = byStep.upper_bound(step * (1 + suspiciousSpacing));
-    for (auto entry = byStep.lower_bound(step * (1 - suspiciousSpacing)); entry != end; ++entry) {
+    const auto end = bySpacing.upper_bound(spacing * (1 + suspiciousSpacing));
+    for (auto entry = bySpacing.lower_bound(spacing * (1 - suspiciousSpacing)); entry != end;
+         ++entry) {
       const double difference =
           spacingDifference(patches[families[entry->second][0]], patches[number]);
       best = std::min(best, difference);
@@ -44,7 +45,7 @@ std::vector<std::vector<int>> findFamilies(const std::vector<PatchGeometry>& pat
     }
     if (found == families.size()) {
       nearest = std::min(nearest, best);
-      byStep.emplace(step, found);
+      bySpacing.emplace(spacing, found);
       families.emplace_back();
     }
     families[found].push_back(number);
@@ -109,7 +110,7 @@ Contacts::Contacts(const std::vector<PatchGeometry>& patches, std::vector<int> t
   double nearestMiss = 1;
   for (const std::vector<int>& all : findFamilies(patches, nearestSpacing)) {
     const PatchGeometry& first = patches[all[0]];
-    const Tensor<double> dual = dualOf(first.steps());
+    const Tensor<double> dual = dualOf(first.basis());
     std::vector<int> members;
     for (const int number : all) {
       family[number] = all[0];
@@ -128,7 +129,7 @@ Contacts::Contacts(const std::vector<PatchGeometry>& patches, std::vector<int> t
     std::vector<double> misses(members.size(), 1);
     parallelFor(threads, static_cast<std::int64_t>(members.size()), [&](std::int64_t i) {
       const PatchGeometry& a = patches[members[i]];
-      const Tensor<double> dualOfA = dualOf(a.steps());
+      const Tensor<double> dualOfA = dualOf(a.basis());
       tree.forEachMeeting(boxOf(members[i]), [&](int j) {
         if (j <= i)
           return;

@@ -14,7 +14,7 @@ double slackAt(const CoordinateSystem& system, const Lattice& lattice, int index
   const int axis = system.axisOf(lattice);
   return lattice.flat(axis)
              ? 0
-             : positionTolerance * norm(lattice.steps[axis]) *
+             : positionTolerance * norm(lattice.basis[axis]) *
                    (lattice.coordinate(axis, index + 1) - lattice.coordinate(axis, index - 1)) / 2;
 }
 
@@ -51,7 +51,7 @@ int CoordinateSystem::axisOf(const Lattice& lattice) const {
 
 double CoordinateSystem::heightAt(const Lattice& lattice, double coordinate) const {
   const int world = worldAxisOf(*this);
-  return lattice.origin[world] + lattice.steps[axisOf(lattice)][world] * coordinate;
+  return lattice.origin[world] + lattice.basis[axisOf(lattice)][world] * coordinate;
 }
 
 double CoordinateSystem::north() const {
@@ -122,7 +122,7 @@ Coordinates guessCoordinates(const std::vector<Lattice>& lattices, bool matters)
   double spacing = 0;
   for (int i = first.core.lo[north] + 1; i < first.core.hi[north]; ++i)
     spacing = std::max(spacing, first.coordinate(north, i) - first.coordinate(north, i - 1));
-  spacing *= norm(first.steps[north]) * (1 + positionTolerance);
+  spacing *= norm(first.basis[north]) * (1 + positionTolerance);
   if (y.low <= spacing - 90 && y.high >= 90 - spacing)
     return Coordinates::longitudeLatitude;
   if (matters)

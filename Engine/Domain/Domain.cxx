@@ -167,7 +167,7 @@ std::uint64_t Domain::fingerprint() const {
   for (const Lattice& lattice : lattices_) {
     add(lattice.origin.at);
     for (int axis = 0; axis < 3; ++axis) {
-      add(lattice.steps[axis].at);
+      add(lattice.basis[axis].at);
       add(lattice.coordinates[axis]);
     }
     for (const Lattice::Member& member : lattice.members) {
@@ -189,8 +189,8 @@ bool Domain::isSheared() const {
   for (const Lattice& lattice : lattices_)
     for (int a = 0; a < 3; ++a)
       if (const int b = (a + 1) % 3; !lattice.flat(a) && !lattice.flat(b) &&
-                                     std::abs(dot(normalised(lattice.steps[a]),
-                                                  normalised(lattice.steps[b]))) > spacingTolerance)
+                                     std::abs(dot(normalised(lattice.basis[a]),
+                                                  normalised(lattice.basis[b]))) > spacingTolerance)
         return true;
   return false;
 }

@@ -37,7 +37,7 @@ Lattice makeLattice(const std::vector<PatchGeometry>& patches, Cluster cluster,
   std::sort(cluster.members.begin(), cluster.members.end());
   const PatchGeometry& first = patches[cluster.members[0]];
   Lattice lattice;
-  lattice.steps = first.steps();
+  lattice.basis = first.basis();
   lattice.stretched = first.rectilinear;
   Vector<double> least{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -77,7 +77,7 @@ Lattice makeLattice(const std::vector<PatchGeometry>& patches, Cluster cluster,
     lattice.high[axis] = last + 0.5 * first.thick[axis];
     if (!lattice.stretched)
       lattice.origin =
-          lattice.origin - lattice.steps[axis] * double(lattice.members[0].extent.lo[axis]);
+          lattice.origin - lattice.basis[axis] * double(lattice.members[0].extent.lo[axis]);
     // Backwards, so that the first patch has the last word.
     for (auto m = lattice.members.rbegin(); lattice.stretched && m != lattice.members.rend(); ++m) {
       const PatchGeometry& patch = patches[m->patch];
@@ -179,7 +179,7 @@ public:
         return fit.holds() && join(head.first, b, fit.offset);
       });
       if (!joined)
-        heads.emplace_back(b, dualOf(patches_[b].steps()));
+        heads.emplace_back(b, dualOf(patches_[b].basis()));
     }
   }
 

@@ -11,7 +11,7 @@ void include(Interval& range, const Lattice& lattice, const Vector<double>& norm
   double low = dot(normal, lattice.origin);
   double high = low;
   for (int axis = 0; axis < 3; ++axis) {
-    const double slope = dot(normal, lattice.steps[axis]);
+    const double slope = dot(normal, lattice.basis[axis]);
     low += slope * (slope > 0 ? lattice.low : lattice.high)[axis];
     high += slope * (slope > 0 ? lattice.high : lattice.low)[axis];
   }
@@ -48,7 +48,7 @@ void wrapAxis(Lattice& lattice, int axis, double below, double above, bool endsC
 
 int Lattice::axisAlong(int world) const {
   for (int axis = 0; axis < 3; ++axis)
-    if (std::abs(normalised(steps[axis])[world]) > 1 - 1e-12)
+    if (std::abs(normalised(basis[axis])[world]) > 1 - 1e-12)
       return axis;
   return -1;
 }
@@ -70,18 +70,18 @@ double Lattice::coordinate(int axis, int index) const {
   return (beyond + 1) * end - beyond * x[inside - extent.lo[axis] + (index < inside ? 1 : -1)];
 }
 
-Tensor<double> Lattice::squaredSteps() const {
-  Tensor<double> squared = steps;
-  std::vector<Vector<double>> basis;
+Tensor<double> Lattice::squaredBasis() const {
+  Tensor<double> squared = basis;
+  std::vector<Vector<double>> orthonormal;
   for (const bool isFlat : {false, true})
     for (int axis = 0; axis < 3; ++axis) {
       if (flat(axis) != isFlat)
         continue;
-      Vector<double> rest = normalised(steps[axis]);
-      for (const Vector<double>& earlier : basis)
+      Vector<double> rest = normalised(basis[axis]);
+      for (const Vector<double>& earlier : orthonormal)
         rest = rest - earlier * dot(rest, earlier);
-      basis.push_back(normalised(rest));
-      squared[axis] = isFlat ? basis.back() : steps[axis];
+      orthonormal.push_back(normalised(rest));
+      squared[axis] = isFlat ? orthonormal.back() : basis[axis];
     }
   return squared;
 }
@@ -97,9 +97,9 @@ Interval boundsAlong(const std::vector<Lattice>& lattices, const Vector<double>&
 Circle circleOf(const Lattice& lattice, int axis, Interval bounds) {
   const int first = lattice.core.lo[axis], last = lattice.core.hi[axis] - 1;
   const auto x = [&](int index) { return lattice.coordinate(axis, index); };
-  const double step =
-      norm(lattice.steps[axis]) * (x(first + 1) - x(first) + x(last) - x(last - 1)) / 2;
-  const double missing = (360 - (bounds.high - bounds.low)) / step;
+  const double spacing =
+      norm(lattice.basis[axis]) * (x(first + 1) - x(first) + x(last) - x(last - 1)) / 2;
+  const double missing = (360 - (bounds.high - bounds.low)) / spacing;
   const bool cells = lattice.low[axis] < x(first);
   // Files round their spacings, and the error adds up all the way round.
   return first == last                                                       ? Circle::open
@@ -119,7 +119,7 @@ void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoin
       const bool mayCircle = longitude && axis == lattice.axisAlong(0);
       if ((periodic[axis] == 0 && !mayCircle) || lattice.core.size(axis) < 2)
         continue;
-      const Vector<double> dual = dualOf(lattice.steps)[axis];
+      const Vector<double> dual = dualOf(lattice.basis)[axis];
       const Vector<double> normal = normalised(dual);
       const auto [entry, isNew] =
           bounds.try_emplace({std::lround(normal[0] * 1e12), std::lround(normal[1] * 1e12),

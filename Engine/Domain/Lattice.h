@@ -20,7 +20,7 @@ struct Lattice {
   Extent3 core{}; ///< The box around the samples that are not duplicates.
 
   Vector<double> origin{}; ///< Where index 0 is, or for a stretched lattice coordinate 0.
-  Tensor<double> steps{};  ///< Row a is one step along axis a, or one unit of its coordinates.
+  Tensor<double> basis{};  ///< Row a is one step along axis a, or one unit of its coordinates.
   bool stretched = false;
   /// If stretched, a coordinate for each index of `extent`.
   std::array<std::vector<double>, 3> coordinates;
@@ -60,9 +60,9 @@ struct Lattice {
   /// The coordinate of any index, also outside the extent.
   double coordinate(int axis, int index) const;
 
-  /// `steps`, with those of flat axes at right angles to the rest. Their dual then gives the
+  /// `basis`, with those of flat axes at right angles to the rest. Their dual then gives the
   /// gradient within the plane or along the line, however the flat axes lean.
-  Tensor<double> squaredSteps() const;
+  Tensor<double> squaredBasis() const;
 };
 
 struct Interval {

@@ -17,7 +17,7 @@ struct Covered {
 double sampleVolume(const Lattice& lattice) {
   double volume = 1;
   for (int axis = 0; axis < 3; ++axis)
-    volume *= lattice.flat(axis) ? 1 : norm(lattice.steps[axis]);
+    volume *= lattice.flat(axis) ? 1 : norm(lattice.basis[axis]);
   return volume;
 }
 
@@ -26,13 +26,13 @@ Index3 flatAxes(const Lattice& lattice) {
 }
 
 Covered coveredBy(const Lattice& coarse, const Lattice& fine, const Extent3& box, Index3 thick) {
-  const Tensor<double> dual = dualOf(coarse.steps);
+  const Tensor<double> dual = dualOf(coarse.basis);
   Covered covered{};
   for (int axis = 0; axis < 3; ++axis) {
     double low = dot(dual[axis], fine.origin - coarse.origin);
     double high = low;
     for (int own = 0; own < 3; ++own) {
-      const double slope = dot(dual[axis], fine.steps[own]);
+      const double slope = dot(dual[axis], fine.basis[own]);
       const double ends[2] = {slope * (box.lo[own] - thick[own] / 2.0),
                               slope * (box.hi[own] - 1 + thick[own] / 2.0)};
       low += std::min(ends[0], ends[1]);
@@ -122,23 +122,24 @@ private:
     const Lattice& coarse = *placed.lattice;
     if (placements_.count(&fine) == 0)
       return {};
-    const Vector<double> apart = dualOf(fine.steps) * (fine.origin - coarse.origin);
+    const Vector<double> apart = dualOf(fine.basis) * (fine.origin - coarse.origin);
     Levels::Nesting nesting{-placements_.at(&fine)->toGrid.shift, Index3::filled(1),
                             placed.toGrid.shift};
     for (int axis = 0; axis < 3; ++axis) {
       const int own = grid_.axes[axis];
-      const double step = norm(coarse.steps[own]), ratio = std::round(step / norm(fine.steps[own]));
+      const double spacing = norm(coarse.basis[own]),
+                   ratio = std::round(spacing / norm(fine.basis[own]));
       const Index3 thick = thickOf(coarse.members[0]) * thickOf(fine.members[0]);
       if (layer()[axis] == 0) { // Layers of cells have to overlap, and planes to be one.
         if (std::abs(apart[own]) >
-            thick[own] * (step / norm(fine.steps[own]) + 0.9) / 2 + positionTolerance)
+            thick[own] * (spacing / norm(fine.basis[own]) + 0.9) / 2 + positionTolerance)
           return {};
         continue;
       }
       const double face = apart[own] + (ratio - 1) / 2; // In fine cells, between the first faces.
       if (thick[own] == 0 || ratio > maxAxisSamples ||
           std::abs(face) > 2 * ratio * maxAxisSamples ||
-          norm(coarse.steps[own] - fine.steps[own] * ratio) > 2 * spacingTolerance * step ||
+          norm(coarse.basis[own] - fine.basis[own] * ratio) > 2 * spacingTolerance * spacing ||
           std::abs(face - std::round(face)) > 2 * positionTolerance)
         return {};
       nesting.ratio[axis] = static_cast<int>(ratio);

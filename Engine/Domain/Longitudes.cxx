@@ -5,8 +5,8 @@
 namespace eddyline {
 namespace {
 
-/// A step in x is a hole if it is `hole` times as long as any other. The step across the meridian
-/// may be `ordinary` times as long as the others.
+/// A spacing in x is a hole if it is `hole` times as long as any other. The spacing across the
+/// meridian may be `ordinary` times as long as the others.
 constexpr double hole = 3, ordinary = 1.5;
 
 bool spans(const PatchGeometry& patch, double x) {
@@ -26,18 +26,18 @@ std::optional<double> findHole(const std::vector<PatchGeometry>& patches) {
   if (x.size() < 3)
     return {};
 
-  std::vector<double> steps(x.size() - 1);
-  std::transform(x.begin() + 1, x.end(), x.begin(), steps.begin(), std::minus<>{});
-  const auto widest = std::max_element(steps.begin(), steps.end());
-  const double width = std::exchange(*widest, 0), inside = x[widest - steps.begin()] + width / 2;
-  const double nextWidest = *std::max_element(steps.begin(), steps.end());
+  std::vector<double> spacings(x.size() - 1);
+  std::transform(x.begin() + 1, x.end(), x.begin(), spacings.begin(), std::minus<>{});
+  const auto widest = std::max_element(spacings.begin(), spacings.end());
+  const double width = std::exchange(*widest, 0), inside = x[widest - spacings.begin()] + width / 2;
+  const double nextWidest = *std::max_element(spacings.begin(), spacings.end());
   const double acrossEnds = 360 - (x.back() - x.front());
   const bool isCell = std::any_of(patches.begin(), patches.end(), [&](const PatchGeometry& patch) {
     return patch.thick[0] != 0 && spans(patch, inside);
   });
-  const double endStep = std::max(steps.front(), steps.back());
-  if (isCell || width <= hole * nextWidest || acrossEnds > ordinary * endStep ||
-      acrossEnds < -positionTolerance * endStep)
+  const double endSpacing = std::max(spacings.front(), spacings.back());
+  if (isCell || width <= hole * nextWidest || acrossEnds > ordinary * endSpacing ||
+      acrossEnds < -positionTolerance * endSpacing)
     return {};
   return inside;
 }
@@ -52,16 +52,16 @@ bool unwrapLongitudes(std::array<std::vector<double>, 3>& coordinates) {
       !std::all_of(coordinates[1].begin(), coordinates[1].end(), isLatitude))
     return false;
   const bool rises = jump[1] < jump[0];
-  const auto step = [&](auto from) { return rises ? from[1] - from[0] : from[0] - from[1]; };
+  const auto spacing = [&](auto from) { return rises ? from[1] - from[0] : from[0] - from[1]; };
   std::for_each(rises ? x.begin() : jump + 1, rises ? jump + 1 : x.end(),
                 [](double& longitude) { longitude -= 360; });
   double longestOther = 0;
   for (auto from = x.begin(); from + 1 != x.end(); ++from) {
-    if (!(step(from) > 0))
+    if (!(spacing(from) > 0))
       return false;
-    longestOther = std::max(longestOther, from == jump ? 0 : step(from));
+    longestOther = std::max(longestOther, from == jump ? 0 : spacing(from));
   }
-  if (step(jump) > ordinary * longestOther)
+  if (spacing(jump) > ordinary * longestOther)
     return false;
   coordinates[0] = std::move(x);
   return true;

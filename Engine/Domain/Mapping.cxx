@@ -5,7 +5,7 @@ namespace {
 
 /// Of one unit of coordinates along each axis.
 double unitVolume(const Lattice& lattice) {
-  return std::abs(determinant(lattice.squaredSteps()));
+  return std::abs(determinant(lattice.squaredBasis()));
 }
 
 /// Of the boxes around all lattices, with a sample to spare, and the metric at its largest.
@@ -107,11 +107,11 @@ void addMetric(const CoordinateSystem& system, const GridInput& grid,
   }
 }
 
-/// Its steps are those of the grid's indices, and a field has its positions.
+/// Its basis are those of the grid's indices, and a field has its positions.
 void mapCurved(const GridInput::Placement& placed, MappedLattice& out) {
   const Lattice::Curved& curved = *placed.lattice->curved;
   out.samples = out.distinct = placed.toGrid(placed.lattice->cycle);
-  out.steps = out.dual = Leaf{}.axes;
+  out.basis = out.dual = Leaf{}.axes;
   out.normal = curved.normal < 0 ? 2 : curved.normal;
   out.mirrored = curved.mirrored != placed.toGrid.mirrors();
 }
@@ -137,11 +137,11 @@ Mapping::Mapping(const Domain& domain, const GridInput& grid)
     out.size = placed.toGrid.reorder(lattice.size());
     out.origin = lattice.origin;
     out.volume = unitVolume(lattice) / whole;
-    const Tensor<double> dual = dualOf(lattice.squaredSteps());
+    const Tensor<double> dual = dualOf(lattice.squaredBasis());
     const Index3 cells = domain.store().geometry()[lattice.members[0].patch].thick;
     for (int axis = 0; axis < 3; ++axis) {
       const int own = grid.axes[axis];
-      out.steps[axis] = lattice.steps[own];
+      out.basis[axis] = lattice.basis[own];
       out.dual[axis] = dual[own];
       out.halfEnds[axis] = cells[own] == 0 && lattice.period[own] == 0 && !lattice.flat(own);
       if (out.uneven)
@@ -150,7 +150,7 @@ Mapping::Mapping(const Domain& domain, const GridInput& grid)
     if (system != Coordinates::cartesian)
       addMetric(domain.coordinates(), grid, placed, cells != Index3{}, out, *this);
     out.normal = normalOf(grid, out.dual);
-    out.mirrored = determinant(out.steps) < 0;
+    out.mirrored = determinant(out.basis) < 0;
     if (grid.curved)
       mapCurved(placed, out);
     out.inFloat = chainRuleOf<float>(out, grid.planar);

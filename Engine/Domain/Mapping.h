@@ -22,7 +22,7 @@ struct ChainRule {
 };
 
 /// One lattice, along the grid's axes and in its indices. A position is `origin` plus each row of
-/// `steps` times the coordinate along that axis; except on a curved grid, whose positions are a
+/// `basis` times the coordinate along that axis; except on a curved grid, whose positions are a
 /// field.
 struct MappedLattice {
   ChainRule<float> inFloat;
@@ -30,7 +30,7 @@ struct MappedLattice {
   int firstKey;   ///< The lowest block key on the last axis that is this lattice's.
   int normal;     ///< The world axis that a planar flow leaves out; 2 in a volume.
   bool stretched; ///< Whether its coordinates are in the Mapping's table. Else they are indices.
-  bool mirrored;  ///< Whether the steps are left-handed.
+  bool mirrored;  ///< Whether the basis are left-handed.
   bool uneven;    ///< Whether its samples differ in volume: if stretched, or not Cartesian.
   std::int64_t table[3]; ///< If uneven, where index 0 would be in the Mapping's tables.
   int metricAxis;        ///< Unless it is Cartesian, the axis along which its metric changes.
@@ -42,7 +42,7 @@ struct MappedLattice {
   Index3 size;      ///< The samples along each axis of the lattice, or of a curved one's family.
   Index3 halfEnds;  ///< 1 along axes whose first and last samples lie on the domain's faces.
   Vector<double> origin;
-  Tensor<double> steps;
+  Tensor<double> basis;
   Tensor<double> dual; ///< Row a takes a world vector to its coordinate along axis a.
   double volume; ///< Of a unit of coordinates along all axes, as a share of the whole input's box.
 
@@ -80,7 +80,7 @@ struct MappingView {
     if (axis == lattice.metricAxis)
       return row.toNext;
     const double scale =
-        (std::abs(normalised(lattice.steps[axis])[0]) > 0.5 ? row.east : 1) / north;
+        (std::abs(normalised(lattice.basis[axis])[0]) > 0.5 ? row.east : 1) / north;
     return row.within * scale * scale;
   }
 
@@ -100,7 +100,7 @@ struct MappingView {
     Vector<double> sum = lattice.origin;
     EDDYLINE_UNROLL
     for (int axis = 0; axis < 3; ++axis)
-      sum = sum + lattice.steps[axis] * coordinate(lattice, axis, at[axis]);
+      sum = sum + lattice.basis[axis] * coordinate(lattice, axis, at[axis]);
     return sum;
   }
 

@@ -97,12 +97,12 @@ std::vector<double> MergedAxis::coordinates() const {
     const Sample& a = samples_[i - 1];
     const Sample& b = samples_[i];
     const double spacing = spacingNear(a, b) > 0 ? spacingNear(a, b) : widest_;
-    const int steps =
+    const int intervals =
         adjacent(a, b)
             ? 1
             : static_cast<int>(std::clamp(std::round((b.x - a.x) / spacing), 2.0, widestHole));
-    for (int step = 1; step < steps; ++step)
-      x.push_back(a.x + (b.x - a.x) * step / steps);
+    for (int k = 1; k < intervals; ++k)
+      x.push_back(a.x + (b.x - a.x) * k / intervals);
     x.push_back(b.x);
   }
   return x;

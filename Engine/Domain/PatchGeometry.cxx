@@ -169,12 +169,12 @@ std::vector<PatchGeometry> gatherGeometry(Communicator& ranks, std::vector<Patch
   return all;
 }
 
-Tensor<double> dualOf(const Tensor<double>& steps) {
+Tensor<double> dualOf(const Tensor<double>& basis) {
   Tensor<double> dual;
   for (int axis = 0; axis < 3; ++axis) {
     const Vector<double> normal =
-        normalised(cross(normalised(steps[(axis + 1) % 3]), normalised(steps[(axis + 2) % 3])));
-    dual[axis] = normal * (1 / dot(normal, steps[axis]));
+        normalised(cross(normalised(basis[(axis + 1) % 3]), normalised(basis[(axis + 2) % 3])));
+    dual[axis] = normal * (1 / dot(normal, basis[axis]));
   }
   return dual;
 }

@@ -30,7 +30,7 @@ struct PatchFrame {
   bool isOnGlobe; ///< Whether the leaf says so, or its x started over as only longitudes do.
 
   /// Row a goes from one sample to the next along axis a.
-  Tensor<double> steps() const {
+  Tensor<double> basis() const {
     return {{axes[0] * spacing[0], axes[1] * spacing[1], axes[2] * spacing[2]}};
   }
 };
@@ -54,7 +54,7 @@ std::vector<PatchGeometry> gatherGeometry(Communicator& ranks, std::vector<Patch
 /// A patch that is one sample thick says little about that axis, so it follows the others.
 void settleThinAxes(std::vector<PatchGeometry>& patches, int axis);
 
-/// Row a of the result takes a world vector to its number of `steps` along axis a.
-Tensor<double> dualOf(const Tensor<double>& steps);
+/// Row a of the result takes a world vector to its number of `basis` along axis a.
+Tensor<double> dualOf(const Tensor<double>& basis);
 
 } // namespace eddyline

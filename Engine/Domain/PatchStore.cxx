@@ -12,12 +12,12 @@ namespace {
 
 /// An axis with one sample or with stride 0 tells nothing, and keeps its place.
 Index3 memoryOrder(const PatchGeometry& patch) {
-  const auto step = [&](int axis) {
+  const auto stride = [&](int axis) {
     return patch.size[axis] > 1 ? std::abs(patch.arrays[0].stride[axis]) : 0;
   };
   Index3 order{{0, 1, 2}};
   for (const auto& [a, b] : {std::pair(0, 1), {0, 2}, {1, 2}})
-    if (step(order[b]) != 0 && step(order[b]) < step(order[a]))
+    if (stride(order[b]) != 0 && stride(order[b]) < stride(order[a]))
       std::swap(order[a], order[b]);
   return order;
 }

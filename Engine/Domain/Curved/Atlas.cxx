@@ -43,10 +43,10 @@ void describe(const Patch& points, const Patch& samples, Outline& outline) {
   outline.isGlobe = size[0] > 2 && size[1] > 2;
   points.extent.cells().coarsen(stride).forEach([&](Index3 key) {
     const Index3 at = key * stride;
-    Tensor<double> steps{};
+    Tensor<double> edges{};
     for (int axis = 0; axis < 3 && size[axis] > 1; ++axis)
-      steps[axis] = normalised(pointAt(points, at + Index3::along(axis, 1)) - pointAt(points, at));
-    outline.handedness += determinant(steps) > 0 ? 1 : determinant(steps) < 0 ? -1 : 0;
+      edges[axis] = normalised(pointAt(points, at + Index3::along(axis, 1)) - pointAt(points, at));
+    outline.handedness += determinant(edges) > 0 ? 1 : determinant(edges) < 0 ? -1 : 0;
     outline.isGlobe =
         outline.isGlobe && (at[2] > 0 || std::abs(norm(pointAt(points, at)) / radius - 1) < 1e-6);
   });

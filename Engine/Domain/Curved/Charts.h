@@ -1,7 +1,7 @@
 // Each curvilinear patch has its own indices, its chart, in which the patches around it are
 // unfolded.
 //
-// Charts count in half steps: point i lies at 2i, and cell i at 2i + 1. So points, cells and the
+// Charts count in half basis: point i lies at 2i, and cell i at 2i + 1. So points, cells and the
 // faces between them are all indices, which a flip treats alike.
 #pragma once
 
@@ -50,7 +50,7 @@ struct ChartPart {
   bool precedes = false; ///< Whether its copies win over the chart's own.
 };
 
-/// Every other copy of all that lies within `reach` half steps of a patch, earlier ones first:
+/// Every other copy of all that lies within `reach` half basis of a patch, earlier ones first:
 /// those of a first periodic end before those of a last, and otherwise in the order of the tree.
 ///
 /// Grid lines go straight on through seams. What lies beyond an edge or a corner is reached through

@@ -5,20 +5,20 @@
 namespace eddyline {
 namespace {
 
-/// A step this much shorter than another is rounding, as around a polar axis.
+/// A edge this much shorter than another is rounding, as around a polar axis.
 constexpr double collapsed = 1e-8;
 
-Tensor<double> shorterSteps(const Patch& patch, Index3 at) {
-  Tensor<double> steps{};
+Tensor<double> shorterEdges(const Patch& patch, Index3 at) {
+  Tensor<double> edges{};
   for (int face = 0; face < 6; ++face)
     if (const Index3 next = at + Index3::along(face / 2, face % 2 * 2 - 1);
         patch.extent.contains(next)) {
-      const Vector<double> step = pointAt(patch, next) - pointAt(patch, at);
-      if (const double known = norm(steps[face / 2]);
-          norm(step) > 0 && (known == 0 || norm(step) < known))
-        steps[face / 2] = step;
+      const Vector<double> edge = pointAt(patch, next) - pointAt(patch, at);
+      if (const double known = norm(edges[face / 2]);
+          norm(edge) > 0 && (known == 0 || norm(edge) < known))
+        edges[face / 2] = edge;
     }
-  return steps;
+  return edges;
 }
 
 } // namespace
@@ -53,29 +53,29 @@ Box boundsOf(const std::vector<Vector<double>>& points) {
   return box;
 }
 
-Tolerance::Tolerance(const Tensor<double>& steps) : steps_(steps) {
+Tolerance::Tolerance(const Tensor<double>& edges) : edges_(edges) {
   const double longest = shortest_ =
-      std::max({0.0, norm(steps[0]), norm(steps[1]), norm(steps[2])});
-  for (Vector<double>& step : steps_.at) {
-    if (!(norm(step) > collapsed * longest)) {
-      step = {};
+      std::max({0.0, norm(edges[0]), norm(edges[1]), norm(edges[2])});
+  for (Vector<double>& edge : edges_.at) {
+    if (!(norm(edge) > collapsed * longest)) {
+      edge = {};
       continue;
     }
-    shortest_ = std::min(shortest_, norm(step));
-    reach_ += 2 * positionTolerance * norm(step);
+    shortest_ = std::min(shortest_, norm(edge));
+    reach_ += 2 * positionTolerance * norm(edge);
     ++dimension_;
   }
-  if (const Span span = spanOf(steps_); span.squareness > 1e-6)
+  if (const Span span = spanOf(edges_); span.squareness > 1e-6)
     dual_ = span.dual;
   else
     dimension_ = 0;
 }
 
-Tolerance::Tolerance(const Patch& patch, Index3 at) : Tolerance(shorterSteps(patch, at)) {}
+Tolerance::Tolerance(const Patch& patch, Index3 at) : Tolerance(shorterEdges(patch, at)) {}
 
 Vector<double> Tolerance::across(const Vector<double>& v) const {
   const Vector<double> along = dual_ * v;
-  return v - steps_[0] * along[0] - steps_[1] * along[1] - steps_[2] * along[2];
+  return v - edges_[0] * along[0] - edges_[1] * along[1] - edges_[2] * along[2];
 }
 
 bool Tolerance::allows(const Vector<double>& miss) const {

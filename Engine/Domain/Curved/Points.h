@@ -22,25 +22,25 @@ void readPoints(const Patch& patch, const Extent3& box, std::vector<Vector<doubl
 /// The box around them, without coordinates that are NaN.
 Box boundsOf(const std::vector<Vector<double>>& points);
 
-/// How far from a point another may lie to be the same: 1% of a step along each of the grid's axes,
+/// How far from a point another may lie to be the same: 1% of a edge along each of the grid's axes,
 /// however unequal those are.
 class Tolerance {
 public:
-  /// `steps` lead to the point's neighbours, and are zero along flat axes.
-  explicit Tolerance(const Tensor<double>& steps);
-  /// With the shorter of the two steps along each axis.
+  /// `edges` lead to the point's neighbours, and are zero along flat axes.
+  explicit Tolerance(const Tensor<double>& edges);
+  /// With the shorter of the two edges along each axis.
   Tolerance(const Patch& patch, Index3 at);
 
   bool allows(const Vector<double>& miss) const;
   /// No miss that it allows is longer.
   double reach() const { return reach_; }
-  /// What is left of a vector at right angles to the steps.
+  /// What is left of a vector at right angles to the edges.
   Vector<double> across(const Vector<double>& v) const;
-  /// The steps that have not collapsed, if they are independent, and else 0.
+  /// The edges that have not collapsed, if they are independent, and else 0.
   int dimension() const { return dimension_; }
 
 private:
-  Tensor<double> steps_, dual_{};
+  Tensor<double> edges_, dual_{};
   double shortest_ = 0, reach_ = 0;
   int dimension_ = 0;
 };

@@ -59,10 +59,10 @@ struct SeamSearch::Probe {
   Index3 at;
   Index3 ways; ///< Along the face 1, across it towards the inside, and along flat axes 0.
   Vector<double> point;
-  Tensor<double> steps; ///< To the points those ways.
+  Tensor<double> edges; ///< To the points those ways.
 
   Tolerance alongFace() const {
-    Tensor<double> tangents = steps;
+    Tensor<double> tangents = edges;
     tangents[face.axis] = {};
     return Tolerance(tangents);
   }
@@ -77,7 +77,7 @@ struct SeamSearch::Probe {
       const Index3 way = Index3::along(theirs, turn.signs[axis] * ways[axis]);
       if (ways[axis] == 0 ? turn.signs[axis] < 0 || theirs < std::exchange(lastFlat, theirs)
           : other.extent.contains(there + way)
-              ? !tolerance.allows(pointAt(other, there + way) - point - steps[axis])
+              ? !tolerance.allows(pointAt(other, there + way) - point - edges[axis])
               : axis != face.axis ||
                     !isOpposite(pointAt(other, there - way) - pointAt(other, there)))
         return false;
@@ -88,7 +88,7 @@ struct SeamSearch::Probe {
   /// Sheets may meet at an angle, down to 60 degrees.
   bool isOpposite(const Vector<double>& theirs) const {
     const Tolerance tangents = alongFace();
-    const Vector<double> own = tangents.across(steps[face.axis]), other = tangents.across(theirs);
+    const Vector<double> own = tangents.across(edges[face.axis]), other = tangents.across(theirs);
     return std::min(norm(own), norm(other)) > 1e-7 * tangents.reach() &&
            dot(normalised(own), normalised(other)) < 0.5;
   }
@@ -145,13 +145,13 @@ std::vector<SeamSearch::Probe> SeamSearch::probesOf(const Face& face, const Boxe
       const Index3 inner = at + Index3::along(face.axis, ways[face.axis]);
       bool isWhole = true;
       for (int axis = 0; axis < 3; ++axis) {
-        probe.steps[axis] = pointAt(patch, at + Index3::along(axis, ways[axis])) - probe.point;
-        isWhole = isWhole && 50 * norm(probe.steps[axis]) >=
+        probe.edges[axis] = pointAt(patch, at + Index3::along(axis, ways[axis])) - probe.point;
+        isWhole = isWhole && 50 * norm(probe.edges[axis]) >=
                                  norm(pointAt(patch, inner + Index3::along(axis, along[axis])) -
                                       pointAt(patch, inner));
       }
       probe.point = probe.point - face.translation;
-      if (isWhole && Tolerance(probe.steps).dimension() == tangents + 1)
+      if (isWhole && Tolerance(probe.edges).dimension() == tangents + 1)
         probes.push_back(probe);
     });
   return probes;
@@ -160,7 +160,7 @@ std::vector<SeamSearch::Probe> SeamSearch::probesOf(const Face& face, const Boxe
 std::vector<Seam> SeamSearch::propose(const std::vector<Probe>& probes) const {
   const auto boxOf = [](const Probe& probe) {
     const double reach = positionTolerance * 2 *
-                         (norm(probe.steps[0]) + norm(probe.steps[1]) + norm(probe.steps[2]));
+                         (norm(probe.edges[0]) + norm(probe.edges[1]) + norm(probe.edges[2]));
     return Box{probe.point - Vector<double>{{reach, reach, reach}},
                probe.point + Vector<double>{{reach, reach, reach}}};
   };
@@ -183,7 +183,7 @@ std::vector<Seam> SeamSearch::propose(const std::vector<Probe>& probes) const {
             const Index3 there = tile.box.point(&point - points.data());
             if (tile.patch == probe.face.patch && there == probe.at)
               continue;
-            const Tolerance tolerance(probe.steps);
+            const Tolerance tolerance(probe.edges);
             IndexTransform turn;
             for (bool more = tolerance.allows(point - probe.point); more;
                  more = std::next_permutation(turn.axes.at, turn.axes.at + 3))
