@@ -1,4 +1,4 @@
-// All of the sparse block grid. Under nvcc that includes the GPU's context.
+// Includes the whole sparse block grid library, and under nvcc also the GPU's context.
 #pragma once
 
 #include "Grid/HostAlgorithms.h"

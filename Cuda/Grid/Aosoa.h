@@ -3,7 +3,7 @@
 //
 //     chunk 0                                             chunk 1
 //     | p0 p1 ... | u0 u1 ... | v0 v1 ... | w0 w1 ... |   | ...
-//     '- Pressure ''------------ Velocity ------------'   each run has `Lanes` values
+//     '- Pressure ''------------ Velocity ------------'   each row has `Lanes` values
 #pragma once
 
 #include "Grid/BlockView.h"
@@ -25,7 +25,7 @@ struct AosoaView {
   std::int64_t size;
   Fault* log;
 
-  /// One element. It reads and assigns like a Record.
+  /// One element of the array, which reads and assigns like a Record.
   struct Reference {
     const AosoaView array;
     std::int64_t chunk;
@@ -52,13 +52,13 @@ struct AosoaView {
       (copy(Members{}, *this, values), ...);
       return *this;
     }
-    EDDYLINE_HD const Reference&
-    operator=(const Reference& other) const { // NOLINT: it assigns through
+    // NOLINTNEXTLINE: it assigns to the element, and does not rebind the reference
+    EDDYLINE_HD const Reference& operator=(const Reference& other) const {
       return *this = Values(other);
     }
   };
 
-  /// One field, with chunks for blocks.
+  /// A view of one field, in which each chunk serves as a block.
   template <class Shape = BlockShape<Lanes>, class F>
   EDDYLINE_HD FieldView<Shape, typename F::Value> field(F) const {
     using T = typename F::Value;
@@ -82,7 +82,7 @@ struct AosoaView {
     return {first, log, Fields::template numberOf<F>(), spare(name)};
   }
 
-  /// The component, or in the checked build 0 and a fault if there is no such one.
+  /// Returns `component`. If that is out of range, the checked build notes a fault and returns 0.
   template <class F>
   EDDYLINE_HD int checked(F, int component) const {
     if (!checkedBuild || (component >= 0 && component < F::components))
@@ -91,7 +91,7 @@ struct AosoaView {
     return 0;
   }
 
-  /// With a fault, the element is in a spare chunk, and using it raises that fault.
+  /// The element at `lane` of `chunk`. Given a fault, it is a spare one whose use raises the fault.
   EDDYLINE_HD Reference at(std::int64_t chunk, int lane, const Fault& fault = {}) const {
     if (checkedBuild && fault.place != Fault::none)
       return {*this, chunks(), 0, fault};

@@ -43,7 +43,7 @@ EDDYLINE_HD void release(int* to, int value) {
 #endif
 }
 
-// All of the following return what was there before.
+// All of the following functions return the value that was there before.
 
 template <class Word>
 EDDYLINE_HD Word compareAndSwap(Word* at, Word expected, Word desired) {
@@ -80,7 +80,7 @@ EDDYLINE_HD std::uint32_t clearBits(std::uint32_t* at, std::uint32_t bits) {
 #endif
 }
 
-/// Replaces a number of any type by `change(it)`. The aligned 4 bytes around it must be memory too.
+/// Replaces a number of any type by `change(old)`. The aligned 4 bytes around it must be allocated.
 template <class T, class F>
 EDDYLINE_HD void update(T* at, F change) {
   using Word = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;

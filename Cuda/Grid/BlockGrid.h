@@ -32,7 +32,7 @@ struct FieldRef {
   }
 
   /// Calls `visit(pointer)` with a plane of floats or doubles, to write a `Value` to it. The field
-  /// has no more precision than that.
+  /// must have no more precision than `Value`.
   template <class Shape, class Value, class F>
   EDDYLINE_HD void write(int block, int component, F visit) const {
     if constexpr (sizeof(Value) == sizeof(double)) {
@@ -52,8 +52,8 @@ struct FieldType {
   FieldRef at(void* data, int firstBlock = 0) const { return {data, components, firstBlock, type}; }
 };
 
-/// Masks and fields start uninitialised. Copies share the memory, which goes with the last of them,
-/// so each field can be kept for as long as it is of use.
+/// Masks and fields start uninitialised. Copies of a grid share its memory, which is freed with the
+/// last of them, so each field can be kept for as long as it is of use.
 template <int Dim>
 class BlockGrid {
 public:
@@ -73,7 +73,7 @@ public:
             Blocks{{context, std::move(keys)},
                    context.template allocate<std::uint32_t>(masks * maskWords_)})) {}
 
-  /// With room for that many samples.
+  /// Adds a field with room for `samples` samples.
   template <class Context>
   void addField(const Context& context, FieldType type, std::size_t samples) {
     fields.push_back(
@@ -103,7 +103,7 @@ public:
     return blocks_ ? blocks_->topology.full(context) : nullptr;
   }
 
-  /// Of keys, masks and neighbour tables.
+  /// The bytes of the keys, masks and neighbour tables.
   std::size_t topologyBytes() const {
     return blocks_ ? blocks_->topology.bytes() + blocks_->masks.bytes() : 0;
   }

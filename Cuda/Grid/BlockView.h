@@ -5,13 +5,13 @@
 
 namespace eddyline {
 
-/// Where a sample is stored. It is not there when `block` is noBlock.
+/// Where a sample is stored. `block` is noBlock if the grid has no block for the sample.
 struct Slot {
   int block;
   int offset;
 };
 
-/// Slots count through the blocks in order, from `firstBlock` on.
+/// The slot with a given number. Slots count through the blocks in order, from `firstBlock` on.
 template <class Shape>
 EDDYLINE_HD Slot slotAt(std::int64_t number, int firstBlock = 0) {
   const auto bits = static_cast<std::uint64_t>(number);
@@ -23,7 +23,7 @@ EDDYLINE_HD std::uint32_t bitOf(Slot slot) {
   return 1U << (slot.offset & 31);
 }
 
-/// The slot any distance from one that has a block.
+/// The slot at offset `by`, however far, from `slot`, which must have a block.
 template <class Shape>
 EDDYLINE_HD Slot moved(const TopologyView<Shape::dim>& topology, Slot slot,
                        typename Shape::Point by) {
@@ -83,7 +83,7 @@ struct BlockStar {
     return star;
   }
 
-  /// The sample `steps` from `offset` along `axis`; at most one edge away.
+  /// The slot that lies `steps` samples from `offset` along `axis`, at most one block edge away.
   EDDYLINE_HD Slot step(int offset, int axis, int steps) const {
     const int from = Shape::local(offset, axis);
     const int to = from + steps;

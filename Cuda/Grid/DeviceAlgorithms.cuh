@@ -38,8 +38,8 @@ __global__ void __launch_bounds__(reduceThreads)
     parts[blockIdx.x] = sum;
 }
 
-/// A thread adds up what goes to one bin in a row. Shared memory has quick atomics for 32 bits
-/// only, so each bin is two halves there.
+/// Each thread sums consecutive weights for the same bin before it adds them. Shared memory has
+/// quick atomics for 32 bits only, so each bin is kept there as two halves.
 template <int Bins, class F>
 __global__ void __launch_bounds__(reduceThreads)
     histogramKernel(std::int64_t count, const __grid_constant__ F visit, unsigned long long* bins) {

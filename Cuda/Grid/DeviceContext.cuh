@@ -15,7 +15,7 @@ namespace eddyline {
 inline void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess)
     return;
-  cudaGetLastError(); // Or the next launch would be blamed for it.
+  cudaGetLastError(); // Clears the error, or the next launch would be blamed for it.
   throw DeviceError(text("CUDA failed while ", doing, ": ", cudaGetErrorString(status), "."));
 }
 
@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(32 * Teams)
 } // namespace detail
 
 /// Memory and one stream of a GPU. Work is queued in order, and only upload and download wait.
-/// Copies of a context share all of that, and its buffers keep it alive.
+/// Copies of a context share its memory and stream, and its buffers keep both alive.
 class DeviceContext {
 public:
   /// Without `pooling`, or on a GPU that has no memory pools, each buffer comes from the driver.
@@ -72,11 +72,10 @@ public:
 
   int device() const { return state_->device; }
 
-  /// Makes the GPU the calling thread's current one, as does all that queues work or frees a
-  /// buffer.
+  /// Makes this GPU the calling thread's current one. Queuing work or freeing a buffer does too.
   void choose() const { check(cudaSetDevice(state_->device), "choosing the GPU"); }
 
-  /// For your own launches too: it does not wait for the default stream.
+  /// The stream, also for your own launches. It does not wait for the default stream.
   cudaStream_t stream() const {
     choose();
     return state_->stream.get();
@@ -89,13 +88,13 @@ public:
                                                    : attributes.devicePointer == memory;
   }
 
-  /// Bytes in buffers that exist.
+  /// The bytes in all buffers of this context that still exist.
   std::size_t allocatedBytes() const { return state_->allocated; }
-  /// The most that those were since the last call.
+  /// The peak of allocatedBytes() since the last call.
   std::size_t takePeakBytes() const { return state_->peak.exchange(state_->allocated); }
 
-  /// Keeps up to that much released memory, but no less than 64 MiB, for buffers of up to a quarter
-  /// of it. They are then much quicker to allocate.
+  /// Keeps up to `bytes` of released memory, but no less than 64 MiB, for buffers of up to a
+  /// quarter of that size. Such buffers are then much quicker to allocate.
   void keepReleased(std::size_t bytes) const { state_->keep(bytes); }
 
   template <class T>
@@ -139,14 +138,14 @@ public:
     checkLaunch();
   }
 
-  /// Sets all bytes to 0.
+  /// Sets all bytes of the items to 0.
   template <class T>
   void clear(T* items, std::size_t count) const {
     if (count > 0)
       check(cudaMemsetAsync(items, 0, count * sizeof(T), stream()), "clearing memory");
   }
 
-  /// Between any two of host and device.
+  /// Queues a copy. Each of `to` and `from` may be on the host or on the device.
   template <class T>
   void copy(T* to, const T* from, std::size_t count) const {
     if (count > 0)
@@ -157,11 +156,11 @@ public:
   Buffer<T> upload(const std::vector<T>& values) const {
     Buffer<T> buffer = allocate<T>(values.size());
     copy(buffer.data(), values.data(), values.size());
-    synchronise(); // CUDA does not promise to have read the values before.
+    synchronise(); // CUDA does not promise to have read the values when copy() returns.
     return buffer;
   }
 
-  /// Waits for all queued work.
+  /// Copies values to the host, and waits for all queued work.
   template <class T>
   std::vector<T> download(const T* from, std::size_t count) const {
     std::vector<T> values(count);
@@ -186,8 +185,7 @@ private:
     Stream stream = makeStream();
     cudaMemPool_t pool = nullptr;
     std::atomic<std::size_t> allocated = 0, peak = 0;
-    /// Smaller buffers come from the pool. Others go back to the driver as soon as they are
-    /// released.
+    /// Buffers below this size come from the pool. Others go back to the driver when released.
     std::atomic<std::size_t> pooledBytes = 0;
 
     State(int number, bool pooling) : device(number) {

@@ -17,7 +17,7 @@ public:
   using Error::Error;
 };
 
-/// The parts, written one after another.
+/// Writes the arguments one after another into a string.
 template <class... Parts>
 std::string text(const Parts&... parts) {
   std::ostringstream stream;
@@ -25,7 +25,7 @@ std::string text(const Parts&... parts) {
   return stream.str();
 }
 
-/// 'a', 'b', 'c'
+/// Lists names in the form 'a', 'b', 'c'.
 template <class Names>
 std::string quotedList(const Names& names) {
   std::string list;

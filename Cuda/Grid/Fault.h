@@ -36,7 +36,7 @@ struct Fault {
     return fault;
   }
 
-  /// Notes this fault, if it is one, in `log`, unless that holds an earlier one.
+  /// Notes this fault in `log`, unless it is `none` or the log holds an earlier fault.
   EDDYLINE_HD void raise(Fault* log, int ofField) const {
     if (!checkedBuild || place == none ||
         atomic::compareAndSwap<int>(&log->place, none, place) != none)
@@ -46,7 +46,7 @@ struct Fault {
     memcpy(log->at, at, sizeof at);
   }
 
-  /// `Fields` is the FieldList that numbers the fields.
+  /// Throws this fault as an Error. `Fields` is the FieldList that numbers the fields.
   template <class Fields>
   [[noreturn]] void report() const {
     std::string buffer = "the mask";

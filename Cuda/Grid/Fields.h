@@ -30,7 +30,7 @@ struct Components {
     return *spare;
   }
 
-  /// What code sees of the field: a reference to its only component, or these.
+  /// What code sees of the field: a reference to its only component, or else this object.
   EDDYLINE_HD decltype(auto) asMember() const {
     if constexpr (F::components == 1)
       return *first;

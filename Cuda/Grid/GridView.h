@@ -4,7 +4,7 @@
 
 namespace eddyline {
 
-/// The samples around one: those along the axes, or the whole box.
+/// Which samples count as a sample's neighbours: those along the axes, or the whole box around it.
 enum class Neighbourhood { star, full };
 
 /// What a kernel sees of a SparseGrid. It is passed by value, and holds until the grid's blocks
@@ -28,7 +28,7 @@ struct GridView {
     return std::int64_t{topology.blocks} * Shape::maskWords;
   }
 
-  /// Slots count through all blocks in order.
+  /// Convert between slots and their numbers, which count through all blocks in order.
   EDDYLINE_HD static Slot slotAt(std::int64_t number) { return eddyline::slotAt<Shape>(number); }
   EDDYLINE_HD static std::int64_t numberOf(Slot slot) {
     return std::int64_t{slot.block} * Shape::size + slot.offset;
@@ -41,7 +41,7 @@ struct GridView {
     return hasBlock(slot) ? Shape::sampleAt(topology.keys[slot.block], slot.offset) : Point{};
   }
 
-  /// The slot any distance from one that has a block.
+  /// The slot at offset `by`, however far, from `slot`, which must have a block.
   EDDYLINE_HD Slot neighbour(Slot slot, Point by) const {
     return hasBlock(slot) ? moved<Shape>(topology, slot, by) : Slot{noBlock, 0};
   }
@@ -54,7 +54,7 @@ struct GridView {
   EDDYLINE_HD bool isPadding(Slot slot) const { return inRange(slot, -1) && padded[slot]; }
   EDDYLINE_HD bool isWritable(Slot slot) const { return exists(slot) && !padded[slot]; }
 
-  /// The background where there is no sample.
+  /// One component of a field at a sample, or the background's where there is no sample.
   template <class F>
   EDDYLINE_HD typename F::Value get(F name, Slot slot, int component = 0) const {
     if (!inRange(slot, Fields::template numberOf<F>()) || slot.block == noBlock)
@@ -80,7 +80,7 @@ struct GridView {
                      !checkedBuild || existing[slot] ? Fault{} : Fault::of(Fault::grid, point));
   }
 
-  /// These two do nothing where there is no sample.
+  /// setPadding() and remove() do nothing where there is no sample.
   EDDYLINE_HD void setPadding(Slot slot, bool padding) const {
     if (exists(slot))
       padding ? atomic::setBits(padded.word(slot), bitOf(slot))
@@ -103,7 +103,7 @@ struct GridView {
         visit(Slot{block, 32 * word + lowestBit(bits)});
   }
 
-  /// False only in the checked build, which then notes the fault. A slot may have no block.
+  /// False only for a bad slot in the checked build, which notes the fault. noBlock is in range.
   EDDYLINE_HD bool inRange(Slot slot, int field) const {
     if (!checkedBuild || slot.block == noBlock || holds(slot))
       return true;

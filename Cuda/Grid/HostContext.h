@@ -30,7 +30,7 @@ public:
     parallelFor(threads_, count, work);
   }
 
-  /// Calls `work(i, memory)` likewise, with an uninitialised `Memory` of its own.
+  /// Like forEach(), but calls `work(i, memory)`, each time with its own uninitialised `Memory`.
   template <class Memory, class F>
   void forEachTeam(std::int64_t count, F work) const {
     static_assert(sizeof(Memory) <= 256 << 10,

@@ -9,10 +9,10 @@
 
 namespace eddyline {
 
-/// Coordinates lie below this and not below its negative, so that adding two cannot overflow.
+/// Coordinates lie in [-coordinateLimit, coordinateLimit), so that adding two cannot overflow.
 inline constexpr int coordinateLimit = 1 << 29;
 
-/// What a kernel inserts with. It is passed by value.
+/// A kernel's handle for inserting samples into an InsertBuffer. It is passed by value.
 template <class View>
 struct Inserter {
   using Shape = typename View::Shape;
@@ -25,20 +25,20 @@ struct Inserter {
     int outOfRange;
   };
 
-  View staged; ///< Its topology has unsorted keys, and the capacity for its number of blocks.
+  View staged; ///< The buffer as a grid, with unsorted keys and as many blocks as its capacity.
   Point* keys;
   int* table;
   std::uint32_t lastEntry;
   Tally* tally;
   Reductions<typename View::Fields> reductions;
-  Values background; ///< The grid's, to insert samples that are to start as it.
+  Values background; ///< The grid's background, for inserting samples that start with it.
 
   /// A sample that is new to the grid gets the padding flag that it is inserted with.
   EDDYLINE_HD void insert(Point sample, const Values& values, bool padding = false) const {
     insertAt({block(Shape::keyOf(sample)), Shape::offsetOf(sample)}, values, padding);
   }
 
-  /// All samples of a block, on this thread.
+  /// Inserts all samples of a block, on the calling thread.
   EDDYLINE_HD void insertBlock(Point key, const Values& values, bool padding = false) const {
     const int number = block(key);
     for (int offset = 0; offset < Shape::size; ++offset)
@@ -149,7 +149,7 @@ void mergeInserts(const Context& context, const Inserter<View>& inserter, int bl
 /// Holds what kernels insert, in up to `capacity` different blocks, until it is flushed.
 ///
 /// Inserts between two flushes have no order: of duplicates, `keep` and `replace` take any one (the
-/// same for all such fields), and a sum of floats may round differently from run to run.
+/// same for all such fields), and a sum of floats may round differently each time.
 template <class Grid>
 class InsertBuffer {
 public:
@@ -188,8 +188,8 @@ public:
             grid_.view().background};
   }
 
-  /// Moves the samples into the grid, and empties the buffer. If the buffer was too small, or a
-  /// coordinate too large, it throws, and the grid gets none of them.
+  /// Moves the samples into the grid, and empties the buffer. Throws if the buffer was too small or
+  /// a coordinate too large, and the grid then gets none of the samples.
   void flush() {
     const auto& context = grid_.context();
     values_.check(context);

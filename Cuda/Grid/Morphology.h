@@ -22,7 +22,7 @@ EDDYLINE_HD std::uint32_t rowAt(const TopologyView<Shape::dim>& topology, MaskVi
   return (first >> skipped | second << (width - skipped)) & ~0U >> (32 - width);
 }
 
-/// The bits of the samples that lie in `extent`, among the 32 from `slot` on.
+/// A bit for each of the 32 samples from `offset` on in block `key`, set if it lies in `extent`.
 template <class Shape>
 EDDYLINE_HD std::uint32_t bitsIn(const CartesianExtent<Shape::dim>& extent,
                                  typename Shape::Point key, int offset) {
@@ -36,7 +36,7 @@ EDDYLINE_HD std::uint32_t bitsIn(const CartesianExtent<Shape::dim>& extent,
 }
 
 namespace detail {
-/// A bit for each sample that has any (`grow`), or only, existing samples within `radius`.
+/// The mask of existing samples, dilated by `radius` if `grow`, and else eroded by it.
 template <class Grid>
 Buffer<std::uint32_t> spreadMask(const Grid& grid, typename Grid::Point radius,
                                  Neighbourhood neighbourhood, bool grow) {
@@ -82,7 +82,7 @@ Buffer<std::uint32_t> spreadMask(const Grid& grid, typename Grid::Point radius,
   return result;
 }
 
-/// The keys, and those up to `blocks` from them along `axis` that do not leave `limit` for that.
+/// Adds to `keys` all keys up to `blocks` from them along `axis`, but spreads no key past `limit`.
 template <class Context, int Dim>
 Buffer<Index<Dim>> spreadKeys(const Context& context, Buffer<Index<Dim>> keys, int axis, int blocks,
                               const CartesianExtent<Dim>& limit) {
@@ -111,7 +111,7 @@ void checkRadius(Index<Dim> radius) {
 }
 } // namespace detail
 
-/// Adds the samples within `radius` of existing ones that lie in `limit`. They hold the background.
+/// Adds each sample in `limit` within `radius` of an existing one. New samples hold the background.
 template <class Grid>
 void dilate(Grid& grid, typename Grid::Point radius,
             Neighbourhood neighbourhood = Neighbourhood::full,
@@ -120,7 +120,7 @@ void dilate(Grid& grid, typename Grid::Point radius,
   using Point = typename Grid::Point;
   detail::checkRadius(radius);
   const auto& context = grid.context();
-  std::vector<Buffer<Point>> sets; // One for each arm of a star.
+  std::vector<Buffer<Point>> sets; // One set of keys for each arm of a star.
   for (int axis = 0; axis < Shape::dim; ++axis) {
     if (axis == 0 || neighbourhood == Neighbourhood::star)
       context.copy(sets.emplace_back(context.template allocate<Point>(grid.blocks())).data(),
@@ -133,7 +133,7 @@ void dilate(Grid& grid, typename Grid::Point radius,
     grid.addBlocks(keys.data(), keys.size());
 
   const Buffer<std::uint32_t> buffer = detail::spreadMask(grid, radius, neighbourhood, true);
-  std::uint32_t* const other = buffer.data(); // The grown mask, and then the one from before.
+  std::uint32_t* const other = buffer.data(); // The grown mask, and later the old mask.
   const typename Grid::View view = grid.view();
   context.forEach(view.words(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
     const std::uint32_t before = view.existing.words[i];

@@ -1,7 +1,7 @@
-// The settings of OpenMP, which is all that Eddyline takes from it.
+// The settings of OpenMP, which are all that Eddyline takes from it.
 //
-// Built without OpenMP, it brings no runtime that could clash with another library's. It then reads
-// OMP_NUM_THREADS itself, and asks for places only if the process has GCC's runtime anyway.
+// Built without OpenMP, Eddyline has no runtime that could clash with another library's. It then
+// reads OMP_NUM_THREADS itself, and asks for places only if the process has GCC's runtime anyway.
 #pragma once
 
 #include <sched.h>
@@ -40,7 +40,7 @@ struct OpenMp {
 
   template <class F>
   static F* find(const char* name) {
-    // Looking for a library is slow, and only these variables make it bind threads.
+    // Looking for a library is slow, and only these variables make OpenMP bind threads.
     static const bool binds =
         std::getenv("OMP_PROC_BIND") != nullptr || std::getenv("OMP_PLACES") != nullptr;
     static void* const runtime = binds ? dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr;

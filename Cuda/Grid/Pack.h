@@ -1,4 +1,4 @@
-// Samples to one buffer in the grid's own memory, and back.
+// Packs samples into one buffer in the grid's own memory, and unpacks them again.
 #pragma once
 
 #include "Grid/Morphology.h"
@@ -17,7 +17,7 @@ struct PackPart {
 
 template <class Grid>
 struct UnpackOptions {
-  typename Grid::Point shift{}; ///< On top of each part's own.
+  typename Grid::Point shift{}; ///< Added to each part's own shift.
   Reductions<typename Grid::View::Fields> reductions{};
   bool asPadding = false; ///< Whether new samples are padding even if they were not when packed.
 };
@@ -67,7 +67,7 @@ Buffer<PartOfBlock> blocksOfParts(const Grid& grid, const PackPart<Grid::dim>* p
   return select<PartOfBlock>(grid.context(), ranges.total, hasSamples, candidate);
 }
 
-/// For each piece, the samples before it.
+/// For each PackPiece, the number of samples in all earlier ones.
 template <class Context, class Shape>
 Ranges samplesOfPieces(const Context& context, const PackPiece<Shape>* pieces, std::int64_t count) {
   return makeRanges(context, count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
@@ -75,7 +75,7 @@ Ranges samplesOfPieces(const Context& context, const PackPiece<Shape>* pieces, s
   });
 }
 
-/// Throws unless the buffer is whole, and packed from a grid like this.
+/// The layout of a packed buffer. Throws unless it is intact and comes from a grid of this type.
 template <class Grid>
 PackLayout<typename Grid::View> openPack(const Grid& grid, const std::byte* data,
                                          std::size_t bytes) {
@@ -104,7 +104,7 @@ PackLayout<typename Grid::View> openPack(const Grid& grid, const std::byte* data
 }
 } // namespace detail
 
-/// Parts may overlap; a sample is then packed once for each.
+/// Packs the wanted parts of a grid. Parts may overlap; a sample is then packed once for each.
 template <class Grid>
 Buffer<std::byte> pack(const Grid& grid, const std::vector<PackPart<Grid::dim>>& wanted) {
   using Shape = typename Grid::Shape;
@@ -172,7 +172,7 @@ void unpack(Grid& grid, const std::byte* data, std::size_t bytes,
   if (samples.total != static_cast<std::int64_t>(layout.samples))
     fail("The packed grid is damaged: its masks do not match its header.");
 
-  // Past the limit of coordinates, a corner only has to stay there, for flush() to refuse it.
+  // A corner past coordinateLimit is clamped, but stays past it, so that flush() refuses it.
   const auto cornerOf = [=] EDDYLINE_LAMBDA(std::int64_t piece) {
     return Shape::Point::generate([&](int axis) {
       const std::int64_t far = coordinateLimit + coordinateLimit / 2;

@@ -2,9 +2,9 @@
 //
 //     | PackHeader | a PackPiece for each block's part in each extent | values |
 //
-// Values are those of the existing samples, in the order of the pieces: one array for each
-// component of each field. The pieces and each array are filled up with zeros to 8 bytes. No offset
-// is stored, so none has to be trusted.
+// Values are those of the existing samples, in the order of the PackPieces: one array for each
+// component of each field. The list of PackPieces and each array are padded with zeros to a
+// multiple of 8 bytes. No offset is stored, so none has to be trusted.
 #pragma once
 
 #include "Grid/SparseGrid.h"
@@ -29,7 +29,7 @@ struct PackPiece {
   std::uint32_t existing[Shape::maskWords];
   std::uint32_t padded[Shape::maskWords];
 
-  /// The samples before `offset`; Shape::size counts them all.
+  /// The number of existing samples before `offset`. An offset of Shape::size counts them all.
   EDDYLINE_HD int samplesBefore(int offset) const {
     int count = 0;
     for (int word = 0; word < offset / 32; ++word)
@@ -100,7 +100,7 @@ struct PackLayout {
   }
 };
 
-/// Of a buffer of `bytes`, a multiple of 8, in the memory of `context`.
+/// The checksum of a packed buffer in the memory of `context`. `bytes` is a multiple of 8.
 template <class Context>
 std::uint64_t packChecksum(const Context& context, const std::byte* data, std::uint64_t bytes) {
   return reduce(context, (bytes - sizeof(PackHeader)) / 8, std::uint64_t{0}, Plus{},

@@ -10,7 +10,7 @@ namespace eddyline {
 
 enum class Reduce : std::uint8_t { replace, keep, sum, min, max, bitOr };
 
-/// `min` and `max` pass over a NaN, so that their result does not depend on the order.
+/// Merges two values. `min` and `max` ignore a NaN, so their result does not depend on the order.
 template <class T>
 EDDYLINE_HD T reduced(Reduce how, T held, T added) {
   const bool heldIsNumber = held == held; // NOLINT(misc-redundant-expression)
@@ -32,7 +32,7 @@ EDDYLINE_HD T reduced(Reduce how, T held, T added) {
   }
 }
 
-/// One for each field, in the grid's order: `{Reduce::sum, Reduce::max}`. The rest are `replace`.
+/// A Reduce for each field in order, as in `{Reduce::sum, Reduce::max}`. The default is `replace`.
 template <class Fields>
 struct Reductions {
   Reduce of[Fields::count + 1] = {};

@@ -12,13 +12,13 @@ EDDYLINE_HD std::int64_t rangeOf(const T* starts, std::int64_t count, std::int64
   return lastReached(starts, count, [&](std::int64_t start) { return start <= item; }) - starts;
 }
 
-/// Ranges that follow each other.
+/// Consecutive ranges of items, the first of which starts at 0.
 struct Ranges {
-  Buffer<std::int64_t> starts; ///< One more than there are ranges.
+  Buffer<std::int64_t> starts; ///< Has one more entry than there are ranges.
   std::int64_t total;
 };
 
-/// `count` ranges, each `size(i)` long.
+/// Makes `count` consecutive ranges, of which range i is `size(i)` long.
 template <class Context, class F>
 Ranges makeRanges(const Context& context, std::int64_t count, F size) {
   Buffer<std::int64_t> buffer = context.template allocate<std::int64_t>(count + 1);
@@ -44,7 +44,7 @@ Buffer<T> select(const Context& context, std::int64_t count, Keep keep, Value va
   return buffer;
 }
 
-/// Sorted, and each once.
+/// The items of `buffer`, sorted and without duplicates.
 template <class Context, class T>
 Buffer<T> distinct(const Context& context, Buffer<T> buffer) {
   T* const items = buffer.data();

@@ -1,7 +1,7 @@
 // The owner of a sparse block grid, and what visits, counts and removes its samples.
 //
-// It is a BlockGrid whose two masks are `existing` and `padded`. Its fields are known at compile
-// time, and so share one Aosoa, with a chunk for each block.
+// A SparseGrid is a BlockGrid whose two masks are `existing` and `padded`. Its fields are known at
+// compile time, and so share one Aosoa, with a chunk for each block.
 #pragma once
 
 #include "Grid/BlockGrid.h"
@@ -54,7 +54,7 @@ public:
   explicit SparseGrid(Context context = Context(), const Values& background = {})
       : context_(std::move(context)), background_(background), values_(context_, 0) {}
 
-  /// A copy in the memory of `context`, of a grid on any context.
+  /// Copies a grid from any context into the memory of `context`.
   template <class Other>
   SparseGrid(Context context, const SparseGrid<Other, Shape, Members...>& other)
       : SparseGrid(std::move(context), other.view().background) {
@@ -80,7 +80,7 @@ public:
   /// The table of Topology::full(), which is built on first use.
   const int* fullNeighbours() { return blocks_.fullNeighbours(context_); }
 
-  /// Of keys, masks and neighbour tables; and of values.
+  /// The bytes of the keys, masks and neighbour tables; and the bytes of the values.
   std::size_t topologyBytes() const { return blocks_.topologyBytes(); }
   std::size_t valueBytes() const { return values_.memory().bytes(); }
 
@@ -95,7 +95,7 @@ public:
     *this = std::move(next);
   }
 
-  /// Adds those of the keys, which may repeat, that are new, as empty blocks.
+  /// Adds an empty block for each key that the grid lacks. Keys may repeat.
   void addBlocks(const Point* keys, std::size_t count) {
     Buffer<Point> all = context_.template allocate<Point>(blocks() + count);
     context_.copy(all.data(), blocks_.topology().keys, blocks());
@@ -105,7 +105,7 @@ public:
       setBlocks(std::move(all));
   }
 
-  /// See Aosoa::check(). The library calls it after your code; call it after your own launches.
+  /// Calls Aosoa::check(). The library does so after your code; do so after your own launches.
   void check() const { values_.check(context_); }
 
 private:
@@ -138,7 +138,7 @@ std::int64_t countSamples(const Grid& grid) {
                 [=] EDDYLINE_LAMBDA(std::int64_t i) { return std::int64_t{countBits(words[i])}; });
 }
 
-/// Their blocks stay, until freeEmptyBlocks().
+/// Removes the samples in `extent`. Their blocks stay until freeEmptyBlocks().
 template <class Grid>
 void removeSamples(Grid& grid, const typename Grid::Extent& extent) {
   forEachSample(grid, [=] EDDYLINE_LAMBDA(const typename Grid::View& view, Slot slot) {

@@ -27,7 +27,7 @@ struct Team {
 #endif
   }
 
-  /// Deals out `visit(item)` for each item below `count`, in a loop that stays one.
+  /// Deals out `visit(item)` for each item below `count`, without forcing the loop to unroll.
   template <class F>
   EDDYLINE_HD static void forEachInTurn(int count, F visit) {
 #ifdef __CUDA_ARCH__
@@ -38,7 +38,7 @@ struct Team {
       visit(item);
   }
 
-  /// Waits for the others, and makes their writes visible.
+  /// Waits for the team's other threads, and makes their writes visible.
   EDDYLINE_HD static void wait() {
 #ifdef __CUDA_ARCH__
     __syncwarp();

@@ -1,7 +1,7 @@
 // Parallel loops on the CPU.
 //
-// OpenMP gives only their settings. Its own threads hang in a forked child, spin while idle, and
-// make each loop wait for every thread of the team, which takes long on a busy host.
+// OpenMP gives only the loops' settings. Its own threads hang in a forked child, spin while idle,
+// and make each loop wait for every thread of the team, which takes long on a busy host.
 #pragma once
 
 #include "Grid/OpenMp.h"
@@ -23,7 +23,7 @@
 namespace eddyline {
 
 /// OMP_PROC_BIND ties the main thread of every process to the same first core, and new threads
-/// inherit that. While this exists, the calling thread may use all of OpenMP's places.
+/// inherit that. While an AllCores exists, the calling thread may use all of OpenMP's places.
 class AllCores {
 public:
   AllCores() {
@@ -49,7 +49,7 @@ class __attribute__((visibility("default"))) Signal {
 public:
   using Clock = std::chrono::steady_clock;
 
-  /// It watches until `end`, and then sleeps.
+  /// Waits until `holds()` is true: by spinning until the time `end`, and after that asleep.
   template <class F>
   void await(F holds, Clock::time_point end) {
     for (int spins = 1; !holds(); ++spins) {
@@ -66,7 +66,7 @@ public:
     }
   }
 
-  /// After the condition has come to hold.
+  /// Wakes one sleeping thread. Call it after the condition has become true.
   void wakeOne() {
     if (sleepers_ == 0)
       return;
@@ -81,22 +81,22 @@ private:
   std::atomic<int> sleepers_ = 0;
 };
 
-/// Threads that help with one loop at a time. It is visible so that all libraries in a process
-/// share one.
+/// Threads that help with one loop at a time. The symbol is exported so that all libraries in a
+/// process share one pool.
 class __attribute__((visibility("default"))) ThreadPool {
 public:
   /// A thread that sets this has its loops helped by a second pool, and leaves the first free.
   static inline thread_local bool isInBackground = false;
 
-  /// It is never destroyed. A forked child has none of its threads, and so gets a new one.
+  /// The pool is never destroyed. A forked child has none of its threads, and so gets a new pool.
   static ThreadPool& shared() {
     static ThreadPool* pools =
         (pthread_atfork(nullptr, nullptr, [] { pools = new ThreadPool[2]; }), new ThreadPool[2]);
     return pools[isInBackground ? 1 : 0];
   }
 
-  /// Calls `work(0)`, and offers `work(1)` to `work(threads - 1)` to the pool for as long as that
-  /// takes. Returns when all calls that began have ended. `work` must not throw.
+  /// Calls `work(0)`, and offers `work(1)` to `work(threads - 1)` to the pool until that call
+  /// returns. Returns when all calls that began have ended. `work` must not throw.
   void share(int threads, const std::function<void(int)>& work) {
     const AllCores cores;
     if (busy_.exchange(true))
@@ -119,16 +119,16 @@ public:
 private:
   static constexpr std::chrono::microseconds shortWatch{300}, longWatch{4000};
 
-  /// Loops often follow each other closely, and a thread that slept would be late for the next. So
-  /// each moment of work earns it one of watching, within those bounds.
+  /// Loops often follow each other closely, and a helper that slept would be late for the next. So
+  /// a helper earns spinning time equal to its working time, between shortWatch and longWatch.
   void help() {
     for (auto watchEnd = Signal::Clock::now();;) {
       offered_.await([&] { return freeSeats_ > 0; }, watchEnd);
       int seat = freeSeats_;
       if (seat == 0 || !freeSeats_.compare_exchange_strong(seat, seat - 1))
         continue;
-      for (int more = 0; more < 3 && freeSeats_ > 0;
-           ++more) // Waking takes time, so all share in it.
+      // Waking a thread takes time, so each helper wakes a few more.
+      for (int more = 0; more < 3 && freeSeats_ > 0; ++more)
         offered_.wakeOne();
       const auto start = Signal::Clock::now();
       (*work_)(seat);
@@ -148,8 +148,8 @@ private:
   Signal offered_, done_;
 };
 
-/// While one exists, the parallel loops of its thread call `pulse()` about ten times a second. That
-/// may throw, to end them. An empty function silences an outer one.
+/// While a Heartbeat exists, the parallel loops of its thread call `pulse()` about ten times a
+/// second. The pulse may throw to end a loop. An empty function silences an outer Heartbeat.
 class __attribute__((visibility("default"))) Heartbeat {
 public:
   explicit Heartbeat(std::function<void()> pulse)
@@ -177,10 +177,10 @@ private:
   Signal::Clock::time_point due_ = Signal::Clock::now() + interval;
 };
 
-/// Calls `work(i, seat)` for each i below `count`, which idle threads take in order, `chunk` at a
-/// time. Without a `chunk`, they take as many as last a moment, so that the heart keeps beating.
-/// Each thread has its own seat below `threads`, and the caller has seat 0. The first exception
-/// ends the loop, and is thrown from here.
+/// Calls `work(i, seat)` for each i below `count`. Idle threads take the items in order, `chunk` at
+/// a time, or by default as many as last a moment, so that the Heartbeat stays regular. Each thread
+/// has its own seat below `threads`, and the caller has seat 0. The first exception ends the loop,
+/// and is thrown from here.
 template <class F>
 void parallelForSeats(int threads, std::int64_t count, F work, std::int64_t chunk = 0) {
   static constexpr std::chrono::duration<double> moment{0.05};
@@ -216,7 +216,7 @@ void parallelForSeats(int threads, std::int64_t count, F work, std::int64_t chun
     std::rethrow_exception(failure);
 }
 
-/// Calls `work(i)` likewise.
+/// Like parallelForSeats(), but calls `work(i)` without a seat.
 template <class F>
 void parallelFor(int threads, std::int64_t count, F work) {
   parallelForSeats(threads, count, [&](std::int64_t i, int) { work(i); });

@@ -40,7 +40,7 @@ public:
   static_assert(Shape::extentOf({}).contains(Point::filled(larger(Layout::radius - 1, 0))),
                 "ghosts come from the next block only");
 
-  /// Loads it. `from` and `to` have the same blocks; `full` is the table of Topology::full().
+  /// Loads the tile. `from` and `to` have the same blocks; `full` is the table of Topology::full().
   EDDYLINE_HD Tile(Memory& memory, const View& from, const View& to, const int* full, int block)
       : memory_(memory), from_(from), to_(to), full_(full), block_(block) {
     Inputs::forEach([&](auto field, int) {
@@ -83,7 +83,7 @@ public:
     });
   }
 
-  /// At any distance, like TileView::anywhere().
+  /// Whether a sample exists. It may lie at any distance, as in TileView::anywhere().
   EDDYLINE_HD bool exists(Point at) const {
     return Layout::holds(at)
                ? MaskView<Shape>{memory_.existing}[{Layout::sourceOf(at), Shape::offsetOf(at)}]
@@ -106,8 +106,8 @@ public:
     return Shape::facesAt(Point{{at...}});
   }
 
-  /// All threads of the team call this. It calls `visit(i, j, ...)` once for each sample that
-  /// exists and is no padding, and then waits for the team.
+  /// Calls `visit(i, j, ...)` once for each sample that exists and is no padding, and then waits
+  /// for the team. All threads of the team must call this function.
   template <class F>
   EDDYLINE_HD void forEachSample(F visit) const {
     std::uint32_t common = Shape::fullWord;
@@ -180,7 +180,7 @@ private:
     constexpr int below = Shape::stride(Axis);
     constexpr int edge = Shape::edge(Axis);
     const int neighbour = from_.topology.neighbour(block_, Axis, Side);
-    // A missing block is stood in for, so that no load waits behind a branch.
+    // The tile's own block stands in for a missing one, so that no load waits behind a branch.
     const T* const theirs = values.plane(neighbour == noBlock ? block_ : neighbour, component);
     const auto inBlock = [](unsigned item) {
       return static_cast<int>(item / below * below * edge + item % below);

@@ -14,7 +14,7 @@ struct TileLayout {
   static constexpr int radius = Radius;
   static constexpr Neighbourhood ghosts = Ghosts;
 
-  /// The blocks that it takes samples from. A star's last is its centre.
+  /// How many blocks the tile takes samples from. In a star, the last source is the centre block.
   static constexpr int sources = Ghosts == Neighbourhood::star ? 2 * dim + 1 : fullNeighbours<dim>;
 
   /// Axis 1 is the slowest, and its stride is padded so that the rows of one warp, which follow
@@ -48,7 +48,7 @@ struct TileLayout {
            (Ghosts == Neighbourhood::full || axesOutside(at) <= 1);
   }
 
-  /// Which source has a place that the tile holds.
+  /// The number of the source block that has the sample `at`, which the tile must hold.
   EDDYLINE_HD static constexpr int sourceOf(Point at) {
     const Point key = Shape::keyOf(at);
     if (Ghosts == Neighbourhood::full)
@@ -104,7 +104,7 @@ struct TileView {
     return (*this)(Point{{i, others...}});
   }
 
-  /// At any distance: what the tile does not hold is read from the grid.
+  /// The value at any distance: what the tile does not hold is read from the grid.
   EDDYLINE_HD typename F::Value anywhere(Point at, int component = 0) const {
     return Layout::holds(at)
                ? data[Layout::offsetOf(at) + grid.values.checked(F{}, component) * Layout::size]

@@ -29,11 +29,11 @@ struct VisitSamples {
 };
 } // namespace detail
 
-/// A stencil's type says all that is fixed when it is compiled. `View` is the grid's, so one
-/// stencil and one lambda serve both contexts.
+/// A stencil's type says all that is fixed when it is compiled. `View` is the grid's view type, so
+/// one stencil and one lambda serve both contexts.
 ///
-/// Reads see the values from before the sweep. For a field that is read and also written, that
-/// takes a copy of the grid's values; writing to a second field does not.
+/// Reads see the values from before the sweep. So a field that is both read and written costs a
+/// copy of the grid's values; writing to a second field does not.
 template <class View, int Radius, class Inputs, class Outputs,
           Neighbourhood Ghosts = Neighbourhood::star>
 struct TileStencil {

@@ -41,7 +41,7 @@ struct TopologyView {
     return star[std::int64_t{block} * (2 * Dim) + 2 * axis + side];
   }
 
-  /// The block whose key is `by` from that of `block`. It takes a search only if the way there
+  /// The block whose key is `by` from that of `block`. A search is needed only if the way there
   /// through faces is long or broken.
   EDDYLINE_HD int moved(int block, Index<Dim> by) const {
     int reached = block;
@@ -58,7 +58,7 @@ struct TopologyView {
   }
 };
 
-/// The blocks in a box of three along each axis, and their numbers, given the way from its centre.
+/// How many blocks a box of three along each axis has. fullNeighbourNumber() numbers them.
 template <int Dim>
 inline constexpr int fullNeighbours = Dim == 1   ? 3
                                       : Dim == 2 ? 9
@@ -82,7 +82,7 @@ EDDYLINE_HD constexpr Index<Dim> fullNeighbourWay(int number) {
 }
 
 namespace detail {
-/// An item is one face of a few blocks in a row, whose neighbours mostly follow each other too.
+/// A work item is one face of a few consecutive blocks, whose neighbours are mostly consecutive.
 template <int Dim>
 struct FindStar {
   static constexpr int blocksPerItem = 8;

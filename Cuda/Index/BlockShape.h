@@ -28,7 +28,7 @@ struct BlockShape {
     return result;
   }
 
-  /// The samples along axis 0 whose bits are in one word of a mask.
+  /// How many samples of a row along axis 0 have their bits in one word of a mask.
   static constexpr int rowWidth = edge(0) < 32 ? edge(0) : 32;
 
   /// Distance in the block between neighbours along `axis`.

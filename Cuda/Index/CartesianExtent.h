@@ -51,7 +51,7 @@ struct CartesianExtent {
             Point::generate([&](int axis) { return smaller(hi[axis], other.hi[axis]); })};
   }
 
-  /// The smallest box that holds both.
+  /// The smallest box that holds both this box and `other`.
   EDDYLINE_HD constexpr CartesianExtent enclose(const CartesianExtent& other) const {
     if (empty() || other.empty())
       return empty() ? other : *this;
@@ -74,7 +74,7 @@ struct CartesianExtent {
         [&](int axis) { return lo[axis] + floorMod(point[axis] - lo[axis], size(axis)); });
   }
 
-  /// The parts below `position` on `axis`, and from it on.
+  /// Splits the box along `axis` into the part below `position` and the part from there on.
   EDDYLINE_HD constexpr Halves split(int axis, int position) const {
     Halves halves{*this, *this};
     halves.lower.hi[axis] = smaller(position, hi[axis]);
@@ -82,23 +82,23 @@ struct CartesianExtent {
     return halves;
   }
 
-  /// The cells between these points. As in VTK, an axis with one point has one layer of cells.
+  /// The cells between the box's points. As in VTK, an axis with one point has one layer of cells.
   EDDYLINE_HD constexpr CartesianExtent cells() const {
     return {lo, hi - Point::generate([&](int axis) { return size(axis) > 1 ? 1 : 0; })};
   }
-  /// The corner points of these cells.
+  /// The corner points of the box's cells.
   EDDYLINE_HD constexpr CartesianExtent points() const {
     return empty() ? *this : CartesianExtent{lo, hi + Point::filled(1)};
   }
 
-  /// The boxes of size `edge` that this one touches, where box 0 starts at index 0.
+  /// The coarse cells of size `edge` that this box touches, where cell 0 starts at index 0.
   EDDYLINE_HD constexpr CartesianExtent coarsen(Point edge) const {
     if (empty())
       return {};
     return {Point::generate([&](int axis) { return floorDiv(lo[axis], edge[axis]); }),
             Point::generate([&](int axis) { return floorDiv(hi[axis] - 1, edge[axis]) + 1; })};
   }
-  /// The indices that these boxes of size `edge` hold.
+  /// The fine indices within this box of coarse cells, each of size `edge`.
   EDDYLINE_HD constexpr CartesianExtent refine(Point edge) const { return {lo * edge, hi * edge}; }
 
   /// The index that is `number` places from `lo` in memory order: the inverse of

@@ -38,14 +38,14 @@ struct CheckerboardIndex {
     return {parity(point), flat / slice() * inSlice(parity(point)) + flat % slice() / 2};
   }
 
-  /// The inverse of operator().
+  /// The coordinates of a site: the inverse of operator().
   EDDYLINE_HD constexpr Index<Dim> point(Site site) const {
     const std::int64_t each = inSlice(site.parity);
     const std::int64_t flat = site.number / each * slice() + site.number % each * 2;
     return extent.point(flat + (parity(extent.point(flat)) ^ site.parity));
   }
 
-  /// The site `by` away, wrapped around the box.
+  /// The site at offset `by` from `site`, wrapped around the box.
   EDDYLINE_HD constexpr Site shift(Site site, Index<Dim> by) const {
     return (*this)(extent.wrap(point(site) + by));
   }

@@ -12,7 +12,7 @@ struct FlatIndex {
   std::int64_t stride[Dim];
   std::int64_t base; ///< Offset of coordinate 0, which need not lie in the array.
 
-  /// For an array that holds exactly `extent`, axis 0 fastest.
+  /// The index of an array that holds exactly `extent`, axis 0 fastest.
   EDDYLINE_HD static constexpr FlatIndex over(const CartesianExtent<Dim>& extent) {
     FlatIndex index{};
     std::int64_t step = 1;
@@ -30,14 +30,14 @@ struct FlatIndex {
     return offset;
   }
 
-  /// For the same array, with every sample moved by `by`.
+  /// The index of the same array after every sample has moved by `by`.
   EDDYLINE_HD constexpr FlatIndex shift(Index<Dim> by) const {
     FlatIndex moved = *this;
     moved.base = (*this)(-by);
     return moved;
   }
 
-  /// For the same array, where new axis `a` is old axis `axes[a]`.
+  /// The index of the same array with its axes reordered: new axis `a` is old axis `axes[a]`.
   EDDYLINE_HD constexpr FlatIndex permute(Index<Dim> axes) const {
     FlatIndex turned = *this;
     for (int axis = 0; axis < Dim; ++axis)

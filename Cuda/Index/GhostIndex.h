@@ -5,7 +5,7 @@
 
 namespace eddyline {
 
-/// For an array that holds `interior` and `halo` layers around it.
+/// Numbers the samples of an array that holds `interior` and `halo` layers around it.
 template <int Dim>
 struct HaloIndex {
   CartesianExtent<Dim> interior;
@@ -20,7 +20,7 @@ struct HaloIndex {
     return grown().point(number);
   }
 
-  /// Where the array has the interior's sample `number`.
+  /// The offset in the array of the sample that has `number` when only the interior is counted.
   EDDYLINE_HD constexpr std::int64_t ofInterior(std::int64_t number) const {
     return (*this)(interior.point(number));
   }
@@ -48,7 +48,7 @@ struct FaceIndex {
   }
   EDDYLINE_HD constexpr Index<Dim> point(std::int64_t number) const { return layers.point(number); }
 
-  /// The same within each parity.
+  /// Numbers the even and the odd samples of the layers separately.
   EDDYLINE_HD constexpr CheckerboardIndex<Dim> byParity(ParityAxes axes = ParityAxes::all) const {
     return {layers, axes};
   }

@@ -4,7 +4,7 @@
 
 namespace eddyline {
 
-/// Signed coordinates of a sample or a block. Axis 0 runs fastest in memory.
+/// Signed coordinates of a sample or a block. Axis 0 varies fastest in memory.
 template <int Dim>
 struct Index {
   static_assert(Dim >= 1 && Dim <= 5);
@@ -26,7 +26,7 @@ struct Index {
     return generate([=](int) { return value; });
   }
 
-  /// `length` steps along one axis.
+  /// The index that is `length` on `axis`, and 0 on the other axes.
   EDDYLINE_HD static constexpr Index along(int axis, int length) {
     return generate([=](int other) { return other == axis ? length : 0; });
   }

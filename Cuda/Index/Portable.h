@@ -6,7 +6,7 @@
 
 #ifdef __CUDACC__
 #define EDDYLINE_HD __host__ __device__ __forceinline__
-/// For long, rarely used functions, whose code and registers would otherwise burden each caller.
+/// Marks long, rarely used functions, whose code and registers would otherwise burden each caller.
 #define EDDYLINE_HD_OUTLINE inline __host__ __device__ __noinline__
 /// Goes between a lambda's captures and its parameters, so that it runs on either back end.
 #define EDDYLINE_LAMBDA __host__ __device__
@@ -27,7 +27,7 @@
 #define EDDYLINE_SIMD
 #else
 #define EDDYLINE_UNROLL _Pragma("GCC unroll 32")
-/// For a short loop that a CPU is to do in one vector.
+/// Goes before a short loop that a CPU is to do in one vector.
 #define EDDYLINE_SIMD _Pragma("omp simd")
 #endif
 
@@ -66,8 +66,8 @@ EDDYLINE_HD constexpr T roundUp(T value, T multiple) {
   return ceilDiv(value, multiple) * multiple;
 }
 
-/// The last of `count` items that has `isReached(item)`, where those come first, and else the
-/// first.
+/// Binary search for the last of `count` items that has `isReached(item)`. Such items must come
+/// before all others. If there is none, returns the first item.
 EDDYLINE_EITHER_SIDE
 template <class T, class Count, class F>
 EDDYLINE_HD const T* lastReached(const T* items, Count count, F isReached) {
@@ -85,7 +85,7 @@ EDDYLINE_HD To bitCast(const From& from) {
   return to;
 }
 
-/// A hash. Packed grids store what it gives, so it cannot change.
+/// A hash function. Packed grids store its results, so it must never change.
 EDDYLINE_HD std::uint64_t mixBits(std::uint64_t bits) {
   bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15ULL;
   bits = (bits ^ bits >> 29) * 0xd6e8feb86659fd93ULL;
