@@ -6,11 +6,10 @@
 namespace eddyline {
 
 /// Brings a leaf's `otherFlags` to its samples: a cell that touches a hidden point is hidden, and a
-/// point notes that its cell is. If any are hidden, `patch` gets new flags, which the result holds.
+/// point notes a hidden cell. If any is hidden, `patch` gets new flags, which the result owns.
 Bytes blank(const Leaf& leaf, Patch& patch, int threads);
 
-/// Takes that note off again for the duplicate ghosts among `cells`, which another patch decides
-/// on.
+/// Clears hiddenCellState for the duplicate ghosts among `cells`, which another patch decides on.
 void unblankGhostCells(const Leaf& leaf, const Extent3& cells, Bytes& flags);
 
 } // namespace eddyline

@@ -13,7 +13,7 @@ namespace eddyline {
 struct Box {
   Vector<double> lo, hi;
 
-  /// From the first sample to the last.
+  /// The box from the first sample of `extent` to the last.
   static Box of(const Extent3& extent) {
     Box box{};
     for (int axis = 0; axis < 3; ++axis) {
@@ -28,7 +28,7 @@ struct Box {
     return {{{far, far, far}}, {{-far, -far, -far}}};
   }
 
-  /// It passes over a NaN in `other`.
+  /// The smallest box that holds both this box and `other`. A NaN in `other` is ignored.
   Box enclose(const Box& other) const {
     Box both = *this;
     for (int axis = 0; axis < 3; ++axis) {
@@ -56,7 +56,7 @@ public:
     build(nodes_.data(), nodes_.data() + nodes_.size());
   }
 
-  /// Calls `visit(number)` for each, in an order that depends on the boxes alone.
+  /// Calls `visit(number)` for each box that meets `box`, in an order set by the boxes alone.
   template <class F>
   void forEachMeeting(const Box& box, F visit) const {
     search(nodes_.data(), nodes_.data() + nodes_.size(), box, visit);

@@ -9,7 +9,7 @@ namespace eddyline {
 
 using Boxes = std::vector<Extent3>;
 
-/// Boxes that do not overlap.
+/// What is left of `box` without `hole`, as boxes that do not overlap.
 inline Boxes without(Extent3 box, const Extent3& hole) {
   if (box.intersect(hole).empty())
     return box.empty() ? Boxes{} : Boxes{box};

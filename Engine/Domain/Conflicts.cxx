@@ -10,7 +10,7 @@
 namespace eddyline {
 namespace {
 
-/// One line of a patch.
+/// The states and values of one line of a patch's samples.
 struct Line {
   std::vector<std::uint8_t> states;
   std::vector<double> values;
@@ -35,7 +35,7 @@ struct Hash {
   }
 };
 
-/// Of where a patch's samples lie in the world, and perhaps of its parent in the tree.
+/// A hash of where a patch's samples lie in the world, and if asked of its parent in the tree.
 std::uint64_t hashOfPlace(const PatchGeometry& patch, bool withParent) {
   Hash hash;
   hash.add(patch.size.at);
@@ -44,15 +44,14 @@ std::uint64_t hashOfPlace(const PatchGeometry& patch, bool withParent) {
     hash.add(patch.basis()[axis].at);
     hash.add(patch.points[axis]);
   }
-  if (patch.curved) // Its seams tell where it is.
+  if (patch.curved) // A curved patch has no twin: only its seams tell where it is.
     hash.add(std::array{patch.rank, patch.leaf});
   if (withParent)
     hash.add(std::vector(patch.path.begin(), patch.path.end() - 1));
   return hash.bits;
 }
 
-/// Whether more than `half` samples of `box` are unflagged in both patches, and any valid pair
-/// differs.
+/// Whether over `half` samples of `box` are unflagged in both patches, and any valid pair differs.
 bool disagree(const Patch& a, const Patch& b, const Extent3& box, std::int64_t half,
               std::array<Line, 2>& lines) {
   const std::ptrdiff_t components = a.components();
@@ -126,7 +125,7 @@ bool markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>&
   };
   struct Suspect {
     std::size_t contact;
-    int part; ///< Among those that are fetched; -1 if this rank has both patches.
+    int part; ///< The index of b's part in `fetched`; -1 if this rank has both patches.
     bool conflict;
   };
   bool anywhere = false;

@@ -6,15 +6,15 @@
 
 namespace eddyline {
 
-/// Collective. For each patch, the first one with the same place, states and values, or the patch
-/// itself if there is none. A pile of such twins then costs as many contacts as it has patches, and
-/// not as it has pairs.
+/// Collective. For each patch, its twin: the first patch with the same place, states and values, or
+/// else the patch itself. The contacts of a pile of twins then grow with the number of its patches,
+/// not of its pairs. Small piles are not searched, since comparing their pairs is quicker.
 std::vector<int> findTwins(Communicator& ranks, const PatchStore& store, bool siblingsOnly,
                            int threads);
 
-/// Collective. Marks the contacts whose patches come from different data, such as two grouped runs:
-/// they share more than half of the smaller one's unflagged samples, with different values.
-/// Returns whether there are any.
+/// Collective. Marks the contacts whose patches come from different data, such as two grouped
+/// simulations: they share more than half of the smaller patch's unflagged samples, with different
+/// values. Returns whether there are any such conflicts.
 bool markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>& contacts,
                    int threads);
 

@@ -23,7 +23,7 @@ double spacingDifference(const PatchGeometry& a, const PatchGeometry& b) {
   return most;
 }
 
-/// The patches of each family. `nearest` gets the smallest difference that set two apart.
+/// The patches of each family. `nearest` gets the least spacing difference between two families.
 std::vector<std::vector<int>> findFamilies(const std::vector<PatchGeometry>& patches,
                                            double& nearest) {
   std::vector<std::vector<int>> families;
@@ -53,7 +53,7 @@ std::vector<std::vector<int>> findFamilies(const std::vector<PatchGeometry>& pat
   return families;
 }
 
-/// Large enough to meet the box of each patch that could touch it, in the frame of `first`.
+/// An image's box in the indices of `first`, grown to meet the box of any patch that may touch it.
 Box imageBox(const PatchGeometry& patch, const PatchGeometry& first, const Tensor<double>& dual) {
   Box box{};
   box.lo = dual * (patch.origin - first.origin);

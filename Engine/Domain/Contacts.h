@@ -11,7 +11,7 @@ struct Contact {
   Index3 offset; ///< Where the first sample of `b` lies in the coordinates of `a`.
   bool aligned;  ///< Whether `offset` is known. Rectilinear patches that only abut have none.
   int thinAxes;  ///< 0 for an overlap, 1 for a face, 2 for an edge, 3 for a corner.
-  bool conflict; ///< Whether they come from different data.
+  bool conflict; ///< Whether the two patches come from different data.
   Index3 axes{{0, 1, 2}}, signs{{1, 1, 1}}; ///< Curvilinear patches may also be turned.
 
   IndexTransform toA() const { return {offset, axes, signs}; }
@@ -20,11 +20,11 @@ struct Contact {
 struct Contacts {
   /// For each patch, the first patch with its spacing and direction.
   std::vector<int> family;
-  std::vector<int> twins;     ///< As findTwins() gives them.
-  std::vector<Contact> pairs; ///< Among the patches that are their own twins.
-  /// For each rectilinear patch, its axes.
+  std::vector<int> twins;     ///< For each patch, its twin from findTwins().
+  std::vector<Contact> pairs; ///< The contacts among the patches that are their own twins.
+  /// For each rectilinear patch, the sample coordinates along its axes.
   std::vector<std::array<MergedAxis, 3>> axes;
-  /// Says so if patches only just fail to line up, which is likelier an accident than intended.
+  /// A warning if patches only just fail to line up, which is likelier an accident than intended.
   std::string warning;
 
   Contacts() = default;

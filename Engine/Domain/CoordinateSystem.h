@@ -22,28 +22,28 @@ struct CoordinateSystem {
   bool isSphere() const { return kind == Coordinates::longitudeLatitude; }
   bool maybeSphere() const { return isSphere() || kind == Coordinates::automatic; }
 
-  /// Throws unless it can be that of the lattice.
+  /// Throws unless the lattice can be in this coordinate system.
   void check(const Lattice& lattice) const;
 
   /// The lattice's axis along which the metric changes.
   int axisOf(const Lattice& lattice) const;
-  /// The latitude or the signed distance from the axis, at a coordinate along that axis.
+  /// The latitude, or signed distance from the axis of symmetry, at a coordinate along axisOf().
   double heightAt(const Lattice& lattice, double coordinate) const;
-  /// Units of y for one of length.
+  /// Units of y per unit of length.
   double north() const;
 
-  /// What the volumes of a lattice, weighted by meanWeight(), lack of those of the world.
+  /// The factor that takes a lattice's volumes, weighted by meanWeight(), to those of the world.
   double volumeUnit(const Lattice& lattice) const;
-  /// `within` is left to the caller, who knows how far a sample reaches.
+  /// The metric at an index along axisOf(). The caller, who knows a sample's width, sets `within`.
   MetricRow rowAt(const Lattice& lattice, int index) const;
   /// The mean of cos(latitude) or of the distance from the axis, between two coordinates.
   double meanWeight(const Lattice& lattice, double from, double to) const;
 
-  /// The lattice's indices that lie between the poles. Along other axes it has no ends.
+  /// The box of the lattice's indices that lie between the poles, unbounded along the other axes.
   Extent3 betweenPoles(const Lattice& lattice) const;
 };
 
-/// Whether y could be a latitude in degrees, as files round those.
+/// Whether y could be a latitude in degrees, allowing for the rounding in files.
 inline bool isLatitude(double y) {
   return std::abs(y) <= 90.5;
 }

@@ -11,8 +11,8 @@
 namespace eddyline {
 namespace {
 
-/// Each lattice has at least this many samples around it to itself. While halos are no deeper, its
-/// place does not depend on them, so a change of properties finds it where it was.
+/// Each lattice has at least this many samples around it to itself. While halos are no deeper, the
+/// lattice's place does not depend on them, and so stays the same when properties change.
 constexpr int latticeMargin = 32;
 
 /// A curved patch starts so far into its first block that its halo takes as few blocks as it can,
@@ -32,8 +32,7 @@ GridInput emptyGridFor(Index3 size, Index3 order) {
   return grid;
 }
 
-/// Puts the lattice above the others in a grid of its kind. Curved ones that seams connect share
-/// one.
+/// Puts a lattice above the others in a grid of its kind. A curved family stays in one grid.
 void place(std::vector<GridInput>& grids, const Lattice& lattice, Index3 order, Index3 reach) {
   GridInput kind =
       emptyGridFor(lattice.curved ? lattice.curved->familySize : lattice.size(), order);
@@ -74,7 +73,7 @@ Contacts findContacts(Communicator& ranks, PatchStore& store, int threads) {
   return contacts;
 }
 
-/// A ghost cell that one patch hides counts as the patch that owns it says.
+/// A ghost cell that a patch hides is hidden only if the patch that owns the cell hides it too.
 void unblankSharedGhosts(const Contacts& contacts, const std::vector<Leaf>& leaves,
                          PatchStore& store) {
   const std::vector<PatchGeometry>& patches = store.geometry();
@@ -125,7 +124,7 @@ void Domain::describeInputs() {
   for (const PatchGeometry& patch : store_.geometry()) {
     std::vector<int> components;
     for (const ArrayRef& array : patch.arrays) {
-      const bool isPosition = array.input == ArrayRef::positions; // It is computed with input 0.
+      const bool isPosition = array.input == ArrayRef::positions; // Positions count for input 0.
       const std::size_t input = isPosition ? 0 : array.input;
       components.resize(std::max(components.size(), input + 1));
       inputs_.resize(std::max(inputs_.size(), input + 1));

@@ -9,7 +9,7 @@ namespace eddyline {
 /// The input of one run, over all ranks.
 class Domain {
 public:
-  /// What all patches have of one of the run's inputs.
+  /// The component count and types of one of the run's inputs, over all patches.
   struct Input {
     int components = 0;
     ScalarType computeType = ScalarType::float32;
@@ -29,28 +29,28 @@ public:
   bool isPeriodic(int axis) const { return options_.periodic[axis] != 0; }
   bool joinsPatches() const { return options_.joinPatches; }
   const std::vector<std::string>& warnings() const { return warnings_; }
-  /// Empty if there are no patches.
+  /// A description of each input of the run; empty if there are no patches.
   const std::vector<Input>& inputs() const { return inputs_; }
-  /// For each sample of a curved grid: 0 if they are not needed, 3, or 4 with a cell's volume.
+  /// Values per sample in a curved grid's positions: 0 if not needed, 3, or 4 with a cell's volume.
   int positionComponents() const { return positionComponents_; }
-  /// Those that several joined patches share count once.
+  /// The number of samples. A sample that several joined patches share counts once.
   std::int64_t samples() const { return samples_; }
-  /// The blocks in the boxes around the lattices.
+  /// The number of blocks in the lattices' bounding boxes.
   double denseBlocks() const;
 
-  /// Equal in two domains only if their samples lie alike, on the same ranks and in the same order.
+  /// A hash that two domains share only if their samples have the same places, ranks and order.
   std::uint64_t fingerprint() const;
 
-  /// Whether every lattice is.
+  /// Whether every lattice is one sample thick along `axis`.
   bool isFlat(int axis) const;
   /// Whether any lattice extends along two axes that are not at right angles.
   bool isSheared() const;
 
-  /// Collective. The same grids on every rank, each with this rank's patches, if it has any, and
-  /// halos that are `reach` samples deep.
+  /// Collective. Makes the same grids on every rank, each with this rank's patches, if it has any,
+  /// and halos that are `reach` samples deep.
   std::vector<GridInput> makeGrids(Index3 reach);
-  /// For each lattice of a grid, as planHalo(). A last plane that repeats the first has images only
-  /// `withRepeats`.
+  /// The result of planHalo() for each lattice of a grid. A last plane that repeats the first has
+  /// periodic images only if `withRepeats` is set.
   std::vector<std::vector<HaloEntry>> planHalos(const GridInput& grid, Index3 reach,
                                                 bool withRepeats) const;
 

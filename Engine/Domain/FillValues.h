@@ -8,25 +8,25 @@ namespace eddyline::missing {
 
 /// From this magnitude on, a value may be a mark even if it is none of the known ones.
 inline constexpr double hugeValue = 1e20;
-inline constexpr int smallestMark = 999; ///< In magnitude.
+inline constexpr int smallestMark = 999; ///< The smallest magnitude of any mark.
 
-/// Each component is in a group. From 0 on, that numbers the vector that it belongs to.
+/// Each component is in a group. A group from 0 on is the number of the component's vector.
 enum Group : int { alwaysData = -2, scalar = -1 };
 
-/// A scalar may really have such a value, but hardly all components of a vector at once.
+/// Whether a value is a mark if a whole vector has it. A scalar may really have such a value.
 template <class Real>
 EDDYLINE_HD bool marksVectors(Real value) {
   return static_cast<bool>((std::abs(value) >= Real(hugeValue)) | (value == -999) |
                            (value == -9999) | (std::abs(value + Real(214748.36)) < Real(0.01)));
 }
 
-/// True only of finite values that are no mark of any kind. It has no branch, and so vectorises.
+/// True only of finite values that are no mark of any kind. The test is branch-free, to vectorise.
 template <class Real>
 EDDYLINE_HD bool isOrdinary(Real value) {
   return static_cast<bool>((value > Real(-2147483647.0)) & !marksVectors(value));
 }
 
-/// The defaults of NetCDF and Surfer and the extremes of floats, also as text files round them.
+/// Whether a value is a NetCDF or Surfer default or a float extreme, also as text files round it.
 EDDYLINE_HD_OUTLINE bool marksAnything(double value) {
   // NetCDF's default for integers, and what packing with a scale of 1e-4 makes of that.
   if (value == -2147483647.0 || std::abs(value + 214748.3647) < 1e-9)
@@ -43,7 +43,7 @@ EDDYLINE_HD_OUTLINE bool marksAnything(double value) {
 }
 
 /// Whether a sample is marked as missing, given `value(c)` as a double and `groupOf(c)`. One 0
-/// among three components does not count against a vector, since planar ones are padded with that.
+/// among three components does not count against a mark, since planar vectors are padded with 0.
 EDDYLINE_EITHER_SIDE
 template <class Value, class GroupOf>
 EDDYLINE_HD bool isMarked(int components, Value value, GroupOf groupOf) {

@@ -11,7 +11,7 @@ namespace {
 /// Where the images of `cycle` lie, `turns` periods away.
 Extent3 imagesAt(const Extent3& cycle, Index3 period, Index3 turns) {
   Extent3 box = cycle.shift(turns * period);
-  // Where the last sample repeats the first, the turns overlap by one sample. The nearer keeps it.
+  // Where the last sample repeats the first, turns overlap by one sample. The nearer turn keeps it.
   for (int axis = 0; axis < 3; ++axis) {
     const int repeated = cycle.size(axis) - period[axis];
     box.lo[axis] += turns[axis] > 0 ? repeated : 0;
@@ -31,7 +31,7 @@ Extent3 turnsTo(const Extent3& cycle, Index3 period, const Extent3& box) {
   return turns;
 }
 
-/// Adds `box` to `boxes`, and leaves none that another contains.
+/// Adds `box` to `boxes`, and keeps no box that another contains.
 void addBox(std::vector<Extent3>& boxes, const Extent3& box) {
   if (std::any_of(boxes.begin(), boxes.end(), [&](const Extent3& b) { return b.contains(box); }))
     return;

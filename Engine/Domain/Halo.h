@@ -9,15 +9,15 @@ namespace eddyline {
 /// A part of another rank's patch, or the image of any rank's across a seam or a periodic face.
 struct HaloEntry : PatchPart {
   IndexTransform home; ///< From the patch's own indices to where the patch lies in the grid.
-  IndexTransform move; ///< From there to where the part is read.
-  Vector<double> translation = {}; ///< As a Patch's.
+  IndexTransform move; ///< From the patch's place in the grid to where the part is read.
+  Vector<double> translation = {}; ///< Added to the part's positions, as Patch::translation is.
   bool precedes = false; ///< Whether its copies win over those of a curved lattice's own patch.
 
   bool isImage() const { return move.shift != Index3{}; }
 };
 
-/// All that lies within `reach` of this rank's patches in a lattice. The samples in `cycle` are the
-/// ones that have images. Images come last, and otherwise earlier patches first.
+/// The halo of this rank's patches in a lattice: all that lies within `reach` of them. Only samples
+/// in `cycle` have periodic images. Images come last, and otherwise earlier patches first.
 std::vector<HaloEntry> planHalo(const GridInput::Placement& placed, const PatchStore& store,
                                 Index3 reach, const Extent3& cycle);
 
@@ -26,8 +26,8 @@ class GhostExchange {
 public:
   using ListSamples = std::function<std::vector<Index3>(const Extent3& box)>;
 
-  /// Collective. `samplesIn` gives those that this rank has to offer, which no other rank has. A
-  /// last plane that repeats the first is not among them: it gets ghosts of the first.
+  /// Collective. `samplesIn` lists the samples in a box that this rank offers, and no other rank
+  /// has. A last plane that repeats the first is not among them: it gets ghosts of the first.
   GhostExchange(Communicator& ranks, const Domain& domain, const GridInput& grid,
                 const ListSamples& samplesIn);
 

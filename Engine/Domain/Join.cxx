@@ -27,8 +27,8 @@ void checkLength(double samples, int axis) {
 /// Patches that are joined so far.
 struct Cluster {
   std::vector<int> members;
-  Axes axes;              ///< If rectilinear.
-  std::set<int> branches; ///< Those of its members' branches that are in a conflict.
+  Axes axes;              ///< The merged coordinates, if the patches are rectilinear.
+  std::set<int> branches; ///< The branches above the members that are in a conflict.
 };
 
 /// `positions` are the members' first samples, in samples from any common point.
@@ -230,8 +230,8 @@ private:
   const std::vector<PatchGeometry>& patches_;
   std::vector<Cluster> clusters_;
   std::vector<int> clusterOf_;
-  std::vector<Vector<double>> positions_; ///< Of each image in its cluster, in samples.
-  std::vector<std::vector<int>> rivals_;  ///< For each branch, those that it is never joined to.
+  std::vector<Vector<double>> positions_; ///< Each image's place in its cluster, in samples.
+  std::vector<std::vector<int>> rivals_;  ///< For each branch, the branches it is never joined to.
 };
 
 Joiner joinContacts(const std::vector<PatchGeometry>& patches, Contacts& contacts) {
@@ -287,7 +287,7 @@ std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Co
   struct Place {
     const Lattice* lattice;
     Extent3 extent;
-    std::vector<Extent3> taken; ///< By earlier patches.
+    std::vector<Extent3> taken; ///< The extents of earlier patches that overlap this one.
   };
   std::vector<Place> places;
   for (const Lattice& lattice : lattices)

@@ -7,16 +7,16 @@
 namespace eddyline {
 
 /// Joins patches that line up. If two patches conflict, the two subtrees below their common
-/// ancestor are never joined. It reorders the contacts, and uses up their axes.
+/// ancestor are never joined. Reorders `contacts.pairs`, and uses up `contacts.axes`.
 std::vector<Lattice> joinPatches(const std::vector<PatchGeometry>& patches, Contacts& contacts);
 
-/// A number for each patch, which those share that the contacts join by the same rule.
+/// A group number for each patch. Contacts join patches into groups by the rule of joinPatches().
 std::vector<int> groupPatches(const std::vector<PatchGeometry>& patches, Contacts& contacts);
 
-/// A lattice for each patch.
+/// Makes each patch a lattice of its own.
 std::vector<Lattice> separatePatches(const std::vector<PatchGeometry>& patches);
 
-/// Counts once each sample that several patches of a lattice hold.
+/// Counts the lattices' samples. A sample that several patches of a lattice hold counts once.
 std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Contacts& contacts,
                                   int threads);
 

@@ -31,7 +31,7 @@ void wrapAxis(Lattice& lattice, int axis, double below, double above, bool endsC
   };
   const double before = samplesIn(below, firstSpacing);
   const double after = samplesIn(above, lastSpacing);
-  // No stencil reaches across a wide hole, nor knows a stretched lattice's coordinates in any.
+  // No stencil reaches across a wide hole, and a stretched lattice has no coordinates in any hole.
   if (before + after > (lattice.stretched ? 0 : 64))
     return;
 
@@ -110,7 +110,7 @@ Circle circleOf(const Lattice& lattice, int axis, Interval bounds) {
 
 void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoincide,
                   bool longitude) {
-  std::map<std::array<long, 3>, Interval> bounds; // Of the whole input, by direction.
+  std::map<std::array<long, 3>, Interval> bounds; // The whole input's bounds, by direction.
   for (Lattice& lattice : lattices) {
     if (lattice.curved)
       continue;

@@ -20,7 +20,7 @@ struct Lattice {
   Extent3 core{}; ///< The box around the samples that are not duplicates.
 
   Vector<double> origin{}; ///< Where index 0 is, or for a stretched lattice coordinate 0.
-  Tensor<double> basis{};  ///< Row a is one step along axis a, or one unit of its coordinates.
+  Tensor<double> basis{};  ///< Row a is the world vector of a unit of coordinates along axis a.
   bool stretched = false;
   /// If stretched, a coordinate for each index of `extent`.
   std::array<std::vector<double>, 3> coordinates;
@@ -30,24 +30,24 @@ struct Lattice {
   /// The samples that repeat along periodic axes; along other axes, `extent`.
   Extent3 cycle{};
   Index3 period{};               ///< In samples; 0 along axes that do not wrap.
-  Vector<double> periodLength{}; ///< If stretched, the same in coordinates.
+  Vector<double> periodLength{}; ///< If stretched, the period in coordinates.
 
-  /// A curvilinear patch has no use for the above but its extent. Its `cycle` holds the corners of
-  /// the cubes that it may have: around its cells, or between its points.
+  /// A curvilinear patch uses none of the geometry above but `extent` and `cycle`. Its `cycle`
+  /// holds the corners of the cubes that it may have: around its cells, or between its points.
   struct Curved {
-    Index3 familySize; ///< Of all that seams connect it to, along the axes of the first of those.
-    Index3 size;       ///< The same along its own.
-    bool mirrored; ///< Whether its axes are left-handed; for a sheet, unlike those of that first.
-    int normal;    ///< As a MappedLattice's; -1 if two components would not say which are meant.
+    Index3 familySize; ///< The size of the family, along the axes of its first patch.
+    Index3 size;       ///< `familySize` along this patch's own axes.
+    bool mirrored; ///< Whether the axes are left-handed; in a sheet, relative to the first patch.
+    int normal;    ///< As MappedLattice::normal; -1 if it is unclear what two components mean.
     bool hasSeams;
-    Boxes sharedCubes; ///< If it is this rank's: those that an earlier patch has too.
+    Boxes sharedCubes; ///< For a patch of this rank: the cubes that an earlier patch has too.
   };
   std::optional<Curved> curved;
 
   Index3 size() const { return curved ? curved->size : extent.size(); }
   bool flat(int axis) const { return size()[axis] == 1; }
 
-  /// Its axis that lies along one of the world's, or -1.
+  /// The lattice's axis that lies along the world's axis `world`, or -1.
   int axisAlong(int world) const;
 
   /// `cycle` without a last plane that repeats the first.
@@ -60,8 +60,8 @@ struct Lattice {
   /// The coordinate of any index, also outside the extent.
   double coordinate(int axis, int index) const;
 
-  /// `basis`, with those of flat axes at right angles to the rest. Their dual then gives the
-  /// gradient within the plane or along the line, however the flat axes lean.
+  /// `basis`, with the rows of flat axes made unit vectors at right angles to the rest. Its dual
+  /// then gives the gradient within the plane or along the line, however the flat axes lean.
   Tensor<double> squaredBasis() const;
 };
 
@@ -70,15 +70,15 @@ struct Interval {
   double high = std::numeric_limits<double>::lowest();
 };
 
-/// Of the lattices' cores, measured along a unit vector.
+/// The bounds of the lattices' cores, measured along the unit vector `normal`.
 Interval boundsAlong(const std::vector<Lattice>& lattices, const Vector<double>& normal);
 
 /// Whether longitudes within `bounds` go all round, at the spacing of a lattice's axis.
 enum class Circle { open, endsCoincide, endsApart };
 Circle circleOf(const Lattice& lattice, int axis, Interval bounds);
 
-/// Sets `cycle`, `period` and `periodLength`, so that each lattice wraps at the bounds of them all.
-/// If x is `longitude`, it also wraps where that goes all round.
+/// Sets `cycle`, `period` and `periodLength`, so that each lattice wraps at the bounds of all
+/// lattices together. If x is a `longitude`, it also wraps wherever it goes all round the globe.
 void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoincide,
                   bool longitude);
 

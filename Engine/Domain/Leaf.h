@@ -14,21 +14,21 @@ struct Leaf {
 
   Vector<double> origin{}; ///< An image's point 0, which need not be in `points`.
   Vector<double> spacing{{1, 1, 1}};
-  Tensor<double> axes{
-      {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}}; ///< Row a is the direction of axis a.
-  /// A rectilinear grid's point coordinates, which replace the three above. Empty for an image.
+  /// Row a is the direction of axis a.
+  Tensor<double> axes{{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}};
+  /// A rectilinear grid's point coordinates, in place of origin, spacing and axes; else empty.
   std::array<std::vector<double>, 3> coordinates;
-  /// A curvilinear grid's points, which replace them too: arrays with three components in all.
+  /// A curvilinear grid's points, in place of origin, spacing and axes: three components in all.
   std::vector<ArrayRef> positions;
   bool isOnGlobe = false; ///< Whether the data says that x and y are longitudes and latitudes.
 
-  std::vector<int> path; ///< Child numbers from the root of the caller's tree down to it.
+  std::vector<int> path; ///< Child numbers from the root of the caller's tree down to the leaf.
 
-  /// Its arrays: `values`, `selectors` and `flags`, with their settings. The engine sets the rest.
+  /// The leaf's `values`, `selectors` and `flags`, with their settings. The engine sets the rest.
   Patch arrays;
-  /// A byte for each point if the samples are cells, and else for each cell; or null.
+  /// A flag byte for each point if the samples are cells, and else for each cell; or null.
   const std::uint8_t* otherFlags = nullptr;
-  std::uint8_t otherHiddenFlag = 0, otherDuplicateFlag = 0; ///< Their bits.
+  std::uint8_t otherHiddenFlag = 0, otherDuplicateFlag = 0; ///< Bits of `otherFlags`.
 
   Extent3 samples() const { return cells ? points.cells() : points; }
 };

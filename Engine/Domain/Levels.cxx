@@ -11,7 +11,7 @@ namespace {
 /// What one patch of a finer lattice covers of a lattice, in the indices of the latter.
 struct Covered {
   Extent3 samples;
-  Extent3 cubes; ///< Those that reach into it.
+  Extent3 cubes; ///< The cubes that reach into the finer patch.
 };
 
 double sampleVolume(const Lattice& lattice) {
@@ -130,7 +130,7 @@ private:
       const double spacing = norm(coarse.basis[own]),
                    ratio = std::round(spacing / norm(fine.basis[own]));
       const Index3 thick = thickOf(coarse.members[0]) * thickOf(fine.members[0]);
-      if (layer()[axis] == 0) { // Layers of cells have to overlap, and planes to be one.
+      if (layer()[axis] == 0) { // Layers of cells must overlap, and planes must coincide.
         if (std::abs(apart[own]) >
             thick[own] * (spacing / norm(fine.basis[own]) + 0.9) / 2 + positionTolerance)
           return {};
@@ -149,7 +149,7 @@ private:
     return nesting.isSame() ? std::nullopt : std::optional(nesting);
   }
 
-  /// Returns false, and does nothing, unless the two are nested and touch.
+  /// Records how `fine` lies in `coarse`. Returns false instead unless they are nested and touch.
   bool nest(const GridInput::Placement& coarse, const BoxTree& cores, const Lattice& fine) {
     const std::optional<Levels::Nesting> nesting = nestingOf(coarse, fine);
     if (!nesting)

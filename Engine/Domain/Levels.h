@@ -6,7 +6,7 @@
 
 namespace eddyline {
 
-/// Of one grid, in its indices. A cube between samples goes by its lowest corner.
+/// How the AMR levels of a grid meet, in its indices. A cube of samples goes by its lowest corner.
 ///
 /// Two lattices are nested if their samples are cells, and each coarse one is a box of fine ones.
 /// The cubes of nested lattices stop short of each other, and leave room for stitches.
@@ -27,15 +27,15 @@ struct Levels {
     Nesting toCells;
   };
 
-  Boxes coveredSamples, coveredCubes; ///< They do not count.
-  std::vector<Region> regions;        ///< Where they overlap, the later is the finer.
-  Boxes
-      finerCubes; ///< Their middles touch a finer nested lattice, whose stitches they are left to.
-  Boxes borders;  ///< Cells that touch such a lattice, and ghosts that stand for no own cell.
+  Boxes coveredSamples, coveredCubes; ///< Samples and cubes that sums and surfaces leave out.
+  std::vector<Region> regions;        ///< Of two regions that overlap, the later is the finer.
+  /// Cubes whose middles touch a finer nested lattice, and which are left to its stitches.
+  Boxes finerCubes;
+  Boxes borders; ///< Cells that touch a finer nested lattice, and ghosts that no patch owns.
 };
 
-/// Unless the lattices are known to be `levels`, a finer patch counts only if no more than ghosts
-/// overlap.
+/// Unless `levels` says that the lattices are AMR levels, a finer patch takes the place of a
+/// coarser lattice only where the two overlap in nothing but ghosts.
 Levels findLevels(const Domain& domain, const GridInput& grid, bool levels);
 
 } // namespace eddyline

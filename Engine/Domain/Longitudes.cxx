@@ -5,8 +5,8 @@
 namespace eddyline {
 namespace {
 
-/// A spacing in x is a hole if it is `hole` times as long as any other. The spacing across the
-/// meridian may be `ordinary` times as long as the others.
+/// A spacing in x is a hole if it is over `hole` times as wide as any other. The spacing across the
+/// meridian may be up to `ordinary` times as wide as the others.
 constexpr double hole = 3, ordinary = 1.5;
 
 bool spans(const PatchGeometry& patch, double x) {
@@ -69,7 +69,7 @@ bool unwrapLongitudes(std::array<std::vector<double>, 3>& coordinates) {
 
 bool hasLongitudes(const std::vector<PatchGeometry>& patches) {
   const std::optional<double> inside = findHole(patches);
-  // Between two patches, a hole may as well be one of lengths.
+  // A hole between two patches is no evidence of longitudes: x may as well be a length there.
   return std::any_of(patches.begin(), patches.end(), [&](const PatchGeometry& patch) {
     const std::vector<double>& y = patch.points[1];
     return patch.isOnGlobe ||

@@ -3,12 +3,12 @@
 namespace eddyline {
 namespace {
 
-/// Of one unit of coordinates along each axis.
+/// The volume of a unit cube of the lattice's coordinates.
 double unitVolume(const Lattice& lattice) {
   return std::abs(determinant(lattice.squaredBasis()));
 }
 
-/// Of the boxes around all lattices, with a sample to spare, and the metric at its largest.
+/// The volume of the boxes around all lattices, with a sample to spare and the largest metric.
 double wholeVolume(const Domain& domain) {
   double whole = 0;
   for (const Lattice& lattice : domain.lattices()) {
@@ -27,7 +27,7 @@ double wholeVolume(const Domain& domain) {
   return whole;
 }
 
-/// An oblique plane goes by its own flat axis.
+/// The world axis that a planar flow leaves out. An oblique plane takes its own flat axis.
 int normalOf(const GridInput& grid, const Tensor<double>& dual) {
   const Vector<double> normal = normalised(dual[2]);
   for (int axis = 0; axis < 3 && grid.planar; ++axis)
@@ -78,7 +78,7 @@ std::int64_t addAxis(const Domain& domain, const GridInput& grid,
   return start - box.lo[axis];
 }
 
-/// Fills in the metric along a lattice's axis, and weighs its thicknesses by that.
+/// Fills in the metric along a lattice's axis, and weighs the samples' thicknesses by it.
 void addMetric(const CoordinateSystem& system, const GridInput& grid,
                const GridInput::Placement& placed, bool cells, MappedLattice& out,
                Mapping& mapping) {
@@ -101,13 +101,13 @@ void addMetric(const CoordinateSystem& system, const GridInput& grid,
     const double weight = system.meanWeight(lattice, x[0] - below / 2, x[0] + above / 2);
     thickness *= weight;
     MetricRow& row = mapping.metrics[entry] = system.rowAt(lattice, at - placed.toGrid.shift[axis]);
-    // Other ends reach half a step beyond the last sample, but nothing lies beyond the axis.
+    // Other ends reach half a spacing beyond the last sample, but nothing lies beyond the axis.
     const bool endsOnAxis = !system.isSphere() && row.curvature == 0 && (isFirst || isLast);
     row.within = lattice.flat(own) && endsOnAxis ? 1 : endsOnAxis ? weight / 2 : weight;
   }
 }
 
-/// Its basis are those of the grid's indices, and a field has its positions.
+/// Maps a curved lattice: its basis is that of the grid's indices, and a field has its positions.
 void mapCurved(const GridInput::Placement& placed, MappedLattice& out) {
   const Lattice::Curved& curved = *placed.lattice->curved;
   out.samples = out.distinct = placed.toGrid(placed.lattice->cycle);

@@ -15,7 +15,7 @@ struct ChainRule {
   Tensor<Real> toWorld;     ///< Times the first derivatives, it gives the gradient.
   Vector<Real> toLaplacian; ///< The factor of each second derivative.
   bool plain;   ///< Whether the lattice is uniform, and each of its axes along one of the world's.
-  Index3 world; ///< If plain, that axis for each.
+  Index3 world; ///< If plain, the world's axis for each axis of the grid.
 
   /// If plain, the one entry of `toWorld` for an axis of the grid.
   EDDYLINE_HD Real inverseSpacing(int axis) const { return toWorld[world[axis]][axis]; }
@@ -30,21 +30,21 @@ struct MappedLattice {
   int firstKey;   ///< The lowest block key on the last axis that is this lattice's.
   int normal;     ///< The world axis that a planar flow leaves out; 2 in a volume.
   bool stretched; ///< Whether its coordinates are in the Mapping's table. Else they are indices.
-  bool mirrored;  ///< Whether the basis are left-handed.
+  bool mirrored;  ///< Whether `basis` is left-handed.
   bool uneven;    ///< Whether its samples differ in volume: if stretched, or not Cartesian.
   std::int64_t table[3]; ///< If uneven, where index 0 would be in the Mapping's tables.
-  int metricAxis;        ///< Unless it is Cartesian, the axis along which its metric changes.
+  int metricAxis;        ///< The axis along which the metric changes, unless Cartesian.
 
   int lift;         ///< Where the lattice's index 0 lies on the last axis.
-  Extent3 samples;  ///< Without what lies beyond periodic faces.
-  Extent3 distinct; ///< Also without a last plane that repeats the first.
+  Extent3 samples;  ///< The lattice's samples, without what lies beyond periodic faces.
+  Extent3 distinct; ///< `samples` without a last plane that repeats the first.
   Extent3 regular;  ///< Where the metric allows derivatives: everywhere but at a sphere's poles.
   Index3 size;      ///< The samples along each axis of the lattice, or of a curved one's family.
   Index3 halfEnds;  ///< 1 along axes whose first and last samples lie on the domain's faces.
   Vector<double> origin;
   Tensor<double> basis;
   Tensor<double> dual; ///< Row a takes a world vector to its coordinate along axis a.
-  double volume; ///< Of a unit of coordinates along all axes, as a share of the whole input's box.
+  double volume; ///< The volume of a unit cube of coordinates, as a share of the whole input's box.
 
   template <class Real>
   EDDYLINE_HD const ChainRule<Real>& chainRule() const {
@@ -62,7 +62,7 @@ struct MappingView {
   const double* thicknesses;
   const MetricRow* metrics;
   Coordinates system;
-  double north; ///< As in a Metric.
+  double north; ///< Units of y per unit of length.
 
   EDDYLINE_HD bool hasMetric() const { return system != Coordinates::cartesian; }
 
@@ -72,7 +72,7 @@ struct MappingView {
             static_cast<Real>(row.curvature)};
   }
 
-  /// What the metric makes of the area over the distance, from a sample to the next along an axis.
+  /// The metric's factor on face area over distance, from a sample to the next along an axis.
   EDDYLINE_HD double conductance(const MappedLattice& lattice, int axis, Index3 at) const {
     if (!hasMetric())
       return 1;
@@ -89,13 +89,13 @@ struct MappingView {
                         [&](const MappedLattice& mapped) { return mapped.firstKey <= key[2]; });
   }
 
-  /// Past an end, the last spacing goes on.
+  /// The coordinate of an index along an axis. Past the lattice's ends, the last spacing goes on.
   EDDYLINE_HD double coordinate(const MappedLattice& lattice, int axis, int index) const {
     return lattice.stretched ? coordinates[lattice.table[axis] + index]
                              : index - (axis == 2 ? lattice.lift : 0);
   }
 
-  /// Unless the grid is curved. It runs on across periodic faces.
+  /// A sample's position, unless the grid is curved. Positions do not wrap at periodic faces.
   EDDYLINE_HD Vector<double> position(const MappedLattice& lattice, Index3 at) const {
     Vector<double> sum = lattice.origin;
     EDDYLINE_UNROLL
@@ -104,17 +104,17 @@ struct MappingView {
     return sum;
   }
 
-  /// From halfway to the sample below to halfway to the one above.
+  /// A sample's width in coordinates: from halfway to the sample below to halfway to the one above.
   EDDYLINE_HD double width(const MappedLattice& lattice, int axis, int index) const {
     return (coordinate(lattice, axis, index + 1) - coordinate(lattice, axis, index - 1)) / 2;
   }
 
-  /// That width, except that a cell has its own, and that it is weighted by the metric.
+  /// Like width(), but a cell has its own width, and the result is weighted by the metric.
   EDDYLINE_HD double thickness(const MappedLattice& lattice, int axis, int index) const {
     return lattice.uneven ? thicknesses[lattice.table[axis] + index] : 1;
   }
 
-  /// What a sample stands for in sums: its thicknesses, as far as they lie within the domain.
+  /// A sample's weight in sums: the product of its thicknesses, as far as they lie in the domain.
   EDDYLINE_HD double volume(const MappedLattice& lattice, Index3 at) const {
     double product = lattice.volume;
     EDDYLINE_UNROLL
@@ -131,18 +131,18 @@ class Domain;
 struct GridInput;
 
 struct Mapping {
-  /// Each axis's part of the tables starts at a multiple of this, and reaches this far beyond the
-  /// lattice's blocks. So the samples of a block never lie in two groups of its edge.
+  /// Each axis's part of the tables starts at a multiple of `padding`, and reaches that far beyond
+  /// the lattice's blocks. So a block's entries are always one aligned group, a block edge long.
   static constexpr int padding = 16;
 
   std::vector<MappedLattice> lattices;
   std::vector<double> coordinates, thicknesses;
-  std::vector<MetricRow> metrics; ///< Numbered like those two, or empty.
+  std::vector<MetricRow> metrics; ///< Numbered like `coordinates`; empty if Cartesian.
   Coordinates system = Coordinates::cartesian;
   double north = 1;
-  double volumeUnit = 1; ///< Takes its volumes, which are shares, to those of the world.
+  double volumeUnit = 1; ///< Takes the lattices' volumes, which are shares, to world volumes.
 
-  /// With each table at `copy(table)`.
+  /// A view that reads each table at the address that `copy(table)` returns.
   template <class F>
   MappingView view(F copy) const {
     return {copy(lattices),

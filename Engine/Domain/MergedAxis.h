@@ -12,7 +12,7 @@ public:
   MergedAxis() = default;
   MergedAxis(const PatchGeometry& patch, int number, int axis);
 
-  /// Both together, or nothing if their coordinates contradict each other.
+  /// The union of this axis and `other`, or nothing if their coordinates contradict each other.
   std::optional<MergedAxis> merge(const MergedAxis& other) const;
 
   /// Keeps later merges from putting a sample between two that are neighbours now.
@@ -20,22 +20,22 @@ public:
 
   double first() const { return samples_.front().x; }
   double last() const { return samples_.back().x; }
-  /// The largest spacing within any one patch; 0 if all are one sample thick.
+  /// The largest spacing within any one patch; 0 if all patches are one sample thick.
   double widest() const { return widest_; }
 
-  /// A coordinate for each lattice index. Where patches lie apart, made-up ones keep them apart.
+  /// A coordinate for each lattice index. Made-up coordinates fill the holes between patches.
   std::vector<double> coordinates() const;
   std::vector<double> sampleCoordinates() const;
 
 private:
   struct Sample {
     double x;
-    double width;      ///< Of a cell; 0 for a point.
-    double spacing;    ///< To its nearest neighbour in its patch, or a cell's width; 0 if unknown.
+    double width;      ///< A cell's width; 0 for a point.
+    double spacing;    ///< The shorter spacing beside a point, or a cell's width; 0 if unknown.
     double widestNear; ///< The largest spacing within three points of it in its patch.
-    int index;         ///< In the caller's extent.
+    int index;         ///< The sample's index in the caller's extent.
     int patch;
-    bool linked; ///< Whether one patch holds both it and the next sample.
+    bool linked; ///< Whether one patch holds both this sample and the next.
   };
 
   static double spacingNear(const Sample& a, const Sample& b);

@@ -8,12 +8,12 @@
 
 namespace eddyline {
 
-/// A Domain takes `automatic` for one of the others.
+/// A Domain resolves `automatic` to one of the other kinds.
 enum class Coordinates { cartesian, longitudeLatitude, aboutX, aboutY, automatic };
 
 /// The metric at one latitude, or at one distance from the axis.
 struct alignas(16) MetricRow {
-  double east;      ///< Units of x for one of length.
+  double east;      ///< Units of x per unit of length.
   double curvature; ///< tan(latitude) / R; or 1 / r, and 0 on the axis.
   /// What areas are multiplied by: between neighbours in the row, and on the way to the next row.
   double within, toNext;
@@ -28,7 +28,7 @@ struct Slope {
 
 template <class Real>
 struct Metric {
-  /// In place of the world axis of a vector's component, for a field that is no vector.
+  /// Stands in for the world axis of a vector's component, if the field is no vector.
   static constexpr int scalar = -1;
 
   Coordinates coordinates;
@@ -39,7 +39,7 @@ struct Metric {
   EDDYLINE_HD int radial() const { return coordinates == Coordinates::aboutY ? 0 : 1; }
   EDDYLINE_HD Real radial(const Vector<Real>& v) const { return radial() == 0 ? v[0] : v[1]; }
 
-  /// The component that component `c` turns into, if any.
+  /// The component that component `c` turns into as the directions turn, or else `scalar`.
   EDDYLINE_HD int partnerOf(int c) const {
     const int first = isSphere() ? 0 : radial(), second = isSphere() ? 1 : 2;
     return c == first ? second : c == second ? first : scalar;
@@ -63,7 +63,7 @@ struct Metric {
              gradient(2, j[2], either(radial() == 0, 0, 1))}};
   }
 
-  /// The divergence of that gradient. `second` has the second derivatives by x, y and z.
+  /// The Laplacian of component `c`. `second` has its second derivatives by x, y and z.
   EDDYLINE_HD Real laplacian(int c, const Slope<Real>& own, const Vector<Real>& second,
                              const Slope<Real>& partner) const {
     const Real flat = east * east * second[0] + north * north * second[1] + second[2];

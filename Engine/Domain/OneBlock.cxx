@@ -3,7 +3,7 @@
 namespace eddyline {
 namespace {
 
-/// Whether seams connect all patches if their first samples lie at `starts`, and leave no hole.
+/// The block that patches form if they begin at `starts`, if seams connect all and leave no hole.
 std::optional<OneBlock> fit(const Domain& domain, const std::vector<Index3>& starts) {
   const std::vector<PatchGeometry>& patches = domain.store().geometry();
   OneBlock block{};
@@ -48,7 +48,7 @@ std::optional<OneBlock> OneBlock::of(const Domain& domain) {
                    [](const Lattice& lattice) { return lattice.curved.has_value(); }))
     return {};
 
-  // The pieces of one grid have their places in its extent. Other blocks get theirs from the seams.
+  // The parts of one grid have their places in its extent. Other blocks get theirs from the seams.
   std::vector<Index3> given, found;
   for (const PatchGeometry& patch : domain.store().geometry()) {
     found.push_back(

@@ -4,7 +4,7 @@
 
 namespace eddyline {
 
-/// How much of the geometry matters to an operator. One that computes with the coordinates
+/// How much of the geometry matters to an operator. An operator that computes with the coordinates
 /// themselves does so in double, since a float may not tell neighbours apart.
 enum class Needs { indices, positions, lengths, coordinates };
 

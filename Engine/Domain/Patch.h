@@ -23,20 +23,20 @@ struct ArrayRef {
   const std::byte* data = nullptr;
   ScalarType type = ScalarType::float32;
   int components = 1;
-  /// The address of the object that owns it; 0 if its values must not be remembered.
+  /// The address of the object that owns the array; 0 if its values must not be cached.
   std::uintptr_t identity = 0;
   /// Changes whenever the values may have, and differs from that of any earlier array.
   std::uint64_t version = 0;
   int part = 0; ///< Tells apart components of one array that lie in separate memory.
-  /// The input of the run that it belongs to. Only input 0 decides which samples are valid.
+  /// The input of the run that the array belongs to. Only input 0 decides which samples are valid.
   int input = 0;
   /// Bytes from one tuple to the next along each axis. They may be negative, or 0.
   std::array<std::int64_t, 3> stride{};
-  int group = missing::alwaysData; ///< In input 0: how fill values among its components are told.
+  int group = missing::alwaysData; ///< In input 0: the missing::Group of the array's components.
 
   std::int64_t tupleBytes() const { return std::int64_t{bytesOf(type)} * components; }
 
-  /// The same array, holding a box of that size without gaps, axis 0 fastest.
+  /// The same array, with the strides of a box of `size` without gaps, axis 0 fastest.
   ArrayRef packed(Index3 size) const {
     ArrayRef array = *this;
     array.stride = {tupleBytes(), tupleBytes() * size[0], tupleBytes() * size[0] * size[1]};
@@ -53,10 +53,10 @@ enum State : std::uint8_t {
   duplicateState = 4,
   absentState = 15,     ///< No patch has the sample. These are all the bits that decide who wins.
   hiddenCellState = 16, ///< The cell of which this point is the lowest corner is hidden.
-  unsetState = 32       ///< No sample has it.
+  unsetState = 32       ///< A bit that no sample has.
 };
 
-/// Whether a copy is no duplicate ghost, and has the bit `unusable`.
+/// Whether a copy's `state` has the bit `unusable`, and the copy is no duplicate ghost.
 EDDYLINE_HD bool isUnflaggedAnd(State unusable, int state) {
   return (state & (unusable | duplicateState)) == unusable;
 }
@@ -64,7 +64,7 @@ EDDYLINE_HD bool isUnflaggedAnd(State unusable, int state) {
 /// Gives samples a state by whether their value is in a range. Several components count by their
 /// magnitude.
 struct Selector {
-  /// The states that it adds to the samples in its range, and to the others.
+  /// The states that a selector adds to the samples in its range, and to the others.
   struct Marks {
     std::uint8_t within, outside;
   };
@@ -72,21 +72,21 @@ struct Selector {
   static constexpr Marks wallsWithin{invalidState | wallState, 0};
   static constexpr Marks gapsWithin{invalidState, 0};
 
-  std::vector<ArrayRef> arrays; ///< The components of all these, one after another.
+  std::vector<ArrayRef> arrays; ///< The value has the components of all these arrays, in order.
   double low = 1;
   double high = std::numeric_limits<double>::max();
   Marks marks = keepsWithin;
 };
 
 struct Patch {
-  Extent3 extent;         ///< The samples that it contributes.
-  FlatIndex<3> index{};   ///< The tuple numbers of their results. In a grid, stride 0 is 1.
+  Extent3 extent;         ///< The samples that the patch contributes.
+  FlatIndex<3> index{};   ///< A sample's tuple number in the results. In a grid, stride 0 is 1.
   Index3 origin{};        ///< Where the first tuple of each array lies, in or outside the extent.
-  Index3 axes{{0, 1, 2}}; ///< The caller's axis for each.
+  Index3 axes{{0, 1, 2}}; ///< The caller's axis for each axis of the patch.
 
-  std::vector<ArrayRef> values;    ///< By input. An input has the components of all its arrays.
+  std::vector<ArrayRef> values;    ///< Sorted by input. An input has all its arrays' components.
   std::vector<Selector> selectors; ///< Masks, and arrays that mark gaps.
-  /// A byte a sample, of which these bits count. By default it is a State. A leaf's are packed.
+  /// A byte per sample, by default a State. The four bits below count. A leaf's flags are packed.
   ArrayRef flags;
   std::uint8_t invalidFlag = invalidState;
   std::uint8_t hiddenFlag = wallState;
@@ -95,16 +95,16 @@ struct Patch {
 
   /// The number of the caller's leaf; -1 for a halo or a periodic image, which get no results.
   int leaf = -1;
-  Vector<double> translation{}; ///< Added to its positions, if it is a periodic image.
+  Vector<double> translation{}; ///< Added to the positions of a periodic image.
 
   bool hasStates() const { return flags.data != nullptr || !selectors.empty(); }
 
-  /// Takes a sample to its offset in bytes.
+  /// The index that takes a sample to its offset in `array`, in bytes.
   FlatIndex<3> offsetsIn(const ArrayRef& array) const {
     return FlatIndex<3>{{array.stride[0], array.stride[1], array.stride[2]}, 0}.shift(origin);
   }
 
-  /// Calls `visit(array)` for each that it has. `patch` may be const.
+  /// Calls `visit(array)` for each array of `patch`, which may be const.
   template <class Self, class F>
   static void forEachArray(Self& patch, F visit) {
     for (auto& array : patch.values)
@@ -116,7 +116,7 @@ struct Patch {
       visit(patch.flags);
   }
 
-  /// Of input 0.
+  /// The number of components of input 0.
   int components() const {
     int sum = 0;
     for (const ArrayRef& array : values)
@@ -129,7 +129,7 @@ struct Patch {
 struct IndexTransform {
   Index3 shift{};
   Index3 axes{{0, 1, 2}};  ///< The old axis for each new one.
-  Index3 signs{{1, 1, 1}}; ///< -1 for each new axis that runs against the old.
+  Index3 signs{{1, 1, 1}}; ///< -1 for each new axis that points against the old one.
 
   Index3 reorder(Index3 sizes) const { return {{sizes[axes[0]], sizes[axes[1]], sizes[axes[2]]}}; }
   Index3 operator()(Index3 at) const { return reorder(at) * signs + shift; }
@@ -140,7 +140,7 @@ struct IndexTransform {
         moved.hi[axis] = std::exchange(moved.lo[axis], moved.hi[axis] + 1) + 1;
     return moved;
   }
-  /// A flipped patch cannot get results.
+  /// The patch in the new indices. A flipped patch cannot get results.
   Patch operator()(Patch patch) const {
     patch.extent = (*this)(patch.extent);
     patch.index = patch.index.permute(axes).shift(shift);

@@ -6,16 +6,16 @@
 
 namespace eddyline {
 
-/// Samples along one axis of a lattice, at most.
+/// The most samples that a lattice may have along one axis.
 inline constexpr int maxAxisSamples = 1 << 24;
 
-/// Two samples are the same within this share of a spacing.
+/// Two samples count as the same if they lie within this share of a spacing of each other.
 inline constexpr double positionTolerance = 0.01;
-/// Two spacings are the same within this share of either.
+/// Two spacings count as equal if they differ by no more than this share of either.
 inline constexpr double spacingTolerance = 1e-5;
 
 struct PatchFrame {
-  Index3 size;  ///< In samples. A patch's own coordinates run from 0 up to this.
+  Index3 size;  ///< In samples. A patch's own coordinates go from 0 up to this size.
   Index3 start; ///< The caller's index of the first sample.
   Index3 thick; ///< 1 on axes along which the samples are cells with a width.
   Extent3 core; ///< The box around the samples that are not duplicates.
@@ -25,9 +25,9 @@ struct PatchFrame {
   Tensor<double> axes;
   Vector<double> spacing; ///< For a rectilinear grid, 1 or -1 as its coordinates rise or fall.
   int rank;
-  int leaf; ///< Its number among its rank's patches: that of its leaf, unless it is cut off one.
+  int leaf; ///< The patch's number on its rank: that of its leaf, unless it was cut off a leaf.
   bool hasStates;
-  bool isOnGlobe; ///< Whether the leaf says so, or its x started over as only longitudes do.
+  bool isOnGlobe; ///< Whether the leaf says it is, or its x started over as only longitudes do.
 
   /// Row a goes from one sample to the next along axis a.
   Tensor<double> basis() const {
@@ -38,8 +38,8 @@ struct PatchFrame {
 struct PatchGeometry : PatchFrame {
   /// A rectilinear grid's points, times `spacing`, so that they rise.
   std::array<std::vector<double>, 3> points;
-  std::vector<std::int64_t>
-      path;                     ///< The leaf's, in the high bits; the last entry has the rank too.
+  /// Leaf::path, with each entry in the high 32 bits. The last entry also has the rank.
+  std::vector<std::int64_t> path;
   std::vector<ArrayRef> arrays; ///< Types and component counts of the values.
 };
 
@@ -51,10 +51,10 @@ PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threa
 /// The patches of all ranks, in the order of the tree.
 std::vector<PatchGeometry> gatherGeometry(Communicator& ranks, std::vector<PatchGeometry> mine);
 
-/// A patch that is one sample thick says little about that axis, so it follows the others.
+/// A patch that is one sample thick says little about its spacing there, so it takes the others'.
 void settleThinAxes(std::vector<PatchGeometry>& patches, int axis);
 
-/// Row a of the result takes a world vector to its number of `basis` along axis a.
+/// The dual basis: its row a takes a world vector to that vector's coefficient of `basis[a]`.
 Tensor<double> dualOf(const Tensor<double>& basis);
 
 } // namespace eddyline

@@ -10,7 +10,7 @@
 namespace eddyline {
 namespace {
 
-/// An axis with one sample or with stride 0 tells nothing, and keeps its place.
+/// The axes from fastest to slowest in memory. An axis with one sample or stride 0 keeps its place.
 Index3 memoryOrder(const PatchGeometry& patch) {
   const auto stride = [&](int axis) {
     return patch.size[axis] > 1 ? std::abs(patch.arrays[0].stride[axis]) : 0;
@@ -96,7 +96,7 @@ void PatchStore::cutAlongX(double x, double distance) {
   settleThinAxes(geometry_, 0);
 }
 
-/// The part as it lies in `message` at `offset`, which moves past it. Without a message, only that.
+/// The part as it lies in `message` at `offset`. Moves `offset` past it, even if `message` is null.
 Patch PatchStore::layOut(const PatchPart& part, const std::byte* message,
                          std::size_t& offset) const {
   const auto place = [&](ArrayRef array) {

@@ -16,8 +16,8 @@ struct PatchPart {
 /// The patches of all ranks, of which this rank holds some.
 class PatchStore {
 public:
-  /// Collective. Checks and describes the leaves that have samples. If there are `positions`, those
-  /// of each leaf follow its values.
+  /// Collective. Checks and describes the leaves that have samples. If `positions` are given, each
+  /// leaf's position arrays are appended to its values.
   PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads,
              const std::vector<std::vector<ArrayRef>>& positions = {}, bool mayBeLongitude = false);
 
@@ -31,13 +31,13 @@ public:
   /// One of this rank's patches, in its own coordinates.
   const Patch& local(int patch) const { return leaves_[geometry_[patch].leaf]; }
 
-  /// Moves all of the rectilinear patches that lies beyond `x` by `distance` along x. A patch that
-  /// has points on both sides becomes two.
+  /// Moves every point of the rectilinear patches that lies beyond `x` by `distance` along x. A
+  /// patch that has points on both sides becomes two.
   void cutAlongX(double x, double distance);
 
-  /// Collective. Gives each part as a patch without results. Local parts are views. Others come
-  /// from the ranks that hold them, which talk to no rank that needs nothing of theirs, and stay in
-  /// this store.
+  /// Collective. Gives each part as a patch without results. Local parts are views. Remote parts
+  /// come from the ranks that hold them, and stay in this store. A rank sends only to the ranks
+  /// that need something from it.
   std::vector<Patch> fetch(const std::vector<PatchPart>& parts);
 
   /// Collective. For each rank, the parts that it wants of this rank's patches.
@@ -51,7 +51,7 @@ public:
     return all;
   }
 
-  /// The flags that blank() made for one of this rank's leaves; mostly none.
+  /// The flags that blank() made for one of this rank's leaves; usually empty.
   Bytes& blanked(int leaf) { return blanked_[leaf]; }
 
   /// Bytes that have come from other ranks.

@@ -35,7 +35,7 @@ void withBytes(const Patch& patch, const ArrayRef& array, Index3 first, int coun
   visit(data);
 }
 
-/// The same with a pointer of the array's type.
+/// Like withBytes(), but `visit` gets a pointer of the array's type.
 template <class F>
 void withTuples(const Patch& patch, const ArrayRef& array, Index3 first, int count, F visit) {
   withBytes(patch, array, first, count, [&](const std::byte* data) {
@@ -47,7 +47,7 @@ void withTuples(const Patch& patch, const ArrayRef& array, Index3 first, int cou
 template <class T>
 void mark(const Selector& selector, const T* values, int count, std::uint8_t* states) {
   vectorised([&] {
-    // Bytes may alias anything but these copies. A branch would be mispredicted in a porous mask.
+    // A byte store may alias anything but these locals. A branch would mispredict in a porous mask.
     const double low = selector.low, high = selector.high;
     const std::uint8_t outside = selector.marks.outside, change = outside ^ selector.marks.within;
     const T* const from = values;
@@ -78,11 +78,11 @@ void apply(const Patch& patch, const Selector& selector, Index3 first, int count
   mark(selector, sizes.data(), count, states);
 }
 
-/// Returns whether there are finite values that may be fill values.
+/// Marks non-finite tuples as invalid. Returns whether any finite value may be a fill value.
 template <class T>
 bool markNonFinite(const T* values, int components, int count, std::uint8_t* states) {
   using Real = std::conditional_t<std::is_same_v<T, float> || sizeof(T) <= 2, float, double>;
-  // Most lines are all finite or not at all, which one vectorised count tells.
+  // In most lines all values are finite or none is, which one vectorised count tells.
   const std::int64_t total = std::int64_t{count} * components;
   std::int64_t finite = 0, ordinary = 0;
   vectorised([&] {

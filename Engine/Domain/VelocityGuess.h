@@ -22,7 +22,7 @@ struct VelocityArrays {
   std::vector<std::string> names; ///< A vector, or two or three scalars; empty for no velocity.
 };
 
-/// Which wins if the active vectors are one array, and another is named like a velocity.
+/// Which array wins if one is the active vectors, and another is named like a velocity.
 enum class Trust { ActiveVectors, Names };
 
 inline std::string inLowerCase(std::string name) {
@@ -31,8 +31,8 @@ inline std::string inLowerCase(std::string name) {
   return name;
 }
 
-/// 3 for "U" and "Velocity", 2 for names such as "v_x", "xvel" or "FluidVelocity", 1 for others
-/// that start with u or v, and else 0.
+/// How much a name suggests a velocity: 3 for "U" and "Velocity", 2 for names such as "v_x", "xvel"
+/// or "FluidVelocity", 1 for others that start with u or v, and else 0.
 inline int velocityLikeness(std::string name) {
   name = inLowerCase(name);
   if (name == "u" || name == "velocity")
@@ -78,7 +78,7 @@ inline std::vector<std::string> siblingsOf(const ArrayDescription& first,
   return {};
 }
 
-/// Among equally likely choices a vector beats three scalars, these beat two, and the first wins.
+/// Among equally likely choices a vector beats three scalars, three beat two, and the first wins.
 inline VelocityArrays guessVelocity(const std::vector<ArrayDescription>& arrays, Trust trust) {
   VelocityArrays best;
   std::tuple<bool, int, bool, bool, std::size_t> bestRank;

@@ -37,7 +37,7 @@ std::uint64_t hashOfArrays(const std::vector<Leaf>& leaves) {
   return bits;
 }
 
-/// Reads them in the order of memory, a chunk at a time.
+/// A hash of this rank's curvilinear points, which it reads in memory order, a chunk at a time.
 std::uint64_t hashOfValues(const PatchStore& points, int threads) {
   struct Chunk {
     const Patch* patch;
@@ -78,7 +78,7 @@ std::uint64_t hashOfValues(const PatchStore& points, int threads) {
   return sum;
 }
 
-/// The same patches, with the points of the curved ones as their only array.
+/// The leaves with points as samples. A curvilinear leaf has its positions as its only values.
 std::vector<Leaf> pointsOf(std::vector<Leaf> leaves) {
   for (Leaf& leaf : leaves) {
     leaf.cells = false;

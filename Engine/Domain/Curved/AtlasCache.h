@@ -12,27 +12,27 @@ class AtlasCache {
 public:
   struct Entry {
     std::shared_ptr<const Atlas> atlas;
-    std::uint64_t
-        print; ///< Of the points of all ranks, and of the options that the atlas depends on.
+    /// A hash of the points of all ranks, and of the options that the atlas depends on.
+    std::uint64_t print;
     std::size_t leaves;
 
-    /// As an ArrayRef's, for the positions of a leaf. No address is that high.
+    /// The ArrayRef::identity of a leaf's positions. Its top bit is set, so it equals no address.
     std::uintptr_t identityOf(std::size_t leaf) const {
       return mixBits(print + leaf) << 3 | std::uintptr_t{1} << 63;
     }
   };
 
-  /// It calls `forget` with the identities of an entry that it drops.
+  /// The cache calls `forget` with each identity of an entry that it drops.
   explicit AtlasCache(std::function<void(std::uintptr_t)> forget) : forget_(std::move(forget)) {}
 
-  /// Collective, and safe from several threads. It makes the atlas unless all ranks have it.
+  /// Collective, and thread-safe. Finds the leaves' atlas, and makes it unless all ranks have it.
   Entry find(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
              int threads);
 
 private:
   struct Known : Entry {
-    std::uint64_t arrays; ///< Of this rank's arrays and their versions; 0 if those say nothing.
-    std::uint64_t values; ///< Of what they then held.
+    std::uint64_t arrays; ///< A hash of this rank's arrays and versions; 0 if one has no identity.
+    std::uint64_t values; ///< A hash of the points that those arrays held.
   };
 
   std::function<void(std::uintptr_t)> forget_;

@@ -6,9 +6,8 @@
 namespace eddyline {
 namespace {
 
-/// `terms` are the corners, of which flat axes have each twice. They become the coefficients of the
-/// trilinear map from the cube of edge 1 about 0: term 1 goes with x, 2 with y, 3 with xy, and so
-/// on.
+/// Turns a cell's corners (each twice along a flat axis) into the coefficients of the trilinear map
+/// from the cube of edge 1 about 0: term 1 goes with x, 2 with y, 3 with xy, and so on.
 void toTrilinear(Vector<double> (&terms)[8]) {
   for (int bit = 1; bit < 8; bit *= 2)
     for (int i = 0; i < 8; ++i)
@@ -19,7 +18,7 @@ void toTrilinear(Vector<double> (&terms)[8]) {
       }
 }
 
-/// Or its area or length.
+/// A cell's volume from its trilinear coefficients, or a flat cell's area or length.
 double volumeOf(const Vector<double> (&t)[8], Index3 thick) {
   if (thick == Index3::filled(1))
     return std::abs(determinant<double>({{t[1], t[2], t[4]}}) +

@@ -30,7 +30,7 @@ void addWithCopies(const std::vector<Chart>& charts, const ChartPart& first, Par
 /// What grid lines along one axis reach of a region.
 struct Path {
   Parts parts;
-  Boxes lines; ///< Where such lines start, and as far as the region goes.
+  Boxes lines; ///< The boxes that such lines would cross, from their starts to the region's end.
 };
 
 Path follow(const std::vector<Chart>& charts, const Extent3& region, int axis, int way,
@@ -59,7 +59,7 @@ Path follow(const std::vector<Chart>& charts, const Extent3& region, int axis, i
   return path;
 }
 
-/// Fills one of the 26 regions around the patch from those that are nearer to it.
+/// Fills one of the 26 regions around the patch from the regions that are nearer to the patch.
 void fill(const std::vector<Chart>& charts, const Extent3& region, Index3 way, bool closesCorners,
           std::array<Parts, 27>& all) {
   std::vector<Path> paths;
@@ -107,7 +107,7 @@ Parts merged(Parts parts) {
   return kept;
 }
 
-/// Of two copies in one patch, the first in memory wins. On a fold, a place is its own copy.
+/// Of two copies in one patch, the first in memory wins. A sample on a fold is its own copy.
 void addOrdered(ChartPart part, Parts& parts) {
   const IndexTransform home = part.toChart.inverse();
   int earlier = 0, later = 0;

@@ -104,7 +104,7 @@ std::int64_t CurvedPatches::yieldToEarlier(Lattice& lattice, const Leaf& leaf,
   const Lattice::Member& member = lattice.members[0];
   const PatchGeometry& patch = store.geometry()[member.patch];
   // The cubes between samples have their middles at cells if the samples are points, and else at
-  // points. Along a flat axis they are at the samples.
+  // points. Along a flat axis the middles are at the samples.
   const Index3 between = extendsAlong(patch) - patch.thick;
   const Index3 ofCubes = Index3::generate(
       [&](int axis) { return lattice.flat(axis) ? patch.thick[axis] : between[axis]; });

@@ -8,29 +8,29 @@ namespace eddyline {
 
 class CurvedPatches {
 public:
-  /// Collective. Without curvilinear leaves on any rank it does nothing.
+  /// Collective. Finds the leaves' atlas, or does nothing if no rank has curvilinear leaves.
   CurvedPatches(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
                 AtlasCache& atlases, int threads);
 
-  /// For each leaf, the positions of its samples, and the volumes of cells; or nothing.
+  /// For each leaf, arrays of its samples' positions and its cells' volumes; empty if not needed.
   const std::vector<std::vector<ArrayRef>>& positions() const { return positions_; }
 
   /// Collective. Leaves out the seams between different data, and completes the curved lattices.
-  /// Returns how many of their samples are copies of earlier ones.
+  /// Returns how many samples of those lattices are copies of earlier samples.
   std::int64_t join(Communicator& ranks, const std::vector<Leaf>& leaves, PatchStore& store,
                     std::vector<Lattice>& lattices, int threads);
 
-  /// It tells positions apart that were loaded with other seams.
+  /// The ArrayRef::version of the positions. It tells apart positions loaded with different seams.
   std::uint64_t version() const { return version_; }
 
-  /// As planHalo(). The entries that precede the patch itself come first.
+  /// Like planHalo() in Halo.h, across seams. Entries that precede the patch itself come first.
   std::vector<HaloEntry> planHalo(const GridInput& grid, const GridInput::Placement& placed,
                                   const PatchStore& store, Index3 reach) const;
 
-  /// Of the points and the seams.
+  /// A hash of the points and the seams.
   std::uint64_t fingerprint() const { return print_ + version_; }
 
-  /// These need curvilinear leaves on some rank.
+  /// atlas() and charts() may be called only if some rank has curvilinear leaves.
   const Atlas& atlas() const { return *atlas_; }
   const std::vector<Chart>& charts() const {
     return fewerSeams_.empty() ? atlas_->charts : fewerSeams_;

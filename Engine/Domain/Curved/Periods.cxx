@@ -40,7 +40,7 @@ std::vector<Face> findEnds(const Atlas& atlas, const PatchStore& points, bool of
   return ends;
 }
 
-/// Where both of its patches reach beyond their `points` towards the other end, so does a seam.
+/// Widens a seam where both of its patches reach past their `points`, to the other periodic end.
 void widen(Seam& seam, const Extent3& points, const Extent3& both) {
   for (int axis = 0; axis < 3; ++axis) {
     if (seam.shared.lo[axis] == points.lo[axis])

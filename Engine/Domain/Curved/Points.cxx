@@ -5,7 +5,7 @@
 namespace eddyline {
 namespace {
 
-/// A edge this much shorter than another is rounding, as around a polar axis.
+/// An edge this much shorter than another is only rounding error, as around a polar axis.
 constexpr double collapsed = 1e-8;
 
 Tensor<double> shorterEdges(const Patch& patch, Index3 at) {

@@ -16,27 +16,27 @@ inline Vector<double> pointAt(const Patch& patch, Index3 at) {
   return point;
 }
 
-/// Writes those of a box, axis 0 fastest.
+/// Writes the positions of the points in `box`, axis 0 fastest.
 void readPoints(const Patch& patch, const Extent3& box, std::vector<Vector<double>>& points);
 
-/// The box around them, without coordinates that are NaN.
+/// The bounding box of the points. Coordinates that are NaN are ignored.
 Box boundsOf(const std::vector<Vector<double>>& points);
 
-/// How far from a point another may lie to be the same: 1% of a edge along each of the grid's axes,
-/// however unequal those are.
+/// How far from a point another may lie to be the same: 1% of a cell's edge along each of the
+/// grid's axes, however unequal the edges are.
 class Tolerance {
 public:
   /// `edges` lead to the point's neighbours, and are zero along flat axes.
   explicit Tolerance(const Tensor<double>& edges);
-  /// With the shorter of the two edges along each axis.
+  /// The tolerance at a point of a patch, from the shorter of its two edges along each axis.
   Tolerance(const Patch& patch, Index3 at);
 
   bool allows(const Vector<double>& miss) const;
-  /// No miss that it allows is longer.
+  /// An upper bound on the length of any miss that allows() accepts.
   double reach() const { return reach_; }
-  /// What is left of a vector at right angles to the edges.
+  /// The part of a vector that is at right angles to the edges.
   Vector<double> across(const Vector<double>& v) const;
-  /// The edges that have not collapsed, if they are independent, and else 0.
+  /// The number of edges that have not collapsed, if they are independent, and else 0.
   int dimension() const { return dimension_; }
 
 private:

@@ -9,9 +9,9 @@ namespace eddyline {
 namespace {
 
 constexpr Index3 tileSize{{16, 8, 8}};
-/// Within a face's rim, so many cells are probed along each axis.
+/// Inside a face's rim, this many cells are probed along each axis.
 constexpr int innerProbes = 16;
-/// Each pair of them would be a seam.
+/// The most blocks that may lie on top of each other, since each pair of them is a seam.
 constexpr int mostPiled = 64;
 
 struct ByPlace {
@@ -57,9 +57,9 @@ Boxes matchingCells(const Extent3& box, const std::vector<bool>& matches) {
 struct SeamSearch::Probe {
   Face face;
   Index3 at;
-  Index3 ways; ///< Along the face 1, across it towards the inside, and along flat axes 0.
+  Index3 ways; ///< Per axis: 1 along the face, 1 or -1 across it to the inside, and 0 if flat.
   Vector<double> point;
-  Tensor<double> edges; ///< To the points those ways.
+  Tensor<double> edges; ///< From the corner to the next point along each of `ways`.
 
   Tolerance alongFace() const {
     Tensor<double> tangents = edges;
@@ -67,7 +67,7 @@ struct SeamSearch::Probe {
     return Tolerance(tangents);
   }
 
-  /// Whether `other` has the cell's edges, and either overlaps its patch or lies on the other side.
+  /// Whether `other` has the cell's edges, and overlaps the probe's patch or lies across the face.
   bool fits(const Tolerance& tolerance, const Patch& other, Index3 there,
             const IndexTransform& turn) const {
     for (int axis = 0, lastFlat = -1; axis < 3; ++axis) {
@@ -85,7 +85,7 @@ struct SeamSearch::Probe {
     return true;
   }
 
-  /// Sheets may meet at an angle, down to 60 degrees.
+  /// Whether edge `theirs` leaves the face on the far side. Sheets may meet at down to 60 degrees.
   bool isOpposite(const Vector<double>& theirs) const {
     const Tolerance tangents = alongFace();
     const Vector<double> own = tangents.across(edges[face.axis]), other = tangents.across(theirs);
@@ -123,7 +123,7 @@ std::vector<SeamSearch::Probe> SeamSearch::probesOf(const Face& face, const Boxe
   const Extent3 cells = face.pointsOf(points_).cells();
   const Index3 along = face.pointsOf(points_).size() - cells.size();
   const Index3 ways = along + Index3::along(face.axis, 1 - 2 * face.side);
-  Boxes closed; // Where the face only touches another patch, it has no second one to find.
+  Boxes closed; // Where the face abuts another patch, there is no second patch to find.
   for (const Extent3& shared : seams)
     if (shared.size(face.axis) == 1)
       closed.push_back({shared.lo, shared.hi - along});
@@ -243,7 +243,7 @@ std::vector<Seam> SeamSearch::verify(const std::vector<Seam>& candidates) {
 std::vector<Seam> SeamSearch::find(const std::vector<Face>& faces, bool withinPatches) {
   std::vector<Seam> seams;
   std::set<Seam, ByPlace> tried;
-  for (const bool cornersOnly : {true, false}) { // The corners mostly leave little to probe.
+  for (const bool cornersOnly : {true, false}) { // Corner probes mostly leave little to probe.
     std::vector<Boxes> known(points_.geometry().size());
     for (const Seam& seam : seams)
       known[seam.a].push_back(seam.shared);

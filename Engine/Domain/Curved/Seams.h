@@ -1,7 +1,7 @@
 // Finds from the points alone where curvilinear patches meet.
 //
-// A few cells of each face serve as probes. A patch that has the points of one, in any orientation,
-// is a candidate, and is then compared wherever that orientation puts the two on top of each other.
+// A few cells of each face serve as probes. A patch that has a probe's points, in any orientation,
+// is a candidate. The two patches are then compared wherever that orientation makes them overlap.
 #pragma once
 
 #include "Domain/Curved/Points.h"
@@ -13,9 +13,9 @@ namespace eddyline {
 struct Seam {
   int a, b;
   IndexTransform toA;
-  Vector<double>
-      translation;     ///< Takes the positions of `b` to those of `a`, across periodic faces.
-  Extent3 shared = {}; ///< In the indices of `a`.
+  /// Takes the positions of `b` to those of `a`, across periodic faces.
+  Vector<double> translation;
+  Extent3 shared = {}; ///< The common points, in the indices of `a`.
   Index3 turns = {};   ///< The periods in `translation`, along the axes of the family.
 
   Seam inverse() const {
@@ -25,18 +25,18 @@ struct Seam {
 
 struct Face {
   int patch, axis, side;
-  Vector<double> translation = {}; ///< As a seam's.
+  Vector<double> translation = {}; ///< Seam::translation for the seams found from this face.
 
-  /// Its points, or those that lie `depth` layers further in.
+  /// The face's points, or the points that lie `depth` layers further in.
   Extent3 pointsOf(const PatchStore& points, int depth = 0) const;
 };
 
 class SeamSearch {
 public:
-  /// The store's samples are the patches' points.
+  /// The samples of the store `points` are the patches' points.
   SeamSearch(Communicator& ranks, PatchStore& points, int threads);
 
-  /// Collective, and all ranks give the same faces. Each seam comes in both directions.
+  /// Collective. Finds the seams at `faces`, which all ranks give alike, each in both directions.
   std::vector<Seam> find(const std::vector<Face>& faces, bool withinPatches);
 
 private:
@@ -53,7 +53,7 @@ private:
   Communicator& ranks_;
   PatchStore& points_;
   int threads_;
-  std::vector<Tile> tiles_; ///< Of this rank's patches.
+  std::vector<Tile> tiles_; ///< Small boxes that cover this rank's curvilinear patches.
 };
 
 } // namespace eddyline
