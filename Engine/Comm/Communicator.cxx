@@ -5,7 +5,7 @@
 namespace eddyline {
 namespace {
 
-/// Nothing more can be announced then, so the error counts as known to all.
+/// Throws if the transport failed. No notice can be sent then, so the error counts as known to all.
 void checkTransport(bool worked) {
   if (worked)
     return;
@@ -34,7 +34,7 @@ void Communicator::announce(Notice mine, const char* error) {
   if (worst->failure == Notice::none)
     return;
 
-  // The text follows in further notices, up to its end or to what a SharedError holds.
+  // The error's text follows in further notices, up to its end or to what a SharedError holds.
   SharedError shared;
   shared.retryable = worst->failure == Notice::retryable;
   const std::size_t part = mine.bytes.size();

@@ -1,9 +1,9 @@
 // The little that the engine needs from MPI, without MPI.
 //
 // No rank is ever left waiting. Each collective call starts with a notice from every rank, and a
-// rank that has failed sends its notice in place of whatever call the others make next. Between
-// that notice and the messages that follow it nothing can fail, since all memory is taken before,
-// but for the transport itself. That ends the run on the ranks that see it.
+// rank that has failed sends its notice in place of whatever call the others make next. All memory
+// is taken before that notice, so only the transport can fail between it and the messages that
+// follow. Such a failure ends the run on the ranks that see it.
 #pragma once
 
 #include "Comm/Bytes.h"
@@ -23,7 +23,7 @@ public:
   using Error::Error;
 };
 
-/// An error that all ranks know of, and throw at the same point. Making it takes no memory.
+/// An error that all ranks know of, and throw at the same point. Making it allocates no memory.
 struct SharedError : std::exception {
   std::array<char, 4096> message{};
   bool retryable = true; ///< Whether every rank that failed threw a RetryableError.
@@ -32,10 +32,10 @@ struct SharedError : std::exception {
 };
 
 /// By default there is one rank. Each call but rank() and size() is collective, and throws a
-/// SharedError if another rank has failed within together() in place of making it.
+/// SharedError if another rank has failed within together() instead of making the call.
 class Communicator {
 public:
-  /// `in` has the size of the other rank's `out`.
+  /// The bytes to send to one rank and to receive from it. `in` has the size of that rank's `out`.
   struct Swap {
     Bytes out, in;
   };
@@ -102,10 +102,10 @@ public:
                            [&](const T& sum, const auto& more) { return operation(sum, more[0]); });
   }
 
-  /// Puts the other ranks' bytes after those of rank 0, which has the room for them.
+  /// Appends the other ranks' bytes to those of rank 0, whose buffer must have room for them.
   void appendOnFirst(std::byte* bytes, std::size_t size);
 
-  /// Swaps with each rank that is a key, which may be this one, and with no other.
+  /// Swaps bytes with each rank that is a key of `byRank`, which may be this rank, and no other.
   void exchange(std::map<int, Swap>& byRank);
 
 private:
@@ -115,13 +115,13 @@ private:
     std::array<std::byte, 48> bytes{}; ///< A message that is this short travels with its notice.
   };
 
-  // The transport, which is used only if there are several ranks. Each returns whether it worked.
+  // The transport, used only if there are several ranks. Each function returns whether it worked.
 
   /// Gives every rank all ranks' bytes, one after another. `sizes` has a size for each rank.
   virtual bool gather(const void* /*mine*/, void* /*all*/, const std::int64_t* /*sizes*/) {
     return false;
   }
-  /// Both ranks call this.
+  /// Sends `out` to `peer`, and receives `in` from it. Both ranks call this function.
   virtual bool swap(int /*peer*/, const void* /*out*/, std::int64_t /*outSize*/, void* /*in*/,
                     std::int64_t /*inSize*/) {
     return false;
@@ -133,7 +133,7 @@ private:
   int rank_;
   std::size_t largestMessage_;
   std::vector<Notice> notices_;
-  std::vector<std::int64_t> sizes_; ///< Made beforehand, since a notice must take no memory.
+  std::vector<std::int64_t> sizes_; ///< For gather(). Made early, since a notice must not allocate.
 };
 
 } // namespace eddyline

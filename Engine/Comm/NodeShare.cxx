@@ -38,7 +38,7 @@ NodeShare::NodeShare(Communicator& all) {
     neighbours += place.host == mine.host ? 1 : 0;
     sharers += place.host == mine.host && CPU_COUNT(&place.cores) > 0 ? 1 : 0;
   }
-  // On a machine with more cores than a cpu_set_t holds, none are known.
+  // On a machine with more cores than a cpu_set_t holds, the affinity is unknown.
   const int cores = sharers > 0 ? CPU_COUNT(&mine.cores) / sharers : OpenMp::maxThreads();
   static const double quota = std::ceil(cpuQuota());
   threads = std::clamp(static_cast<int>(std::min<double>(cores, quota / neighbours)), 1,

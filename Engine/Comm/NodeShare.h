@@ -10,8 +10,8 @@ namespace eddyline {
 using GpuUuid = std::array<char, 16>;
 
 struct GpuShare {
-  int device = 0;  ///< Among the GPUs that this process sees.
-  int sharers = 1; ///< The ranks that use it.
+  int device = 0;  ///< The GPU's number among those that this process sees.
+  int sharers = 1; ///< How many ranks use that GPU.
 };
 
 /// Each rank in turn takes the least used of the GPUs that it sees.
@@ -21,9 +21,9 @@ GpuShare shareGpus(const std::vector<std::vector<GpuUuid>>& seenByRank, int rank
 class NodeShare {
 public:
   std::string host;
-  int threads = 1; ///< All cores that it may use, divided among the ranks that may use them too.
+  int threads = 1; ///< The cores that this rank may use, divided by the ranks that share them.
 
-  /// Collective.
+  /// Collective. Compares the ranks' host names and cores.
   explicit NodeShare(Communicator& all);
 
 private:

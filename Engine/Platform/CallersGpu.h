@@ -4,8 +4,8 @@
 
 namespace eddyline {
 
-/// Gives the calling thread back the CUDA context, and so the device, that it had when this was
-/// made. It asks the driver, because cudaSetDevice() would make a context where there was none.
+/// On destruction, gives the calling thread back the CUDA context, and so the device, that it had
+/// before. It asks the driver, because cudaSetDevice() would make a context where there was none.
 class CallersGpu {
 public:
   CallersGpu() {

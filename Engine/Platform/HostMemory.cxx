@@ -32,8 +32,8 @@ HostMemory::HostMemory(std::size_t bytes) : bytes_(mappedSize(bytes)) {
   data_.reset(static_cast<std::byte*>(memory), [size = bytes_](void* all) { munmap(all, size); });
   madvise(memory, bytes_, MADV_HUGEPAGE);
 
-  // Pages count as used only once they are touched. So a large share of what is left is touched
-  // now, for later requests to see, and slice by slice, since other ranks may be doing the same.
+  // Pages count as used only once touched. So a request for much of the free memory is touched now,
+  // for later requests to see, and slice by slice, since other ranks may be doing the same.
   if (bytes_ > slice && 16.0 * bytes_ > availableMemory())
     for (std::size_t done = 0; done < bytes_; done += slice) {
       requireHostMemory(bytes_ - done);

@@ -9,10 +9,10 @@ namespace eddyline {
 /// Page-aligned memory straight from the system, on huge pages where it offers them.
 class HostMemory {
 public:
-  /// Smaller inputs go to a GPU as fast through its staging.
+  /// Arrays of fewer bytes reach a GPU just as fast through its staging buffers as when pinned.
   static constexpr std::size_t worthPinning = std::size_t{4} << 20;
 
-  /// Throws unless the process can have that much more.
+  /// Throws unless the process can have `bytes` more bytes of memory.
   explicit HostMemory(std::size_t bytes);
   ~HostMemory();
   HostMemory(const HostMemory&) = delete;
@@ -21,10 +21,10 @@ public:
   std::byte* data() const { return data_.get(); }
   std::size_t bytes() const { return bytes_; }
 
-  /// Has threads fault the pages in. Left to a GPU driver, pinning does that ten times slower.
+  /// Has threads fault the pages in. A GPU driver that does so while pinning is ten times slower.
   void touch(int threads) const { touch(threads, 0, bytes_); }
 
-  /// Set while a GPU driver has the memory pinned, and called before the memory goes.
+  /// Set while a GPU driver has the memory pinned, and called before the memory is freed.
   std::function<void(void*)> unpin;
 
 private:

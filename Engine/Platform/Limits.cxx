@@ -13,8 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Calls `visit(folder)` for the process's own control groups and each above them, of either
-/// version.
+/// Calls `visit(folder)` for the process's control groups (cgroup v1 or v2) and their ancestors.
 template <class F>
 void forEachControlGroup(const fs::path& root, F visit) {
   std::ifstream groups(root / "proc/self/cgroup");
@@ -37,7 +36,7 @@ double numberIn(const fs::path& file) {
   return number;
 }
 
-/// The sum of the numbers that follow these words in a file.
+/// The sum of the numbers that follow any of the words `keys` in a file.
 double sumIn(const fs::path& file, std::initializer_list<std::string> keys) {
   std::ifstream in(file);
   double sum = 0;
@@ -81,7 +80,7 @@ double availableMemory(const fs::path& root) {
 }
 
 void requireHostMemory(std::size_t bytes) {
-  constexpr std::size_t between = 64 * mebibyte; // Of requests, from one look to the next.
+  constexpr std::size_t between = 64 * mebibyte; // Bytes requested from one check to the next.
   static std::atomic<std::size_t> unseen = 0;
   if ((unseen += bytes) < between)
     return;

@@ -15,9 +15,9 @@ struct PoolRequest {
   std::size_t least, wanted, most;
 };
 
-/// Fresh memory costs more than computing the results, on the host and on a GPU. So what is
-/// released is kept for later runs. The filters of a pipeline take turns, so it is not only the
-/// last run's: up to twice what the largest of the last few took, and none once the pool is gone.
+/// Fresh memory costs more than computing the results, on the host and on a GPU, so released memory
+/// is kept for later runs. As the filters of a pipeline take turns, the pool keeps up to twice what
+/// the largest of the last few runs took. Nothing is kept once the pool is gone.
 template <class Memory>
 class Pool : public std::enable_shared_from_this<Pool<Memory>> {
 public:
@@ -62,7 +62,7 @@ public:
     return idleBytes();
   }
 
-  /// Frees what is idle, and returns how much that was.
+  /// Frees all idle memory, and returns how many bytes that was.
   std::size_t clear() {
     const std::lock_guard lock(mutex_);
     const std::size_t sum = idleBytes();
@@ -95,7 +95,7 @@ private:
 
   std::size_t room() const { return 2 * *std::max_element(recent_.begin(), recent_.end()); }
 
-  /// Frees what has been idle the longest.
+  /// Frees the memory that has been idle the longest, until the pool has room for `bytes` more.
   void makeRoom(std::size_t bytes) {
     while (!idle_.empty() && (idleBytes() + bytes > room() || idle_.size() == idle_.capacity()))
       idle_.erase(idle_.begin());
@@ -112,7 +112,7 @@ private:
   Make make_;
   std::mutex mutex_;
   std::vector<Item> idle_;
-  std::array<std::size_t, 8> recent_{}; ///< What each of the last runs took.
+  std::array<std::size_t, 8> recent_{}; ///< The bytes that each of the last runs took.
   std::size_t runs_ = 0;
 };
 

@@ -12,7 +12,7 @@
 
 namespace eddyline {
 
-/// a * b + c: fused on the GPU, and in two steps on CPUs, not all of which can fuse.
+/// a * b + c: fused on the GPU, and two operations on CPUs, not all of which can fuse.
 template <class A, class B, class C>
 EDDYLINE_HD C multiplyAdd(const A& a, const B& b, const C& c) {
 #ifdef __CUDA_ARCH__
@@ -103,7 +103,7 @@ EDDYLINE_HD Real norm(const Vector<Real>& a) {
   return std::sqrt(dot(scaled, scaled)) * scale.factor;
 }
 
-/// `a` with length 1, or 0 if it has none.
+/// `a` scaled to length 1, or the zero vector if `a` is zero.
 template <class Real>
 EDDYLINE_HD Vector<Real> normalised(const Vector<Real>& a) {
   const Vector<Real> scaled = a * Scale<Real>(largestMagnitude(a)).inverse;

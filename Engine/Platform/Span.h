@@ -6,7 +6,7 @@ namespace eddyline {
 
 /// The line, plane or volume that the rows of a tensor span. Rows of zeros are left out.
 struct Span {
-  /// Row a lies within it, and takes a vector there to its multiple of row a.
+  /// The dual basis: row a lies in the span, and gives a vector's coefficient of spanning row a.
   Tensor<double> dual;
   double squareness; ///< 1 if the rows are at right angles, and 0 if one depends on the others.
 };

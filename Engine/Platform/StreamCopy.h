@@ -11,7 +11,7 @@
 namespace eddyline {
 
 /// Copies to memory that the CPU will not read soon. Whole cache lines go past the cache, which
-/// saves reading them first. Other threads and devices see them once this is destroyed.
+/// saves reading them first. Other threads and devices see the data once the copier is destroyed.
 struct StreamCopier {
   StreamCopier() = default;
   StreamCopier(const StreamCopier&) = delete;

@@ -129,8 +129,8 @@ EDDYLINE_HD Real middleEigenvalue(const Tensor<Real>& m) {
   return multiplyAdd(spread, multiplyAdd(sign, halfGap, root * Real(-0.5)), mean);
 }
 
-/// The characteristic cubic x^3 + q x + r of a matrix's traceless part. It is in double whatever
-/// the data, because the roots depend on the square root of its rounding error.
+/// The characteristic cubic x^3 + q x + r of a matrix's traceless part. It is in double for any
+/// type of data, because the error of the roots is the square root of its rounding error.
 struct Cubic {
   Tensor<double> traceless;
   double q;
@@ -145,7 +145,7 @@ struct Cubic {
 
   struct Roots {
     double real;      ///< The one real root.
-    double imaginary; ///< Size of the imaginary part of the others; 0 if they are real too.
+    double imaginary; ///< Size of the other two roots' imaginary part; 0 if they are real too.
   };
 
   EDDYLINE_HD Roots roots() const {

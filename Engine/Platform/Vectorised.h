@@ -21,8 +21,8 @@ __attribute__((flatten)) void withBaseline(F& work) {
 }
 } // namespace detail
 
-/// Asks for `count` values ahead of their use; they need not exist. GCC deletes each call to a
-/// function that only prefetches, so this and any such caller have to be inlined.
+/// Prefetches `count` values, which need not exist. GCC deletes each call to a function that only
+/// prefetches, so this function and any such caller have to be inlined.
 template <class T>
 __attribute__((always_inline)) inline void prefetch(const T* first, int count) {
   for (int i = 0; i < count; i += 64 / sizeof(T))

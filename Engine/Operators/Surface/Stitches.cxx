@@ -18,11 +18,11 @@ struct HashOfKey {
 
 enum Side { nothing = 0, below = 1, above = 2 };
 
-/// Of the surface in one cube, with each point once.
+/// One polygon of the surface within a cube, with each point once.
 struct Polygon {
   struct Point {
     Edge edge;
-    int faces; ///< A bit for each face of the cube that it lies in.
+    int faces; ///< A bit for each face of the cube that the point lies in.
   };
   Point points[12];
   int size = 0;
@@ -34,8 +34,8 @@ struct Polygon {
     size += same == points + size ? 1 : 0;
   }
 
-  /// Turns it until no diagonal from the first point lies in a face, where the next cube could have
-  /// the same one.
+  /// Rotates the points until no diagonal from the first lies in a face of the cube, where the next
+  /// cube could have the same diagonal.
   void chooseApex() {
     const auto inFace = [&](const Point& point) { return (point.faces & points[0].faces) != 0; };
     for (int turns = 0;
@@ -90,7 +90,7 @@ public:
           kind |= (around[corner]->side == above ? 1 : 0) << corner;
           own |= (around[corner]->isOwn ? 1 : 0) << corner;
         }
-        // The cube is left to whoever owns the first of its finest cells.
+        // A cube belongs to the rank and block that own the first of its finest cells.
         if (own != 0 && own != (1 << corners) - 1 && cells.contains(around[lowestBit(own)]->cell) &&
             sideOf(block, around[lowestBit(own)]->cell) != nothing)
           addCube(around, kind, reversed, points, seam);
@@ -104,7 +104,7 @@ private:
     RimBlock bits;
     int sides;
   };
-  /// The finest cell at a place, among those that are no finer than the block's.
+  /// The finest cell at a place, among the cells that are no finer than those of the block.
   struct Place {
     Index3 cell;
     Side side;
