@@ -24,9 +24,9 @@ public:
     const bool isPlaced =
         target_.positions.data == nullptr || loadPositions(batch, source, end, block);
 
-    if (source == end || !batch.pieces[*source].box.contains(extent)) {
+    if (source == end || !batch.segments[*source].box.contains(extent)) {
       std::fill_n(planes, components_ * size, Real{0});
-    } else if (const Piece& only = batch.pieces[*source];
+    } else if (const Segment& only = batch.segments[*source];
                source + 1 == end && isPlaced && only.states == nullptr && batch.carriedCount == 0) {
       readValues(only.components, components_, extent, planes);
       if (allOrdinary(planes)) {
@@ -45,13 +45,13 @@ public:
     std::fill_n(hiddenCell_, size, 0);
     anyHuge_ = 0;
     for (Real* into = planes; source != end; ++source, into = rival_.data()) {
-      const Piece& piece = batch.pieces[*source];
-      read(piece, piece.box.intersect(extent), into);
+      const Segment& segment = batch.segments[*source];
+      read(segment, segment.box.intersect(extent), into);
       if (into != planes)
         takeBetter(planes);
       if (batch.carriedCount > 0)
-        carry(batch, piece, piece.box.intersect(extent), block);
-      const std::uint8_t counted = piece.counted ? 1 : 0;
+        carry(batch, segment, segment.box.intersect(extent), block);
+      const std::uint8_t counted = segment.counted ? 1 : 0;
       const State unusable = target_.unusable;
 #pragma omp simd
       for (int s = 0; s < size; ++s) {
@@ -107,10 +107,10 @@ private:
     });
   }
 
-  /// Takes the piece's further inputs wherever it is the best copy so far.
-  __attribute__((noinline)) void carry(const LoadBatch& batch, const Piece& piece,
+  /// Takes the segment's further inputs wherever it is the best copy so far.
+  __attribute__((noinline)) void carry(const LoadBatch& batch, const Segment& segment,
                                        const Extent3& part, int block) const {
-    const ComponentSource* source = piece.components + components_;
+    const ComponentSource* source = segment.components + components_;
     for (const FieldRef* field = batch.carried; field != batch.carried + batch.carriedCount;
          ++field)
       for (int c = 0; c < field->components; ++c, ++source)
@@ -119,22 +119,22 @@ private:
         });
   }
 
-  /// Backwards, so that the first piece has the last word. Returns whether all are finite.
+  /// Backwards, so that the first segment has the last word. Returns whether all are finite.
   bool loadPositions(const LoadBatch& batch, const int* first, const int* last, int block) const {
     const Extent3 extent = Shape::extentOf(target_.topology.keys[block]);
     const int components = target_.positions.components;
     Real* const planes = target_.positions.plane<Shape, Real>(block, 0);
-    if (first == last || !batch.pieces[*first].box.contains(extent))
+    if (first == last || !batch.segments[*first].box.contains(extent))
       std::fill_n(planes, components * size, Real{0});
     while (last != first) {
-      const Piece& piece = batch.pieces[*--last];
-      const Extent3 part = piece.box.intersect(extent);
-      readValues(piece.components + batch.firstPosition, components, part, planes);
+      const Segment& segment = batch.segments[*--last];
+      const Extent3 part = segment.box.intersect(extent);
+      readValues(segment.components + batch.firstPosition, components, part, planes);
       for (int c = 0; c < 3; ++c)
-        if (piece.translation[c] != 0)
+        if (segment.translation[c] != 0)
           part.forEach([&](Index3 at) {
             Real& position = planes[c * size + Shape::offsetOf(at)];
-            position = static_cast<Real>(position + piece.translation[c]);
+            position = static_cast<Real>(position + segment.translation[c]);
           });
     }
     int others = 0;
@@ -177,23 +177,23 @@ private:
     }
   }
 
-  __attribute__((noinline)) void readStates(const Piece& piece, const Extent3& part) {
+  __attribute__((noinline)) void readStates(const Segment& segment, const Extent3& part) {
     static constexpr std::uint8_t none[width] = {};
     const int count = part.size(0);
-    forEachLine(FlatIndex<3>::over(piece.box), part, [&](std::int64_t tuple, int offset) {
-      const std::uint8_t* const states = piece.states != nullptr ? piece.states + tuple : none;
+    forEachLine(FlatIndex<3>::over(segment.box), part, [&](std::int64_t tuple, int offset) {
+      const std::uint8_t* const states = segment.states != nullptr ? segment.states + tuple : none;
       count == width ? memcpy(states_ + offset, states, width)
                      : memcpy(states_ + offset, states, count);
     });
   }
 
-  /// Writes the piece's values to `planes`, and sets states_ for the whole block.
-  void read(const Piece& piece, const Extent3& part, Real* planes) {
-    readValues(piece.components, components_, part, planes);
-    const bool plain = piece.states == nullptr && part.count() == size;
+  /// Writes the segment's values to `planes`, and sets states_ for the whole block.
+  void read(const Segment& segment, const Extent3& part, Real* planes) {
+    readValues(segment.components, components_, part, planes);
+    const bool plain = segment.states == nullptr && part.count() == size;
     std::fill_n(states_, size, plain ? 0 : absentState);
     if (!plain)
-      readStates(piece, part);
+      readStates(segment, part);
 #pragma omp simd
     for (int s = 0; s < size; ++s) {
       hiddenCell_[s] |= states_[s] / hiddenCellState;
@@ -213,20 +213,20 @@ private:
     for (int s = 0; s < size; ++s)
       anyDoubtful |= doubtful[s] &= ~states_[s] & invalidState;
     if (anyDoubtful != 0)
-      markFillValues(piece, planes, doubtful);
+      markFillValues(segment, planes, doubtful);
     int huge = 0;
     for (int s = 0; s < components_ * size; ++s)
       huge |= std::abs(planes[s]) >= hugeValue ? 1 : 0;
     anyHuge_ |= huge;
   }
 
-  __attribute__((noinline)) void markFillValues(const Piece& piece, const Real* planes,
+  __attribute__((noinline)) void markFillValues(const Segment& segment, const Real* planes,
                                                 const std::uint8_t* doubtful) {
     for (int s = 0; s < size; ++s)
       if (doubtful[s] != 0 &&
           missing::isMarked(
               components_, [&](int c) -> double { return planes[c * size + s]; },
-              [&](int c) { return piece.components[c].group; }))
+              [&](int c) { return segment.components[c].group; }))
         states_[s] |= invalidState;
   }
 
@@ -287,7 +287,7 @@ private:
 
   const LoadTarget& target_;
   int components_;
-  std::vector<Real> rival_; ///< The values of a later piece.
+  std::vector<Real> rival_; ///< The values of a later segment.
   alignas(64) std::uint8_t states_[size]{};
   std::uint8_t best_[size]{};
   std::uint8_t counted_[size]{};

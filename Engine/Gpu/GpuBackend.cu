@@ -105,7 +105,7 @@ public:
 
     JobReport report;
     for (int number = 0; number < passes; ++number)
-      report += runPass(job, plan, number, memory, findPiecesIn(residents, job.grid()));
+      report += runPass(job, plan, number, memory, findSegmentsIn(residents, job.grid()));
     report.passes = passes;
     if (passes == 1)
       cache_.keep(job, memory->grid, memory->occupancy, signature, report.loaded);
@@ -184,7 +184,7 @@ private:
         {job, pass, blocks, memory->loaded ? nullptr : counts.data(), std::move(findResident),
          [&](double share) { job.progress((number + share) / passes); }},
         // With no values to stage, only the number of launches counts.
-        plan.stepBlocks * (job.onGpu ? 16 : 1), plan.stagingBytes);
+        plan.roundBlocks * (job.onGpu ? 16 : 1), plan.stagingBytes);
     report.loaded = context_.read(counts.data());
     report.blocks = pass.ownBlocks();
     report.deviceBytes += plan.gridBytes();

@@ -1,4 +1,4 @@
-// Loads staged pieces into blocks: a thread block for each block, and a thread for each sample.
+// Loads staged segments into blocks: a thread block for each block, and a thread for each sample.
 #include "Gpu/Kernels.h"
 #include "Grid/DeviceContext.cuh"
 #include "Platform/Real.h"
@@ -26,10 +26,11 @@ __device__ __forceinline__ Real valueOf(const ComponentSource& source, Index3 sa
 
 /// As readStates() gives it on the host.
 template <class Shape>
-__device__ __forceinline__ int stateOf(const Piece& piece, Index3 sample) {
-  int state = piece.states != nullptr ? piece.states[FlatIndex<3>::over(piece.box)(sample)] : 0;
-  for (const SelectorSource* selector = piece.selectors;
-       selector != piece.selectors + piece.selectorCount; ++selector) {
+__device__ __forceinline__ int stateOf(const Segment& segment, Index3 sample) {
+  int state =
+      segment.states != nullptr ? segment.states[FlatIndex<3>::over(segment.box)(sample)] : 0;
+  for (const SelectorSource* selector = segment.selectors;
+       selector != segment.selectors + segment.selectorCount; ++selector) {
     double value = 0;
     double squares = 0;
     for (int c = 0; c < selector->count; ++c) {
@@ -62,24 +63,24 @@ __global__ void __launch_bounds__(Shape::size)
   const int components = target.field.components;
 
   int best = absentState;
-  const Piece* winner = nullptr;
-  const Piece* first = nullptr;
+  const Segment* winner = nullptr;
+  const Segment* first = nullptr;
   Real magnitude = 0; // Of the winner's largest component.
   bool unusableCopy = false;
   bool hiddenCell = false;
   bool differing = false;
   for (int i = batch.firstSource[blockIdx.x]; i < batch.firstSource[blockIdx.x + 1]; ++i) {
-    const Piece& piece = batch.pieces[batch.sources[i]];
-    if (!piece.box.contains(sample))
+    const Segment& segment = batch.segments[batch.sources[i]];
+    if (!segment.box.contains(sample))
       continue;
-    first = first != nullptr ? first : &piece;
-    int state = stateOf<Shape>(piece, sample);
+    first = first != nullptr ? first : &segment;
+    int state = stateOf<Shape>(segment, sample);
     hiddenCell |= state >= hiddenCellState;
     state &= absentState;
     Real largest = 0;
     bool isOrdinary = true;
     for (int c = 0; c < components; ++c) {
-      const Real value = valueOf<Shape, Real>(piece.components[c], sample, block);
+      const Real value = valueOf<Shape, Real>(segment.components[c], sample, block);
       state |= isFinite(value) ? 0 : invalidState;
       largest = largerMagnitude(largest, value);
       isOrdinary &= missing::isOrdinary(value);
@@ -89,15 +90,15 @@ __global__ void __launch_bounds__(Shape::size)
         differing |= bitCast<Bits>(value) != bitCast<Bits>(out[c * Shape::size]);
     }
     if (!isOrdinary && (state & invalidState) == 0 &&
-        holdsFillValue<Shape>(piece.components, components, sample, block))
+        holdsFillValue<Shape>(segment.components, components, sample, block))
       state |= invalidState;
     unusableCopy |= isUnflaggedAnd(target.unusable, state);
     if (state >= best)
       continue;
     for (int c = 0; c < components && best != absentState; ++c)
-      out[c * Shape::size] = valueOf<Shape, Real>(piece.components[c], sample, block);
+      out[c * Shape::size] = valueOf<Shape, Real>(segment.components[c], sample, block);
     best = state;
-    winner = &piece;
+    winner = &segment;
     magnitude = largest;
   }
   for (int c = 0; c < components && best == absentState; ++c)

@@ -10,7 +10,7 @@
 namespace eddyline {
 namespace {
 
-/// Slots beyond one for each thread: those whose steps are on the device.
+/// Slots beyond one for each thread: those whose rounds are on the device.
 constexpr int spareSlots = 4;
 
 /// Names a stretch of host work in a profiler's timeline.
@@ -60,19 +60,19 @@ bool pinHostMemory(HostMemory& memory, int device, int threads) {
   return sameAddress != 0;
 }
 
-void Pipeline::pack(const PassOnDevice& work, const Step& step, Packed& packed) const {
+void Pipeline::pack(const PassOnDevice& work, const Round& round, Packed& packed) const {
   const ProfilerRange range("eddyline: pack");
   packed.upload.inPlace = packed.upload.onGpu = work.job.onGpu;
   packed.upload.pinned = &pinned_;
   packed.upload.onDevice = &packed.download;
-  if (!step.load.empty())
-    packed.load = packLoad(work.job.program, work.pass, step.load, work.blocks.fields,
+  if (!round.load.empty())
+    packed.load = packLoad(work.job.program, work.pass, round.load, work.blocks.fields,
                            packed.upload, work.findResident);
-  packed.store = packStore(work.job, work.pass, step.finished(), work.blocks.fields, packed.upload,
+  packed.store = packStore(work.job, work.pass, round.finished(), work.blocks.fields, packed.upload,
                            packed.download);
 }
 
-void Pipeline::queue(const PassOnDevice& work, const Step& step, const Packed& packed,
+void Pipeline::queue(const PassOnDevice& work, const Round& round, const Packed& packed,
                      const Slot& slot, cudaStream_t download) {
   const ProfilerRange range("eddyline: queue");
   const auto handOver = [&](cudaStream_t from, cudaStream_t to) {
@@ -89,13 +89,13 @@ void Pipeline::queue(const PassOnDevice& work, const Step& step, const Packed& p
           "uploading");
 
   handOver(upload_.get(), context_.stream());
-  if (!step.load.empty())
+  if (!round.load.empty())
     device::load({work.blocks, work.blocks.fields[0], work.job.program.unusable}, packed.load,
                  work.counts, context_.stream());
-  for (std::size_t i = 0; i < step.stages.size(); ++i)
+  for (std::size_t i = 0; i < round.stages.size(); ++i)
     work.job.sweep(work.job.program.stages[i], &context_, work.blocks, work.blocks.fields,
-                   work.pass.strip(step.stages[i].first).firstBlock,
-                   work.pass.blocks(step.stages[i]));
+                   work.pass.strip(round.stages[i].first).firstBlock,
+                   work.pass.blocks(round.stages[i]));
   const StoreBatch& store = packed.store;
   device::store(store.gathered.data, store.gathered.count, planar, false, context_.stream());
 
@@ -108,14 +108,14 @@ void Pipeline::queue(const PassOnDevice& work, const Step& step, const Packed& p
   check(cudaEventRecord(slot.done, download), "ordering streams");
 }
 
-JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t stagingBytes) {
-  const std::vector<Step> steps =
-      schedule(work.job.program, work.pass, work.counts == nullptr, stepBlocks);
-  const int stepCount = static_cast<int>(steps.size());
+JobReport Pipeline::run(const PassOnDevice& work, int roundBlocks, std::size_t stagingBytes) {
+  const std::vector<Round> rounds =
+      schedule(work.job.program, work.pass, work.counts == nullptr, roundBlocks);
+  const int roundCount = static_cast<int>(rounds.size());
   pinned_ = work.job.onGpu ? decltype(pinned_){} : findPinnedArrays(work.job.grid());
-  std::vector<Packed> measured(stepCount);
-  parallelFor(work.job.threads, stepCount,
-              [&](std::int64_t i) { pack(work, steps[i], measured[i]); });
+  std::vector<Packed> measured(roundCount);
+  parallelFor(work.job.threads, roundCount,
+              [&](std::int64_t i) { pack(work, rounds[i], measured[i]); });
 
   JobReport report;
   std::size_t uploadBytes = 0;
@@ -128,7 +128,7 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
   }
   const std::size_t slotBytes = std::max<std::size_t>(uploadBytes + downloadBytes, 1);
   const int slotCount = static_cast<int>(std::min<std::size_t>(
-      std::min({maxSlots, work.job.threads + spareSlots, stepCount}), stagingBytes / slotBytes));
+      std::min({maxSlots, work.job.threads + spareSlots, roundCount}), stagingBytes / slotBytes));
   if (slotCount == 0)
     throw DeviceError(text("So many patches overlap that one step needs ",
                            ceilDiv(slotBytes, mebibyte),
@@ -148,39 +148,39 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
     done_.push_back(makeEvent());
   context_.synchronise(); // The other streams may use the slots only once they exist.
 
-  const auto slotOf = [&](int step) {
-    std::byte* const onDevice = deviceSlots_.data() + step % slotCount * slotBytes;
-    return Slot{hostSlots_->data() + step % slotCount * uploadBytes, onDevice,
-                onDevice + uploadBytes, done_[step % slotCount].get()};
+  const auto slotOf = [&](int round) {
+    std::byte* const onDevice = deviceSlots_.data() + round % slotCount * slotBytes;
+    return Slot{hostSlots_->data() + round % slotCount * uploadBytes, onDevice,
+                onDevice + uploadBytes, done_[round % slotCount].get()};
   };
-  // Threads pack steps side by side. Whoever finishes the one that is due queues all that are
+  // Threads pack rounds side by side. Whoever finishes the one that is due queues all that are
   // ready.
-  std::vector<std::optional<Packed>> ready(stepCount);
+  std::vector<std::optional<Packed>> ready(roundCount);
   int queued = 0;
   std::exception_ptr failure;
   std::mutex mutex;
   std::condition_variable advanced;
-  const auto takeStep = [&](std::int64_t number, int seat) {
-    const auto step = static_cast<int>(number);
+  const auto takeRound = [&](std::int64_t number, int seat) {
+    const auto round = static_cast<int>(number);
     std::unique_lock lock(mutex);
     try {
-      advanced.wait(lock, [&] { return step < queued + slotCount || failure; });
+      advanced.wait(lock, [&] { return round < queued + slotCount || failure; });
       if (failure)
         return;
       lock.unlock();
       context_.choose();
       if (seat == 0)
-        work.progress(static_cast<double>(step) / stepCount);
-      const Slot slot = slotOf(step);
+        work.progress(static_cast<double>(round) / roundCount);
+      const Slot slot = slotOf(round);
       check(cudaEventSynchronize(slot.done), "running kernels");
       Packed packed{{}, {}, {slot.pinned, slot.uploaded}, {slot.gathered, slot.gathered}};
-      pack(work, steps[step], packed);
+      pack(work, rounds[round], packed);
       lock.lock();
-      ready[step] = std::move(packed);
-      for (const bool isDue = step == queued; isDue && queued < stepCount && ready[queued];) {
+      ready[round] = std::move(packed);
+      for (const bool isDue = round == queued; isDue && queued < roundCount && ready[queued];) {
         const int due = queued;
         lock.unlock();
-        queue(work, steps[due], *ready[due], slotOf(due), downloads_[due % 2].get());
+        queue(work, rounds[due], *ready[due], slotOf(due), downloads_[due % 2].get());
         lock.lock();
         ++queued;
         advanced.notify_all();
@@ -193,11 +193,11 @@ JobReport Pipeline::run(const PassOnDevice& work, int stepBlocks, std::size_t st
     }
   };
   work.progress(0);
-  const Heartbeat silent({}); // Each step tells of progress, and ends in order if that throws.
+  const Heartbeat silent({}); // Each round tells of progress, and ends in order if that throws.
   // With nothing to stage, further threads would only wait, on cores that a reader can use.
   const bool stagesLittle = !pinned_.empty() && uploadBytes < mebibyte / 4;
-  parallelForSeats(std::min({work.job.threads, slotCount, stagesLittle ? 2 : maxSlots}), stepCount,
-                   takeStep, 1);
+  parallelForSeats(std::min({work.job.threads, slotCount, stagesLittle ? 2 : maxSlots}), roundCount,
+                   takeRound, 1);
   // Also after a failure: nothing may still be writing to memory that is about to be released.
   cudaError_t status = cudaSuccess;
   for (const cudaStream_t stream :

@@ -1,8 +1,8 @@
 // Overlaps the host's copying, the upload, the kernels and the download of one pass.
 //
-//     threads  | pack  0 | pack  3 | ...     Each step has a slot: pinned memory, a copy on
+//     threads  | pack  0 | pack  3 | ...     Each round has a slot: pinned memory, a copy on
 //              | pack  1 | pack  4 | ...     the device, and room for gathered results. The slot
-//              | pack  2 | pack  5 | ...     is free again when the step's results are on the host.
+//              | pack  2 | pack  5 | ...     is free again when its results are on the host.
 //     upload             | 0 | 1 | 2 | 3 |
 //     kernels                | 0 | 1 | 2 |
 //     download                   | 0 | 1 |
@@ -35,7 +35,7 @@ public:
   explicit Pipeline(DeviceContext context) : context_(std::move(context)) {}
 
   /// Uses at most `stagingBytes` on the device. Returns when all results are on the host.
-  JobReport run(const PassOnDevice& work, int stepBlocks, std::size_t stagingBytes);
+  JobReport run(const PassOnDevice& work, int roundBlocks, std::size_t stagingBytes);
 
   /// Frees the device's staging, which is otherwise kept for the next pass. Returns whether it had
   /// any.
@@ -55,13 +55,13 @@ private:
     Staging download;
   };
 
-  void pack(const PassOnDevice& work, const Step& step, Packed& packed) const;
-  void queue(const PassOnDevice& work, const Step& step, const Packed& packed, const Slot& slot,
+  void pack(const PassOnDevice& work, const Round& round, Packed& packed) const;
+  void queue(const PassOnDevice& work, const Round& round, const Packed& packed, const Slot& slot,
              cudaStream_t download);
 
   DeviceContext context_;
   Stream upload_ = makeStream();
-  /// Two, so that the bus is not idle between one step's copies and the next one's.
+  /// Two, so that the bus is not idle between one round's copies and the next one's.
   Stream downloads_[2] = {makeStream(), makeStream()};
   Event handover_ = makeEvent();
   std::vector<Event> done_;

@@ -65,26 +65,26 @@ const SelectorSource* packSelectors(const Patch& patch, const Extent3& box, Stag
   return staged.read;
 }
 
-Piece packPiece(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
-                const FindResident& findResident) {
-  Piece piece{box,
-              packArrays(patch, patch.values, box, blockSize, staging, findResident),
-              nullptr,
-              nullptr,
-              0,
-              false,
-              patch.translation};
+Segment packSegment(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
+                    const FindResident& findResident) {
+  Segment segment{box,
+                  packArrays(patch, patch.values, box, blockSize, staging, findResident),
+                  nullptr,
+                  nullptr,
+                  0,
+                  false,
+                  patch.translation};
   if (patch.hasStates() && staging.onGpu) {
-    piece.selectors = packSelectors(patch, box, staging);
-    piece.selectorCount = static_cast<int>(patch.selectors.size());
+    segment.selectors = packSelectors(patch, box, staging);
+    segment.selectorCount = static_cast<int>(patch.selectors.size());
   } else if (patch.hasStates()) {
     const auto states = staging.take<std::uint8_t>(box.count());
     staging.sampleBytes += box.count();
-    piece.states = states.read;
+    segment.states = states.read;
     if (!staging.measuring())
       packStates(patch, box, states.filled);
   }
-  return piece;
+  return segment;
 }
 
 } // namespace
@@ -95,7 +95,7 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
   const int firstBlock = pass.strip(strips.first).firstBlock;
   const int blocks = pass.blocks(strips);
   struct Touched {
-    int piece;
+    int segment;
     int firstBlock;
     int blocks;
   };
@@ -110,9 +110,8 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
   std::size_t sourceCount = 0;
   for (int number = strips.first; number < strips.last; ++number) {
     const Strip& strip = pass.strip(number);
-    pass.forEachPiece(number, [&](const Patch& patch, const Extent3& box) {
-      // A patch's parts in strips that follow each other along axis 1 are one, to copy in long
-      // runs.
+    pass.forEachSegment(number, [&](const Patch& patch, const Extent3& box) {
+      // A patch's parts in strips that follow along axis 1 are joined, to copy in long spans.
       const Part part{&patch, box, strip.own && patch.leaf >= 0};
       auto at = static_cast<int>(parts.size());
       if (strips.last > strips.first + 1) {
@@ -132,14 +131,14 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
       sourceCount += keys.size(0);
     });
   }
-  std::vector<Piece> pieces;
+  std::vector<Segment> segments;
   for (const Part& part : parts)
-    pieces
+    segments
         .emplace_back(
-            packPiece(*part.patch, part.box, program.grid.blockSize(), staging, findResident))
+            packSegment(*part.patch, part.box, program.grid.blockSize(), staging, findResident))
         .counted = part.counted;
 
-  const auto stagedPieces = staging.take<Piece>(pieces.size());
+  const auto stagedSegments = staging.take<Segment>(segments.size());
   const auto firstSource = staging.take<int>(blocks + 1);
   const auto sources = staging.take<int>(sourceCount);
   const std::vector<Domain::Input>& inputs = program.domain.inputs();
@@ -147,7 +146,7 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
   const auto carried = staging.take<FieldRef>(carriedCount);
   if (!staging.measuring()) {
     std::copy_n(fields.begin() + 1, carriedCount, carried.filled);
-    std::copy(pieces.begin(), pieces.end(), stagedPieces.filled);
+    std::copy(segments.begin(), segments.end(), stagedSegments.filled);
     // A counting sort by block. Filling each range from its end leaves firstSource at its start.
     int* const ends = firstSource.filled;
     std::fill_n(ends, blocks + 1, 0);
@@ -156,13 +155,13 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
     std::partial_sum(ends, ends + blocks + 1, ends);
     for (auto span = touched.rbegin(); span != touched.rend(); ++span)
       std::for_each_n(ends + span->firstBlock, span->blocks,
-                      [&](int& end) { sources.filled[--end] = span->piece; });
+                      [&](int& end) { sources.filled[--end] = span->segment; });
   }
   return {firstBlock,
           blocks,
           firstSource.read,
           sources.read,
-          stagedPieces.read,
+          stagedSegments.read,
           carried.read,
           carriedCount,
           std::accumulate(inputs.begin(), inputs.end(), 0,

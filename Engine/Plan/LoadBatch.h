@@ -1,9 +1,9 @@
 // Patch data on its way into blocks.
 //
-// The host copies the pieces of a few strips into one buffer, unconverted, together with their
+// The host copies the segments of a few strips into one buffer, unconverted, together with their
 // description: a batch. One copy then takes it to the device, and one launch loads it.
 //
-//     | components, values, states of piece 0 | of piece 1 | ... | pieces | firstSource | sources |
+//     | components, values, states of segment 0, 1, ... | segments | firstSource | sources |
 #pragma once
 
 #include "Plan/Pass.h"
@@ -12,14 +12,14 @@
 
 namespace eddyline {
 
-/// One component of a piece.
+/// One component of a segment.
 struct ComponentSource {
   const std::byte* data;
   FlatIndex<3> offsets; ///< In bytes. In a resident grid, stride 0 goes from block to block.
   ScalarType type;
   int adjacent; ///< How many components, from this one on, lie side by side.
   int group;    ///< As its ArrayRef's.
-  /// With keys, `data` is a plane of this earlier grid, in which the piece lies moved by `shift`.
+  /// With keys, `data` is a plane of this earlier grid, in which the segment lies moved by `shift`.
   TopologyView<3> resident = {};
   Index3 shift = {};
 };
@@ -33,7 +33,7 @@ struct SelectorSource {
 };
 
 /// The part of one patch in one strip, or in several that follow each other.
-struct Piece {
+struct Segment {
   Extent3 box;
   const ComponentSource* components; ///< Of all inputs.
   /// For `box`, axis 0 fastest; null if neither flags nor a mask apply.
@@ -48,11 +48,11 @@ struct LoadBatch {
   int firstBlock;
   int blocks;
   const int* firstSource; ///< For each block, its first entry in `sources`; then the end.
-  const int* sources;     ///< Numbers of the pieces that touch each block, earlier patches first.
-  const Piece* pieces;
+  const int* sources;     ///< Numbers of the segments that touch each block, earlier patches first.
+  const Segment* segments;
   const FieldRef* carried; ///< The inputs from 1 on, which take the values of the winning copy.
   int carriedCount;
-  int firstPosition; ///< Among a piece's components, if the grid has positions.
+  int firstPosition; ///< Among a segment's components, if the grid has positions.
 };
 
 /// Where a batch goes.
@@ -112,7 +112,7 @@ private:
   std::size_t used_ = 0;
 };
 
-/// Asked for each array of each piece. If the device has those values, it fills in the source of
+/// Asked for each array of each segment. If the device has those values, it fills in the source of
 /// the array's first component and returns true.
 using FindResident =
     std::function<bool(const Patch&, const ArrayRef&, const Extent3& box, ComponentSource&)>;

@@ -18,10 +18,10 @@ std::size_t busBytes(const Program& program) {
 }
 
 /// Large enough to fill the bus, and small enough that staging stays a small part of the job.
-std::size_t stepBytes(const Program& program, const Occupancy& occupancy) {
+std::size_t roundBytes(const Program& program, const Occupancy& occupancy) {
   const std::size_t total = occupancy.all.count(occupancy.all.bounds()) * busBytes(program);
   const std::size_t upBytes = program.grid.blockSize() * inputBytes(program);
-  // Queueing a step takes as long as moving 2 MiB, so a small job gets fewer.
+  // Queueing a round takes as long as moving 2 MiB, so a small job gets fewer.
   return std::clamp(std::max(total / 160, std::min(total / 40, 4 * mebibyte)), mebibyte,
                     std::min(14 * mebibyte, 6 * mebibyte * busBytes(program) / upBytes));
 }
@@ -35,9 +35,9 @@ MemoryPlan::MemoryPlan(const Program& program, const Occupancy& occupancy, std::
                       program.consumer.sampleBytes) +
                  program.grid.blockSize() / 8 * PassView::masks + Topology<3>::bytesPerBlock),
       fixedBytes(program.tables.size() + program.heldBytes + sizeof(LoadCounts)),
-      stagingBytes(std::min(budget / 4, 2 * slots * stepBytes(program, occupancy))),
-      stepBlocks(static_cast<int>(std::max<std::size_t>(
-          std::min(stepBytes(program, occupancy), budget / 64) / busBytes(program), 1))),
+      stagingBytes(std::min(budget / 4, 2 * slots * roundBytes(program, occupancy))),
+      roundBlocks(static_cast<int>(std::max<std::size_t>(
+          std::min(roundBytes(program, occupancy), budget / 64) / busBytes(program), 1))),
       passes(occupancy, program.grid.inBlocks(program.reach()),
              static_cast<double>(budget - std::min(budget, stagingBytes + fixedBytes)) /
                  blockBytes) {

@@ -9,16 +9,16 @@ struct MemoryPlan {
   std::size_t blockBytes; ///< All that one block needs: fields, scratch, topology and masks.
   std::size_t fixedBytes;
   std::size_t stagingBytes;
-  int stepBlocks;
+  int roundBlocks;
   PassPlan passes;
 
   /// Throws if the smallest pass does not fit: an Error if the budget is the user's MemoryLimit,
-  /// and else a DeviceError, which lets the run go on with the CPU. `slots` steps are under way at
+  /// and else a DeviceError, which lets the run go on with the CPU. `slots` rounds are under way at
   /// a time.
   MemoryPlan(const Program& program, const Occupancy& occupancy, std::size_t budget, bool isLimit,
              int slots);
 
-  int stripLength() const { return std::clamp(stepBlocks / 4, 1, 128); }
+  int stripLength() const { return std::clamp(roundBlocks / 4, 1, 128); }
   std::size_t gridBytes() const { return passes.mostBlocks * blockBytes + fixedBytes; }
 };
 

@@ -15,9 +15,9 @@ Pass::Pass(const Program& program, const Occupancy& occupancy, const Extent3& ow
     const Extent3::Halves right = left.upper.split(0, own.hi[0]);
     for (const Extent3& part : {left.lower, right.lower, right.upper})
       for (int x = part.lo[0]; x < part.hi[0]; x += stripLength) {
-        const BlockSpan piece{{{x, part.lo[1], part.lo[2]}}, std::min(stripLength, part.hi[0] - x)};
-        strips_.push_back({piece, blocks, 0, used, own.contains(piece.key)});
-        blocks += piece.length;
+        const BlockSpan strip{{{x, part.lo[1], part.lo[2]}}, std::min(stripLength, part.hi[0] - x)};
+        strips_.push_back({strip, blocks, 0, used, own.contains(strip.key)});
+        blocks += strip.length;
       }
   };
   const bool allUsed = occupancy.all == occupancy.used;

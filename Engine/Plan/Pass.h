@@ -58,7 +58,7 @@ public:
 
   /// Calls `visit(patch, box)` for the part of each patch in a strip, earlier patches first.
   template <class F>
-  void forEachPiece(int number, F visit) const {
+  void forEachSegment(int number, F visit) const {
     const Extent3 samples = strips_[number].keys().refine(grid_.edge()).intersect(samples_);
     for (int i = strips_[number].firstPatch; i < strips_[number + 1].firstPatch; ++i) {
       const Patch& patch = grid_.patches[patchNumbers_[i]];

@@ -64,7 +64,7 @@ std::vector<std::uint64_t> signatureOf(const Program& program) {
   return recognisable ? words : std::vector<std::uint64_t>{};
 }
 
-FindResident findPiecesIn(const Residents& residents, const GridInput& grid) {
+FindResident findSegmentsIn(const Residents& residents, const GridInput& grid) {
   Residents usable;
   // Where copies of a sample differed, the blocks have only the one that won under that mask.
   std::copy_if(residents.begin(), residents.end(), std::back_inserter(usable),

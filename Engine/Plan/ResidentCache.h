@@ -38,8 +38,8 @@ using Residents = std::vector<std::shared_ptr<const Resident>>;
 /// Equal for two programs only if they load alike. Empty if an array cannot be recognised.
 std::vector<std::uint64_t> signatureOf(const Program& program);
 
-/// Finds pieces of `grid` among `residents`, whose grids may differ from it in mask or halo.
-FindResident findPiecesIn(const Residents& residents, const GridInput& grid);
+/// Finds segments of `grid` among `residents`, whose grids may differ from it in mask or halo.
+FindResident findSegmentsIn(const Residents& residents, const GridInput& grid);
 
 class ResidentCache {
 public:

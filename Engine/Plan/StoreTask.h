@@ -33,7 +33,7 @@ void forEachStoreTask(const Job& job, const Pass& pass, int number,
   const Strip& strip = pass.strip(number);
   if (!strip.own)
     return;
-  pass.forEachPiece(number, [&](const Patch& patch, const Extent3& box) {
+  pass.forEachSegment(number, [&](const Patch& patch, const Extent3& box) {
     const int firstBlock =
         strip.firstBlock + floorDiv(box.lo[0], job.grid().edge()[0]) - strip.key[0];
     for (std::size_t field = 0; field < fields.size() && patch.leaf >= 0; ++field)

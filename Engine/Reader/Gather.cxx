@@ -1,4 +1,4 @@
-// Threads take tiles of the values. A tile is read in runs that each lie together in the file:
+// Threads take tiles of the values. A tile is read in spans that each lie together in the file:
 // straight to their place if they lie together there too, and else into a buffer to be reordered.
 #include "Reader/Brick.h"
 
@@ -69,17 +69,17 @@ void gather(const Stored& stored, FieldType type, const Extent3& box, std::byte*
   const Layout file(all, stored.order, bytes);
   const Layout target(withComponents(box, type.components), ourOrder, bytes);
 
-  // A tile has all components, and enough of x to fill cache lines. A run has all of the file's
+  // A tile has all components, and enough of x to fill cache lines. A span has all of the file's
   // fastest axes, and a part of the next.
   Index4 edge{{std::min(wanted.size(0), 32), 1, 1, type.components}};
   const bool rowsAreSlow = file.strides[0] > bytes * type.components;
   const std::int64_t longest = std::max<std::int64_t>(
       (rowsAreSlow ? 1 << 14 : 1 << 19) / (stored.order[0] == componentAxis ? 1 : type.components),
       16 * stored.streams[0].grain);
-  const int runAxes = stored.streams.size() > 1 ? 3 : 4;
+  const int spanAxes = stored.streams.size() > 1 ? 3 : 4;
   Extent4 covered = wanted;
   int last = 0;
-  for (; last + 1 < runAxes &&
+  for (; last + 1 < spanAxes &&
          (stored.order[last] == componentAxis || file.strides[stored.order[last + 1]] <= longest);
        ++last) {
     const int axis = stored.order[last];
@@ -106,10 +106,10 @@ void gather(const Stored& stored, FieldType type, const Extent3& box, std::byte*
       tile.hi[axis] = tile.lo[axis] + std::min(edge[axis], covered.hi[axis] - tile.lo[axis]);
     const Layout buffer(tile, stored.order, bytes);
     buffers[seat].resize(isDirect ? 0 : tile.count() * bytes);
-    Extent4 runs = tile;
+    Extent4 spans = tile;
     for (int i = 0; i <= last; ++i)
-      runs.hi[stored.order[i]] = runs.lo[stored.order[i]] + 1;
-    runs.forEach([&](Index4 start) {
+      spans.hi[stored.order[i]] = spans.lo[stored.order[i]] + 1;
+    spans.forEach([&](Index4 start) {
       const std::int64_t offset = file(start), each = stored.streams[0].size;
       stored.streams[offset / each].read(offset % each, tile.size(cut) * file.strides[cut],
                                          isDirect ? out + target(start)

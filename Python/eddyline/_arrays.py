@@ -92,9 +92,9 @@ class Source:
         kind = f"{_KINDS.get(tensor.kind, 'unusual float')}{tensor.bits}"
         if kind.startswith(("b", "unusual")) or (kind == "float16" and self.gpu is not None):
             raise TypeError(f"it holds values of type {kind}. Convert it to float32.")
-        steps = tensor.strides[: tensor.ndim] if tensor.strides else []
+        in_values = tensor.strides[: tensor.ndim] if tensor.strides else []
         # CuPy divides a negative stride as if it had no sign, which wrapping around undoes.
-        strides = tuple(c_int64(step * tensor.bits // 8).value for step in steps) or None
+        strides = tuple(c_int64(stride * tensor.bits // 8).value for stride in in_values) or None
         data = (tensor.data or 1) + tensor.byte_offset  # An empty array may have no address.
         return np.asarray(_Memory(data, kind, tensor.shape[: tensor.ndim], strides, capsule))
 

@@ -108,10 +108,10 @@ TEST(Schedule, RunsEachStageOnEachStripOnceAndAfterAllThatItReads) {
     const Scene scene(seed);
     const Pass pass = scene.wholePass();
     std::vector<int> done(4); // Strips that are loaded, and that are through each stage.
-    for (const Step& step : schedule(*scene.program, pass, false, 1 + seed)) {
-      EXPECT_EQ(std::exchange(done[0], step.load.last), step.load.first);
+    for (const Round& round : schedule(*scene.program, pass, false, 1 + seed)) {
+      EXPECT_EQ(std::exchange(done[0], round.load.last), round.load.first);
       for (int stage = 0; stage < 3; ++stage) {
-        const StripRange range = step.stages[stage];
+        const StripRange range = round.stages[stage];
         EXPECT_EQ(std::exchange(done[stage + 1], range.last), range.first);
         const Index3 reach = scene.grids[0].inBlocks(scene.program->stages[stage].reach);
         for (int n = range.first; n < range.last; ++n)
@@ -174,9 +174,9 @@ TEST(ResidentCache, FindsOnlyCurrentValues) {
   ASSERT_EQ(cache.lookUp(scene.grids[0]).size(), 1U);
   EXPECT_EQ(cache.lookUp(scene.grids[0])[0]->signature, signature);
 
-  const auto pieceIsFound = [&] {
+  const auto segmentIsFound = [&] {
     const Patch& patch = scene.grids[0].patches[3];
-    const FindResident find = findPiecesIn(cache.lookUp(scene.grids[0]), scene.grids[0]);
+    const FindResident find = findSegmentsIn(cache.lookUp(scene.grids[0]), scene.grids[0]);
     ComponentSource source{};
     return find && find(patch, patch.values[0], patch.extent, source);
   };
@@ -188,15 +188,15 @@ TEST(ResidentCache, FindsOnlyCurrentValues) {
     mask.marks = inverted ? Selector::wallsWithin : Selector::keepsWithin;
     scene.replan();
     EXPECT_TRUE(signatures.insert(signatureOf(*scene.program)).second);
-    EXPECT_TRUE(pieceIsFound());
+    EXPECT_TRUE(segmentIsFound());
   }
   ++scene.ramp.leaves[5].arrays.values[0].version;
   scene.replan();
-  EXPECT_FALSE(pieceIsFound());
+  EXPECT_FALSE(segmentIsFound());
 
   // Where copies differed, another mask could let another one win.
   Stored(scene).keepIn(cache, scene, {0, 0, 0, 1});
-  EXPECT_FALSE(pieceIsFound());
+  EXPECT_FALSE(segmentIsFound());
 }
 
 TEST(ResidentCache, DropsTheLeastRecentAndWhatIsDeletedAndFreesItsMemory) {

@@ -26,26 +26,26 @@ public:
     stencil.fieldCount = 2;
     for (const Store& store : stores)
       order(store);
-    for (int step = static_cast<int>(steps_.size()) - 1; step >= 0; --step)
-      for (const int operand : operandsOf(steps_[step]))
+    for (int i = static_cast<int>(planned_.size()) - 1; i >= 0; --i)
+      for (const int operand : operandsOf(planned_[i]))
         if (operand >= 0)
-          values_[operand].uses.push_back(step);
+          values_[operand].uses.push_back(i);
     placeSlopes();
-    for (const Store& step : steps_)
-      emit(step);
+    for (const Store& planned : planned_)
+      emit(planned);
   }
 
 private:
   struct Value {
-    std::vector<int> uses; ///< The steps that are still to read it, the next one last.
+    std::vector<int> uses; ///< The instructions still to read the value, the next one last.
     int place = -1;        ///< Its register.
     int spill = -1;
     bool isOrdered = false;
   };
 
-  /// A step without a field computes its term.
-  std::array<int, 3> operandsOf(const Store& step) const {
-    return step.field < 0 ? nodes_[step.node].operands : std::array{step.node, -1, -1};
+  /// A planned instruction without a field computes its term.
+  std::array<int, 3> operandsOf(const Store& planned) const {
+    return planned.field < 0 ? nodes_[planned.node].operands : std::array{planned.node, -1, -1};
   }
 
   void order(const Store& store) {
@@ -60,10 +60,10 @@ private:
         continue;
       }
       if (!std::exchange(values_[number].isOrdered, true) && nodes_[number].op > Op::slope)
-        steps_.push_back({number, -1, 0});
+        planned_.push_back({number, -1, 0});
       open.pop_back();
     }
-    steps_.push_back(store);
+    planned_.push_back(store);
   }
 
   void placeSlopes() {
@@ -140,10 +140,11 @@ private:
     code.push_back(instruction);
   }
 
-  void emit(const Store& step) {
-    std::array<int, 3> operands = operandsOf(step);
-    Instruction instruction = step.field < 0 ? make(nodes_[step.node].op)
-                                             : make(Op::store, slotOf(step.field), step.component);
+  void emit(const Store& planned) {
+    std::array<int, 3> operands = operandsOf(planned);
+    Instruction instruction = planned.field < 0
+                                  ? make(nodes_[planned.node].op)
+                                  : make(Op::store, slotOf(planned.field), planned.component);
     if ((instruction.op == Op::add || instruction.op == Op::multiply) &&
         nodes_[operands[0]].op == Op::constant)
       std::swap(operands[0], operands[1]);
@@ -166,9 +167,9 @@ private:
           code.back().out = Instruction::none;
       }
     }
-    if (step.field < 0) {
+    if (planned.field < 0) {
       const std::size_t before = code.size();
-      instruction.out = takeRegister(step.node, operands);
+      instruction.out = takeRegister(planned.node, operands);
       for (std::uint8_t& in : instruction.in)
         if (in == Instruction::previous && code.size() > before)
           in = code[before - 1].out;
@@ -180,7 +181,7 @@ private:
   const std::vector<int>& fieldOf_;
   bool isDouble_;
   std::vector<int> holders_; ///< The term in each register, or -1.
-  std::vector<Store> steps_;
+  std::vector<Store> planned_;
   std::map<int, Value> values_;
 };
 

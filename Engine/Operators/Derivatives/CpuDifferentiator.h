@@ -152,8 +152,8 @@ private:
     return {block_.valid(), block_.star};
   }
 
-  const Real* near(int offset, int axis, int steps, int component) const {
-    return block_.at(block_.star.readableStep(offset, axis, steps), component);
+  const Real* near(int offset, int axis, int distance, int component) const {
+    return block_.at(block_.star.readableStep(offset, axis, distance), component);
   }
 
   /// Takes every sample for an interior one.
@@ -198,19 +198,19 @@ private:
 
   template <int Axis>
   void sweepSlices(int component, int degree, Real* out) const {
-    constexpr int step = Shape::stride(Axis);
+    constexpr int stride = Shape::stride(Axis);
     for (int distance = 1; distance <= block_.stencil.rule.radius(); ++distance) {
       const auto& weights = block_.centralWeights(Axis).of[degree - 1][distance - 1];
       for (int position = 0; position < Shape::edge(Axis); ++position) {
-        const Real* const centre = near(position * step, Axis, 0, component);
-        const Real* const below = near(position * step, Axis, -distance, component);
-        const Real* const above = near(position * step, Axis, distance, component);
+        const Real* const centre = near(position * stride, Axis, 0, component);
+        const Real* const below = near(position * stride, Axis, -distance, component);
+        const Real* const above = near(position * stride, Axis, distance, component);
         const Real weightBelow = weights[0][position];
         const Real weightAbove = weights[1][position];
-        Real* const sum = out + position * step;
-        for (int start = 0; start < size; start += step * Shape::edge(Axis)) {
+        Real* const sum = out + position * stride;
+        for (int start = 0; start < size; start += stride * Shape::edge(Axis)) {
 #pragma omp simd
-          for (int s = 0; s < step; ++s)
+          for (int s = 0; s < stride; ++s)
             sum[start + s] = addNeighbours(sum[start + s], centre[start + s], below[start + s],
                                            above[start + s], weightBelow, weightAbove);
         }

@@ -26,12 +26,12 @@ template <class Shape, class Real, class F>
 void forEachMetric(const BlockDerivatives<Shape, Real>& block, F visit) {
   alignas(64) Real east[Shape::size], curvature[Shape::size];
   const int axis = block.lattice->metricAxis;
-  const int run = Shape::stride(axis), period = run * Shape::edge(axis);
+  const int span = Shape::stride(axis), period = span * Shape::edge(axis);
   Metric<Real> metric{};
-  for (int first = 0; first < period; first += run) {
+  for (int first = 0; first < period; first += span) {
     metric = block.metricAt(first);
-    std::fill_n(east + first, run, metric.east);
-    std::fill_n(curvature + first, run, metric.curvature);
+    std::fill_n(east + first, span, metric.east);
+    std::fill_n(curvature + first, span, metric.curvature);
   }
   for (int done = period; done < Shape::size; done *= 2) {
     std::copy_n(east, done, east + done);

@@ -22,7 +22,7 @@ struct alignas(16) CentralWeights {
 template <class Real>
 struct WindowWeights {
   static constexpr int sides = DerivativeRule::maxReach + 1;
-  Real of[2][sides][sides][sides + 1]; ///< [degree - 1][below][above][below + step]
+  Real of[2][sides][sides][sides + 1]; ///< [degree - 1][below][above][below + offset]
 };
 
 /// As parameters, these cost a kernel neither loads nor registers.
@@ -115,8 +115,8 @@ struct StarValidity {
   template <int First = 0, int Last = activeAxes<Shape> - 1>
   EDDYLINE_HD std::uint32_t edgesOfRow(int offset, int radius) const {
     constexpr int width = Shape::edge(0);
-    const auto row = [&](int axis, int steps) {
-      return mask.bits(star.step(offset, axis, steps), width);
+    const auto row = [&](int axis, int distance) {
+      return mask.bits(star.step(offset, axis, distance), width);
     };
     const std::uint32_t own = row(0, 0);
     const std::uint32_t withLower = own << width | row(0, -width);
@@ -136,13 +136,13 @@ struct StarValidity {
   /// is too thin for a derivative of that `degree` is flat, and has none.
   EDDYLINE_HD ThinRow thinOfRow(const MappedLattice& lattice, int offset, int degree) const {
     constexpr int width = Shape::edge(0);
-    const auto row = [&](int axis, int steps) -> std::uint64_t {
-      return mask.bits(star.step(offset, axis, steps), width);
+    const auto row = [&](int axis, int distance) -> std::uint64_t {
+      return mask.bits(star.step(offset, axis, distance), width);
     };
     const std::uint64_t line = row(0, -width) | row(0, 0) << width | row(0, width) << 2 * width;
     const auto along = [&](int axis) {
-      const auto away = [&](int steps) {
-        return axis == 0 ? line >> (width + steps) : row(axis, steps);
+      const auto away = [&](int distance) {
+        return axis == 0 ? line >> (width + distance) : row(axis, distance);
       };
       const std::uint64_t below = away(-1), above = away(1);
       const std::uint64_t enough =
@@ -153,7 +153,7 @@ struct StarValidity {
   }
 
   /// The consecutive valid samples on each side of one, up to `reach`.
-  EDDYLINE_HD Window run(int offset, int axis, int reach) const {
+  EDDYLINE_HD Window validSpan(int offset, int axis, int reach) const {
     Window valid{0, 0};
     for (int k = 1; k <= reach; ++k) {
       valid.below += valid.below == k - 1 && mask[star.step(offset, axis, -k)] ? 1 : 0;
@@ -277,13 +277,13 @@ struct BlockDerivatives {
     EDDYLINE_UNROLL
     for (int axis = First; axis <= Last; ++axis) {
       const Window window = stencil.rule.window(
-          validity.run(offset, axis, Reach > 0 ? Reach : stencil.rule.reach(degree)), degree);
+          validity.validSpan(offset, axis, Reach > 0 ? Reach : stencil.rule.reach(degree)), degree);
       for (int i = 0; i < (Reach > 0 ? Reach : window.below + window.above); ++i) {
         if (i >= window.below + window.above)
           continue;
-        const int step = i - window.below + (i >= window.below ? 1 : 0);
-        const Real factor = weight(offset, axis, window, step, degree);
-        const Slot slot = star.step(offset, axis, step);
+        const int distance = i - window.below + (i >= window.below ? 1 : 0);
+        const Real factor = weight(offset, axis, window, distance, degree);
+        const Slot slot = star.step(offset, axis, distance);
         EDDYLINE_UNROLL
         for (int c = 0; c < Count; ++c)
           result[c][axis] = multiplyAdd(
@@ -294,12 +294,12 @@ struct BlockDerivatives {
   }
 
 private:
-  EDDYLINE_HD Real weight(int offset, int axis, Window window, int step, int degree) const {
+  EDDYLINE_HD Real weight(int offset, int axis, Window window, int distance, int degree) const {
     if (!isStretched())
       return args.table<WindowWeights<Real>>(stencil.windows)
-          ->of[degree - 1][window.below][window.above][window.below + step];
+          ->of[degree - 1][window.below][window.above][window.below + distance];
     const double* x = args.mapping.coordinates + firstCoordinate(axis) + Shape::local(offset, axis);
-    return static_cast<Real>(lagrangeWeight(x, window, step, degree));
+    return static_cast<Real>(lagrangeWeight(x, window, distance, degree));
   }
 };
 

@@ -118,15 +118,15 @@ private:
     const StarValidity<Shape> validity{{args_->valid},
                                        BlockStar<Shape>::around(args_->topology, slot.block)};
     const Window window =
-        stencil_->rule.window(validity.run(slot.offset, axis, stencil_->rule.reach(1)), 1);
+        stencil_->rule.window(validity.validSpan(slot.offset, axis, stencil_->rule.reach(1)), 1);
     const Real* const weights =
         args_->table<WindowWeights<Real>>(stencil_->windows)->of[0][window.below][window.above];
     const FieldView<Shape, Real> values = field.as<Shape, Real>();
     sums = {};
-    for (int step = -window.below; step <= window.above; ++step)
+    for (int distance = -window.below; distance <= window.above; ++distance)
       for (int c = 0; c < count; ++c)
-        sums[c] += weights[window.below + step] *
-                   (double{values(validity.star.step(slot.offset, axis, step), first + c)} -
+        sums[c] += weights[window.below + distance] *
+                   (double{values(validity.star.step(slot.offset, axis, distance), first + c)} -
                     values(slot, first + c));
     return window.below + window.above > 0;
   }

@@ -134,19 +134,19 @@ struct GammaSweep {
       return others > 0 ? smaller(larger(sum / others, Real{-1}), Real{1}) : static_cast<Real>(NAN);
     };
 
-    Vector<double> steps[2] = {lattice.steps[0], lattice.steps[1]};
+    Vector<double> basis[2] = {lattice.basis[0], lattice.basis[1]};
     for (int axis = 0; axis < 2 && mapping.system == Coordinates::longitudeLatitude; ++axis) {
       const int row = lattice.metricAxis == 0 ? at[0] : lattice.metricAxis == 1 ? at[1] : at[2];
-      steps[axis][0] /= mapping.metrics[lattice.table[lattice.metricAxis] + row].east;
-      steps[axis][1] /= mapping.north;
+      basis[axis][0] /= mapping.metrics[lattice.table[lattice.metricAxis] + row].east;
+      basis[axis][1] /= mapping.north;
     }
     const auto inPlane = [&](const Vector<double>& way, double unit) {
       return Pair{{static_cast<Real>(dot(plane.inWorld[0], way) * unit),
                    static_cast<Real>(dot(plane.inWorld[1], way) * unit)}};
     };
     const double unit =
-        Scale<double>(largestMagnitude(steps[0], largestMagnitude(steps[1]))).inverse;
-    const Pair along[2] = {inPlane(steps[0], unit), inPlane(steps[1], unit)};
+        Scale<double>(largestMagnitude(basis[0], largestMagnitude(basis[1]))).inverse;
+    const Pair along[2] = {inPlane(basis[0], unit), inPlane(basis[1], unit)};
     const auto wayOf = [&](Real a, Real b) {
       return Pair{{multiplyAdd(a, along[0][0], b * along[1][0]),
                    multiplyAdd(a, along[0][1], b * along[1][1])}};

@@ -17,10 +17,10 @@ constexpr int rowsTogether = 8;
 constexpr int planesInTurn = 32;
 constexpr int lead = 3; ///< Planes by which the L2 cache fetches ahead.
 
-/// The two samples that a derivative along one axis reads if all are valid, as steps from its own.
+/// The offsets and weights of the two neighbours that a derivative reads if all samples are valid.
 template <class Real>
 struct Taps {
-  int step[2];
+  int offset[2];
   Real weight[2];
 };
 
@@ -30,7 +30,7 @@ struct Sweep {
   std::int64_t stride[3]; ///< In values, the same for all components.
   Index3 size, period, world;
   DerivativeRule rule;
-  Real weights[3][3][3]; ///< [below][above][below + step]
+  Real weights[3][3][3]; ///< [below][above][below + offset]
   Taps<Real> taps[3][3]; ///< For each axis: of its first sample, an inner one, and its last.
   PlainGrid<Real> plain;
   double fill;
@@ -51,8 +51,8 @@ struct Sweep {
   }
 
   /// NaN beyond a face that is not periodic.
-  __device__ Vector<Real> beside(Index3 at, int axis, int step) const {
-    at[axis] += step;
+  __device__ Vector<Real> beside(Index3 at, int axis, int offset) const {
+    at[axis] += offset;
     at[axis] += at[axis] < 0 ? period[axis] : at[axis] >= size[axis] ? -period[axis] : 0;
     if (at[axis] < 0 || at[axis] >= size[axis])
       return {{NAN, NAN, NAN}};
@@ -74,22 +74,22 @@ __device__ __noinline__ Tensor<Real> differentiateWithCare(const Sweep<Real>& sw
   bool interior = true;
 #pragma unroll
   for (int axis = 0; axis < 3; ++axis) {
-    const auto run = [&](int way) {
+    const auto validSpan = [&](int way) {
       return !allFinite(sweep.beside(at, axis, way))       ? 0
              : !allFinite(sweep.beside(at, axis, 2 * way)) ? 1
                                                            : 2;
     };
-    const Window window = sweep.rule.window({run(-1), run(1)}, 1);
+    const Window window = sweep.rule.window({validSpan(-1), validSpan(1)}, 1);
     if (window.below + window.above == 0)
       sweep.counts->gaveUp = 1;
     interior = interior && window.below == 1 && window.above == 1;
-    for (int step = -window.below; step <= window.above; ++step) {
-      const Vector<Real> other = sweep.beside(at, axis, step);
-      const Real weight = sweep.weights[window.below][window.above][window.below + step];
+    for (int offset = -window.below; offset <= window.above; ++offset) {
+      const Vector<Real> other = sweep.beside(at, axis, offset);
+      const Real weight = sweep.weights[window.below][window.above][window.below + offset];
 #pragma unroll
       for (int c = 0; c < 3; ++c) {
         atEdge[axis][c] = fma(weight, other[c] - centre[c], atEdge[axis][c]);
-        central[axis][c] += step * other[c];
+        central[axis][c] += offset * other[c];
       }
     }
   }
@@ -140,7 +140,7 @@ __global__ void __launch_bounds__(warp* rowsTogether,
   int away[2][2];
 #pragma unroll
   for (int i = 0; i < 4; ++i)
-    away[i / 2][i % 2] = sideways[i / 2]->step[i % 2] * static_cast<int>(sweep.stride[i / 2]);
+    away[i / 2][i % 2] = sideways[i / 2]->offset[i % 2] * static_cast<int>(sweep.stride[i / 2]);
   const bool onSide = sweep.isOnFace(0, x) || sweep.isOnFace(1, y);
 
   const std::int64_t offset = x * sweep.stride[0] + y * sweep.stride[1] + firstZ * sweep.stride[2];
@@ -165,8 +165,8 @@ __global__ void __launch_bounds__(warp* rowsTogether,
     for (int i = 0; i < 4; ++i)
       taps[i / 2][i % 2] = near(away[i / 2][i % 2]);
     if (z == 0 || z + 1 == sweep.size[2]) {
-      taps[2][0] = near(along.step[0] * sweep.stride[2]);
-      taps[2][1] = near(along.step[1] * sweep.stride[2]);
+      taps[2][0] = near(along.offset[0] * sweep.stride[2]);
+      taps[2][1] = near(along.offset[1] * sweep.stride[2]);
     }
 
     Tensor<Real> rows;
@@ -233,10 +233,10 @@ template <class Real>
 Taps<Real> tapsOf(const Sweep<Real>& sweep, Window valid) {
   const Window window = sweep.rule.window(valid, 1);
   Taps<Real> taps{};
-  for (int step = -window.below, next = 0; step <= window.above; ++step)
-    if (step != 0) {
-      taps.step[next] = step;
-      taps.weight[next++] = sweep.weights[window.below][window.above][window.below + step];
+  for (int offset = -window.below, next = 0; offset <= window.above; ++offset)
+    if (offset != 0) {
+      taps.offset[next] = offset;
+      taps.weight[next++] = sweep.weights[window.below][window.above][window.below + offset];
     }
   return taps;
 }
@@ -267,8 +267,8 @@ void launch(const VortexStencil& stencil, const InPlaceArgs& args) {
     taps[0] = tapsOf(sweep, {beyond, 2});
     taps[1] = tapsOf(sweep, {1, 1});
     taps[2] = tapsOf(sweep, {2, beyond});
-    taps[0].step[0] += sweep.period[axis];
-    taps[2].step[1] -= sweep.period[axis];
+    taps[0].offset[0] += sweep.period[axis];
+    taps[2].offset[1] -= sweep.period[axis];
   }
   const Index3 tiles =
       Extent3::ofSize(sweep.size).coarsen({{warp, rowsTogether, planesInTurn}}).size();
@@ -287,7 +287,7 @@ bool sweepInPlace(const VortexStencil& stencil, const InPlaceArgs& args) {
   const auto isLikeTheFirst = [&](const ArrayRef& array) {
     return array.type == arrays[0].type && array.stride == arrays[0].stride && array.input == 0;
   };
-  const auto fitsInt = [&](int axis) { // The kernel's steps within a plane do.
+  const auto fitsInt = [&](int axis) { // The kernel's offsets within a plane do.
     return std::abs(arrays[0].stride[axis]) * (args.period[axis] + 2.0) < 0x1p32;
   };
   if (!fitsInt(0) || !fitsInt(1) || !stencil.plain || stencil.rule.radius() != 1 ||

@@ -39,8 +39,8 @@ central(const BlockDerivatives<Shape, Real>& block, int offset, int component, i
   constexpr bool plain = !Form::isGeneral;
   constexpr int radius = plain ? Form::radius : DerivativeRule::maxRadius;
   const bool antisymmetric = degree == 1 && !block.isStretched();
-  const auto near = [&](int axis, int steps) {
-    return block.at(block.star.readableStep(offset, axis, steps), 0) + component * Shape::size;
+  const auto near = [&](int axis, int distance) {
+    return block.at(block.star.readableStep(offset, axis, distance), 0) + component * Shape::size;
   };
 
   // The row around the lanes, which grows by a group of samples on each side at a time.

@@ -11,10 +11,10 @@ CentralWeights<Real> centralWeights(const double* x, int positions, int radius) 
   CentralWeights<Real> weights{};
   for (int position = 0; position < positions; ++position)
     for (int degree = 1; degree <= 2; ++degree)
-      for (int step = -radius; step <= radius; ++step)
-        if (step != 0)
-          weights.of[degree - 1][std::abs(step) - 1][step > 0 ? 1 : 0][position] =
-              static_cast<Real>(lagrangeWeight(x + position, {radius, radius}, step, degree));
+      for (int offset = -radius; offset <= radius; ++offset)
+        if (offset != 0)
+          weights.of[degree - 1][std::abs(offset) - 1][offset > 0 ? 1 : 0][position] =
+              static_cast<Real>(lagrangeWeight(x + position, {radius, radius}, offset, degree));
   return weights;
 }
 
@@ -25,10 +25,10 @@ WindowWeights<Real> windowWeights(const double* x) {
   for (int degree = 1; degree <= 2; ++degree)
     for (int below = 0; below < sides; ++below)
       for (int above = 0; above < sides && below + above <= sides; ++above)
-        for (int step = -below; step <= above; ++step)
-          if (step != 0)
-            weights.of[degree - 1][below][above][below + step] =
-                static_cast<Real>(lagrangeWeight(x, {below, above}, step, degree));
+        for (int offset = -below; offset <= above; ++offset)
+          if (offset != 0)
+            weights.of[degree - 1][below][above][below + offset] =
+                static_cast<Real>(lagrangeWeight(x, {below, above}, offset, degree));
   return weights;
 }
 

@@ -43,9 +43,9 @@ EDDYLINE_HD void putInOrder(Real* values) {
 #endif
 }
 
-template <int N, class Real, int... Steps>
-EDDYLINE_HD void sortSmall(Real* values, std::integer_sequence<int, Steps...>) {
-  (putInOrder<sortingNetwork<N>.low[Steps], sortingNetwork<N>.high[Steps]>(values), ...);
+template <int N, class Real, int... Pairs>
+EDDYLINE_HD void sortSmall(Real* values, std::integer_sequence<int, Pairs...>) {
+  (putInOrder<sortingNetwork<N>.low[Pairs], sortingNetwork<N>.high[Pairs]>(values), ...);
 }
 
 template <class Real>
