@@ -9,7 +9,7 @@ namespace {
 /// The blocks of one pass take this much memory, unless a wide stencil would then spend most of its
 /// time on their halos.
 constexpr std::size_t passBytes = std::size_t{96} << 20;
-/// A strip takes this much, so that its blocks and its results stay in the core's own cache.
+/// A strip takes this much memory, so that its blocks and results stay in the core's own cache.
 constexpr std::size_t stripBytes = std::size_t{256} << 10;
 
 /// A sweep runs on the thread that has its strip.
@@ -18,7 +18,7 @@ const HostContext oneThread(1);
 /// What one thread keeps from strip to strip.
 struct alignas(64) Workspace {
   std::vector<std::byte> staging;
-  Buffer<std::byte> blocks; ///< Of one strip: its input as it is loaded, or its results.
+  Buffer<std::byte> blocks; ///< One strip's blocks: its input while loading, later its results.
   LoadCounts counts;
 };
 
@@ -34,7 +34,7 @@ struct PassRunner {
     for (const Stage& stage : job.program.stages)
       if (!job.program.writesResults(stage))
         forEachStrip([&](int number, Workspace&) {
-          // The consumer may look at any block. Later stages read only those near the pass's own.
+          // The sink may read any block. Later stages read only blocks near the pass's own.
           const Strip& strip = pass.strip(number);
           const Extent3 read = stage.spreads
                                    ? blocks.ownKeys.grow(job.program.blocksReadAfter(stage))

@@ -16,7 +16,7 @@ public:
 
 private:
   HostContext context_;
-  std::shared_ptr<FieldPool> spares_; ///< Fresh pages are slow.
+  std::shared_ptr<FieldPool> spares_; ///< Field memory is reused, since fresh pages are slow.
 };
 
 } // namespace eddyline

@@ -1,4 +1,4 @@
-// Loading and storing on the CPU. Each works on the calling thread alone.
+// Loading and storing on the CPU. Both functions work on the calling thread alone.
 #pragma once
 
 #include "Plan/LoadBatch.h"

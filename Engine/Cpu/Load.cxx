@@ -70,7 +70,7 @@ public:
 private:
   static constexpr int size = Shape::size;
   static constexpr int width = Shape::edge(0);
-  /// A block's lines are more streams than the hardware follows, so each is prefetched this far on.
+  /// Prefetch distance in samples. A block's lines are more streams than the hardware follows.
   static constexpr int ahead = 4 * width;
   static constexpr auto hugeValue = static_cast<Real>(missing::hugeValue);
 
@@ -90,7 +90,7 @@ private:
               corner + y * width + z * Shape::stride(2));
   }
 
-  /// Any type and layout. It leaves the samples for which `takes(offset)` is false.
+  /// Converts a component of any type and layout to `plane`, at samples for which `takes(offset)`.
   template <class To, class F>
   __attribute__((noinline)) static void convert(const Extent3& part, const ComponentSource& source,
                                                 To* plane, F takes) {
@@ -107,7 +107,7 @@ private:
     });
   }
 
-  /// Takes the segment's further inputs wherever it is the best copy so far.
+  /// Loads the segment's inputs from 1 on, at the samples of which it has the best copy so far.
   __attribute__((noinline)) void carry(const LoadBatch& batch, const Segment& segment,
                                        const Extent3& part, int block) const {
     const ComponentSource* source = segment.components + components_;
@@ -119,7 +119,7 @@ private:
         });
   }
 
-  /// Backwards, so that the first segment has the last word. Returns whether all are finite.
+  /// Loads the positions backwards, so that the first segment wins. Returns whether all are finite.
   bool loadPositions(const LoadBatch& batch, const int* first, const int* last, int block) const {
     const Extent3 extent = Shape::extentOf(target_.topology.keys[block]);
     const int components = target_.positions.components;
@@ -152,7 +152,7 @@ private:
       const std::int64_t stride = source.offsets.stride[0];
       Real* const plane = planes + c * size;
       if (wholeRows && source.adjacent == 3 && stride == 3 * sizeof(Real)) {
-        // All three at once, by shuffles.
+        // Reads all three components at once, by shuffles.
         forEachLine(source.offsets, part, [&](std::int64_t bytes, int offset) {
           const auto* const from = reinterpret_cast<const Real*>(source.data + bytes);
           Real* const to = plane + offset;
@@ -275,7 +275,7 @@ private:
     gatherBits(states_, wordsOf(target_.gaps, block));
   }
 
-  /// The product gathers the low bits of eight bytes in its top byte.
+  /// Packs bytes of 0 or 1 into bits. The product gathers eight bytes' low bits in its top byte.
   static void gatherBits(const std::uint8_t* flags, std::uint32_t* words) {
     auto* const bytes = reinterpret_cast<std::uint8_t*>(words);
     for (int row = 0; row < size / 8; ++row) {

@@ -5,7 +5,7 @@
 namespace eddyline::host {
 namespace {
 
-/// `Components` is 0 where only the field knows their number.
+/// `Components` is the field's number of components, or 0 if that is known only at run time.
 template <class Shape, class T, int Components>
 void storeLines(const StoreTask& task) {
   constexpr int width = Shape::edge(0);
@@ -22,7 +22,7 @@ void storeLines(const StoreTask& task) {
       const int first = larger(skipped - from, 0);
       const int last = smaller(end - from, width);
       if (last - first == width) {
-#pragma omp simd simdlen(4) // As in loading.
+#pragma omp simd simdlen(4) // Wider shuffles cross lanes, which some CPUs do slowly.
         for (int x = 0; x < width; ++x) {
 #pragma GCC unroll 3
           for (int c = 0; c < components; ++c)

@@ -4,8 +4,8 @@
 namespace eddyline {
 namespace {
 
-/// Not from the context: results are the caller's, and count against no limit. And cudaFree() waits
-/// for kernels of the caller's that still read them.
+/// Results bypass the context: they are the caller's, and count against no limit. Also, cudaFree()
+/// waits for the caller's kernels that still read them.
 std::unique_ptr<Buffer<std::byte>> allocateResult(int device, std::size_t bytes) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, std::max<std::size_t>(bytes, 1)), "allocating results on the GPU");
@@ -55,7 +55,7 @@ void CallersArrays::checkArrays(const GridInput& grid) const {
 std::optional<JobReport> CallersArrays::runInPlace(const Job& job) const {
   const Program& program = job.program;
   const GridInput& grid = job.grid();
-  const Patch& patch = grid.patches[0]; // Any others are its periodic images.
+  const Patch& patch = grid.patches[0]; // Any other patches are its periodic images.
   if (job.consume || program.stages.size() != 1 || !program.stages[0].inPlace || patch.hasStates())
     return {};
 

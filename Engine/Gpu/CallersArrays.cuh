@@ -12,14 +12,14 @@ class CallersArrays {
 public:
   explicit CallersArrays(DeviceContext context);
 
-  /// These two are the Backend's.
+  /// These two methods implement Backend::waitFor() and Backend::takeResults().
   void waitFor(void* stream) const;
   std::vector<std::shared_ptr<std::byte>> takeResults(const std::vector<PoolRequest>& requests);
 
-  /// Throws if the GPU cannot read one of them. A kernel that tried would end the caller's context.
+  /// Throws if the GPU cannot read an array. A kernel that tried would end the caller's context.
   void checkArrays(const GridInput& grid) const;
 
-  /// Runs the job without blocks, if its one stage can do that.
+  /// Runs the job without blocks if its only stage has a sweep in place, or else returns nothing.
   std::optional<JobReport> runInPlace(const Job& job) const;
 
 private:

@@ -13,7 +13,7 @@ namespace {
 /// What a job has on the device.
 struct JobMemory {
   std::shared_ptr<const Occupancy> occupancy;
-  /// The inputs of an earlier job, if they are this one's block for block.
+  /// The resident inputs of an earlier job, if they equal this job's inputs block for block.
   std::shared_ptr<const Resident> loaded;
   BlockGrid<3> grid;
   Buffer<std::byte> tables;
@@ -138,7 +138,7 @@ private:
     return limit_ > 0 ? std::min(limit_, available) : available;
   }
 
-  /// Drops what is kept between jobs until at most `bytes` are held. Returns whether they are.
+  /// Frees what is kept between jobs until at most `bytes` are held. Returns whether that worked.
   bool shrinkTo(std::size_t bytes) {
     while (heldBytes() > bytes &&
            (pipeline_.releaseStaging() || spares_->clear() > 0 || cache_.dropLeastRecent())) {
@@ -146,8 +146,8 @@ private:
     return heldBytes() <= bytes;
   }
 
-  /// For the largest pass; the others use the same. Inputs that the cache may keep are freed with
-  /// the caller's arrays, and so do not come from the pool.
+  /// Allocates the fields for the largest pass, and the other passes reuse them. Inputs that the
+  /// cache may keep are freed with the caller's arrays, and so do not come from the pool.
   void allocate(const Program& program, const MemoryPlan& plan, bool keepsInputs,
                 JobMemory& memory) {
     const std::size_t samples = plan.passes.mostBlocks * program.grid.blockSize();
@@ -178,7 +178,7 @@ private:
     const PassFields blocks{job.program.viewOf(memory->grid, plan.passes.passes[number],
                                                memory->tables.data(), &counts.data()->degenerate),
                             memory->grid.fieldViews(), &context_, passes == 1, memory};
-    if (memory->loaded) // The sweeps of an earlier job may have taken samples out.
+    if (memory->loaded) // An earlier job's sweeps may have taken samples out of `sound`.
       context_.copy(blocks.sound, blocks.valid, pass.blocks() * (job.grid().blockSize() / 32UL));
     JobReport report = pipeline_.run(
         {job, pass, blocks, memory->loaded ? nullptr : counts.data(), std::move(findResident),

@@ -1,4 +1,4 @@
-// Loading and storing on the GPU. Each queues its work on `stream` and returns.
+// Loading and storing on the GPU. Both functions queue their work on `stream` and return.
 #pragma once
 
 #include "Plan/LoadBatch.h"

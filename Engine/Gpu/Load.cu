@@ -24,7 +24,7 @@ __device__ __forceinline__ Real valueOf(const ComponentSource& source, Index3 sa
   });
 }
 
-/// As readStates() gives it on the host.
+/// The State of one sample of a segment, as readStates() gives it on the host.
 template <class Shape>
 __device__ __forceinline__ int stateOf(const Segment& segment, Index3 sample) {
   int state =
@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(Shape::size)
   int best = absentState;
   const Segment* winner = nullptr;
   const Segment* first = nullptr;
-  Real magnitude = 0; // Of the winner's largest component.
+  Real magnitude = 0; // The magnitude of the winning copy's largest component.
   bool unusableCopy = false;
   bool hiddenCell = false;
   bool differing = false;

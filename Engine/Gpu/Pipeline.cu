@@ -10,7 +10,7 @@
 namespace eddyline {
 namespace {
 
-/// Slots beyond one for each thread: those whose rounds are on the device.
+/// The slots beyond one for each thread. They hold the rounds that are on the device.
 constexpr int spareSlots = 4;
 
 /// Names a stretch of host work in a profiler's timeline.
@@ -153,8 +153,7 @@ JobReport Pipeline::run(const PassOnDevice& work, int roundBlocks, std::size_t s
     return Slot{hostSlots_->data() + round % slotCount * uploadBytes, onDevice,
                 onDevice + uploadBytes, done_[round % slotCount].get()};
   };
-  // Threads pack rounds side by side. Whoever finishes the one that is due queues all that are
-  // ready.
+  // Threads pack rounds in parallel. Whoever finishes the due round queues all that are ready.
   std::vector<std::optional<Packed>> ready(roundCount);
   int queued = 0;
   std::exception_ptr failure;
@@ -193,12 +192,12 @@ JobReport Pipeline::run(const PassOnDevice& work, int roundBlocks, std::size_t s
     }
   };
   work.progress(0);
-  const Heartbeat silent({}); // Each round tells of progress, and ends in order if that throws.
+  const Heartbeat silent({}); // Rounds report progress, and stop cleanly if that throws.
   // With nothing to stage, further threads would only wait, on cores that a reader can use.
   const bool stagesLittle = !pinned_.empty() && uploadBytes < mebibyte / 4;
   parallelForSeats(std::min({work.job.threads, slotCount, stagesLittle ? 2 : maxSlots}), roundCount,
                    takeRound, 1);
-  // Also after a failure: nothing may still be writing to memory that is about to be released.
+  // Wait even after a failure: nothing may still write to memory that is about to be released.
   cudaError_t status = cudaSuccess;
   for (const cudaStream_t stream :
        {upload_.get(), context_.stream(), downloads_[0].get(), downloads_[1].get()})

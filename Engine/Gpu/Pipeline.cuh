@@ -15,7 +15,7 @@
 
 namespace eddyline {
 
-/// Pins host memory, if it is not yet. Returns whether kernels can write to it.
+/// Pins host memory, unless it is pinned already. Returns whether kernels can write to it.
 bool pinHostMemory(HostMemory& memory, int device, int threads);
 
 /// One pass, with all its fields allocated.
@@ -34,11 +34,10 @@ public:
 
   explicit Pipeline(DeviceContext context) : context_(std::move(context)) {}
 
-  /// Uses at most `stagingBytes` on the device. Returns when all results are on the host.
+  /// Runs a pass with at most `stagingBytes` of device staging, and waits for all its results.
   JobReport run(const PassOnDevice& work, int roundBlocks, std::size_t stagingBytes);
 
-  /// Frees the device's staging, which is otherwise kept for the next pass. Returns whether it had
-  /// any.
+  /// Frees the device staging that is kept for the next pass. Returns whether there was any.
   bool releaseStaging() { return std::exchange(deviceSlots_, {}).size() > 0; }
 
 private:
@@ -61,7 +60,7 @@ private:
 
   DeviceContext context_;
   Stream upload_ = makeStream();
-  /// Two, so that the bus is not idle between one round's copies and the next one's.
+  /// Two streams, so that the bus is not idle between one round's downloads and the next one's.
   Stream downloads_[2] = {makeStream(), makeStream()};
   Event handover_ = makeEvent();
   std::vector<Event> done_;

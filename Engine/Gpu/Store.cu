@@ -7,10 +7,10 @@ namespace eddyline::device {
 namespace {
 
 constexpr int threads = 512;
-/// Enough to fill the bus. More would crowd out the upload's requests, which travel the same way.
+/// Enough thread blocks to fill the bus. More would crowd out the upload's requests on that bus.
 constexpr int threadBlocksOverBus = 16;
 
-/// `Components` is 0 where only the field knows their number.
+/// `Components` is the field's number of components, or 0 if that is known only at run time.
 template <class Shape, class Word, int Components>
 __device__ __forceinline__ void storePlane(const StoreTask& task, int z, unsigned thread,
                                            unsigned team) {
@@ -76,7 +76,7 @@ void store(const StoreTask* tasks, int count, bool planar, bool overBus, cudaStr
     return;
   const int planes = count * (planar ? PlaneBlock::edge(2) : VolumeBlock::edge(2));
   const int threadBlocks = overBus ? threadBlocksOverBus : planes;
-  // Many planes are small ones, for which a warp or two are enough.
+  // Where there are many planes they are small, and a warp or two are enough for each.
   unsigned team = threads;
   while (team > 32 && planes >= 8 * threadBlocks * static_cast<int>(threads / team))
     team /= 2;

@@ -5,7 +5,7 @@
 
 namespace eddyline {
 
-/// The GPU or the CPU. It knows no operator. What has a default concerns only a GPU.
+/// Runs jobs on the GPU or the CPU, and knows no operator. Only a GPU overrides the defaults.
 class Backend {
 public:
   virtual ~Backend() = default;
@@ -20,11 +20,10 @@ public:
   /// Loads the grid's patches into blocks, runs the program, and stores every result sample.
   virtual JobReport run(const Job& job) = 0;
 
-  /// Readies memory for copies to and from the GPU, and may overwrite it. Returns whether it is
-  /// pinned.
+  /// Readies host memory for GPU copies, and may overwrite it. Returns whether it is now pinned.
   virtual bool pin(HostMemory& /*memory*/, int /*threads*/) { return false; }
 
-  /// Device memory for results, which outlives the back end if its holders do.
+  /// Takes device memory for results. The memory outlives the back end if its holders do.
   virtual std::vector<std::shared_ptr<std::byte>>
   takeResults(const std::vector<PoolRequest>& /*requests*/) {
     return {};
@@ -33,21 +32,21 @@ public:
   /// Lets all later work wait for what is queued on a CUDA stream of the caller's.
   virtual void waitFor(void* /*stream*/) {}
 
-  /// Frees enough for `purpose` to take this much from the context, or throws a DeviceError.
+  /// Frees enough memory for `purpose` to take `bytes` from the context, or throws a DeviceError.
   virtual void makeRoom(std::size_t /*bytes*/, const char* /*purpose*/) {}
 
-  /// Lets go of what it has kept of the array with this identity. Any thread may call this.
+  /// Drops the cached blocks of the array with this identity. Any thread may call this.
   virtual void forget(std::uintptr_t /*identity*/) {}
 
-  /// The device memory that it holds now, and the most that it held since begin() or this call.
+  /// The device memory that the back end holds now, and its peak since begin() or takePeakBytes().
   virtual std::size_t heldBytes() const { return 0; }
   virtual std::size_t takePeakBytes() { return 0; }
 };
 
 using FieldPool = Pool<Buffer<std::byte>>;
 
-/// Memory for the fields from `first` up to `last`, each with room for that many samples or up to
-/// `slack` times as many.
+/// Takes memory for the fields from `first` up to `last`. Each has room for `samples` samples, or
+/// for up to `slack` times as many.
 inline std::vector<BlockGrid<3>::Field> takeFields(FieldPool& pool, const FieldSpec* first,
                                                    const FieldSpec* last, std::size_t samples,
                                                    std::size_t slack = 1) {

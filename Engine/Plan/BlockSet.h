@@ -64,7 +64,7 @@ public:
 private:
   std::vector<BlockSpan>::const_iterator firstEndingAfter(Index3 key) const;
 
-  std::vector<BlockSpan> spans_; ///< Sorted, and no two touch.
+  std::vector<BlockSpan> spans_; ///< The spans are sorted, and no two touch.
 };
 
 } // namespace eddyline

@@ -7,7 +7,7 @@ namespace eddyline {
 /// What a sweep in place finds. Device code adds to it atomically.
 struct InPlaceCounts {
   unsigned long long invalid = 0;
-  /// Not 0 if it met what only the blocks deal with: possible fill values, or degenerate samples.
+  /// Not 0 if the sweep needs blocks after all: it met possible fill values or degenerate samples.
   unsigned gaveUp = 0;
 };
 
@@ -16,11 +16,11 @@ struct InPlaceCounts {
 struct InPlaceArgs {
   const DeviceContext& context;
   const Patch& patch;
-  Index3 period;           ///< In samples, along the grid's axes; 0 where it does not wrap.
-  const std::byte* tables; ///< The program's, on the host.
+  Index3 period;           ///< Samples along each grid axis; 0 where the grid does not wrap.
+  const std::byte* tables; ///< The program's tables, on the host.
   double fill;
-  InPlaceCounts* counts; ///< On the GPU.
-  /// Tuples, as the patch's index numbers them. Those without data are not wanted.
+  InPlaceCounts* counts; ///< Where the sweep adds its counts, in the GPU's memory.
+  /// The result arrays, with tuples in the order of Patch::index. An unwanted output has no data.
   FieldRef outputs[StageArgs::maxOutputs] = {};
 };
 

@@ -25,7 +25,7 @@ const ComponentSource* packArrays(const Patch& patch, const std::vector<ArrayRef
     ComponentSource source{array.data, patch.offsetsIn(array), array.type, array.components,
                            array.group};
     const bool resident = findResident && findResident(patch, array, box, source);
-    const bool onHost = array.input == ArrayRef::positions; // Also beside arrays on the GPU.
+    const bool onHost = array.input == ArrayRef::positions; // Even if values are on the GPU.
     if (!resident && (!staging.inPlace || (staging.onGpu && onHost))) {
       const std::size_t bytes = box.count() * array.tupleBytes();
       const auto stride = array.packed(box.size()).stride;

@@ -15,11 +15,11 @@ namespace eddyline {
 /// One component of a segment.
 struct ComponentSource {
   const std::byte* data;
-  FlatIndex<3> offsets; ///< In bytes. In a resident grid, stride 0 goes from block to block.
+  FlatIndex<3> offsets; ///< Byte offsets. In a resident grid, stride 0 goes from block to block.
   ScalarType type;
-  int adjacent; ///< How many components, from this one on, lie side by side.
-  int group;    ///< As its ArrayRef's.
-  /// With keys, `data` is a plane of this earlier grid, in which the segment lies moved by `shift`.
+  int adjacent; ///< The number of components, from this one on, that lie side by side.
+  int group;    ///< The array's ArrayRef::group, which says how fill values are told.
+  /// If this earlier grid has keys, `data` is one of its planes, with the segment moved by `shift`.
   TopologyView<3> resident = {};
   Index3 shift = {};
 };
@@ -35,13 +35,13 @@ struct SelectorSource {
 /// The part of one patch in one strip, or in several that follow each other.
 struct Segment {
   Extent3 box;
-  const ComponentSource* components; ///< Of all inputs.
-  /// For `box`, axis 0 fastest; null if neither flags nor a mask apply.
+  const ComponentSource* components; ///< The components of all inputs.
+  /// The State of each sample of `box`, axis 0 fastest; null if neither flags nor a mask apply.
   const std::uint8_t* states;
-  const SelectorSource* selectors; ///< For arrays on the GPU, in place of `states`.
+  const SelectorSource* selectors; ///< The masks of arrays on the GPU, in place of `states`.
   int selectorCount;
-  bool counted;               ///< Whether this rank and pass count its samples.
-  Vector<double> translation; ///< As a Patch's.
+  bool counted;               ///< Whether this rank and pass count the segment's samples.
+  Vector<double> translation; ///< Added to the positions, if the patch is a periodic image.
 };
 
 struct LoadBatch {
@@ -52,12 +52,12 @@ struct LoadBatch {
   const Segment* segments;
   const FieldRef* carried; ///< The inputs from 1 on, which take the values of the winning copy.
   int carriedCount;
-  int firstPosition; ///< Among a segment's components, if the grid has positions.
+  int firstPosition; ///< Where a segment's components of the positions start, if it has any.
 };
 
-/// Where a batch goes.
+/// The blocks that a batch is loaded into.
 struct LoadTarget : PassView {
-  FieldRef field; ///< Input 0.
+  FieldRef field; ///< The field of input 0.
   State unusable;
 };
 
@@ -75,7 +75,7 @@ struct RowsCopy {
 /// Hands out the parts of a buffer that is filled at one address and read at another.
 class Staging {
 public:
-  /// Without addresses it only measures.
+  /// A Staging without addresses only measures how large the buffer has to be.
   Staging() = default;
   Staging(std::byte* filled, const std::byte* read) : filled_(filled), read_(read) {}
 
@@ -97,11 +97,11 @@ public:
   bool measuring() const { return filled_ == nullptr; }
   std::size_t used() const { return used_; }
 
-  bool inPlace = false;        ///< Whether the reader can reach the values, and so needs no copy.
-  bool onGpu = false;          ///< Whether only the reader can, and so has to find the states too.
-  std::size_t sampleBytes = 0; ///< Of values and states, in it and in `copies`.
+  bool inPlace = false;        ///< Whether the loader can read the caller's arrays without a copy.
+  bool onGpu = false;          ///< Whether the arrays are on the GPU, so the loader finds states.
+  std::size_t sampleBytes = 0; ///< The bytes of values and states, in the buffer and in `copies`.
 
-  /// Long rows of these arrays go from where they are to `onDevice`, by `copies`.
+  /// Long rows of the `pinned` arrays skip this buffer: `copies` take them straight to `onDevice`.
   const std::set<const std::byte*>* pinned = nullptr;
   Staging* onDevice = nullptr;
   std::vector<RowsCopy> copies;
@@ -112,12 +112,12 @@ private:
   std::size_t used_ = 0;
 };
 
-/// Asked for each array of each segment. If the device has those values, it fills in the source of
-/// the array's first component and returns true.
+/// Looks for one array of one segment on the device. If the values are there, it fills in the
+/// source of the array's first component and returns true.
 using FindResident =
     std::function<bool(const Patch&, const ArrayRef&, const Extent3& box, ComponentSource&)>;
 
-/// `fields` are the program's.
+/// Packs the segments of `strips` into `staging`. `fields` says where the program's fields are.
 LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
                    const std::vector<FieldRef>& fields, Staging& staging,
                    const FindResident& findResident = {});

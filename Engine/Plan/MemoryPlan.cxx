@@ -12,16 +12,16 @@ std::size_t inputBytes(const Program& program) {
   return sum;
 }
 
-/// What one block sends over the bus, both ways.
+/// The bytes that one block sends over the bus, both ways together.
 std::size_t busBytes(const Program& program) {
   return program.grid.blockSize() * (inputBytes(program) + program.sampleBytes(true));
 }
 
-/// Large enough to fill the bus, and small enough that staging stays a small part of the job.
+/// The size of a round: enough to fill the bus, while staging stays a small part of the job.
 std::size_t roundBytes(const Program& program, const Occupancy& occupancy) {
   const std::size_t total = occupancy.all.count(occupancy.all.bounds()) * busBytes(program);
   const std::size_t upBytes = program.grid.blockSize() * inputBytes(program);
-  // Queueing a round takes as long as moving 2 MiB, so a small job gets fewer.
+  // Queueing a round takes as long as moving 2 MiB, so a small job gets fewer rounds.
   return std::clamp(std::max(total / 160, std::min(total / 40, 4 * mebibyte)), mebibyte,
                     std::min(14 * mebibyte, 6 * mebibyte * busBytes(program) / upBytes));
 }

@@ -13,8 +13,7 @@ struct MemoryPlan {
   PassPlan passes;
 
   /// Throws if the smallest pass does not fit: an Error if the budget is the user's MemoryLimit,
-  /// and else a DeviceError, which lets the run go on with the CPU. `slots` rounds are under way at
-  /// a time.
+  /// else a DeviceError, so that the run goes on with the CPU. `slots` rounds overlap in time.
   MemoryPlan(const Program& program, const Occupancy& occupancy, std::size_t budget, bool isLimit,
              int slots);
 

@@ -24,7 +24,7 @@ void forEachBlockRow(const GridInput& input, int threads, F visit) {
   });
 }
 
-/// Looks for used blocks. Each thread has one, to keep its buffers.
+/// Looks for used blocks. Each thread has a scanner of its own, which keeps its buffers.
 class alignas(64) RowScanner {
 public:
   std::vector<BlockSpan> found;
@@ -78,8 +78,7 @@ void fillResults(const Job& job, const Patch& patch, std::int64_t first, std::in
     std::byte* const out =
         job.results[field.result].tuples(patch.leaf) + first * field.sampleBytes();
     withScalar(field.type, [&](auto zero) {
-      using T =
-          decltype(zero); // Bytes are marks, of which none is set, and signed integers labels.
+      using T = decltype(zero); // Bytes are marks, filled with 0. Labels are signed, and get -1.
       std::fill_n(reinterpret_cast<T*>(out), count * field.components,
                   std::is_floating_point_v<T> ? static_cast<T>(job.fill)
                                               : static_cast<T>(std::is_signed_v<T> ? -1 : 0));
@@ -119,8 +118,8 @@ void fillShadowedSamples(const Job& job) {
 
 Occupancy::Occupancy(BlockSet usedBlocks, const Program& program)
     : used(std::move(usedBlocks)), all(used) {
-  // An empty block matters if a stage spreads values to it, and the later ones can take those on to
-  // a used block.
+  // An empty block matters if a stage spreads values to it, and later stages can take those values
+  // on to a used block.
   const Extent3 bounds = used.bounds();
   BlockSet reached = used;
   for (const Stage& stage : program.stages) {

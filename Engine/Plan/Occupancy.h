@@ -8,19 +8,19 @@ namespace eddyline {
 
 struct Occupancy {
   BlockSet used; ///< Blocks with a sample that the program can use.
-  BlockSet all;  ///< Those, and the empty blocks through which its stages pass values on.
+  BlockSet all;  ///< The used blocks, and the empty ones through which stages pass values on.
 
   Occupancy(BlockSet usedBlocks, const Program& program);
 };
 
-/// It reads a block only up to the first usable sample, so dense data costs almost nothing.
+/// Finds the used blocks. Each is read only up to its first usable sample, so dense data is cheap.
 BlockSet findUsedBlocks(const Program& program, int threads);
 
-/// Without reading any sample.
+/// Every block that a patch touches, found without reading any sample.
 BlockSet allBlocks(const GridInput& grid);
 
-/// Gives the fill value to the results of all samples outside the `used` blocks, and of
-/// LoadCounts' shadowed samples.
+/// Gives the fill value to the results of all samples outside the `used` blocks, and of shadowed
+/// samples: unusable ones that got the results of another patch's copy.
 void fillInvalidSamples(const Job& job, const BlockSet& used, LoadCounts loaded);
 
 } // namespace eddyline

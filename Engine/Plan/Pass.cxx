@@ -53,8 +53,7 @@ void Pass::findPatches(int threads) {
     });
   });
 
-  // A counting sort by strip. Filling each strip's range from its end leaves firstPatch at its
-  // start.
+  // A counting sort by strip. Filling each range from its end leaves firstPatch at its start.
   for (const std::vector<int>& strips : stripsOf)
     for (const int strip : strips)
       ++strips_[strip].firstPatch;
@@ -92,7 +91,7 @@ PassPlan::PassPlan(const Occupancy& occupancy, Index3 reachInBlocks, double most
     int axis = keys.size(1) > keys.size(2) ? 1 : 2;
     if (keys.size(0) > 16 * keys.size(axis) || keys.size(axis) == 1)
       axis = 0;
-    // Cutting in proportion to the passes that it will take leaves them nearly full.
+    // Cutting the box in proportion to the passes that it will need leaves them nearly full.
     const std::int64_t parts =
         std::max<std::int64_t>(ceilDiv(blocks + blocks / 8, maxBlocks + 1), 2);
     const auto lower =

@@ -8,9 +8,9 @@ namespace eddyline {
 /// The unit of loading and storing: a short span of blocks, and the patches that touch it.
 struct Strip : BlockSpan {
   int firstBlock;
-  int firstPatch; ///< Its first entry in Pass::patchNumbers.
-  bool used;      ///< False if it only holds values between stages, and so has no patches.
-  bool own;       ///< False if it is there only to be read, and another pass gives its results.
+  int firstPatch; ///< The strip's first entry in Pass::patchNumbers_.
+  bool used;      ///< False if the strip only holds values between stages, and has no patches.
+  bool own;       ///< False if the strip is only read here, and another pass gives its results.
 };
 
 /// Strips from `first` up to, but not including, `last`.
@@ -47,7 +47,7 @@ public:
   /// The used blocks that get their results from this pass.
   std::int64_t ownBlocks() const;
 
-  /// Its blocks in the memory of `context`, with room for their masks.
+  /// Makes the grid of the pass's blocks in the memory of `context`, with room for their masks.
   template <class Context>
   BlockGrid<3> makeGrid(const Context& context) const {
     const Buffer<Strip> strips = context.upload(strips_);
@@ -75,10 +75,10 @@ private:
   std::vector<int> patchNumbers_;
 };
 
-/// The keys of each pass, such that none holds more than `most` blocks.
+/// Cuts a grid into boxes of keys, one for each pass, so that no pass holds over `most` blocks.
 struct PassPlan {
   std::vector<Extent3> passes;
-  /// The most blocks in any of them. It exceeds `most` if one block and its surroundings do.
+  /// The most blocks in any pass. This exceeds `most` if one block and its surroundings do.
   std::int64_t mostBlocks = 0;
 
   PassPlan(const Occupancy& occupancy, Index3 reachInBlocks, double most);

@@ -6,12 +6,12 @@ namespace eddyline {
 namespace {
 
 bool isSame(const ArrayRef& a, const ArrayRef& b) {
-  // Positions have their identity from their values, wherever those lie.
+  // The identity of positions comes from their values, so their address does not matter.
   return (a.data == b.data || a.input == ArrayRef::positions) && a.version == b.version &&
          a.type == b.type && a.components == b.components;
 }
 
-/// With its strides along the grid's axes.
+/// The array of a patch's result, with its strides along the grid's axes.
 ArrayRef resultIn(const Patch& patch, const ResultTarget& target) {
   ArrayRef array = target.leaves[patch.leaf];
   for (int axis = 0; axis < 3; ++axis)
@@ -66,7 +66,7 @@ std::vector<std::uint64_t> signatureOf(const Program& program) {
 
 FindResident findSegmentsIn(const Residents& residents, const GridInput& grid) {
   Residents usable;
-  // Where copies of a sample differed, the blocks have only the one that won under that mask.
+  // Where copies of a sample differed, the blocks hold only the winner under the earlier mask.
   std::copy_if(residents.begin(), residents.end(), std::back_inserter(usable),
                [&](const auto& resident) {
                  return resident->planar == grid.planar && resident->loaded.differing == 0;
@@ -143,7 +143,7 @@ void ResidentCache::keep(const Job& job, const BlockGrid<3>& blocks,
     if (first == 0) {
       resident.signature = signature;
       resident.loaded = loaded;
-      resident.loaded.degenerate = {}; // Each job counts those anew.
+      resident.loaded.degenerate = {}; // Each job counts its degenerate samples anew.
     }
     insert(std::move(resident));
   };
@@ -151,9 +151,9 @@ void ResidentCache::keep(const Job& job, const BlockGrid<3>& blocks,
   for (int field = static_cast<int>(blocks.fields.size()) - 1; field >= 0; --field)
     if (const int result = job.program.fields[field].result; result >= 0 && loaded.shadowed == 0)
       keepFields(field, 1, result);
-  if (job.program.hasPositions()) // On their own, to outlive the arrays of one time step.
+  if (job.program.hasPositions()) // Positions stay apart, to outlive a time step's arrays.
     keepFields(job.program.inputs() - 1, 1, -1);
-  keepFields(0, job.program.inputs(), -1); // Last, as the likeliest to be needed again.
+  keepFields(0, job.program.inputs(), -1); // Inputs go last, as the likeliest to be reused.
 }
 
 void ResidentCache::insert(Resident resident) {

@@ -7,7 +7,7 @@ namespace {
 template <class F>
 StripRange advance(const Pass& pass, int done, int roundBlocks, F isReady) {
   StripRange range{done, done};
-  int whole = done; // Where its last row ends.
+  int whole = done; // Where the range's last complete row ends.
   while (range.last < pass.stripCount() && isReady(pass.strip(range.last))) {
     const int blocks = pass.blocks(range);
     if (blocks >= roundBlocks + roundBlocks / 4 ||

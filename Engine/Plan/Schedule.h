@@ -13,8 +13,8 @@ struct Round {
   StripRange finished() const { return stages.empty() ? load : stages.back(); }
 };
 
-/// Rounds of about `roundBlocks` blocks that take a whole pass through the program. If the input is
-/// `loaded` already, they load nothing.
+/// Plans the rounds, of about `roundBlocks` blocks each, that take a whole pass through the
+/// program. If the input is `loaded` already, the rounds load nothing.
 std::vector<Round> schedule(const Program& program, const Pass& pass, bool loaded, int roundBlocks);
 
 } // namespace eddyline

@@ -19,7 +19,7 @@ using AnyContext = std::variant<const HostContext*, const DeviceContext*>;
 using AnyContext = std::variant<const HostContext*>;
 #endif
 
-/// Axes along which a block has neighbours.
+/// The number of axes along which a block has neighbours.
 template <class Shape>
 inline constexpr int activeAxes = Shape::edge(2) > 1 ? 3 : 2;
 
@@ -32,7 +32,7 @@ void withTypes(bool planar, bool isDouble, F visit) {
   isDouble ? withShape(double{}) : withShape(float{});
 }
 
-/// Of a field of floats or doubles.
+/// One value of a field of floats or doubles, as a double.
 template <class Shape>
 EDDYLINE_HD double valueAt(const FieldRef& field, Slot slot, int component = 0) {
   return field.isDouble() ? field.plane<Shape, double>(slot.block, component)[slot.offset]
@@ -60,10 +60,10 @@ EDDYLINE_HD void withValuesAt(const FieldRef& field, Slot first, int component, 
   field.isDouble() ? load(double{}) : load(float{});
 }
 
-/// Of the owned samples that are valid, but lack a derivative or a velocity that was asked for.
+/// Counts the owned samples that are valid, but lack a derivative or a velocity that was asked for.
 struct DegenerateCounts {
   unsigned long long all = 0;
-  unsigned long long folded = 0; ///< Those at which a curved grid folds or has no volume.
+  unsigned long long folded = 0; ///< The samples at which a curved grid folds or has no volume.
 };
 
 /// The blocks of one pass, in the memory of a back end. Loading sets the masks.
@@ -77,19 +77,19 @@ struct PassView {
   std::uint32_t* owned;
   std::uint32_t* gaps;
   std::uint32_t* hiddenCells; ///< Samples of which any copy has `hiddenCellState`.
-  /// The valid samples that no sweep has found degenerate. A consumer gets these as `valid`.
+  /// The valid samples that no sweep has found degenerate. A sink gets this mask as `valid`.
   std::uint32_t* sound;
   bool planar;
   MappingView mapping;
   const std::byte* tables; ///< Constants that stencils refer to by offset.
-  Extent3 ownKeys;         ///< Of the blocks that this pass gives the results of.
-  /// On a curved grid, if the operator needs them, in the type of input 0. Cells have their volumes
-  /// as a fourth component. They are those of the first copy, whichever wins.
+  Extent3 ownKeys;         ///< The keys of the blocks that this pass gives the results of.
+  /// The positions of a curved grid, if the operator needs them, in the type of input 0. Cells have
+  /// their volumes as a fourth component. A sample has its first copy's position, whichever wins.
   FieldRef positions;
   DegenerateCounts* degenerate;
 
-  /// Takes the `bits` of a slot's word out of `sound`. Returns how many samples that added to the
-  /// count, in which each is once however many sweeps find it.
+  /// Takes the `bits` of a slot's word out of `sound`, and counts the owned ones as degenerate.
+  /// Returns how many were new: a sample counts once, however many sweeps find it.
   template <class Shape>
   EDDYLINE_HD unsigned long long markDegenerate(Slot slot, std::uint32_t bits) const {
     const unsigned long long added =
@@ -111,12 +111,12 @@ struct StageArgs : PassView {
   static constexpr int maxOutputs = 18;
 
   FieldRef input;
-  FieldRef loaded;              ///< The stage's `origin`.
-  FieldRef outputs[maxOutputs]; ///< Those without data are not wanted.
+  FieldRef loaded;              ///< The field that the chain of stages began with: Stage::origin.
+  FieldRef outputs[maxOutputs]; ///< An output without data is not wanted.
   double fill;                  ///< The result of an invalid sample.
   int firstBlock;
   int blocks;
-  const FieldRef* fields; ///< All of the program's. This list is on the host.
+  const FieldRef* fields; ///< All fields of the program. This list is on the host.
 };
 
 } // namespace eddyline

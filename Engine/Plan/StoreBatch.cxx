@@ -18,7 +18,7 @@ struct Layer {
   std::int64_t samples = 0;
   bool pinned = false;
 
-  /// Whether each of its planes is one stretch of the array.
+  /// Whether each plane of the layer is one contiguous span of the array.
   bool isSlab() const { return samples == box.count() && tasks[0].index.stride[1] == box.size(0); }
 };
 

@@ -14,13 +14,13 @@ struct StoreBatch {
     const StoreTask* data;
     int count;
   };
-  Tasks gathered;               ///< These write to the device.
-  Tasks direct;                 ///< These write to the host.
-  std::vector<RowsCopy> copies; ///< To be made after `gathered`.
+  Tasks gathered;               ///< Tasks that write to device memory.
+  Tasks direct;                 ///< Tasks that write straight to pinned host memory.
+  std::vector<RowsCopy> copies; ///< Copies to the host, to be made after the `gathered` tasks.
   std::size_t sampleBytes;
 };
 
-/// The tasks go into `upload`, and what is gathered into `download`, which is on the device.
+/// Packs the store tasks of `strips` into `upload`. They gather into `download`, on the device.
 StoreBatch packStore(const Job& job, const Pass& pass, StripRange strips,
                      const std::vector<FieldRef>& fields, Staging& upload, Staging& download);
 

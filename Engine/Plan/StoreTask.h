@@ -8,10 +8,10 @@ namespace eddyline {
 /// Copies one result, for the part of one patch in one strip, into an array of tuples.
 struct StoreTask {
   Extent3 box;
-  int firstBlock; ///< The block that holds box.lo. The others follow it.
+  int firstBlock; ///< The block that holds box.lo. The box's other blocks follow it.
   FieldRef field;
   std::byte* tuples;
-  FlatIndex<3> index; ///< Numbers the tuples.
+  FlatIndex<3> index; ///< Takes a sample to the number of its tuple.
 
   /// Calls `visit(Word{})` with a type of the values' size, which is 1, 4 or 8 bytes.
   EDDYLINE_EITHER_SIDE
@@ -26,7 +26,7 @@ struct StoreTask {
   }
 };
 
-/// Calls `visit(task, target)` for all that one strip stores. `fields` are the program's.
+/// Calls `visit(task, target)` for each StoreTask of one strip, given the program's `fields`.
 template <class F>
 void forEachStoreTask(const Job& job, const Pass& pass, int number,
                       const std::vector<FieldRef>& fields, F visit) {
