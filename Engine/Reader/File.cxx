@@ -67,7 +67,7 @@ std::string File::textAt(std::int64_t offset, std::int64_t bytes) const {
 }
 
 std::int64_t File::find(char letter, std::int64_t from, int threads) const {
-  // It is usually near, so the stretches start small.
+  // The letter is usually near, so the stretches that are searched start small.
   for (std::int64_t stretch = 512; from < size(); from += stretch, stretch *= 4) {
     const std::int64_t part = std::min<std::int64_t>(stretch, 256 << 10);
     std::atomic<std::int64_t> first = size();

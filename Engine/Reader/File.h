@@ -8,10 +8,10 @@
 
 namespace eddyline {
 
-/// An open file. It is read and never mapped, so cutting it short gives an error and no signal.
+/// An open file. It is read and never mapped, so cutting it short gives an error, not a signal.
 class File {
 public:
-  /// It differs after any change to the file.
+  /// A file's size, inode and change time. The stamp differs after any change to the file.
   using Stamp = std::array<std::int64_t, 4>;
 
   explicit File(std::string path);
@@ -20,16 +20,16 @@ public:
   File& operator=(const File&) = delete;
 
   std::int64_t size() const { return stamp_[0]; }
-  /// Whether its path still leads to what was opened.
+  /// Whether the path still leads to the file as it was when it was opened.
   bool isUnchanged() const;
 
-  /// Throws unless it has that many bytes from `offset` on.
+  /// Throws unless the file has `bytes` bytes from `offset` on.
   void require(std::int64_t offset, std::uint64_t bytes) const;
-  /// Any thread may call this.
+  /// Reads exactly `bytes` bytes, or throws. Any thread may call this.
   void read(std::int64_t offset, std::int64_t bytes, void* out) const;
-  /// Up to that many bytes.
+  /// The `bytes` bytes from `offset` on as text, or fewer if the file ends before.
   std::string textAt(std::int64_t offset, std::int64_t bytes) const;
-  /// The offset of the next such letter, or else the size.
+  /// The offset of the first `letter` at or after `from`, or the file's size if there is none.
   std::int64_t find(char letter, std::int64_t from, int threads) const;
 
   template <class... Parts>
@@ -37,7 +37,7 @@ public:
     eddyline::fail("'", path_, "' ", parts...);
   }
 
-  /// For what no writer would have written.
+  /// Throws for contents that no writer would have written.
   template <class... Parts>
   [[noreturn]] void damaged(const Parts&... parts) const {
     fail("is damaged: ", parts..., ". Write or copy it again.");

@@ -20,7 +20,7 @@ Extent4 withComponents(const Extent3& box, int components) {
   return {{{box.lo[0], box.lo[1], box.lo[2], 0}}, {{box.hi[0], box.hi[1], box.hi[2], components}}};
 }
 
-/// A box of values without gaps.
+/// The byte offsets in a box of values that is stored without gaps.
 struct Layout {
   Index4 first;
   Strides strides{};

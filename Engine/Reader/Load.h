@@ -9,18 +9,18 @@ struct Contents {
   Leaf grid;
   std::vector<Product> arrays;
   std::vector<std::string> warnings;
-  /// Of all steps in a description, and else of the one that was read. A single step may have none.
+  /// The times of all steps in a description, else of the step read. A lone step may have none.
   std::vector<double> times = {};
 };
 
-/// The reading of a box of a brick's points. All that can be checked beforehand is checked, and
-/// then memory is taken, when it is made.
+/// Reads a box of a brick's points. The constructor checks all that can be checked beforehand, and
+/// only then takes memory.
 class Load {
 public:
   Load(Engine& engine, Brick brick, const Extent3& points, int threads);
 
   bool isUnchanged() const;
-  /// `progress` takes the share done, on the calling thread, and may throw.
+  /// Reads the values. `progress` gets the share done, on the calling thread, and may throw.
   Contents run(const std::function<void(double)>& progress) const;
 
 private:

@@ -1,5 +1,5 @@
 // In XML, "<" only ever starts a tag. So the file is cut there, and Expat gets only the first bytes
-// of each part: its tag, and perhaps a little text. Information keys it gets whole.
+// of each part: its tag, and perhaps a little text. Only information keys are passed whole.
 #include "Reader/Markup.h"
 
 #include <expat.h>
@@ -47,7 +47,7 @@ public:
     });
   }
 
-  /// A part of the file from `start` to `end`, of which `head` is the beginning.
+  /// Gives Expat `head`, the beginning of the part of the file from `start` to `end`.
   void feed(const std::string& head, std::int64_t start, std::int64_t end, bool isFinal) {
     parts_.push_back({fed_, start, end});
     fed_ += static_cast<std::int64_t>(head.size());
@@ -102,7 +102,7 @@ private:
       noteText();
   }
 
-  /// That which follows the present tag.
+  /// Notes where the text after the present tag lies, if it is the open element's first text.
   void noteText() {
     Element& element = *open_.back();
     const std::int64_t tagEnd =

@@ -16,7 +16,7 @@ struct Element {
   std::string name;
   std::map<std::string, std::string> attributes;
   std::vector<const Element*> children = {};
-  /// The offsets of its first text that is not blank; for AppendedData, of all behind the "_".
+  /// File offsets around the first text that is not blank; for AppendedData, all behind the "_".
   std::int64_t start = 0, end = 0;
   std::string keyText = {}; ///< Only an InformationKey and its Values have their text here.
 
@@ -47,7 +47,7 @@ struct Element {
   }
 };
 
-/// The root comes first. It stops early at an element that `isLast`.
+/// Reads a file's elements, the root first. Reading stops early at an element that `isLast`.
 std::deque<Element> readMarkup(const File& file, int threads,
                                const std::function<bool(const Element&)>& isLast);
 

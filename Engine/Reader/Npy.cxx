@@ -32,7 +32,7 @@ Tokens tokensOf(const std::string& literal) {
       ++at;
     } else {
       const std::size_t end = next(ends);
-      if (literal[end] != '\'' && literal[end] != '"') // Else it is a prefix, as in u'descr'.
+      if (literal[end] != '\'' && literal[end] != '"') // Skips a prefix, as in u'descr'.
         tokens.push_back(literal.substr(at, end - at));
       at = end;
     }
@@ -52,7 +52,7 @@ std::map<std::string, Tokens> entriesOf(const Tokens& dictionary) {
   return entries;
 }
 
-/// Takes the spellings that numpy.dtype() does, with C's types as large as on 64-bit Linux.
+/// Parses a dtype in the spellings that numpy.dtype() takes, with C's types as on 64-bit Linux.
 StoredType typeOfDescr(const File& file, const std::string& descr) {
   const struct {
     ScalarType type;
@@ -90,7 +90,7 @@ std::int64_t lengthOfAxis(const File& file, const std::string& word) {
 }
 
 float widenHalf(std::uint16_t half) {
-  // In a float's places, the exponent is too small by the difference of the two biases.
+  // Moved into a float's bits, the exponent is too small by the difference of the two biases.
   const bool isFinite = (half & 0x7C00) != 0x7C00;
   const std::uint32_t bits =
       (half & 0x8000U) << 16 | (half & 0x7FFFU) << 13 | (isFinite ? 0 : 0x7F800000);

@@ -7,8 +7,8 @@ namespace eddyline {
 
 /// How each value lies in a .npy or raw file.
 struct StoredType {
-  ScalarType type; ///< What the values are once they are read.
-  int bytes;       ///< In the file. Only float16 and long double differ from `type` in this.
+  ScalarType type; ///< The type of the values once they are read.
+  int bytes;       ///< A value's size in the file. Only float16 and long double differ from `type`.
   bool swapped;    ///< Whether the bytes of each value are in the other order than ours.
 
   bool isConverted() const { return bytes != bytesOf(type); }
@@ -24,7 +24,7 @@ struct NpyHeader {
 bool startsAsNpy(const File& file);
 NpyHeader readNpyHeader(const File& file);
 
-/// Gives float16 as float32, and long double as float64, both in our byte order.
+/// A stream that gives float16 as float32, and long double as float64, both in our byte order.
 Stream convertedStream(const Stream& stored, StoredType type);
 
 } // namespace eddyline

@@ -15,10 +15,10 @@
 namespace eddyline {
 namespace {
 
-/// It reaches to the end of the file.
+/// The decoded bytes of the base64 text from `start` to the end of the file.
 Stream base64Stream(const std::shared_ptr<const File>& file, std::int64_t start) {
   const auto read = [file, start](std::int64_t offset, std::int64_t bytes, std::byte* out) {
-    constexpr std::int64_t part = 3 << 14; // With its text, it stays in the cache.
+    constexpr std::int64_t part = 3 << 14; // So many bytes fit the cache along with their text.
     std::vector<char> letters(std::min(bytes + 5, part) / 3 * 4);
     Bytes decoded(letters.size());
     for (const std::int64_t end = offset + bytes; offset < end;) {
@@ -45,7 +45,7 @@ bool decompress(Encoding::Compressor compressor, const std::byte* in, std::size_
                                static_cast<int>(inSize),
                                static_cast<int>(outSize)) == static_cast<int>(outSize);
   if (compressor == Encoding::lzma) {
-    std::uint64_t memory = 128 << 20; // Twice what the highest level takes.
+    std::uint64_t memory = 128 << 20; // Twice the memory that LZMA's highest level takes.
     std::size_t taken = 0, written = 0;
     return lzma_stream_buffer_decode(&memory, 0, nullptr, reinterpret_cast<const std::uint8_t*>(in),
                                      &taken, inSize, reinterpret_cast<std::uint8_t*>(out), &written,
@@ -65,8 +65,8 @@ struct Blocks {
   std::shared_ptr<const File> file;
   Encoding::Compressor compressor;
   Stream packed = streamOver({});
-  std::vector<std::int64_t> starts = {0}; ///< Of each in `packed`, and then the end.
-  std::int64_t each = 0, total = 0;       ///< Bytes, unpacked.
+  std::vector<std::int64_t> starts = {0}; ///< Where each block starts in `packed`; then the end.
+  std::int64_t each = 0, total = 0;       ///< Unpacked bytes of a full block, and of all blocks.
 
   void operator()(std::int64_t offset, std::int64_t bytes, std::byte* out) const {
     const std::int64_t first = offset / each, last = ceilDiv(offset + bytes, each);
@@ -87,7 +87,7 @@ struct Blocks {
   }
 };
 
-/// What follows an offset of an XML file: whole numbers, and then the data that they describe.
+/// VTK's header of binary data in an XML file: integers, followed by the data that they describe.
 class Header {
 public:
   Header(std::shared_ptr<const File> file, std::int64_t start, Encoding encoding)
@@ -105,7 +105,7 @@ public:
     return values;
   }
 
-  /// `size` bytes behind that many numbers. Base64 may start anew there, or run on.
+  /// The `size` bytes behind a header of `count` numbers. Base64 may start anew there, or go on.
   Stream data(std::int64_t count, std::uint64_t size) const {
     const std::int64_t own = count * encoding_.headerBytes;
     const auto end = static_cast<std::int64_t>(start_ + lengthOf(own));
@@ -141,7 +141,7 @@ bool isDigit(char letter) {
   return letter >= '0' && letter <= '9';
 }
 
-/// Reads the number that a word starts with. Returns where that ends, or null if there is none.
+/// Parses the number that a word starts with. Returns the number's end, or null if there is none.
 template <class T>
 const char* parseNumber(const char* first, const char* last, T& value) {
   // As in VTK, bytes may have either sign, and negative numbers wrap around in unsigned types.
@@ -160,7 +160,7 @@ const char* parseNumber(const char* first, const char* last, T& value) {
   return std::abs(tiny) < 1 ? stop : nullptr;
 }
 
-/// Appends the numbers of a word. There are several where columns of a fixed width touch, as in
+/// Appends the numbers of a word. A word has several where columns of a fixed width touch, as in
 /// "1.5-2.5". Fortran's "1.5-100" is one number with an exponent, which VTK misreads.
 template <class T>
 bool parseWord(const char* first, const char* last, Bytes& values) {
@@ -179,10 +179,10 @@ bool parseWord(const char* first, const char* last, Bytes& values) {
 
 struct Parsed {
   Bytes values;
-  std::string badWord; ///< What ended the values early, if anything did.
+  std::string badWord; ///< The word that ended the values early, if any did.
 };
 
-/// The words that start within the first `length` letters, except one that starts at the first.
+/// Parses the words that start within the first `length` letters, but not at the very first letter.
 template <class T>
 Parsed parse(const std::string& words, std::size_t length) {
   Bytes values;
@@ -219,7 +219,7 @@ Stream encodedStream(const std::shared_ptr<const File>& file, std::int64_t start
   if (first == 0)
     return streamOver({});
 
-  // The number of blocks, their size, that of a shorter last one or 0, and each one's packed size.
+  // The header: block count, block size, size of a shorter last block or 0, and each packed size.
   const std::vector<std::uint64_t> sizes = header.numbers(std::max(first, first + 3));
   const std::uint64_t mostGain = encoding.compressor == Encoding::lzma ? 8000 : 1100;
   Blocks blocks{file, encoding.compressor};
@@ -242,7 +242,7 @@ Stream writtenStream(const File& file, std::int64_t start, std::int64_t end, Sca
   constexpr std::int64_t part = 1 << 20, longestWord = 1 << 16;
   std::vector<Parsed> parts(ceilDiv(end - start, part));
   parallelFor(threads, static_cast<std::int64_t>(parts.size()), [&](std::int64_t i) {
-    const std::int64_t before = start + i * part - 1; // That letter tells if a number runs on.
+    const std::int64_t before = start + i * part - 1; // This letter tells if a number is cut.
     std::string words = file.textAt(before, std::min(part + longestWord, end - before));
     if (i == 0)
       words.replace(0, 1, " ");

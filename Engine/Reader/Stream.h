@@ -12,9 +12,9 @@ namespace eddyline {
 
 struct Stream {
   std::int64_t size;
-  /// Any thread may call this, for any bytes within the size.
+  /// Reads any range of bytes within `size`. Any thread may call this.
   std::function<void(std::int64_t offset, std::int64_t bytes, std::byte* out)> read;
-  std::int64_t grain = 1; ///< Reading fewer bytes than this costs as much as reading them all.
+  std::int64_t grain = 1; ///< Reading fewer bytes than `grain` costs as much as reading `grain`.
 };
 
 /// How one of VTK's XML files encodes binary data.
@@ -27,16 +27,16 @@ struct Encoding {
   bool base64 = false;
 };
 
-// Each checks what it can before it takes memory in proportion to any size that the file claims.
+// The functions below check what they can before they take memory for a size that the file claims.
 
 Stream plainStream(std::shared_ptr<const File> file, std::int64_t start, std::int64_t size);
 
-/// Values with VTK's header in front of them. They keep the file's byte order.
+/// The stream of binary values that have VTK's header in front. They keep the file's byte order.
 Stream encodedStream(const std::shared_ptr<const File>& file, std::int64_t start,
                      Encoding encoding);
 
-/// The numbers that are written out between two offsets. They end at the first word that is no
-/// number, which is an error only if they take fewer bytes than are `needed`.
+/// Parses the ASCII numbers between two offsets. They end at the first word that is no number,
+/// which is an error only if the values before it take fewer bytes than are `needed`.
 Stream writtenStream(const File& file, std::int64_t start, std::int64_t end, ScalarType type,
                      long double needed, int threads);
 

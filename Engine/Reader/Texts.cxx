@@ -8,7 +8,7 @@ namespace eddyline {
 Stored gatherTexts(const File& file, const FieldSpec& spec, const std::vector<Stored>& parts,
                    const Extent3& box) {
   using Bytes = std::vector<std::byte>;
-  std::vector<Bytes> tuples(box.count()); // Each has its texts with their zero bytes.
+  std::vector<Bytes> tuples(box.count()); // Each tuple's texts, with their zero bytes.
   for (const Stored& part : parts) {
     const Bytes bytes = allOf(part.streams[0]);
     auto next = bytes.begin();

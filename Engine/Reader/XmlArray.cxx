@@ -5,7 +5,7 @@
 namespace eddyline {
 namespace {
 
-/// In the orders of ScalarType and of Encoding::Compressor.
+/// VTK's names of types and compressors, in the orders of ScalarType and Encoding::Compressor.
 const std::vector<std::string> typeNames{"Int8",    "UInt8",   "Int16", "UInt16",
                                          "Int32",   "UInt32",  "Int64", "UInt64",
                                          "Float32", "Float64", "Bit",   "String"};
@@ -16,7 +16,7 @@ std::vector<InformationKey> keysOf(const Element& array) {
   std::vector<InformationKey> keys;
   for (const Element* element : array.all("InformationKey")) {
     InformationKey key{element->get("location"), element->get("name"), {}};
-    // VTK caches ranges in these two. Its reader drops them, and they would be wrong for a piece.
+    // These two keys cache ranges. VTK's reader drops them, and they would be wrong for a piece.
     if (key.name == "L2_NORM_RANGE" || key.name == "L2_NORM_FINITE_RANGE")
       continue;
     std::map<int, std::string> byIndex;

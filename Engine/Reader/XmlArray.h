@@ -12,11 +12,11 @@ struct XmlArray {
   Product form;
   Extent3 box;
   std::int64_t start, end;
-  std::optional<Encoding> encoding; ///< None if the numbers are written out.
+  std::optional<Encoding> encoding; ///< None if the numbers are in ASCII.
   bool isGhostLevels;
   int threads;
 
-  /// Checks and gives the values, if the piece meets the box that is `wanted`.
+  /// Checks and returns the stored values, if the piece overlaps the `wanted` box.
   std::optional<Stored> operator()(const Extent3& wanted) const;
 };
 

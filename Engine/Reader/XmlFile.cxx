@@ -1,5 +1,4 @@
-// The grid, the pieces and the times of .vti and .vtr files. Where a file is irregular, VTK's
-// reader is the rule.
+// The grid, pieces and times of .vti and .vtr files. Irregular files are read as VTK reads them.
 #include "Front/Dataset.h"
 #include "Reader/XmlArray.h"
 
@@ -8,7 +7,7 @@
 namespace eddyline {
 namespace {
 
-/// In the order of VTK's attributes.
+/// The names of VTK's attributes, in the order of their numbers.
 const std::vector<std::string> attributeNames{"Scalars",
                                               "Vectors",
                                               "Normals",
@@ -30,7 +29,7 @@ const Element& gridOf(const File& file, const Element& root, const std::string& 
   return *root.all(kind)[0];
 }
 
-/// Only the first FieldData counts.
+/// The arrays of a grid's field data. Only the first FieldData element counts.
 std::vector<const Element*> fieldArraysOf(const Element& grid) {
   const std::vector<const Element*> fields = grid.all("FieldData");
   return fields.empty() ? fields : fields[0]->children;
@@ -76,7 +75,7 @@ private:
     return block.points();
   }
 
-  /// The `values` keep their defaults unless the attribute has a number for each.
+  /// Reads a grid attribute into `values`, which keep their defaults unless it has N numbers.
   template <std::size_t N>
   void readOrIgnore(const std::string& key, double (&values)[N]) {
     const std::vector<double> given = grid_.numbers<double>(key);
@@ -97,7 +96,7 @@ private:
       brick.grid.axes[i % 3][i / 3] = direction[i];
   }
 
-  /// Adds the array's name to those that were `seen`, and warns once if it is among them.
+  /// Adds the array's name to `seen`, and returns whether it is new. A repeat is warned of once.
   bool isFirstOfItsName(const Element& array, std::set<std::string>& seen) {
     const std::string name = array.get("Name");
     if (name.empty() || seen.insert(name).second)
@@ -140,8 +139,8 @@ private:
     }
   }
 
-  /// Of several `groups` the last counts, and in it the first array of each name. Only the piece
-  /// that `namesArrays` may bring new ones.
+  /// Adds a piece's point or cell arrays. Of several `groups` the last counts, and in it the first
+  /// array of each name. Only the piece that `namesArrays` may bring new names.
   void addArrays(const std::vector<const Element*>& groups, Product::Role role, const Extent3& box,
                  bool namesArrays) {
     if (groups.empty())
@@ -173,7 +172,7 @@ private:
     return std::find(steps.begin(), steps.end(), innerStep_.value_or(0)) != steps.end();
   }
 
-  /// The brick's array of that role and name. If it is new, it gets this form.
+  /// The brick's array of that role and name, which is added with `form` if it is new.
   Brick::Array& arrayFor(const Product& form, const std::string& name) {
     const auto [known, isNew] = numbers_.try_emplace({form.role, name}, brick.arrays.size());
     return isNew ? brick.arrays.emplace_back(Brick::Array{form}) : brick.arrays[known->second];
@@ -182,7 +181,7 @@ private:
   void addPart(Brick::Array& array, XmlArray part) const {
     const FieldSpec& first = array.form.array.spec;
     FieldSpec& spec = part.form.array.spec;
-    if (!part.encoding) // Numbers that are written out can be parsed as any type.
+    if (!part.encoding) // ASCII numbers can be parsed as any type.
       spec.type = first.type;
     if (spec.type != first.type || spec.components != first.components ||
         (part.form.kind == Product::texts) != (array.form.kind == Product::texts))
@@ -197,7 +196,7 @@ private:
   XmlArrays arrays_;
   int innerSteps_;
   std::optional<int> innerStep_;
-  std::map<std::pair<int, std::string>, std::size_t> numbers_; ///< Of arrays, by role and name.
+  std::map<std::pair<int, std::string>, std::size_t> numbers_; ///< Array indices by role and name.
   std::set<std::string> repeated_; ///< The names that have been warned of.
 };
 
@@ -208,7 +207,7 @@ Brick openXml(const std::string& path, std::optional<int> innerStep, int threads
 }
 
 XmlTimes timesOfXml(const std::string& path, int threads) {
-  // Pieces may hold gigabytes of text. They are spared if the field data lies whole before them.
+  // Pieces may hold gigabytes of text, so they are skipped if all field data comes before them.
   const auto file = std::make_shared<const File>(path);
   bool hasFields = false, needsAll = false;
   const std::deque<Element> elements = readMarkup(*file, threads, [&](const Element& element) {

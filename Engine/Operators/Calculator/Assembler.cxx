@@ -1,5 +1,5 @@
 // From terms to instructions. Terms are computed depth first, which keeps few of them waiting. When
-// the registers run out, the one that is needed last gives way.
+// the registers run out, the term whose next use is furthest away gives up its register.
 #include "Operators/Calculator/Assembler.h"
 
 #include "Operators/Derivatives/Degenerate.h"
@@ -7,7 +7,7 @@
 namespace eddyline::formula {
 namespace {
 
-/// Whether one instruction makes it anew, from no other term.
+/// Whether one instruction can make the node anew, from no other term.
 bool isLeaf(const Node& node) {
   return node.op < Op::slope;
 }
@@ -17,7 +17,7 @@ public:
   PointwiseStencil stencil{};
   std::vector<Instruction> code;
   Index3 reach{};
-  int spilled = 0; ///< Components of the stencil's field 1, which is for values that wait.
+  int spilled = 0; ///< The components of the stencil's field 1, which holds spilled values.
 
   Assembler(const Program& program, const Graph& graph, const std::vector<Store>& stores,
             const std::vector<int>& fieldOf)
@@ -38,7 +38,7 @@ public:
 private:
   struct Value {
     std::vector<int> uses; ///< The instructions still to read the value, the next one last.
-    int place = -1;        ///< Its register.
+    int place = -1;        ///< The value's register, or -1.
     int spill = -1;
     bool isOrdered = false;
   };
@@ -76,7 +76,7 @@ private:
     stencil.registers = 3 * stencil.slopeCount;
   }
 
-  /// Adds the item unless it is there, and returns its place.
+  /// Adds `item` to `items` unless it is there already, and returns its index.
   static int listed(int* items, int& count, int item) {
     const auto place = static_cast<int>(std::find(items, items + count, item) - items);
     items[place] = item;
@@ -102,7 +102,7 @@ private:
           static_cast<float>(std::abs(value) > 3.4028235e38 ? value * INFINITY : value);
   }
 
-  /// Gives a term a register. Those of `kept` stay in theirs.
+  /// Gives a term a register, without evicting any of the terms in `kept`.
   std::uint8_t takeRegister(int number, const std::array<int, 3>& kept) {
     const auto neededAt = [&](int holder) {
       return holder < 0                                     ? std::numeric_limits<int>::max()
@@ -163,7 +163,7 @@ private:
       value.uses.pop_back();
       if (value.uses.empty() && value.place >= 0) {
         holders_[value.place] = -1;
-        if (isPrevious) // Its register is now free, so no value has to be stored in between.
+        if (isPrevious) // The register is now free, so no value has to be stored in between.
           code.back().out = Instruction::none;
       }
     }

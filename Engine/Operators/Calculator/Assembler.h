@@ -10,8 +10,8 @@ struct Store {
   int node, field, component;
 };
 
-/// Adds a pointwise stage that computes the stores. `fieldOf` has the field of each stencil that
-/// they read, and `derivatives` the weights for their slopes.
+/// Adds a pointwise stage that computes the `stores`. `fieldOf` has the field of each stencil that
+/// their terms read, and `derivatives` has the weights for their slopes.
 void addPointwise(Program& program, const Graph& graph, const std::vector<Store>& stores,
                   const std::vector<int>& fieldOf, const DerivativeStencil& derivatives);
 

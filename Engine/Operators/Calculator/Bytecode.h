@@ -16,18 +16,18 @@ enum class Op : std::uint8_t {
 // clang-format on
 
 struct alignas(16) Instruction {
-  /// In place of a register: the result of the instruction before, the constant, and nothing.
+  /// Operands that are no register: the previous instruction's result, the constant, and nothing.
   /// Only the second operand can be the constant.
   enum Operand : std::uint8_t { previous = 253, immediate, none };
 
   struct Place {
-    std::int32_t component; ///< Or the axis of a position.
+    std::int32_t component; ///< The field's component, or the axis of a position.
     std::int8_t shift[3];
   };
 
   Op op;
   std::uint8_t out, in[3];
-  std::uint8_t field; ///< Among the stencil's.
+  std::uint8_t field; ///< An index into PointwiseStencil::fields.
   union {
     double inDouble;
     float inFloat;
@@ -43,7 +43,7 @@ struct alignas(16) Instruction {
   }
 };
 
-/// As many as a GPU's thread block has shared memory for. Further values wait in a field.
+/// The number of registers that a GPU's shared memory has room for. Further values wait in a field.
 constexpr int registersFor(std::size_t realBytes) {
   return static_cast<int>(96 / realBytes);
 }
@@ -52,10 +52,10 @@ struct PointwiseStencil {
   static constexpr int maxFields = 96;
   static constexpr int maxSlopes = registersFor(4) / 4;
 
-  std::size_t code; ///< Offset of the instructions.
+  std::size_t code; ///< Where the program's tables have the instructions.
   int length, registers;
-  int fieldCount, fields[maxFields]; ///< Their numbers in the program.
-  /// Components of input 0. The gradient of number k starts in the registers from 3k on.
+  int fieldCount, fields[maxFields]; ///< The program's numbers of the fields in use.
+  /// The components of input 0 to differentiate. The gradient of slopes[k] starts in register 3k.
   int slopeCount, slopes[maxSlopes];
   DerivativeStencil derivatives;
 };
@@ -83,7 +83,7 @@ EDDYLINE_HD_OUTLINE Real callLibrary(Op op, Real a, Real b) {
   // clang-format on
 }
 
-/// Calls `visit(function)`, where the function of three operands is that of an arithmetic `op`. As
+/// Calls `visit(function)` with the function of three operands that an arithmetic `op` computes. As
 /// in NumPy, min and max keep a NaN.
 EDDYLINE_EITHER_SIDE
 template <class R, class F>

@@ -23,7 +23,7 @@ void interpret(const PointwiseStencil& stencil, const StageArgs& args, int block
   constexpr int registers = registersFor(sizeof(Real));
   alignas(64) Real planes[registers + 2][Shape::size];
   Real *const passing = planes[registers], *const constants = planes[registers + 1];
-  const Real* held[registers] = {}; // A loaded plane is read where it is.
+  const Real* held[registers] = {}; // Each register's values. A load points into its field.
   for (int i = 0; i < 3 * stencil.slopeCount; ++i) {
     held[i] = planes[i];
     if (i % 3 == 0)

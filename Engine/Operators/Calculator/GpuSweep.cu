@@ -8,15 +8,15 @@ namespace {
 
 using namespace device;
 
-/// A thread has so many times the lanes of one load, which share the cost of decoding.
+/// A thread works on this many loads' worth of lanes, which share the cost of decoding.
 constexpr int parts = 2;
 
-/// As a parameter of the kernel.
+/// The stencil's fields, in a form that can be a parameter of the kernel.
 struct Fields {
   FieldRef at[PointwiseStencil::maxFields];
 };
 
-/// As the derivative sweeps compute them, bit for bit.
+/// Puts the stencil's slopes into registers, bit for bit as the derivative sweeps compute them.
 template <class Shape, class Real, class Form, class Register>
 __device__ __forceinline__ void loadSlopes(const PointwiseStencil& stencil, const StageArgs& args,
                                            Slot slot, Register* registers) {
@@ -54,7 +54,7 @@ __device__ __forceinline__ void loadSlopes(const PointwiseStencil& stencil, cons
     }
 }
 
-/// With slopes, their registers leave room for ten thread blocks or fewer.
+/// Interprets the bytecode. With slopes, the registers leave room for ten thread blocks or fewer.
 template <class Shape, class Real, class Form, bool WithSlopes>
 __global__ void __launch_bounds__(threadsOf<Shape, Real> / parts,
                                   (WithSlopes ? 640 : 1024) * parts / threadsOf<Shape, Real>)
@@ -85,7 +85,7 @@ __global__ void __launch_bounds__(threadsOf<Shape, Real> / parts,
   for (int part = 0; part < parts && WithSlopes; ++part)
     loadSlopes<Shape, Real, Form>(stencil, args, slotOf(part), registers + part * threads);
 
-  // Unless a register replaces it, an operand is the result before.
+  // An operand is the previous instruction's result, unless read() replaces it by a register.
   const auto read = [&](int source, Register(&into)[parts]) {
     if (source < Instruction::previous)
       eachPart([&](int part) { into[part] = registers[(source * parts + part) * threads]; });
@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(threadsOf<Shape, Real> / parts,
       });
       read(next.in[1], b);
       withFunction<Real>(next.op, [&](auto function) {
-        Register c[parts]; // Only one function keeps these.
+        Register c[parts]; // Only Op::where keeps this third operand.
         eachPart([&](int part) { c[part] = result[part]; });
         read(next.in[2], c);
         read(next.in[0], result);

@@ -54,7 +54,7 @@ Term Graph::applyAsIeee(Op op, const Terms& operands) {
     return constant(values[0]);
   }
 
-  // Only a constant has a value other than 0 there.
+  // values[1] is 0 unless the second operand is a constant.
   if (op == Op::power && (values[1] == 2 || values[1] == 3))
     return values[1] == 2 ? operands[0] * operands[0] : operands[0] * operands[0] * operands[0];
   if (op == Op::power && values[1] == 0.5)

@@ -1,5 +1,4 @@
-// A formula as terms that are one number for each sample. Equal terms are one, and so are computed
-// once.
+// A formula as terms, each one number per sample. Equal terms are merged, and so computed once.
 #pragma once
 
 #include "Operators/Calculator/Bytecode.h"
@@ -25,13 +24,13 @@ struct Node {
   std::array<int, 3> operands{-1, -1, -1};
   double constant = 0;
   int source = input;        ///< The stencil whose field is loaded.
-  int component = 0;         ///< Of that field. A slope has 3c + d, and a position its axis.
-  Index3 shift{};            ///< Along the grid's axes.
-  int depth = 0;             ///< Of the stencils within it.
-  bool mayBeUnknown = false; ///< Whether a derivative is within it, which may be NaN.
+  int component = 0;         ///< The field's component. A slope has 3c + d, a position its axis.
+  Index3 shift{};            ///< The offset of Op::shifted, along the grid's axes.
+  int depth = 0;             ///< How deeply stencils are nested within the term.
+  bool mayBeUnknown = false; ///< Whether the term holds a derivative, which may be NaN.
 };
 
-/// Work that reads its neighbours' operands, which therefore have to be in a field.
+/// An operation that reads its operands at neighbouring samples, so they have to be in a field.
 struct Stencil {
   enum Kind { copy, gradient, laplacian, smooth };
 
@@ -41,12 +40,12 @@ struct Stencil {
   int depth;
 };
 
-/// Its errors are clauses, to follow a place in the text.
+/// The terms of a formula. Its error messages are clauses, to follow a place in the formula's text.
 class Graph {
 public:
   static constexpr int maxDepth = 4, maxStencils = 40, maxNodes = 200000;
 
-  std::vector<Node> nodes; ///< Each comes after its operands.
+  std::vector<Node> nodes; ///< Each node comes after its operands.
   std::vector<Stencil> stencils;
 
   /// Up to `slopes` components of input 0 are differentiated within the pointwise stages.
@@ -55,13 +54,13 @@ public:
   Term constant(double value) { return add({Op::constant, {-1, -1, -1}, value}); }
   Term input(int component) { return add({Op::load, {-1, -1, -1}, 0, Node::input, component}); }
   Term position(int axis) { return add({Op::position, {-1, -1, -1}, 0, Node::input, axis}); }
-  /// A comparison of an unknown derivative is unknown too, and so is a choice by one.
+  /// Applies `op`. A comparison of an unknown derivative is unknown too, and so is a choice by one.
   Term apply(Op op, const Terms& operands);
   /// If the term may be unknown, `value` stands in for its NaN, whatever bits that has.
   Term withUnknownAs(Term term, double value);
   Term shifted(Term term, Index3 by);
 
-  /// Three terms for each. Unless a metric `mixes` them, each operand is differentiated alone.
+  /// Three derivatives for each operand. Unless a metric `mixes` them, operands are treated alone.
   Terms gradient(const Terms& operands, bool mixes);
   Terms stencil(Stencil::Kind kind, const Terms& operands, std::array<double, 3> sigma = {});
 
@@ -101,7 +100,7 @@ inline Term operator+(Term a, double b) {
   return a + a.graph->constant(b);
 }
 
-/// 1 where it is 0, and else 0.
+/// A term that is 1 where `a` is 0, and else 0.
 inline Term isZero(Term a) {
   return apply(Op::equal, a, a.graph->constant(0));
 }

@@ -4,7 +4,7 @@
 namespace eddyline::formula {
 namespace {
 
-/// Of signs, powers and brackets together. It bounds the stack.
+/// The deepest nesting of signs, powers and brackets together. It bounds the stack.
 constexpr int maxNesting = 400;
 
 Value logicalNot(const Value& value) {
@@ -31,7 +31,7 @@ Value combined(const Token& sign, const Value& a, const Value& b) {
               {a, b});
 }
 
-/// What may follow a name and an underscore to pick each of `count` components, besides its number.
+/// The suffixes, such as X in velocity_X, that pick each of `count` components, as numbers also do.
 std::vector<std::string> componentNames(std::size_t count) {
   switch (count) {
   case 2:
@@ -66,7 +66,7 @@ Term componentOf(const Token& name, const std::string& whole, const Terms& compo
               components.size() - 1, letters.empty() ? "" : ", or " + quotedList(letters), ".");
 }
 
-/// Gives an error of `work` the place of a token.
+/// Calls `work`, and adds the token's line and column to any error that it throws.
 template <class F>
 Value at(const Token& token, F work) {
   try {
@@ -92,7 +92,7 @@ struct Parser {
     return known;
   }
 
-  /// For a token that makes no sense where it is, which a name without its quotes may explain.
+  /// Throws for a misplaced token. If a name without its quotes explains it, the message says so.
   template <class... Parts>
   [[noreturn]] void refuseStray(const Token& token, const Parts&... parts) const {
     refuseUnquoted(tokens, token, knownNames());
@@ -123,7 +123,7 @@ struct Parser {
     (known != results.end() ? *known : results.emplace_back()) = {name, value};
   }
 
-  /// Operands with any of the signs between them, from the left.
+  /// Parses operands with any of the `signs` between them, and combines them from the left.
   Value chain(std::initializer_list<const char*> signs, Value (Parser::*operand)()) {
     Value value = (this->*operand)();
     while (
@@ -157,7 +157,7 @@ struct Parser {
     return at(sign, [&] { return logicalNot(value); });
   }
 
-  /// As in Python, a < b < c says two things.
+  /// As in Python, a < b < c means a < b and b < c.
   Value comparison() {
     Value left = sum(), all;
     while (next->kind == Token::symbol && !next->is("=") &&
@@ -195,7 +195,7 @@ struct Parser {
     return at(sign, [&] { return combined(sign, value, exponent); });
   }
 
-  /// From an opening bracket on.
+  /// Parses values between commas, from the opening bracket up to and including `closing`.
   std::vector<Value> list(const char* closing) {
     std::vector<Value> values;
     for (++next; !next->is(closing); next += next->is(",") ? 1 : 0) {

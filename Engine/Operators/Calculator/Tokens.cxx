@@ -16,14 +16,14 @@ char lowerCase(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
 
-/// White space within a line, in UTF-8: ASCII's, Unicode's spaces, and those without width, of
-/// which the last is the byte order mark.
+/// The white space within a line, in UTF-8: ASCII's, Unicode's spaces, and the characters without
+/// width, of which the last is the byte order mark.
 constexpr std::string_view spaces[] = {" ",      "\t",     "\r",     "\f",     "\u00a0", "\u1680",
                                        "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005",
                                        "\u2006", "\u2007", "\u2008", "\u2009", "\u200a", "\u202f",
                                        "\u205f", "\u3000", "\u200b", "\u2060", "\ufeff"};
 
-/// The bytes of the space that starts at `at`, or 0 if none does.
+/// The length in bytes of the space that starts at `at`, or 0 if none does.
 std::size_t spaceAt(const std::string& words, std::size_t at) {
   for (const std::string_view space : spaces)
     if (words.compare(at, space.size(), space) == 0)
@@ -57,7 +57,7 @@ private:
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }
 
-  /// All that is beyond ASCII counts as a letter, but for spaces.
+  /// Every character beyond ASCII counts as a letter, except for spaces.
   bool isAtLetter() const {
     const char c = lowerCase(peek());
     return (c >= 'a' && c <= 'z') || c == '_' || ((c & 0x80) != 0 && spaceAt(text_, at_) == 0);
@@ -123,7 +123,7 @@ private:
     token.kind = isKeyword ? Token::symbol : Token::name;
   }
 
-  /// A backslash takes the next character as it is.
+  /// Scans a name in quotes, in which a backslash takes the next character as it is.
   void scanQuoted(Token& token) {
     token.kind = Token::quotedName;
     for (const char quote = take(); peek() != quote; token.words += take()) {
@@ -166,7 +166,7 @@ private:
   std::vector<Token> open_;
 };
 
-/// Levenshtein's, whatever the case.
+/// The Levenshtein distance between two words, ignoring case.
 std::size_t distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);

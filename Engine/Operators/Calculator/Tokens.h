@@ -8,18 +8,18 @@
 namespace eddyline::formula {
 
 struct Token {
-  /// A statement's `end` is a semicolon, or that of the text or of a line outside brackets.
+  /// An `end` closes a statement: a semicolon, a line break outside brackets, or the text's end.
   enum Kind { number, name, quotedName, symbol, end };
 
   Kind kind;
-  std::string words; ///< Without quotes.
-  int line, column;  ///< From 1. A column is a character, however many bytes it has.
+  std::string words; ///< The token's text, without quotes.
+  int line, column;  ///< Both count from 1. A column is a character, however many bytes it has.
   double value = 0;
 
   bool is(const char* sign) const { return kind == symbol && words == sign; }
   bool isName() const { return kind == name || kind == quotedName; }
 
-  /// For a message.
+  /// The token as an error message names it.
   std::string described() const { return kind == end ? "the end" : "'" + words + "'"; }
 
   template <class... Parts>
@@ -28,14 +28,15 @@ struct Token {
   }
 };
 
-/// The last is an `end`. `and`, `or` and `not` are symbols. Throws past the limits of a text.
+/// Cuts a formula into tokens, the last an `end`. `and`, `or` and `not` are symbols. Throws if the
+/// text is too long or nested too deeply.
 std::vector<Token> tokensOf(const std::string& expression);
 
 /// Throws if `token`, which is among `tokens`, is a part of one of `names` that lacks its quotes.
 void refuseUnquoted(const std::vector<Token>& tokens, const Token& token,
                     std::vector<std::string> names);
 
-/// The one of `names`, which is not empty, that is spelled most like `word`.
+/// The name that is spelled most like `word`. `names` must not be empty.
 std::string nearestTo(const std::string& word, const std::vector<std::string>& names);
 
 } // namespace eddyline::formula

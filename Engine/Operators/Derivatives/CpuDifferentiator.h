@@ -18,7 +18,7 @@ public:
     forEachAxis([&](auto axis) { findEdges<axis>(); });
   }
 
-  /// First derivatives of some components along the world's axes, or second along the grid's.
+  /// Writes first derivatives of `components` along the world's axes, or second along the grid's.
   template <int Count>
   void differentiate(Values<int, Count> components, int degree, Planes* out) const {
     const bool oneSweep =
@@ -79,7 +79,7 @@ private:
   }
 
   /// Hardware prefetchers stop at each page, and do not foresee the jumps between layers of blocks.
-  /// This asks for what the next blocks will read along with one slice of this one.
+  /// So with each slice of this block, this prefetches a share of what the next blocks will read.
   __attribute__((always_inline)) void prefetchAhead(int component, int first) const {
     const auto ahead = [&](int block, int offset) { return block_.at({block, offset}, component); };
     const BlockStar<Shape>& star = block_.star;
@@ -104,8 +104,8 @@ private:
     });
   }
 
-  /// The common case, a uniform lattice along the world's axes at order 2. Axis 0 is first taken as
-  /// if the block were one long line, and then mended at the ends of each row.
+  /// Sweeps the common case: order 2 on a uniform lattice along the world's axes. Axis 0 is first
+  /// taken as if the block were one long line, and then mended at the ends of each row.
   void sweepSecondOrder(int component, Planes& out) const {
     vectorised([&] {
       const Index3 world = block_.chainRule().world;
@@ -156,7 +156,7 @@ private:
     return block_.at(block_.star.readableStep(offset, axis, distance), component);
   }
 
-  /// Takes every sample for an interior one.
+  /// Writes central derivatives along the grid's axes, as if every sample were interior.
   void sweep(int component, int degree, Planes& out) const {
     vectorised([&] {
       for (int z = 0; z < size; z += slice)

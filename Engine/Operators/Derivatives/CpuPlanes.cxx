@@ -5,13 +5,13 @@
 namespace eddyline::host {
 namespace {
 
-/// Returns whether the first component is finite everywhere.
+/// Writes `formula` for each sample of a block. Returns whether its first component is all finite.
 template <int Components, class Real, class Value, class F>
 bool evaluate(const FlowPlanes<Real>& planes, Value* out, F formula) {
   int others = 0;
   vectorised([&] {
     const FlowPlanes<Real> f = planes;
-    // Whole plane blocks, which tells the compiler that no remainder needs a loop of its own.
+    // Rounding to whole plane blocks tells the compiler that no remainder needs a loop of its own.
     const int size = f.size & -PlaneBlock::size;
     int sum = 0;
 #pragma GCC ivdep
@@ -31,7 +31,7 @@ bool evaluate(const FlowPlanes<Real>& planes, Value* out, F formula) {
   return others == 0;
 }
 
-/// Vectors take both sides of a branch, so Q's way around an overflow is left to a second sweep.
+/// SIMD code takes both sides of a branch, so Q's way around an overflow is left to a second sweep.
 template <class Quantity, class Real, class Value>
 void evaluate(const FlowPlanes<Real>& planes, Value* out) {
   if constexpr (std::is_same_v<Quantity, quantity::QCriterion>)

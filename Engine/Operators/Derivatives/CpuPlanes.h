@@ -1,4 +1,4 @@
-// The last step of a stencil on the CPU: from planes of values to the fields of one block.
+// The last part of a stencil on the CPU: from planes of values to the fields of one block.
 #pragma once
 
 #include "Plan/StageArgs.h"

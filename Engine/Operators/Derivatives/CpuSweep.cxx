@@ -53,8 +53,8 @@ void forEachMetric(const BlockDerivatives<Shape, Real>& block, F visit) {
 template <class Shape, class Real>
 inline constexpr Real zeros[Shape::size] = {};
 
-/// Takes the gradient of component `c` from flat space to the metric's. Unless `second` is null, it
-/// has the second derivatives, and its first plane gets the Laplacian.
+/// Takes the gradient of component `c` from flat space to the metric's. If `second` is not null, it
+/// holds the second derivatives, and its first plane gets the Laplacian.
 template <class Shape, class Real>
 void applyMetric(const BlockDerivatives<Shape, Real>& block,
                  const Differentiator<Shape, Real>& differentiator, int c,

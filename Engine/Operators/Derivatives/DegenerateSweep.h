@@ -6,7 +6,7 @@
 
 namespace eddyline {
 
-/// An item is a word of the mask.
+/// Runs a ThinStencil. Each item is one word of the mask: 32 samples.
 template <class Shape>
 struct ThinSweep {
   ThinStencil stencil;
@@ -19,7 +19,7 @@ struct ThinSweep {
       return;
     const StarValidity<Shape> validity{valid, BlockStar<Shape>::around(args.topology, first.block)};
     const MappedLattice& lattice = args.mapping.latticeOf(args.topology.keys[first.block]);
-    ThinRow slopes{}; // Of the first derivatives, for the whole word.
+    ThinRow slopes{}; // The word's samples that lack a first derivative.
     std::uint32_t found = 0;
     for (int start = 0; start < 32; start += Shape::edge(0)) {
       const ThinRow thin = validity.thinOfRow(lattice, first.offset + start, 1);
@@ -65,7 +65,7 @@ struct ThinSweep {
   }
 };
 
-/// An item is a word of the mask.
+/// Runs a MaskStencil. Each item is one word of the mask: 32 samples.
 template <class Shape>
 struct MaskSweep {
   MaskStencil stencil;
@@ -80,7 +80,7 @@ struct MaskSweep {
       kept &= bitsIn<Shape>(args.mapping.latticeOf(key).regular, key, first.offset);
     for (int c = 0; c < args.input.components && stencil.dropsNonFinite && kept != 0; ++c)
       withValuesAt<Shape, 32>(args.input, first, c, [&](const auto& values) {
-        int others = 0; // The usual case vectorises.
+        int others = 0; // A loop that vectorises settles the usual case, in which all are finite.
         for (int bit = 0; bit < 32; ++bit)
           others |= isFinite(values[bit]) ? 0 : 1;
         if (others == 0)

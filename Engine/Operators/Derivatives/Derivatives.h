@@ -2,8 +2,8 @@
 //
 // A sample whose central windows are complete is interior, and the back ends sweep those a row at a
 // time. Any other valid sample is an edge sample and goes through atEdge(), on the CPU only along
-// the axes that need it. That depends on validity alone, so no result depends on where blocks or
-// patches end.
+// the axes that need it. The choice depends on validity alone, so no result depends on where
+// blocks or patches end.
 #pragma once
 
 #include "Operators/Derivatives/DerivativeRule.h"
@@ -25,10 +25,10 @@ struct WindowWeights {
   Real of[2][sides][sides][sides + 1]; ///< [degree - 1][below][above][below + offset]
 };
 
-/// As parameters, these cost a kernel neither loads nor registers.
+/// The constants of a plain grid. As kernel parameters, they cost neither loads nor registers.
 template <class Real>
 struct PlainGrid {
-  /// Of the samples above the centre, in the first derivative on any uniform lattice.
+  /// The weights of the samples above the centre, in the first derivative on any uniform lattice.
   Real weights[DerivativeRule::maxRadius];
   Real inverseSpacing[3];
 };
@@ -36,16 +36,16 @@ struct PlainGrid {
 /// Parameters that all differentiating stencils share.
 struct DerivativeStencil {
   DerivativeRule rule;
-  /// Offset of the CentralWeights: those at unit spacing, and then those for each group of a
-  /// block's edge among the mapping's coordinates.
+  /// Where the program's tables have the CentralWeights: first for unit spacing, and then for each
+  /// group of the mapping's coordinates that is as long as a block's edge.
   std::size_t central;
-  std::size_t windows; ///< Offset of the WindowWeights.
+  std::size_t windows; ///< Where the program's tables have the WindowWeights.
 
   bool plain;   ///< Whether the grid is one plain lattice.
-  Index3 world; ///< If so, the world's axis for each of the grid's.
-  /// Whether it is one lattice, uniform or not, whose axes lie along x, y and z in that order.
+  Index3 world; ///< On a plain grid, the world's axis for each of the grid's.
+  /// Whether the grid is one lattice with axes along x, y, z in order, and whether it is stretched.
   bool upright, stretched;
-  bool ownOnly; ///< Whether its outputs matter only among the lattice's `samples`.
+  bool ownOnly; ///< Whether the outputs matter only within MappedLattice::samples.
   PlainGrid<float> plainInFloat;
   PlainGrid<double> plainInDouble;
 
@@ -58,26 +58,26 @@ struct DerivativeStencil {
   }
 };
 
-/// Treats each component alone. On a curved grid, `laplacian` is the divergence of each three.
+/// Differentiates components separately. On a curved grid, `laplacian` is each triple's divergence.
 struct GradientStencil : DerivativeStencil {
   enum Output { gradient, magnitude, laplacian };
 };
 
-/// Takes the components as a velocity. Output n is quantity n of Quantities.
+/// Takes the input's components as a velocity. Output n is quantity n of Quantities.
 struct VortexStencil : DerivativeStencil {
-  double omegaFloor = 0; ///< As a Flow's.
+  double omegaFloor = 0; ///< What the quantity Omega adds to its divisor.
 };
 
 void sweep(const HostContext& context, const GradientStencil& stencil, const StageArgs& args);
 void sweep(const HostContext& context, const VortexStencil& stencil, const StageArgs& args);
 void sweep(const DeviceContext& context, const GradientStencil& stencil, const StageArgs& args);
 void sweep(const DeviceContext& context, const VortexStencil& stencil, const StageArgs& args);
-/// Writes three planes: the gradient of one component in one block of a flat, Cartesian grid. It
-/// is NaN along the axes on which a sample has no valid neighbour.
+/// Writes three planes: the gradient of one component in one block of a flat, Cartesian grid. The
+/// gradient is NaN along the axes on which a sample has no valid neighbour.
 void gradientOnHost(const DerivativeStencil& stencil, const StageArgs& args, int block,
                     int component, void* planes);
 
-/// As Stage::inPlace.
+/// Queues the sweep on the caller's GPU arrays, without blocks. Returns false if it cannot.
 bool sweepInPlace(const VortexStencil& stencil, const InPlaceArgs& args);
 
 /// Adds the two neighbours at one distance to a central derivative. `Value` is a number or a row.
@@ -88,13 +88,13 @@ EDDYLINE_HD Value addNeighbours(const Value& sum, const Value& centre, const Val
   return multiplyAdd(weightAbove, above - centre, multiplyAdd(weightBelow, below - centre, sum));
 }
 
-/// The valid samples of a row, or of a few, that have too few valid ones in line for a derivative.
+/// Thin samples, of one or a few rows: valid, but with too few valid ones in line for a derivative.
 struct ThinRow {
   std::uint32_t along[3]; ///< A bit for each sample, for each of the grid's axes.
 
   EDDYLINE_HD std::uint32_t any() const { return along[0] | along[1] | along[2]; }
 
-  /// The thin samples along each world axis, which needs every grid axis that has a part in it.
+  /// The samples that are thin along each world axis: along any grid axis that has a part in it.
   EDDYLINE_HD ThinRow inWorld(const MappedLattice& lattice) const {
     ThinRow unknown{};
     EDDYLINE_UNROLL
@@ -132,8 +132,8 @@ struct StarValidity {
     return own & ~interior;
   }
 
-  /// The thin samples of the row that starts at `offset`. An axis along which the whole lattice
-  /// is too thin for a derivative of that `degree` is flat, and has none.
+  /// The thin samples of the row that starts at `offset`. An axis along which the whole lattice is
+  /// too thin for a derivative of that `degree` is flat, and has no thin samples.
   EDDYLINE_HD ThinRow thinOfRow(const MappedLattice& lattice, int offset, int degree) const {
     constexpr int width = Shape::edge(0);
     const auto row = [&](int axis, int distance) -> std::uint64_t {
@@ -152,7 +152,7 @@ struct StarValidity {
     return {{along(0), along(1), activeAxes<Shape> == 3 ? along(2) : 0}};
   }
 
-  /// The consecutive valid samples on each side of one, up to `reach`.
+  /// Counts the consecutive valid samples on each side of the sample at `offset`, up to `reach`.
   EDDYLINE_HD Window validSpan(int offset, int axis, int reach) const {
     Window valid{0, 0};
     for (int k = 1; k <= reach; ++k) {
@@ -163,12 +163,12 @@ struct StarValidity {
   }
 };
 
-/// What a kernel is compiled for, so that it sheds the rest.
+/// What a kernel knows of its input at compile time, so that it sheds the code for other cases.
 struct Known {
   bool upright = false;
-  bool stretched = false;   ///< If it is upright.
-  int components = 0;       ///< 0 for any number.
-  bool ofPositions = false; ///< Whether it differentiates those in place of the input.
+  bool stretched = false;   ///< Whether an upright grid is stretched.
+  int components = 0;       ///< The input's number of components; 0 for any.
+  bool ofPositions = false; ///< Whether the kernel differentiates positions, not the input.
 };
 
 /// What it takes to differentiate in one block.
@@ -224,7 +224,7 @@ struct BlockDerivatives {
         stencil.central)[isStretched() ? 1 + firstCoordinate(axis) / Shape::edge(0) : 0];
   }
 
-  /// Unless the grid is Cartesian.
+  /// The metric at a sample. The grid must not be Cartesian.
   EDDYLINE_HD Metric<Real> metricAt(int offset) const {
     const int axis = lattice->metricAxis;
     const int local = axis == 0   ? Shape::local(offset, 0)
@@ -234,7 +234,7 @@ struct BlockDerivatives {
         args.mapping.metrics[firstCoordinate(axis) + local]);
   }
 
-  /// Second derivatives along the world's axes, given those along the grid's, which are parallel.
+  /// Takes second derivatives from the grid's axes to the world's, which must be parallel to them.
   EDDYLINE_HD Vector<Real> secondInWorld(const Vector<Real>& alongGrid) const {
     const auto along = [&](const Vector<Real>& row) {
       return dot(Vector<Real>{{row[0] * row[0], row[1] * row[1], row[2] * row[2]}}, alongGrid);
@@ -243,13 +243,13 @@ struct BlockDerivatives {
     return {{along(toWorld[0]), along(toWorld[1]), along(toWorld[2])}};
   }
 
-  /// A field of 2 or 3 components is a vector to the metric.
+  /// A component's world axis, for the metric. Only a field of 2 or 3 components is a vector.
   EDDYLINE_HD int worldAxisOf(int component) const {
     return components() == 3   ? component
            : components() == 2 ? component + (component >= lattice->normal ? 1 : 0)
                                : Metric<Real>::scalar;
   }
-  /// The component that the metric mixes with this one, or -1 if the field has none.
+  /// The component that the metric mixes with `component`, or -1 if the field has none.
   EDDYLINE_HD int partnerOf(int component) const {
     const int world = Metric<Real>{args.mapping.system, 0, 0, 0}.partnerOf(worldAxisOf(component));
     return world < 0 || isMissing(world)
@@ -258,7 +258,7 @@ struct BlockDerivatives {
   }
 
   /// The field's components that hold the velocity along each world axis. With two components,
-  /// the axis that the flow leaves out has none: it reads the first, and isMissing().
+  /// the axis that the flow leaves out isMissing(), and is given component 0 as a stand-in.
   EDDYLINE_HD Values<int, 3> velocityComponents() const {
     if (components() == 3)
       return {{0, 1, 2}};
@@ -268,8 +268,8 @@ struct BlockDerivatives {
     return components() == 2 && worldAxis == lattice->normal;
   }
 
-  /// Derivatives of some components of one valid sample, along the grid's axes from `First` to
-  /// `Last`. If no window has more than `Reach` other samples, giving that has the loops unrolled.
+  /// Derivatives of some components of one valid sample, along the grid's axes `First` to `Last`. A
+  /// `Reach` above 0 unrolls the loops, and promises that no window has more neighbours than that.
   template <int Reach = 0, int First = 0, int Last = activeAxes<Shape> - 1, int Count>
   EDDYLINE_HD Values<Vector<Real>, Count> atEdge(const StarValidity<Shape>& validity, int offset,
                                                  Values<int, Count> which, int degree) const {
@@ -303,7 +303,7 @@ private:
   }
 };
 
-/// Sums squares in double, where those of any float fit.
+/// Adds a vector's squares to `sum` in double, where the square of any float fits.
 template <class Real>
 EDDYLINE_HD double addSquares(double sum, const Vector<Real>& v) {
   const Vector<double> wide{{v[0], v[1], v[2]}};

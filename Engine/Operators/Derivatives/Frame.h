@@ -1,5 +1,5 @@
-// The chain rule on a curved grid. The derivatives of the positions by index, the tangents, have
-// the same windows as those of the field, so a linear field is exact.
+// The chain rule on a curved grid. The derivatives of the positions by index, the tangents, use the
+// same windows as the derivatives of the field, so a linear field is exact.
 #pragma once
 
 #include "Operators/Derivatives/Derivatives.h"
@@ -10,7 +10,7 @@ namespace eddyline {
 /// Tangents are nearly dependent below this squareness.
 inline constexpr double doubtfulSquareness = 1e-3;
 
-/// Whether a tangent may be no more than rounding: of its position, or beside the longest.
+/// Whether a tangent may be mere rounding error, relative to its position or the `longest` tangent.
 template <class Real>
 EDDYLINE_HD bool isDoubtful(const Vector<Real>& tangent, const Vector<Real>& position,
                             Real longest) {
@@ -27,11 +27,11 @@ EDDYLINE_HD bool isDoubtful(const Vector<Real>& tangent, const Vector<Real>& pos
 
 template <class Real>
 struct Frame {
-  Tensor<Real> toWorld; ///< Times the derivatives by index, it gives the gradient.
-  int irregular;        ///< 1 if it takes a MendedFrame.
+  Tensor<Real> toWorld; ///< This matrix times the derivatives by index gives the gradient.
+  int irregular;        ///< 1 if the sample needs a MendedFrame.
 };
 
-/// `slopes` has the derivatives of each coordinate of the position.
+/// The frame of one sample. `slopes` has the derivatives by index of each coordinate of `position`.
 template <int Axes, class Real>
 EDDYLINE_HD Frame<Real> frameOf(const Tensor<Real>& slopes, const Vector<Real>& position) {
   const Tensor<Real> t{{column(slopes, 0), column(slopes, 1), column(slopes, 2)}};
@@ -53,9 +53,9 @@ EDDYLINE_HD Frame<Real> frameOf(const Tensor<Real>& slopes, const Vector<Real>& 
   return {{{column(dual, 0), column(dual, 1), column(dual, 2)}}, irregular};
 }
 
-/// For a sample whose own tangents may not span the grid. An axis without a valid neighbour is left
-/// out, which is right if the grid is flat there. Along one that has collapsed, field and positions
-/// are differentiated at a neighbour.
+/// The frame of a sample whose own tangents may not span the grid. An axis without a valid
+/// neighbour is left out, which is right if the grid is flat there. Along an axis that has
+/// collapsed, field and positions are differentiated at a neighbour.
 template <class Shape, class Real>
 class MendedFrame {
 public:
@@ -99,7 +99,7 @@ public:
     return {{static_cast<Real>(sum[0]), static_cast<Real>(sum[1]), static_cast<Real>(sum[2])}};
   }
 
-  /// After the sample's outputs are written: takes them back if no neighbour helped.
+  /// Call after writing the sample's outputs. Fills them if no neighbour could mend the frame.
   EDDYLINE_HD_OUTLINE void finish() const {
     if (isDefined_)
       return;
@@ -112,7 +112,7 @@ public:
   }
 
 private:
-  /// Of `count` components. Returns false if the window is empty.
+  /// Differentiates `count` components of `field` along an axis. Returns false for an empty window.
   EDDYLINE_HD_OUTLINE bool differentiate(const FieldRef& field, int first, int count, Slot slot,
                                          int axis, Vector<double>& sums) const {
     const StarValidity<Shape> validity{{args_->valid},
@@ -131,8 +131,8 @@ private:
     return window.below + window.above > 0;
   }
 
-  /// Takes the tangent of one of the eight neighbours across an axis, if that is much longer or
-  /// makes the frame much squarer. A diagonal neighbour's has to be as much better again.
+  /// Takes the tangent of one of the eight neighbours across an axis, if it is much longer or makes
+  /// the frame much squarer. A diagonal neighbour's tangent has to win by that factor twice.
   EDDYLINE_HD_OUTLINE void borrow(int axis, Tensor<double>& tangents, bool forAngle) {
     const auto merit = [&](const Tensor<double>& t) {
       return forAngle ? spanOf(t).squareness : norm(t[axis]);

@@ -5,7 +5,7 @@
 
 namespace eddyline {
 
-/// An item is two rows of a block. Up to some radius, its windows are first gathered in a tile.
+/// Runs a GammaStencil on two rows of a block per item. Up to `tiledRadius`, windows read a tile.
 template <class Real>
 struct GammaSweep {
   using Shape = PlaneBlock;
@@ -24,7 +24,7 @@ struct GammaSweep {
     const GammaStencil::Plane& plane =
         args.table<GammaStencil::Plane>(stencil.planes)[&lattice - args.mapping.lattices];
 
-    // A quarter of it, so that no difference overflows; or NaN.
+    // velocityAt() gives a quarter of the velocity, so no difference overflows; NaN if invalid.
     const Tensor<Real> parts =
         converted<Real>(Tensor<double>{{plane.inField[0] * 0.25, plane.inField[1] * 0.25, {}}});
     const auto velocityAt = [&](int x, int y) {
@@ -93,8 +93,8 @@ struct GammaSweep {
     return {{v[0] * inverse, v[1] * inverse}};
   }
 
-  /// `near(x, y)` is the velocity so far from the centre. A `Radius` above 0 is the stencil's, on
-  /// an even grid. The result is NaN if the window has no other valid sample.
+  /// Gamma1, or Gamma2 if `aboutMean`; NaN if the window has no other valid sample. `near(x, y)` is
+  /// the velocity at that offset. A `Radius` above 0 is the stencil's radius, on an even grid.
   template <int Radius, class F>
   EDDYLINE_HD Real gammaAt(Slot centre, const MappedLattice& lattice,
                            const GammaStencil::Plane& plane, bool aboutMean, F near) const {

@@ -6,8 +6,8 @@
 
 namespace eddyline::device {
 
-/// Calls `write(lanes, block, offset, validBits, gradientsOf)` with a constant for the number of
-/// lanes, first as if all were interior and regular, and then again for each sample that is not.
+/// Calls `write(lanes, block, offset, validBits, gradientsOf)`, where `lanes` is a constant: first
+/// as if all samples were interior and regular, and then again for each sample that is not.
 template <class Shape, class Real, class Form, class Write>
 __device__ __forceinline__ void differentiateCurved(const DerivativeStencil& stencil,
                                                     const StageArgs& args, Write write) {

@@ -15,7 +15,7 @@ using namespace device;
 constexpr int warp = 32;
 constexpr int rowsTogether = 8;
 constexpr int planesInTurn = 32;
-constexpr int lead = 3; ///< Planes by which the L2 cache fetches ahead.
+constexpr int lead = 3; ///< The number of planes by which the L2 cache fetches ahead.
 
 /// The offsets and weights of the two neighbours that a derivative reads if all samples are valid.
 template <class Real>
@@ -27,11 +27,11 @@ struct Taps {
 template <class Real>
 struct Sweep {
   const Real* components[3];
-  std::int64_t stride[3]; ///< In values, the same for all components.
+  std::int64_t stride[3]; ///< Counted in values, and the same for all components.
   Index3 size, period, world;
   DerivativeRule rule;
   Real weights[3][3][3]; ///< [below][above][below + offset]
-  Taps<Real> taps[3][3]; ///< For each axis: of its first sample, an inner one, and its last.
+  Taps<Real> taps[3][3]; ///< For each axis: the taps of the first, an inner and the last sample.
   PlainGrid<Real> plain;
   double fill;
   InPlaceCounts* counts;
@@ -50,7 +50,7 @@ struct Sweep {
     return period[axis] == 0 && (index == 0 || index + 1 == size[axis]);
   }
 
-  /// NaN beyond a face that is not periodic.
+  /// The tuple `offset` samples from `at` along an axis; NaN beyond a face that is not periodic.
   __device__ Vector<Real> beside(Index3 at, int axis, int offset) const {
     at[axis] += offset;
     at[axis] += at[axis] < 0 ? period[axis] : at[axis] >= size[axis] ? -period[axis] : 0;
@@ -65,8 +65,8 @@ __device__ __forceinline__ bool allFinite(const Vector<Real>& v) {
   return isFinite(v[0]) && isFinite(v[1]) && isFinite(v[2]);
 }
 
-/// Row a is the derivative of the tuple along axis a, by the whole rule and with the arithmetic of
-/// the sweep over blocks.
+/// Differentiates one sample by the whole DerivativeRule, with the arithmetic of the sweep over
+/// blocks. Row a of the result is the derivative of the tuple along axis a.
 template <class Real>
 __device__ __noinline__ Tensor<Real> differentiateWithCare(const Sweep<Real>& sweep, Index3 at) {
   const Vector<Real> centre = sweep.beside(at, 0, 0);
@@ -131,7 +131,7 @@ __global__ void __launch_bounds__(warp* rowsTogether,
                           [warp * (Offered::template has<quantity::Gradient> ? 9 : 3)];
   const int firstX = blockIdx.x % tiles[0] * warp;
   const int count = smaller(sweep.size[0] - firstX, +warp);
-  const int x = firstX + smaller<int>(threadIdx.x, count - 1); // Spare lanes repeat the last.
+  const int x = firstX + smaller<int>(threadIdx.x, count - 1); // Spare lanes redo the last x.
   const int y = blockIdx.x / tiles[0] % tiles[1] * rowsTogether + threadIdx.y;
   const int firstZ = blockIdx.x / tiles[0] / tiles[1] * planesInTurn;
   if (y >= sweep.size[1])
@@ -228,7 +228,7 @@ __global__ void __launch_bounds__(warp* rowsTogether,
     atomicAdd(&sweep.counts->invalid, static_cast<unsigned long long>(invalid));
 }
 
-/// A window with one other sample reads the sample's own as its second, which adds nothing.
+/// The taps of a window. If it has one neighbour, the second tap is the centre, which adds nothing.
 template <class Real>
 Taps<Real> tapsOf(const Sweep<Real>& sweep, Window valid) {
   const Window window = sweep.rule.window(valid, 1);
@@ -287,7 +287,7 @@ bool sweepInPlace(const VortexStencil& stencil, const InPlaceArgs& args) {
   const auto isLikeTheFirst = [&](const ArrayRef& array) {
     return array.type == arrays[0].type && array.stride == arrays[0].stride && array.input == 0;
   };
-  const auto fitsInt = [&](int axis) { // The kernel's offsets within a plane do.
+  const auto fitsInt = [&](int axis) { // The kernel keeps offsets within a plane in an int.
     return std::abs(arrays[0].stride[axis]) * (args.period[axis] + 2.0) < 0x1p32;
   };
   if (!fitsInt(0) || !fitsInt(1) || !stencil.plain || stencil.rule.radius() != 1 ||

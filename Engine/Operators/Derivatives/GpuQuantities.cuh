@@ -16,7 +16,7 @@ using WithoutRoots =
               quantity::NormalizedHelicity, quantity::StrainRate, quantity::QCriterion,
               quantity::SecondInvariant, quantity::OkuboWeiss, quantity::ThirdInvariant>;
 
-/// Whether no other of the `outputs` is wanted.
+/// Whether all wanted `outputs` are among the `Offered` quantities.
 template <class Offered, class Args>
 bool suffices(const Args& args) {
   bool all = true;

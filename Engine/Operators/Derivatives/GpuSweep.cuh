@@ -12,23 +12,23 @@
 
 namespace eddyline::device {
 
-/// A kernel for first derivatives of that radius on an upright grid. It takes the mapping from the
-/// stencil's PlainGrid, and issues its loads at once.
+/// What a kernel is compiled for. A `Radius` above 0 means first derivatives on an upright grid:
+/// the kernel takes the mapping from the stencil's PlainGrid, and issues its loads at once.
 template <int Radius, bool Stretched = false, int Components = 0, bool WithMetric = false,
           bool Curved = false>
 struct Form {
   static constexpr int radius = Radius;
   static constexpr bool isGeneral = Radius == 0;
-  static constexpr bool withMetric = WithMetric; ///< Whether it also serves grids that have one.
-  static constexpr bool curved = Curved;         ///< If so, it serves no others.
+  static constexpr bool withMetric = WithMetric; ///< Whether grids with a metric are served too.
+  static constexpr bool curved = Curved;         ///< Whether only curved grids are served.
 
   __device__ static constexpr Known known() { return {!isGeneral, Stretched, Components}; }
 };
 
-/// A kernel that reads the radius, the weights and the mapping at run time.
+/// The form of a kernel that reads the radius, the weights and the mapping at run time.
 using General = Form<0>;
 using GeneralWithMetric = Form<0, false, 0, true>;
-/// With a radius, it is for volumes. Without, it takes one sample at a time.
+/// The form for curved grids. A `Radius` above 0 is for volumes, and 0 takes one sample at a time.
 template <int Radius, int Components = 0>
 using CurvedForm = Form<Radius, false, Components, false, true>;
 
@@ -89,12 +89,12 @@ central(const BlockDerivatives<Shape, Real>& block, int offset, int component, i
   return sums;
 }
 
-/// Takes a gradient from the grid's axes to the world's. Both ways give the same bits: the added
-/// zero settles the sign of a zero.
+/// Takes a gradient from the grid's axes to the world's. The general and the upright formula give
+/// the same bits: the added zero settles the sign of a zero.
 template <class Form, class Shape, class Real>
 __device__ __forceinline__ Vector<Real> toWorld(const BlockDerivatives<Shape, Real>& block,
                                                 const Vector<Real>& alongGrid) {
-  Vector<Real> gradient = alongGrid; // On a curved grid, differentiateCurved() has done it.
+  Vector<Real> gradient = alongGrid; // differentiateCurved() gives world axes already.
 #pragma unroll
   for (int d = 0; d < 3 && !Form::curved; ++d) {
     const Real* const row = block.chainRule().toWorld[d].at;
@@ -106,8 +106,8 @@ __device__ __forceinline__ Vector<Real> toWorld(const BlockDerivatives<Shape, Re
   return gradient;
 }
 
-/// Has the L2 cache fetch a block that is due about a third of a wave later. Its threads then wait
-/// for the cache, and not for memory.
+/// Has the L2 cache fetch a block that is due about a third of a wave later. That block's threads
+/// then wait for the cache, and not for memory.
 template <class Shape, class Real, class Form>
 __device__ __forceinline__ void prefetchAhead(const StageArgs& args) {
 #if __CUDA_ARCH__ >= 900
@@ -129,9 +129,9 @@ __device__ __forceinline__ void prefetchAhead(const StageArgs& args) {
 #endif
 }
 
-/// Calls `interior(block, offset, validBits)` for this thread's lanes, and after all of those
-/// `edge(block, offset, validity)` for its share of the edge samples. On a curved grid, `interior`
-/// returns the lanes that are to be among those.
+/// Calls `interior(block, offset, validBits)` for this thread's lanes, and once all threads have,
+/// `edge(block, offset, validity)` for this thread's share of the edge samples. On a curved grid,
+/// `interior` returns the bits of the lanes that have to be redone as edge samples.
 template <class Shape, class Real, class Form, class Interior, class Edge>
 __device__ __forceinline__ void differentiate(const DerivativeStencil& stencil,
                                               const StageArgs& args, Interior interior, Edge edge) {
@@ -169,7 +169,7 @@ __device__ __forceinline__ void differentiate(const DerivativeStencil& stencil,
   __syncthreads();
   const StarValidity<Shape> validity{{reinterpret_cast<std::uint32_t*>(masks)},
                                      {faces, {0, 2, 4}, {1, 3, 5}}};
-  // A thread lists the edge samples of a row; or on a curved grid, those among its lanes.
+  // A thread lists the edge samples of one row; or on a curved grid, of its own lanes.
   const int first = Form::curved ? slot.offset : threadIdx.x * Shape::edge(0);
   const int x = first % Shape::edge(0);
   if (first < Shape::size)

@@ -8,7 +8,7 @@ namespace {
 
 using namespace device;
 
-/// Threads that each multiprocessor is to hold, which caps the registers of each.
+/// The threads that each multiprocessor is to hold, which caps the registers of each thread.
 template <class Form, class Offered>
 constexpr int residentThreads = Form::isGeneral || Form::curved            ? 512
                                 : Form::radius == 1 && Offered::count <= 2 ? 1024
@@ -30,7 +30,7 @@ __device__ __forceinline__ void writeQuantities(const BlockDerivatives<Shape, Re
           block.isMissing(c) ? Vector<Real>{} : toWorld<Form>(block, alongGrid[lane]);
   }
 
-  // Loaded anew for the few formulas that use it, not kept in registers for all.
+  // The velocity is loaded anew for the few formulas that use it, not kept in registers for all.
   const auto velocityAt = [&](int lane) {
     Vector<Real> u;
 #pragma unroll

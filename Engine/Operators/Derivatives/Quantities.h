@@ -92,7 +92,7 @@ struct StrainRate {
 
 struct QCriterion {
   static constexpr const char* name = "Q Criterion";
-  /// Equals of() wherever it is finite, which it is unless a product overflows.
+  /// A faster formula, equal to of() wherever it is finite: that is, unless a product overflows.
   template <class Real>
   EDDYLINE_HD static Scalar<Real> quick(const Flow<Real>& f) {
     return {{traceOfSquare(f.j) * Real(-0.5)}};

@@ -47,11 +47,11 @@ private:
   using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
   static constexpr Bits sign = ~(~Bits{0} >> 1);
   struct Item {
-    Bits key; ///< It rises with the value.
+    Bits key; ///< The value's bits, changed so that keys sort as values do.
     int layers;
   };
 
-  /// By one byte after another, which is several times as fast as comparing.
+  /// Sorts the items by one byte after another, which is several times as fast as comparing.
   void sort() {
     spare_.resize(items_.size());
     std::uint16_t next[sizeof(Bits)][257] = {};
@@ -105,7 +105,7 @@ void smoothWindows(const WindowStencil& stencil, const StageArgs& args) {
               row[x] = tile.smallMedian(corner + x);
           });
         } else {
-          vectorised([&] { // For the instruction that counts bits.
+          vectorised([&] { // Lets the compiler use the instruction that counts bits.
             for (int x = 0; x < width; ++x)
               row[x] = ranked.median(offset + x, ranking.allValid());
           });

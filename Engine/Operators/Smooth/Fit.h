@@ -2,11 +2,11 @@
 // best. The sums that the fit needs are taken one axis at a time, in double. With w the weights of
 // the valid samples, and x, y, z their distances, a field holds after each axis:
 //
-//     w, wx, wxx                       and for each component   wf, wfx
-//     those, and wy, wxy, wyy                                   those, and wfy
-//     those, and wz, wxz, wyz, wzz                              those, and wfz
+//     axis 0:  w, wx, wxx                 and for each component f:  wf, wfx
+//     axis 1:  also wy, wxy, wyy                                     also wfy
+//     axis 2:  also wz, wxz, wyz, wzz                                also wfz
 //
-// The last axis keeps its sums to itself, and solves.
+// The sweep along the last axis does not store its sums, but solves for the fit.
 #pragma once
 
 #include "Operators/Smooth/Smoothing.h"
@@ -15,7 +15,7 @@ namespace eddyline {
 
 struct FitStencil : SmoothingStencil {
   int axis, radius;
-  std::size_t weights; ///< Offset of 2 radius + 1 doubles.
+  std::size_t weights; ///< Where the program's tables have the weights: 2 radius + 1 doubles.
 
   EDDYLINE_HD static constexpr int weightSums(int axes) { return (axes + 1) * (axes + 2) / 2; }
   EDDYLINE_HD static constexpr int sumsAfter(int axes, int components) {

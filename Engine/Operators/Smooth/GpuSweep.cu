@@ -8,7 +8,7 @@ namespace {
 
 constexpr int threads = 128;
 
-/// A thread for each line of each block.
+/// Runs a LineStencil, with a thread for each line of each block.
 template <class Line>
 __global__ void __launch_bounds__(threads) lineKernel(const __grid_constant__ LineStencil stencil,
                                                       const __grid_constant__ StageArgs args) {
@@ -19,11 +19,11 @@ __global__ void __launch_bounds__(threads) lineKernel(const __grid_constant__ Li
     });
 }
 
-/// Enough for a radius of 2 in a volume, and for any on a plane.
+/// The values that each thread sorts: enough for radius 2 in a volume, and any radius on a plane.
 template <class Shape>
 constexpr int ranksEach = activeAxes<Shape> == 3 ? 14 : 6;
 
-/// All threads call this. Returns whether the whole tile is valid.
+/// All threads call this to rank the tile's values. Returns whether the whole tile is valid.
 template <class Shape, class Real>
 __device__ bool rankValues(RankedTile<Shape, Real>& ranked) {
   constexpr int each = ranksEach<Shape>;
@@ -59,7 +59,7 @@ __device__ bool rankValues(RankedTile<Shape, Real>& ranked) {
   return __syncthreads_and(allValid) != 0;
 }
 
-/// A thread block for each block, whose tile is in shared memory, and if `Ranks` its sets too.
+/// Runs a WindowStencil, a thread block to a block. Shared memory has the tile, and any rank sets.
 template <class Shape, class Real, bool Ranks>
 __global__ void __launch_bounds__(threads)
     windowKernel(const __grid_constant__ WindowStencil stencil,

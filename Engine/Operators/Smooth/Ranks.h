@@ -12,10 +12,10 @@ struct RankedTile {
 
   WindowTile<Shape, Real> tile;
   const Real* sorted = nullptr;
-  /// For each axis, one for each layer of the tile; then one for each slab.
+  /// The bit sets: for each axis one for each layer of the tile, and then one for each slab.
   std::uint32_t* sets = nullptr;
   Index3 size = tile.size();
-  /// Of a set. An odd number keeps the sets in different banks of a GPU's shared memory.
+  /// The words in a set. An odd number keeps the sets in different banks of a GPU's shared memory.
   int words = ceilDiv(tile.count(), 32) | 1;
   int layers = size[0] + size[1] + size[2];
 
@@ -32,7 +32,7 @@ struct RankedTile {
       setBit(sets[(itsLayers >> 8 * axis & 255) * words + (rank >> 5)], 1U << (rank & 31));
   }
 
-  /// Once all values are added, for each word of all slabs.
+  /// Joins the layers of a slab into one word of its set. Call it once all values are added.
   EDDYLINE_HD void joinLayers(int slab, int word) const {
     const int axis = slab < Shape::edge(0) ? 0 : slab < Shape::edge(0) + Shape::edge(1) ? 1 : 2;
     const int first =
@@ -44,7 +44,7 @@ struct RankedTile {
     sets[(layers + slab) * words + word] = bits;
   }
 
-  /// `allValid` may say that the whole tile is.
+  /// The median of the window at `offset`. `allValid` promises that the whole tile is valid.
   EDDYLINE_HD Real median(int offset, bool allValid) const {
     const Index3 at = Shape::local(offset);
     const int count = words;

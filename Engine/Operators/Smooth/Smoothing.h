@@ -13,19 +13,19 @@ struct SmoothingStencil {
 /// One axis of a weighted mean. Between axes, a field holds the mean of each component so far, and
 /// then the sum of the weights that went into it.
 struct LineStencil : SmoothingStencil {
-  /// Zeros on each side of the weights, so that whole blocks can be taken.
+  /// The number of zeros on each side of the weights, which let a sweep take whole blocks.
   static constexpr int margin = 32;
 
   int axis;
   int radius;
-  std::size_t weights; ///< Offset of the centre's weight.
+  std::size_t weights; ///< Where the program's tables have the centre's weight.
   bool first, last;
 };
 
 struct WindowStencil : SmoothingStencil {
   Index3 radius;
   bool median;
-  std::size_t weights; ///< Unless it is a median: offset of one for each sample, axis 0 fastest.
+  std::size_t weights; ///< Table offset of the window's weights, axis 0 fastest. A median has none.
 };
 
 void sweep(const HostContext& context, const LineStencil& stencil, const StageArgs& args);
@@ -49,9 +49,9 @@ EDDYLINE_HD void writeSmoothed(const StageArgs& args, Slot slot, int component, 
           args.loaded.plane<Shape, Real>(slot.block, component)[slot.offset] - value);
 }
 
-/// One of a block's lines along `Axis`. Terms are added in the order of the axis, and those beyond
-/// the radius are exact zeros, so where blocks end does not matter. They are differences from the
-/// centre, so a constant stays exactly constant, and a large offset costs no accuracy.
+/// Smooths one of a block's lines along `Axis`. Terms are added in the order of the axis, and are
+/// exact zeros beyond the radius, so where blocks end does not matter. The terms are differences
+/// from the centre, so a constant stays exactly constant, and a large offset costs no accuracy.
 template <class BlockType, class Real, int Axis>
 struct SmoothedLine {
   using Shape = BlockType;
@@ -71,7 +71,7 @@ struct SmoothedLine {
     return {stencil, args, block, number / stride * stride * edge + number % stride};
   }
 
-  /// `sourceAt(away)` gives the block that many along the axis, or noBlock if it adds nothing.
+  /// Smooths the line. `sourceAt(n)` is the block n along the axis, or noBlock if it adds nothing.
   template <class F>
   EDDYLINE_HD void run(F sourceAt) const {
     const Line ownWeights = weightsOf(block);
@@ -82,8 +82,8 @@ struct SmoothedLine {
       EDDYLINE_UNROLL
       for (int i = 0; i < edge; ++i)
         vacant = vacant || ownWeights[i] == 0;
-      // The next axis also reads the means at invalid samples. Those have no value of their own to
-      // take differences from, so a first round finds a rough mean, and a second uses that.
+      // The next axis also reads the means at invalid samples, which have no value of their own to
+      // take differences from. So a first iteration finds a rough mean, and a second uses that.
       for (bool final = stencil.last || !vacant;; final = true) {
         const Line means = halfMeans(c, centre, weights, sourceAt);
         EDDYLINE_UNROLL
@@ -141,7 +141,7 @@ struct SmoothedLine {
     return weights;
   }
 
-  /// Halves, so that no difference overflows.
+  /// Loads a line's values, halved so that no difference overflows. Those of weight 0 become 0.
   EDDYLINE_HD Line halvesOf(int source, int component, const Line& weights) const {
     Line values = load(args.input.plane<Shape, Real>(source, component));
     EDDYLINE_UNROLL
@@ -150,8 +150,8 @@ struct SmoothedLine {
     return values;
   }
 
-  /// Whether all weights are 0, as in most lines of sparse data. It is always false on a GPU, where
-  /// skipping a line gains nothing.
+  /// Whether all weights are 0, as in most lines of sparse data. On a GPU this is always false,
+  /// since skipping a line gains nothing there.
   EDDYLINE_HD static bool isEmpty([[maybe_unused]] const Line& weights) {
 #ifdef __CUDA_ARCH__
     return false;

@@ -53,7 +53,7 @@ EDDYLINE_HD Real meanOf(Real a, Real b) {
   return a == b ? a : a / 2 + b / 2;
 }
 
-/// Invalid samples are NaN in it for a median, and 0 for a correlation.
+/// One component around a block. Invalid samples are NaN for a median, and 0 for a correlation.
 template <class Shape, class Real>
 struct WindowTile {
   static constexpr int maxRadius = 5;
@@ -70,7 +70,7 @@ struct WindowTile {
   /// Whether smallMedian() applies.
   EDDYLINE_HD bool isSmall() const { return radius == Index3{{1, 1, activeAxes<Shape> - 2}}; }
 
-  /// `near` are the blocks around, by fullNeighbourNumber().
+  /// Loads one row of the tile. `near` has the surrounding blocks, by fullNeighbourNumber().
   EDDYLINE_HD void loadRow(const StageArgs& args, const int* near, int component, int row,
                            bool median) const {
     const Index3 start{{0, row % size()[1] - radius[1], row / size()[1] - radius[2]}};
@@ -88,7 +88,7 @@ struct WindowTile {
           visit(corner + (z * size()[1] + y) * size()[0] + x);
   }
 
-  /// Of `N` samples along a row.
+  /// The correlation with `weights` at `N` consecutive samples of a row.
   template <int N>
   EDDYLINE_HD Values<Real, N> correlate(int offset, const Real* weights) const {
     Values<Real, N> sums{};
@@ -100,7 +100,7 @@ struct WindowTile {
     return sums;
   }
 
-  /// Invalid samples go to the bottom and the top in turn, which keeps the middle in its place.
+  /// The median at radius 1. Invalid samples go to bottom and top in turn, so the middle stays put.
   EDDYLINE_HD Real smallMedian(const Real* corner) const {
     constexpr int n = activeAxes<Shape> == 3 ? 27 : 9;
     constexpr int pitch = Shape::edge(0) + 2;
@@ -117,7 +117,7 @@ struct WindowTile {
     return meanOf(window[n / 2], next < 0 ? window[n / 2] : window[n / 2 + 1]);
   }
 
-  /// For a tile that a GPU has no room to sort. It halves the range that the middle can lie in.
+  /// The median by bisection of the range of values, for a tile that a GPU has no room to sort.
   EDDYLINE_HD Real median(int offset) const {
     Real low = infinity;
     Real high = -infinity;
