@@ -8,7 +8,7 @@ class vtkMultiProcessController;
 
 namespace eddyline {
 
-/// 1 without a controller.
+/// The number of the controller's ranks; 1 if `controller` is null.
 int CountRanks(vtkMultiProcessController* controller);
 
 /// The ranks of a VTK controller; without one, a single rank.
@@ -22,7 +22,7 @@ private:
             std::int64_t inSize) override;
 
   vtkMultiProcessController* Controller;
-  std::vector<vtkIdType> Sizes, Offsets; ///< Made beforehand, since a notice must take no memory.
+  std::vector<vtkIdType> Sizes, Offsets; ///< Sized early, since gather() must take no memory.
 };
 
 } // namespace eddyline

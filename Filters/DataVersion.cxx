@@ -36,7 +36,7 @@ vtkMTimeType TreeMTime(vtkDataObject* data) {
 
 vtkMTimeType LastChange(vtkDataObject* data, vtkAlgorithm* producer) {
   const vtkMTimeType modified = TreeMTime(data);
-  // ParaView puts this behind every source, and runs it again whenever another array is chosen.
+  // ParaView puts a post filter behind every source, and reruns it when another array is chosen.
   if (producer && producer->IsA("vtkPVPostFilter") && modified <= data->GetUpdateTime())
     if (vtkDataObject* upstream = producer->GetInputDataObject(0, 0))
       return LastChange(upstream, producer->GetInputAlgorithm());

@@ -16,7 +16,7 @@ vtkMTimeType LastChange(vtkDataObject* data, vtkAlgorithm* producer);
 /// Notes that, until it is modified, `output` has the arrays of data that changed at `lastChange`.
 void MarkPassedOn(vtkDataObject* output, vtkMTimeType lastChange);
 
-/// Has the GPU let go of the array's values when the array is deleted.
+/// Makes the GPU drop its copy of the array's values when the array is deleted.
 void WatchDeletion(vtkDataArray* array);
 
 } // namespace eddyline

@@ -26,7 +26,7 @@ ScalarType ScalarTypeOf() {
   return static_cast<ScalarType>(2 * log2 + (std::is_signed_v<T> ? 0 : 1));
 }
 
-/// The array's tuples, or each of its components; nothing if it holds no plain values of type T.
+/// The address of the array's tuples, or of each component; none if it has no plain values of T.
 template <class T>
 std::vector<void*> MemoryOf(vtkDataArray* array) {
   if (auto* interleaved = vtkArrayDownCast<vtkAOSDataArrayTemplate<T>>(array))

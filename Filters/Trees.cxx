@@ -44,7 +44,7 @@ void Walk(vtkDataObject* node, std::vector<int>& path, const VisitLeaf& visit) {
   }
 }
 
-/// Gives `to`, which has the structure of `from`, its field data, and leaves from `next` on.
+/// Gives `to`, which has the structure of `from`, the same field data, and leaves from `next` on.
 void FillTree(vtkCompositeDataSet* from, vtkCompositeDataSet* to, Objects::iterator& next) {
   to->GetFieldData()->ShallowCopy(from->GetFieldData());
   ForEachChild(from, [&](vtkCompositeDataIterator* child) {

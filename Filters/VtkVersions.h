@@ -14,9 +14,9 @@
 
 namespace eddyline {
 
-using Pipeline = vtkCompositeDataPipeline; ///< For its keys, and those of its bases.
+using Pipeline = vtkCompositeDataPipeline; ///< For the keys of this class and of its bases.
 
-/// In newer VTK these are trees, but their iterators still only go over the leaves.
+/// In newer VTK, AMR datasets are trees, but their iterators still only go over the leaves.
 inline bool IsAmr(vtkDataObject* data) {
   return data->IsA("vtkUniformGridAMR") || data->IsA("vtkAMRDataObject");
 }
@@ -46,7 +46,7 @@ bool KeepsComponentsApart([[maybe_unused]] vtkSOADataArrayTemplate<T>* array) {
 #endif
 }
 
-// The edges of a case's triangles, and then -1.
+// CubeCase() gives the edges of the triangles of one marching cubes case, and then -1.
 #if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 7, 0)
 inline const int* CubeCase(int number) {
   return vtkMarchingCellsContourCases::GetHexahedronCase(number);

@@ -26,7 +26,7 @@
 namespace eddyline {
 namespace {
 
-/// False unless each text starts with a value of the type.
+/// Parses a value from each text. Returns false unless each starts with a value of type T.
 template <class T>
 bool ParseValues(const std::vector<std::string>& texts, std::vector<T>& values) {
   return std::all_of(texts.begin(), texts.end(), [&](const std::string& words) {
@@ -66,7 +66,7 @@ bool SetSeveral(vtkInformationKey* found, const InformationKey& given,
   return true;
 }
 
-/// False if VTK has no such key, or if the values are not of its type.
+/// Sets a file's key. Returns false if VTK has no such key, or if the values are not of its type.
 bool SetInformationKey(const InformationKey& key, vtkInformation* information) {
   vtkInformationKey* found = vtkInformationKeyLookup::Find(key.name, key.location);
   return SetOne<vtkInformationStringKey, std::string>(found, key, information) ||
@@ -121,7 +121,7 @@ vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result, bool holdsId
   array->SetVoidArray(result.data, result.tuples * spec.components, 0,
                       vtkAbstractArray::VTK_DATA_ARRAY_USER_DEFINED);
   array->SetArrayFreeFunction(giveBack);
-  array->GetInformation(); // Made on first use, which would then count as a change.
+  array->GetInformation(); // VTK makes this on first use, which would later count as a change.
   return array;
 }
 

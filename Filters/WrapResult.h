@@ -13,16 +13,16 @@ namespace eddyline {
 
 vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result, bool holdsIds = false);
 
-/// Returns a warning for each information key that had to be left out.
+/// Adds the products to `output`. Returns a warning for each information key that was left out.
 std::vector<std::string> WrapProducts(const std::vector<Product>& products, vtkDataObject* output);
 
-/// Gives an output a grid of that kind, unless it has one, and returns that.
+/// Gives an output a grid of that kind, unless it has one, and returns the output's grid.
 vtkDataObject* MakeGrid(ResultGrid::Kind kind, vtkInformation* output);
 
 /// Tells the pipeline the extent of an output's grid, and if it is an image, its geometry.
 void AnnouncePlace(const Leaf& place, vtkInformation* output);
 
-/// Gives a grid those.
+/// Gives a grid the extent of `place`, and if the grid is an image, its geometry too.
 void SetPlace(const Leaf& place, vtkDataObject* grid);
 
 } // namespace eddyline

@@ -24,7 +24,7 @@ public:
   int SetDefaultValues(vtkSMProperty* property, bool unchecked) override;
 
 #ifndef __VTK_WRAP__
-  /// Empty if `data` is null.
+  /// Guesses which arrays of `data` are the velocity. The guess is empty if `data` is null.
   static eddyline::VelocityArrays Guess(vtkPVDataInformation* data, eddyline::Trust trust);
 #endif
 

@@ -26,7 +26,7 @@ std::string FirstResult(pqOutputPort* input, const QStringList& results, bool ne
   return {};
 }
 
-/// FTLE looks ahead in time, and so has no result at the last steps.
+/// Whether an FTLE is upstream. It looks ahead in time, and so has no result at the last steps.
 bool ComesFromFtle(pqOutputPort* port) {
   auto* filter = qobject_cast<pqPipelineFilter*>(port->getSource());
   return filter && (IsFtle(filter->getProxy()) || ComesFromFtle(filter->getAnyInput()));
@@ -49,7 +49,7 @@ void ChooseWhatToAverageOver(vtkSMProxy* average, pqOutputPort* input, int assoc
   }
 }
 
-/// Returns the association of the arrays that the filter then works on.
+/// Chooses the filter's input arrays, and returns their association.
 int ChooseArrays(vtkSMProxy* filter, pqOutputPort* input, const QStringList& inputResults) {
   if (filter->GetProperty("Velocity")) {
     const VelocityArrays velocity = VelocityAt(input);
@@ -78,7 +78,7 @@ int ChooseArrays(vtkSMProxy* filter, pqOutputPort* input, const QStringList& inp
   return association;
 }
 
-/// Copies the properties that say which samples are valid, and where they lie.
+/// Copies the previous filter's properties that say which samples are valid, and where they lie.
 void Inherit(vtkSMProxy* filter, pqOutputPort* input, int association) {
   vtkSMProxy* before = input->getSource()->getProxy();
   const auto copy = [&](std::initializer_list<const char*> names) {

@@ -44,7 +44,7 @@ bool IsRotation(vtkPVArrayInformation* vector, std::optional<int> normal) {
           LargestOf(vector, (*normal + 2) % 3) == 0);
 }
 
-/// An outline shows no values. An image becomes a slice, since its faces tell little of the inside.
+/// Replaces an outline, which shows no values. An image becomes a slice: its faces tell little.
 void ReplaceOutline(vtkSMProxy* display) {
   if (qstrcmp(vtkSMPropertyHelper(display, "Representation").GetAsString(), "Outline") != 0)
     return;
@@ -53,8 +53,8 @@ void ReplaceOutline(vtkSMProxy* display) {
   Display::SafeDownCast(display)->SetRepresentationType(isImage ? "Slice" : "Surface");
 }
 
-/// On a plane, a vorticity shows the sense of rotation: its normal component gets colours that are
-/// centred on 0.
+/// Colours a display by an array. On a plane, a vorticity shows the sense of rotation: its normal
+/// component gets colours that are centred on 0.
 void ColourBy(vtkSMProxy* display, const char* name, int association) {
   ReplaceOutline(display);
   vtkPVDataInformation* data = DataShownBy(display);
@@ -77,14 +77,14 @@ void ColourBy(vtkSMProxy* display, const char* name, int association) {
           vtkSMPropertyHelper(display, map, true).GetAsProxy(), -largest, largest);
 }
 
-/// Hiding comes first, so that the new colour bar can take the place of the old.
+/// Unused colour bars are hidden first, so that the new bar can take the place of the old.
 void ShowColourBar(vtkSMProxy* display, vtkSMViewProxy* view) {
   vtkNew<vtkSMTransferFunctionManager>()->UpdateScalarBars(
       view, vtkSMTransferFunctionManager::HIDE_UNUSED_SCALAR_BARS);
   Display::SetScalarBarVisibility(display, view, true);
 }
 
-/// Thick black lines, over the input in colour.
+/// Shows a filter's contour lines thick and black, over its input in colour.
 void ShowOverInput(pqPipelineFilter* filter, vtkSMProxy* lines, vtkSMViewProxy* view) {
   {
     SM_SCOPED_TRACE(PropertiesModified).arg("proxy", lines);

@@ -40,7 +40,7 @@ int ShortestAxis(vtkPVDataInformation* data) {
 }
 
 struct Curve {
-  QString series; ///< As the chart names a component of an array.
+  QString series; ///< The chart's name for a component of an array.
   QString label;
 };
 
@@ -76,7 +76,7 @@ Profiles ProfilesOf(const VelocityArrays& velocity, vtkPVDataInformation* data) 
   return profiles;
 }
 
-/// From Okabe and Ito's palette, whose colours the colour-blind can tell apart.
+/// Colours from Okabe and Ito's palette, which the colour-blind can tell apart.
 constexpr std::array<double, 3> CurveColours[] = {
     {0, 0.45, 0.7}, {0.84, 0.37, 0}, {0, 0.62, 0.45}, {0, 0, 0}, {0.8, 0.47, 0.65}, {0.9, 0.62, 0}};
 

@@ -21,13 +21,13 @@ namespace {
 
 constexpr const char* VelocityProperties[] = {"Velocity", "VelocityY", "VelocityZ"};
 
-/// Empty for none.
+/// The name of the array that a property selects; empty for none.
 std::string ArrayIn(vtkSMProxy* filter, const char* property) {
   const char* name = vtkSMPropertyHelper(filter, property).GetInputArrayNameToProcess();
   return name && qstrcmp(name, "None") != 0 ? name : "";
 }
 
-/// An optional result's name is shown only while its checkbox is ticked, and that hint names it.
+/// Whether a result is on. An optional result's name has a hint that names its checkbox.
 bool IsSwitchedOn(vtkSMProxy* filter, vtkSMProperty* resultName) {
   vtkPVXMLElement* hints = resultName->GetHints();
   vtkPVXMLElement* hint =
@@ -35,7 +35,7 @@ bool IsSwitchedOn(vtkSMProxy* filter, vtkSMProperty* resultName) {
   return !hint || vtkSMPropertyHelper(filter, hint->GetAttribute("property")).GetAsInt() != 0;
 }
 
-/// Those that a Calculator gives to arrays, the last one first.
+/// The names that a Calculator's expression gives to arrays, the last one first.
 QStringList NamesIn(QString expression) {
   const QString spaces = R"([\s\p{Zs}\x{200b}\x{2060}\x{feff}]*+)";
   const QRegularExpression assignment("(?:^|;)" + spaces + R"(["']?([^"'=;\n<>!]+?)["']?)" +
@@ -49,7 +49,7 @@ QStringList NamesIn(QString expression) {
   return names.empty() ? QStringList("Result") : names;
 }
 
-/// The means of the velocity's arrays if `average` has them all, and else no names.
+/// The names of the velocity's means if `average` computes them all, and else no names.
 VelocityArrays MeanVelocityOf(pqPipelineFilter* average) {
   vtkSMProxy* proxy = average->getProxy();
   VelocityArrays mean = VelocityAt(average->getAnyInput());

@@ -12,12 +12,12 @@ namespace eddyline {
 
 inline constexpr const char* SurfaceFilter = "EddylineVortexSurface";
 
-/// False for the reader.
+/// Whether the proxy is one of Eddyline's filters. The reader is not.
 bool IsEddylineFilter(vtkSMProxy* proxy);
 bool IsAverage(vtkSMProxy* proxy);
 bool IsFtle(vtkSMProxy* proxy);
 
-/// The property that names the filter's input array; null if it is no Eddyline filter with one.
+/// The property that names the filter's input array; null unless an Eddyline filter has one.
 const char* ArrayPropertyOf(vtkSMProxy* filter);
 
 /// Whether the filter's input arrays are cell data. Its results may still be on points.
@@ -30,8 +30,7 @@ int AssociationOf(const VelocityArrays& velocity);
 /// The names of the arrays that the filter adds, with the main one first.
 QStringList ResultsOf(vtkSMProxy* filter);
 
-/// The velocity to go on with from `port`: a smoothed, filled or mean one if Eddyline made it
-/// upstream.
+/// The velocity for a filter after `port`: a smoothed, filled or mean one if Eddyline made one.
 VelocityArrays VelocityAt(pqOutputPort* port);
 
 void SetVelocity(vtkSMProxy* filter, const VelocityArrays& velocity);

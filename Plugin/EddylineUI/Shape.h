@@ -7,8 +7,7 @@ class vtkPVDataInformation;
 
 namespace eddyline {
 
-/// The number of points, or cells, along a grid axis. `association` is one of
-/// vtkDataObject::AttributeTypes.
+/// The number of points or cells along an axis. `association` is a vtkDataObject::AttributeTypes.
 int SamplesAlong(vtkPVDataInformation* data, int association, int axis);
 
 /// The axis along which the grid has a single sample, so that the samples lie in a plane.

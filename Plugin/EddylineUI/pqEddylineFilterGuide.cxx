@@ -18,7 +18,7 @@
 
 namespace {
 
-/// The association and the name in one string, to compare.
+/// The association and the name of the filter's input array, in one string for comparing.
 QString InputArrayOf(vtkSMProxy* filter) {
   if (!eddyline::ArrayPropertyOf(filter))
     return {};
@@ -38,7 +38,7 @@ void pqEddylineFilterGuide::install(QObject* owner) {
               new pqEddylineMaskGuide(filter);
             }
           });
-  // Only menus and buttons go through the builder.
+  // Only filters from menus and buttons go through the builder, so only they get defaults.
   connect(core->getObjectBuilder(), &pqObjectBuilder::filterCreated, owner,
           [](pqPipelineSource* filter) {
             if (auto* guide = filter->findChild<pqEddylineFilterGuide*>())

@@ -6,7 +6,7 @@
 
 class pqPipelineFilter;
 
-/// Goes with one Eddyline filter in the GUI: chooses what it starts with, and shows each
+/// Accompanies one Eddyline filter in the GUI: chooses the filter's first settings, and shows each
 /// new result after Apply. Filters from scripts and state files start as they were written.
 class pqEddylineFilterGuide : public QObject {
   Q_OBJECT
@@ -25,9 +25,9 @@ private:
 
   pqPipelineFilter* Filter;
   bool Placed = false; ///< The user has placed the filter, and has seen no result of it yet.
-  QStringList Results; ///< Those that are not new any more.
-  QString Newest;      ///< The one of these that was shown last.
-  QString InputArray;  ///< What they were computed from.
+  QStringList Results; ///< The names of the filter's results that are not new any more.
+  QString Newest;      ///< The name of the result that was shown last.
+  QString InputArray;  ///< The input array that the results were computed from.
 };
 
 #endif

@@ -22,7 +22,7 @@
 
 namespace {
 
-/// As a formula has to spell the name: in quotes, unless it is an identifier.
+/// A name as a formula has to spell it: in quotes, unless it is an identifier.
 QString Spelled(QString name) {
   if (QRegularExpression(R"(\A(?!(and|or|not)\z)[A-Za-z_]\w*\z)").match(name).hasMatch())
     return name;
@@ -47,7 +47,7 @@ QStringList NamesOfArrays(vtkPVDataInformation* data) {
   return names;
 }
 
-/// The list of a menu is as wide as its entries need, however narrow the panel is.
+/// Makes a menu's list as wide as its entries need, however narrow the panel is.
 void FitList(QComboBox* menu) {
   constexpr int scrollBar = 30;
   menu->view()->setMinimumWidth(menu->view()->sizeHintForColumn(0) + scrollBar);

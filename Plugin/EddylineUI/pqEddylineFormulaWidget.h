@@ -24,11 +24,11 @@ private:
   void listArrays();
 
   void insertName(const QString& name);
-  /// Around the selected text, or else with the cursor between the brackets.
+  /// Inserts a call around the selected text, or else with the cursor between the brackets.
   void insertCall(const QString& function);
   void appendFormula(const QString& formula);
 
-  /// A line that names the input's velocity _u.
+  /// A line of a formula that defines _u as the input's velocity.
   QString velocityLine() const;
 
   QPointer<pqPipelineFilter> Filter;

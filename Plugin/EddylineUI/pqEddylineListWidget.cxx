@@ -24,7 +24,7 @@ pqEddylineListWidget::pqEddylineListWidget(vtkSMProxy* proxy, vtkSMProperty* pro
 
 void pqEddylineListWidget::apply() {
   pqPropertyWidget::apply();
-  this->setStatuses(this->statuses()); // Only now, since rows should not move under the mouse.
+  this->setStatuses(this->statuses()); // Sorts only on Apply: rows must not move under the mouse.
 }
 
 QList<QList<QVariant>> pqEddylineListWidget::statuses() const {

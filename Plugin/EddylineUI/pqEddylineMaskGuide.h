@@ -19,7 +19,7 @@ private Q_SLOTS:
 
 private:
   vtkSMProxy* Filter;
-  QString Mask; ///< The name that the panel showed last.
+  QString Mask; ///< The name of the mask that the panel showed last.
 };
 
 #endif

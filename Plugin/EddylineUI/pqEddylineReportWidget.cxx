@@ -13,13 +13,13 @@
 
 namespace {
 
-/// Never rounds up to all, which would hide a few invalid samples.
+/// A share as a percentage. It is never rounded up to 100%, which would hide a few invalid samples.
 QString Percent(double share) {
   return share < 1 && share > 0.999 ? "over 99.9%"
                                     : QString("%1%").arg(100 * std::min(share, 1.0), 0, 'g', 3);
 }
 
-/// The lines of each label, by its name.
+/// The lines of text that a report gives each of the widget's labels, by the label's name.
 QMap<QString, QStringList> Describe(const QJsonObject& report) {
   if (report.isEmpty())
     return {{"Device", {"No run has finished."}}};

@@ -7,16 +7,16 @@
 class pqPipelineFilter;
 class pqView;
 
-/// Keeps the picture as it is when a Vortex Table is applied. ParaView would put the second output
-/// in the place of the input, which is of use only while that output has labels.
+/// Keeps the picture as it is when a Vortex Table is applied. ParaView would show the second output
+/// in place of the input, which is useful only while that output has labels.
 class pqEddylineTableGuide : public QObject {
   Q_OBJECT
 
 public:
-  /// For a table that a user has just placed.
+  /// Guides a Vortex Table that a user has just placed.
   explicit pqEddylineTableGuide(pqPipelineFilter* table);
 
-  /// Call it after each Apply.
+  /// Shows the labels, or else restores the input. Call this after each Apply.
   void arrangeViews();
 
 private:

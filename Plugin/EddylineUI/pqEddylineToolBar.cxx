@@ -25,7 +25,7 @@
 
 namespace {
 
-/// Empty if the button can be used.
+/// Why the toolbar's buttons cannot be used on `port`; empty if they can.
 QString WhyNot(pqOutputPort* port) {
   if (!port || port->getSource()->modifiedState() == pqProxy::UNINITIALIZED)
     return "Select a source, and apply it.";

@@ -3,8 +3,8 @@
 
 #include <QToolBar>
 
-/// Show Vortices adds a Vortex Surface to the active source, and shows it in colour. Plot Profiles
-/// charts its statistics.
+/// A toolbar of two buttons. Show Vortices adds a Vortex Surface to the active source, and shows it
+/// in colour. Plot Profiles charts the active source's statistics.
 class pqEddylineToolBar : public QToolBar {
   Q_OBJECT
 

@@ -53,7 +53,7 @@ class _Memory:
 
 
 def _with_masks(array: Any) -> Any:
-    """NumPy drops the masks of arrays in a list."""
+    """Converts to a NumPy array, keeping the masks of arrays in a list, which NumPy would drop."""
     if isinstance(array, (list, tuple)) and not all(map(np.isscalar, array)):
         parts = [_with_masks(part) for part in array]
         if any(isinstance(part, np.ma.MaskedArray) for part in parts):
@@ -63,7 +63,7 @@ def _with_masks(array: Any) -> Any:
 
 
 class Source:
-    """A caller's array. `values` has its shape, and on a GPU must never be read."""
+    """A caller's array. `values` is a NumPy view of it, which on a GPU must never be read."""
 
     def __init__(self, name: str, array: Any) -> None:
         self.name, self.array = name, array
@@ -88,7 +88,7 @@ class Source:
             raise TypeError("it is neither on the host nor on an NVIDIA GPU. Copy it to the host.")
         self.gpu = None if device in _ON_HOST else int(number)
         capsule = array.__dlpack__(stream=None if self.gpu is None else DEFAULT_STREAM)
-        tensor = _open_capsule(capsule, b"dltensor")[0]  # The capsule stays its owner.
+        tensor = _open_capsule(capsule, b"dltensor")[0]  # The capsule still owns the tensor.
         kind = f"{_KINDS.get(tensor.kind, 'unusual float')}{tensor.bits}"
         if kind.startswith(("b", "unusual")) or (kind == "float16" and self.gpu is not None):
             raise TypeError(f"it holds values of type {kind}. Convert it to float32.")
@@ -99,7 +99,7 @@ class Source:
         return np.asarray(_Memory(data, kind, tensor.shape[: tensor.ndim], strides, capsule))
 
     def readable(self) -> Any:
-        """The values in a form that the engine reads, which few need a copy for."""
+        """The values in a form that the engine reads, which needs a copy only in a few cases."""
         values = self.values
         if hasattr(values, "filled"):  # A masked array.
             real = np.result_type(values.dtype, np.float32)
@@ -114,13 +114,13 @@ class Source:
         return values
 
     def same_kind(self, values: Any) -> Any:
-        """A result that NumPy describes, as an array of this one's library."""
+        """Turns a NumPy view of a result into an array of the library that this source is from."""
         if isinstance(self.array, np.ndarray) or not hasattr(self.array, "__dlpack_device__"):
             return values
         home = sys.modules.get(type(self.array).__module__.partition(".")[0])
         if hasattr(self.array, "__array_namespace__"):
             home = self.array.__array_namespace__()
-        elif hasattr(self.array, "resolve_neg"):  # It may be of a class derived from PyTorch's.
+        elif hasattr(self.array, "resolve_neg"):  # The array may be of a subclass of PyTorch's.
             home = sys.modules["torch"]
         take = getattr(home, "from_dlpack", None)
         if take is None:
@@ -158,7 +158,7 @@ class _Kept:
 def view_of(
     output: Output, number: int, shape: Sequence[int], strides: tuple[int, ...] | None = None
 ) -> Any:
-    """A result as NumPy describes it. It lives for as long as the view does."""
+    """A NumPy view of a result. The result's memory lives for as long as the view does."""
     result = output.results[number]
     output.keep(number)
     owner = _Kept(result.data)

@@ -17,7 +17,7 @@ _GEOGRAPHIC = {
 
 
 def _meaning_of(data: Any, name: Any) -> str:
-    """A "length", "x" for a longitude, "y" for a latitude, some other "angle", or empty."""
+    """A coordinate's kind: "length", "x" (longitude), "y" (latitude), another "angle", or empty."""
     label, units = str(name).lower(), str(data[name].attrs.get("units", "")).lower()
     if re.fullmatch(_LENGTH, units):
         return "length"
@@ -30,7 +30,7 @@ def _meaning_of(data: Any, name: Any) -> str:
 
 
 def coordinates_of(data: Any, matters: bool) -> str:
-    """The value for Coordinates. Unclear degrees are an error if the difference `matters`."""
+    """The Coordinates property for `data`. Unclear degrees are an error if the choice `matters`."""
     spanning = [*data.dims, *(name for name, values in data.coords.items() if values.ndim > 1)]
     meanings = {name: _meaning_of(data, name) for name in spanning}
     in_degrees = [name for name in spanning if meanings[name] in ("x", "y", "angle")]

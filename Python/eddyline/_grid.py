@@ -14,7 +14,7 @@ _UPRIGHT = np.eye(3)
 
 
 def _numbers(name: str, values: Any) -> Any:
-    """On the host, from any library and device."""
+    """`values` as a NumPy array of floats on the host, from any library and device."""
     try:
         if isinstance(values, (list, tuple)):
             return np.array([_numbers(name, value) for value in values], float)
@@ -25,8 +25,8 @@ def _numbers(name: str, values: Any) -> Any:
 
 
 def _on_host(points: Any) -> Any:
-    """In their own type, and without a copy if they are there already."""
-    if Source("points", points).gpu is not None:  # CuPy's way, PyTorch's, or JAX's.
+    """The points on the host in their own type, without a copy if they are there already."""
+    if Source("points", points).gpu is not None:  # Download as CuPy, PyTorch or JAX does.
         points = np.asarray(getattr(points, "get", getattr(points, "cpu", lambda: points))())
     return Source("points", points).readable()
 
@@ -106,7 +106,7 @@ class Grid:
         return [x.tolist() for x in lines]
 
     def _vectors_of(self, points: Any) -> Any:
-        """With x, y, z last. `points` is like a vector on the grid, or a list of components."""
+        """The points with x, y, z last, given as a vector on the grid or a list of components."""
         if isinstance(points, (list, tuple)):
             parts = [_on_host(part) for part in points]
             whole = np.stack(parts, -1) if len({part.shape for part in parts}) == 1 else np.zeros(0)
@@ -157,7 +157,7 @@ class Grid:
         )
 
     def _size_of(self, sources: list[Source]) -> dict[str, int]:
-        """The samples along x, y and z."""
+        """The number of samples along x, y and z, which all sources have to share."""
         sizes = []
         for source in sources:
             shape = dict(zip(self._axes_of(source), source.values.shape))

@@ -10,7 +10,7 @@ from vtkmodules.vtkFiltersCore import vtkFlyingEdges3D
 
 @functools.cache
 def cube_cases() -> bytes:
-    """As eddyline_call has them. Python cannot read VTK's table, so each case is contoured."""
+    """The table for eddyline_call.cube_cases. Python cannot read VTK's, so this contours cubes."""
     values = np.zeros((2, 2, 256, 2))  # By z, y and x, with a cube at every second x.
     for corner in range(8):
         values[corner >> 2, corner >> 1 & 1, :, corner & 1] = np.arange(256) >> corner & 1

@@ -1,4 +1,4 @@
-"""A file's information keys, such as an array's units, as VTK's."""
+"""Turns a file's information keys, such as an array's units, into VTK's keys."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _CLASSES: dict[str, tuple[type, bool]] = {
 
 
 def set_key(given: lib.Key, information: Any) -> bool:
-    """False if VTK has no such key, or if the values are not of its type."""
+    """Sets a file's key. Returns False if VTK has no such key, or the values do not fit it."""
     key = vtkInformationKeyLookup.Find(given.name, given.location)
     classes = [name for name in _CLASSES if key is not None and key.IsA(name)]
     if not classes:

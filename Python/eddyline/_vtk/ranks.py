@@ -27,7 +27,7 @@ def _bytes_at(address: int, size: int) -> Any:
 
 
 def _receive(address: int, size: int, receive: Callable[[Any], object]) -> int:
-    """VTK leaves an array of the right size where it is, but does not promise to."""
+    """Receives bytes at `address`. VTK fills an array in place, but does not promise to."""
     array = _bytes_at(address, size)
     if not receive(array) or array.GetNumberOfValues() != size:
         return 0
@@ -37,7 +37,7 @@ def _receive(address: int, size: int, receive: Callable[[Any], object]) -> int:
 
 
 def connect(call: lib.Call, controller: Any) -> None:
-    """Makes the call one of all the controller's ranks."""
+    """Makes the call collective over all the controller's ranks."""
     rank, count = controller.GetLocalProcessId(), count_ranks(controller)
     weak_call = weakref.proxy(call)  # The call holds the functions below.
 

@@ -16,7 +16,7 @@ from .._call import Output, decode
 from .keys import set_key
 from .versions import address_of
 
-# By eddyline_type. Cell arrays would copy integers of the other 64-bit type.
+# VTK's array class for each eddyline_type. vtkCellArray would copy any other 64-bit integer class.
 _CLASSES = dict(
     enumerate(
         [
@@ -41,7 +41,7 @@ GRIDS = model.vtkImageData, model.vtkRectilinearGrid, model.vtkStructuredGrid  #
 
 
 def pointer(address: int) -> str:
-    """As VTK's Python takes one."""
+    """An address as the string that VTK's Python wrappers take for a void pointer."""
     return f"_{address:016x}_p_void"
 
 
@@ -49,7 +49,7 @@ def pointer(address: int) -> str:
 def _free_function_setter(data_type: int) -> Any:
     """SetArrayFreeFunction(), which Python lacks; None if this VTK hides it.
 
-    Only that frees the memory at the right time: shallow copies share it beyond the array's life.
+    Only a free function releases the memory at the right time: shallow copies outlive the array.
     """
     name = f"_ZN23vtkAOSDataArrayTemplateI{_LETTERS[data_type]}E20SetArrayFreeFunctionEPFvPvE"
     function = getattr(ctypes.PyDLL(getattr(core, "__file__", None)), name, None)
@@ -81,7 +81,7 @@ def wrap(output: Output, number: int) -> Any:
         borrowed.SetVoidArray(pointer(result.data), values, 1)
         array.DeepCopy(borrowed)
     _set_names(result, array)
-    array.GetInformation()  # Made on first use, which would then count as a change.
+    array.GetInformation()  # VTK makes this on first use, which would later count as a change.
     return array
 
 
@@ -120,7 +120,7 @@ def _wrap_product(output: Output, number: int) -> Any:
 
 
 def make_output(kind: type, info: Any) -> Any:
-    """Gives a pipeline's output an object of that class, unless it has one, and returns that."""
+    """Returns the data object of a pipeline's output, made anew unless it is of class `kind`."""
     # Newer VTK makes objects of Python subclasses, so their types tell nothing.
     old, new = model.vtkDataObject.GetData(info), kind()
     if old is None or old.GetDataObjectType() != new.GetDataObjectType():
@@ -129,7 +129,7 @@ def make_output(kind: type, info: Any) -> Any:
 
 
 def make_empty(output: Any) -> None:
-    """Initialize() leaves a rectilinear grid no coordinates, on which ParaView's Fetch crashes."""
+    """Empties an output. A rectilinear grid keeps coordinates, or ParaView's Fetch would crash."""
     output.Initialize()
     if output.IsA("vtkRectilinearGrid"):
         output.ShallowCopy(model.vtkRectilinearGrid())
@@ -144,7 +144,7 @@ def announce_place(grid: lib.Grid, info: Any) -> None:
 
 
 def add_products(output: Output, data: Any, extent: Any = None) -> None:
-    """Of a surface or a table; or with an extent, of a new grid or a file."""
+    """Adds the arrays of a surface or table to `data`; or with an extent, of a new grid or file."""
     if extent is not None:
         data.SetExtent(*extent)
     if isinstance(data, model.vtkImageData):

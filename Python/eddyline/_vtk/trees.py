@@ -17,7 +17,7 @@ def is_amr(data: Any) -> bool:
 
 
 def _check_depth(node: Any, depth: int = 0) -> None:
-    """Only multiblocks nest at will. Starting an iterator on one costs the square of its depth."""
+    """Refuses deep multiblocks, the only trees that nest at will. Iterators cost depth squared."""
     if depth == _MAX_DEPTH:
         raise Error(
             f"The tree is nested more than {_MAX_DEPTH} deep. Put its blocks into a flatter one."
@@ -49,7 +49,7 @@ def _walk(node: Any, path: tuple[int, ...]) -> Iterator[tuple[Any, tuple[int, ..
 
 
 def leaves_of(root: Any) -> tuple[list[Any], list[tuple[int, ...]]]:
-    """The leaves, and the child numbers from the root down to each. It may be a leaf itself."""
+    """The leaves, and the child numbers from the root down to each. `root` may be a leaf itself."""
     if isinstance(root, vtkMultiBlockDataSet):
         _check_depth(root)
     found = list(_walk(root, ()))
@@ -63,7 +63,7 @@ def shallow_copy(leaf: Any) -> Any:
 
 
 def copy_of(data: Any) -> Any:
-    """A shallow copy, down to the leaves."""
+    """A copy of a dataset or tree, with a shallow copy of each leaf."""
     if not isinstance(data, vtkCompositeDataSet):
         return shallow_copy(data)
     copy = data.NewInstance()
@@ -72,7 +72,7 @@ def copy_of(data: Any) -> Any:
 
 
 def copy_tree(source: Any, target: Any, next_leaf: Callable[[], Any]) -> None:
-    """Gives `target` the structure and the field data of `source`, and other leaves."""
+    """Gives `target` the structure and the field data of `source`, and leaves from `next_leaf`."""
     target.CopyStructure(source)
     _fill(source, target, next_leaf)
 

@@ -46,7 +46,7 @@ def last_change(data: Any, producer: Any, leaves: Iterable[Any] | None = None) -
     Filters that only pass arrays on do not count. The producer may be None.
     """
     modified = max(part.GetMTime() for part in (data, *(leaves or leaves_of(data)[0])))
-    # ParaView puts this behind every source, and runs it again whenever another array is chosen.
+    # ParaView puts a post filter behind every source, and reruns it when another array is chosen.
     is_behind_source = producer and producer.IsA("vtkPVPostFilter")
     if is_behind_source and modified <= data.GetUpdateTime():
         return last_change(producer.GetInputDataObject(0, 0), producer.GetInputAlgorithm())
@@ -58,7 +58,7 @@ def last_change(data: Any, producer: Any, leaves: Iterable[Any] | None = None) -
 
 
 def own_time(producer: Any) -> int:
-    """Without that of its data."""
+    """The producer's own modification time, without that of its data."""
     return int(vtkObject.GetMTime(producer))
 
 
