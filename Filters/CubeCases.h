@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Operators/Surface/CaseTable.h"
+#include "Run/Mesh/CaseTable.h"
 
 namespace eddyline {
 

@@ -1,7 +1,6 @@
 #include "Requests.h"
 
 #include "ControllerRanks.h"
-#include "Front/Filter.h"
 #include "Trees.h"
 #include "VtkVersions.h"
 
@@ -30,9 +29,8 @@ bool IsStructured(vtkDataObject* data, vtkInformation* info) {
   return data && data->GetExtentType() == VTK_3D_EXTENT && info->Has(Pipeline::WHOLE_EXTENT());
 }
 
-/// The piece that `output` asks for, and `layers` around it. It may be empty.
-Extent PieceExtent(vtkInformation* output, const Reach& layers) {
-  const int* whole = output->Get(Pipeline::WHOLE_EXTENT());
+/// The piece that `output` asks for, without ghosts. It may be empty.
+Extent PieceExtent(vtkInformation* output) {
   Extent asked{}, piece{0, -1, 0, -1, 0, -1};
   output->Get(output->Has(Pipeline::UPDATE_EXTENT()) ? Pipeline::UPDATE_EXTENT()
                                                      : Pipeline::WHOLE_EXTENT(),
@@ -40,13 +38,9 @@ Extent PieceExtent(vtkInformation* output, const Reach& layers) {
   const int mode = output->Has(vtkExtentTranslator::UPDATE_SPLIT_MODE())
                        ? output->Get(vtkExtentTranslator::UPDATE_SPLIT_MODE())
                        : vtkExtentTranslator::BLOCK_MODE;
-  if (!vtkNew<vtkExtentTranslator>()->PieceToExtentThreadSafe(
-          output->Get(Pipeline::UPDATE_PIECE_NUMBER()),
-          output->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()), 0, asked.data(), piece.data(), mode, 0))
-    return piece;
-  for (int end = 0; end < 6; ++end)
-    piece[end] = static_cast<int>(std::clamp<long>(
-        piece[end] + (end % 2 * 2 - 1L) * layers[end / 2], whole[end & ~1], whole[end | 1]));
+  vtkNew<vtkExtentTranslator>()->PieceToExtentThreadSafe(
+      output->Get(Pipeline::UPDATE_PIECE_NUMBER()),
+      output->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()), 0, asked.data(), piece.data(), mode, 0);
   return piece;
 }
 
@@ -71,43 +65,45 @@ void AskForAllBlocks(vtkInformation* input, int ranks) {
 
 } // namespace
 
-bool IsStreamed(vtkInformation* output, int ranks) {
+eddyline_plan PlanOf(const Filter* filter, vtkInformation* input, vtkInformation* output,
+                     int ranks) {
+  eddyline_request request{};
+  request.in_pipeline = 1;
+  request.is_range = input->Length(Pipeline::TIME_STEPS()) == 0;
+  auto* const times = request.is_range ? Pipeline::TIME_RANGE() : Pipeline::TIME_STEPS();
+  request.times = input->Get(times);
+  request.time_count = input->Length(times);
+  request.has_time = input->Has(Pipeline::UPDATE_TIME_STEP());
+  request.time = input->Get(Pipeline::UPDATE_TIME_STEP());
+  if (!output)
+    return planRequest(filter, request);
+
+  request.pieces = output->Get(Pipeline::UPDATE_NUMBER_OF_PIECES());
   // A filter without a controller may still sit in a pipeline that all ranks run.
-  return output->Get(Pipeline::UPDATE_NUMBER_OF_PIECES()) >
-         std::max(ranks, CountRanks(vtkMultiProcessController::GetGlobalController()));
-}
-
-bool MayGoRound(vtkInformation* input) {
-  const int* whole = input->Get(Pipeline::WHOLE_EXTENT());
-  const double* spacing = input->Get(vtkDataObject::SPACING());
-  if (!whole || !spacing || !vtkImageData::GetData(input))
-    return true;
-  for (int end = 0; end < 6; end += 2) {
-    const double step = std::abs(spacing[end / 2]);
-    if (std::abs((whole[end + 1] - whole[end]) * step - 360) < 2 * step)
-      return true;
+  request.ranks = std::max(ranks, CountRanks(vtkMultiProcessController::GetGlobalController()));
+  request.ghost_levels = output->Get(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS());
+  input->Get(Pipeline::WHOLE_EXTENT(), request.input_extent);
+  if (vtkImageData::GetData(input) && input->Has(Pipeline::WHOLE_EXTENT()))
+    input->Get(vtkDataObject::SPACING(), request.spacing);
+  if (vtkDataObject* data = vtkDataObject::GetData(output); IsStructured(data, output)) {
+    request.has_coordinate_lines = !data->IsA("vtkStructuredGrid");
+    output->Get(Pipeline::WHOLE_EXTENT(), request.output_extent);
+    std::copy_n(PieceExtent(output).data(), 6, request.piece_extent);
   }
-  return false;
+  return planRequest(filter, request);
 }
 
-void AskUpstream(vtkInformation* input, vtkInformation* output, int ranks, const Reach& reach) {
+void AskUpstream(vtkInformation* input, int ranks, const eddyline_plan& plan) {
   AskForAllBlocks(input, ranks);
+  if (plan.asks_for_time)
+    input->Set(Pipeline::UPDATE_TIME_STEP(), plan.time);
   if (input->Has(Pipeline::WHOLE_EXTENT())) // Ranks still get only their pieces of it.
-    input->Set(Pipeline::UPDATE_EXTENT(), input->Get(Pipeline::WHOLE_EXTENT()), 6);
-  if (!IsStreamed(output, ranks))
+    input->Set(Pipeline::UPDATE_EXTENT(), plan.input_extent, 6);
+  if (!plan.is_streamed)
     return;
   input->Set(Pipeline::UPDATE_PIECE_NUMBER(), 0);
   input->Set(Pipeline::UPDATE_NUMBER_OF_PIECES(), 1);
   input->Set(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS(), 0);
-  Reach layers = reach;
-  for (int& samples : layers)
-    samples += output->Get(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS());
-  // A curvilinear grid may meet itself anywhere, and an output that needs all may have other
-  // indices.
-  if (vtkDataObject* data = vtkDataObject::GetData(output);
-      IsStructured(data, output) && !data->IsA("vtkStructuredGrid") &&
-      *std::min_element(reach.begin(), reach.end()) < Filter::wholeAxis)
-    input->Set(Pipeline::UPDATE_EXTENT(), PieceExtent(output, layers).data(), 6);
 }
 
 void AskForGhostsOfTrees(vtkInformation* input) {
@@ -125,7 +121,7 @@ void MarkComplete(vtkInformation* output, vtkInformation* input) {
                                 output->Get(Pipeline::WHOLE_EXTENT()), 6);
 }
 
-void CutToPiece(vtkDataObject* data, vtkInformation* output) {
+void CutToPiece(vtkDataObject* data, vtkInformation* output, const eddyline_plan& plan) {
   const int piece = output->Get(Pipeline::UPDATE_PIECE_NUMBER());
   if (data->IsA("vtkCompositeDataSet")) {
     const auto share = vtk::TakeSmartPointer(data->NewInstance());
@@ -133,17 +129,15 @@ void CutToPiece(vtkDataObject* data, vtkInformation* output) {
     data->Initialize();
     return CopyTree(share, data, 1);
   }
-  Extent own =
-      IsStructured(data, output) ? PieceExtent(output, {}) : Extent{0, piece == 0 ? 0 : -1};
+  Extent own = IsStructured(data, output) ? PieceExtent(output) : Extent{0, piece == 0 ? 0 : -1};
   if (own[1] < own[0]) {
     const vtkNew<vtkFieldData> fields;
     fields->ShallowCopy(data->GetFieldData());
     data->Initialize();
     data->SetFieldData(fields);
   } else if (IsStructured(data, output)) {
-    const int ghosts = output->Get(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS());
-    data->Crop(PieceExtent(output, {ghosts, ghosts, ghosts}).data());
-    if (ghosts == 0)
+    data->Crop(plan.kept_extent);
+    if (output->Get(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS()) == 0)
       return;
     for (const int association : {vtkDataObject::POINT, vtkDataObject::CELL})
       if (vtkUnsignedCharArray* shared = data->GetGhostArray(association)) {

@@ -2,6 +2,7 @@
 
 #include "DataVersion.h"
 #include "DatasetAdapter.h"
+#include "Requests.h"
 #include "Trees.h"
 #include "VtkVersions.h"
 
@@ -13,74 +14,52 @@
 namespace eddyline {
 namespace {
 
-bool UpdateInput(vtkAlgorithm* filter) {
-  return filter->GetInputExecutive()->Update(filter->GetInputConnection(0, 0)->GetIndex()) != 0;
-}
-
-std::vector<double> ListOf(vtkInformation* input, vtkInformationDoubleVectorKey* key) {
-  return {input->Get(key), input->Get(key) + input->Length(key)};
-}
-
-/// The steps, or without any the ends of the range.
-std::vector<double> TimesOf(vtkInformation* input) {
-  const std::vector<double> steps = ListOf(input, Pipeline::TIME_STEPS());
-  return steps.empty() ? ListOf(input, Pipeline::TIME_RANGE()) : steps;
+/// Null if the update fails.
+vtkDataObject* UpdatedInput(vtkAlgorithm* algorithm) {
+  const int port = algorithm->GetInputConnection(0, 0)->GetIndex();
+  return algorithm->GetInputExecutive()->Update(port) ? algorithm->GetInputDataObject(0, 0)
+                                                      : nullptr;
 }
 
 } // namespace
 
-double TimeOfInput(vtkAlgorithm* filter) {
-  vtkInformation* input = filter->GetInputInformation();
-  if (vtkInformation* data = vtkDataObject::GetData(input)->GetInformation();
-      data->Has(vtkDataObject::DATA_TIME_STEP()))
-    return data->Get(vtkDataObject::DATA_TIME_STEP());
-  const std::vector<double> times = TimesOf(input);
-  return times.empty()                              ? 0
-         : input->Has(Pipeline::UPDATE_TIME_STEP()) ? input->Get(Pipeline::UPDATE_TIME_STEP())
-                                                    : times[0];
+double TimeOfInput(vtkAlgorithm* algorithm) {
+  vtkInformation* input = algorithm->GetInputInformation();
+  vtkInformation* data = vtkDataObject::GetData(input)->GetInformation();
+  return data->Has(vtkDataObject::DATA_TIME_STEP()) ? data->Get(vtkDataObject::DATA_TIME_STEP())
+                                                    : PlanOf(nullptr, input).time;
 }
 
-Series SeriesOfInput(vtkAlgorithm* filter) {
-  vtkInformation* input = filter->GetInputInformation();
-  const std::vector<double> times = ListOf(input, Pipeline::TIME_STEPS()), ends = TimesOf(input);
-  const double asked = input->Get(Pipeline::UPDATE_TIME_STEP());
-  if (times.empty() && !ends.empty() && ends[0] < ends.back())
-    return {asked, Series::continuous};
-  return {times.empty() ? asked : std::max(times.front(), std::min(asked, times.back())),
-          static_cast<int>(times.size()),
+Series SeriesOfInput(vtkAlgorithm* algorithm, const Filter& filter) {
+  vtkInformation* input = algorithm->GetInputInformation();
+  const eddyline_plan plan = PlanOf(&filter, input);
+  const double* const steps = input->Get(Pipeline::TIME_STEPS());
+  const std::vector<double> times(steps, steps + std::max(plan.step_count, 0));
+  return {plan.now, plan.step_count,
           [times](int step) { return step < static_cast<int>(times.size()) ? times[step] : NAN; },
           [=, adapter = std::shared_ptr<DatasetAdapter>()](int step) mutable -> const Dataset& {
             input->Set(Pipeline::UPDATE_TIME_STEP(), times[step]);
-            const bool isUpdated = UpdateInput(filter);
-            input->Set(Pipeline::UPDATE_TIME_STEP(), asked);
-            vtkDataObject* data = vtkDataObject::GetData(input);
-            if (!isUpdated || !data)
+            vtkDataObject* data = UpdatedInput(algorithm);
+            input->Set(Pipeline::UPDATE_TIME_STEP(), plan.time);
+            if (!data)
               fail("A filter or reader upstream failed at step ", step, ", time ", times[step],
                    ", and says why in its own message.");
             CheckDepth(data);
             return *(adapter = std::make_shared<DatasetAdapter>(
-                         data, LastChange(data, filter->GetInputAlgorithm())));
+                         data, LastChange(data, algorithm->GetInputAlgorithm())));
           }};
 }
 
-void AskForATime(vtkAlgorithm* filter, const Filter& work) {
-  vtkInformation* input = filter->GetInputInformation();
-  if (const std::vector<double> times = TimesOf(input);
-      !times.empty() &&
-      (work.timing() == Filter::timeless || !input->Has(Pipeline::UPDATE_TIME_STEP())))
-    input->Set(Pipeline::UPDATE_TIME_STEP(),
-               *std::lower_bound(times.begin(), times.end() - 1, work.firstTime()));
-}
-
-void UpdateInputEarly(vtkAlgorithm* filter, const Filter& work, const Communicator& ranks) {
-  vtkInformation* input = filter->GetInputInformation();
-  filter->GetInputAlgorithm()->UpdateInformation();
-  AskForATime(filter, work);
+void UpdateInputEarly(vtkAlgorithm* algorithm, const Filter& filter, const Communicator& ranks) {
+  vtkInformation* input = algorithm->GetInputInformation();
+  algorithm->GetInputAlgorithm()->UpdateInformation();
+  if (const eddyline_plan plan = PlanOf(&filter, input); plan.asks_for_time)
+    input->Set(Pipeline::UPDATE_TIME_STEP(), plan.time);
   input->Set(Pipeline::UPDATE_PIECE_NUMBER(), ranks.rank());
   input->Set(Pipeline::UPDATE_NUMBER_OF_PIECES(), ranks.size());
   if (input->Has(Pipeline::WHOLE_EXTENT()))
     input->Set(Pipeline::UPDATE_EXTENT(), input->Get(Pipeline::WHOLE_EXTENT()), 6);
-  if (!UpdateInput(filter) || !vtkDataObject::GetData(input))
+  if (!UpdatedInput(algorithm))
     fail("A filter or reader upstream failed.");
 }
 

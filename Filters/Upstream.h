@@ -7,16 +7,13 @@ class vtkAlgorithm;
 
 namespace eddyline {
 
-/// Of the data that the filter's input holds.
-double TimeOfInput(vtkAlgorithm* filter);
+/// The time of the data that the algorithm's input holds.
+double TimeOfInput(vtkAlgorithm* algorithm);
 
-/// The time steps of the filter's input. Fetching one replaces the data that the input holds.
-Series SeriesOfInput(vtkAlgorithm* filter);
-
-/// Asks for the step of Filter::firstTime(). Otherwise it would be the last one fetched.
-void AskForATime(vtkAlgorithm* filter, const Filter& work);
+/// The time steps of the algorithm's input. Fetching one replaces the data that the input holds.
+Series SeriesOfInput(vtkAlgorithm* algorithm, const Filter& filter);
 
 /// Brings this rank's piece of the input up to date ahead of the pipeline's requests, or throws.
-void UpdateInputEarly(vtkAlgorithm* filter, const Filter& work, const Communicator& ranks);
+void UpdateInputEarly(vtkAlgorithm* algorithm, const Filter& filter, const Communicator& ranks);
 
 } // namespace eddyline

@@ -5,7 +5,8 @@ file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR
 if(SKBUILD) # It takes the modules itself.
   install(TARGETS EddylineEngine LIBRARY DESTINATION eddyline COMPONENT Wheel)
   install(FILES ../Engine/Interface/eddyline_c.h DESTINATION eddyline COMPONENT Wheel)
-  install(FILES ${EDDYLINE_PROXIES} DESTINATION eddyline/xml COMPONENT Wheel)
+  install(FILES ${EDDYLINE_GENERATED_Proxies} DESTINATION eddyline/xml COMPONENT Wheel)
+  install(DIRECTORY "${EDDYLINE_GENERATED}/eddyline" DESTINATION . COMPONENT Wheel)
   return()
 endif()
 
@@ -16,10 +17,12 @@ foreach(module IN LISTS modules)
 endforeach()
 list(TRANSFORM modules PREPEND "${site}/")
 add_custom_target(EddylinePython ALL DEPENDS ${modules})
-file(COPY ${EDDYLINE_PROXIES} DESTINATION "${site}/eddyline/xml")
+file(COPY "${EDDYLINE_GENERATED}/eddyline" DESTINATION "${site}")
+file(COPY ${EDDYLINE_GENERATED_Proxies} DESTINATION "${site}/eddyline/xml")
 # So the functions and the compiled filters have one engine, with one set of threads and caches.
 file(CREATE_LINK ../../libEddylineEngine.so "${site}/eddyline/libeddyline.so" SYMBOLIC)
 
-install(DIRECTORY eddyline DESTINATION "${EDDYLINE_PYTHON_DIR}" PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY eddyline "${EDDYLINE_GENERATED}/eddyline" DESTINATION "${EDDYLINE_PYTHON_DIR}"
+  PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY "${site}/eddyline/xml" DESTINATION "${EDDYLINE_PYTHON_DIR}/eddyline")
 install(FILES "${site}/eddyline/libeddyline.so" DESTINATION "${EDDYLINE_PYTHON_DIR}/eddyline")

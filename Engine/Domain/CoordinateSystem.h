@@ -4,17 +4,9 @@
 #include "Domain/Lattice.h"
 #include "Domain/Metric.h"
 
-#include <string>
-
 namespace eddyline {
 
 struct CoordinateSystem {
-  /// The name of each kind of Coordinates, in the order of that enumeration.
-  static std::vector<std::string> names() {
-    return {"Cartesian", "Longitude Latitude", "Axisymmetric About X", "Axisymmetric About Y",
-            "Automatic"};
-  }
-
   Coordinates kind = Coordinates::automatic;
   double sphereRadius = 6371008.8;
 

@@ -1,6 +1,6 @@
 #include "Front/FillCheck.h"
 
-#include "Operators/Sums/Largest.h"
+#include "Run/Reduce/Reduce.h"
 
 namespace eddyline {
 namespace {
@@ -25,20 +25,12 @@ void refuseUndecidedFill(Run& run, const ArrayCatalog& catalog, const ArraySelec
   for (const auto& [name, components] : catalog.describe(selection))
     names.insert(names.end(), components, name);
   run.attempt([&] {
-    std::vector<Magnitudes> found(names.size());
-    Programs programs = run.write([](Program&) {});
-    run.compute(programs, 1, [&](const PassFields& pass, int) {
-      for (int c = 0; c < static_cast<int>(found.size()); ++c)
-        found[c] = found[c] + std::visit(
-                                  [&](auto* context) {
-                                    return magnitudesOf(*context, pass, pass.fields[0], c);
-                                  },
-                                  pass.context);
-    });
+    const std::vector<Magnitudes> found =
+        magnitudesOf(run, run.write({}, [](Program&) { return FieldNumbers{0}; }));
     for (std::size_t c = 0; c < found.size(); ++c)
-      if (const auto [largest, next] = run.combine(found[c], std::plus<>{});
-          names[c] != selection.mask.name && isHugeAndRound(largest) && next > 0 &&
-          next <= largest * 1e-10)
+      if (const auto [largest, next] = found[c]; names[c] != selection.mask.name &&
+                                                 isHugeAndRound(largest) && next > 0 &&
+                                                 next <= largest * 1e-10)
         fail("'", names[c], "' has values of magnitude ", largest, ", and no others above ", next,
              ". If they mark missing data, choose it as MaskArray too, with a MaskRange that "
              "excludes them. If they are data, turn DetectFillValues off.");

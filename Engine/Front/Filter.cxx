@@ -1,14 +1,13 @@
 #include "Front/Filter.h"
 
 #include "Front/FillCheck.h"
-#include "Front/Kinds.h"
 #include "Platform/CallersGpu.h"
 
 namespace eddyline {
 namespace {
 
-void checkOnGpu(const Host& host, const Leaves& leaves, DeviceChoice device) {
-  if (device == DeviceChoice::cpu)
+void checkOnGpu(const Host& host, const Leaves& leaves, CommonSettings::Device device) {
+  if (device == CommonSettings::Device::cpu)
     fail("Device is CPU, but the arrays are on a GPU. Set Device to Automatic, or copy them to the "
          "host.");
   if (host.ranks.size() > 1 || leaves.all.size() > 1)
@@ -21,61 +20,38 @@ void checkOnGpu(const Host& host, const Leaves& leaves, DeviceChoice device) {
 } // namespace
 
 std::unique_ptr<Filter> Filter::make(Properties properties) {
-  Kinds kinds = arrayFilters();
-  kinds.merge(productFilters());
-  Names names;
-  for (const auto& [name, makeKind] : kinds)
-    if (names.emplace_back(name) == properties.filter) {
-      std::unique_ptr<Filter> filter = makeKind(properties);
-      properties.refuseUnknown();
-      return filter;
-    }
-  fail("There is no filter '", properties.filter, "'. Choose from ", quotedList(names), ".");
+  std::unique_ptr<Filter> filter = makeFilter(properties);
+  filter->common_.read(properties);
+  properties.refuseUnknown();
+  return filter;
 }
 
-Filter::Picker::Picker(Properties& properties, const std::string& name, Selector::Marks marks)
-    : array(properties.readArray(name + "Array")) {
-  range.marks = marks;
-  double ends[2] = {range.low, range.high};
-  properties.read(name + "Range", ends, 2);
-  if (!(ends[0] <= ends[1]))
-    fail(name, "Range runs from ", ends[0], " to ", ends[1], ". Give the lower end first.");
-  range.low = ends[0];
-  range.high = ends[1];
+RunOptions Filter::runOptions() const {
+  RunOptions options;
+  options.periodic = common_.periodic;
+  options.periodicEndsCoincide = common_.periodicEndsCoincide;
+  options.joinPatches = common_.joinPatches;
+  options.coordinates = {static_cast<Coordinates>(common_.coordinates), common_.sphereRadius};
+  options.needs = needs_;
+  options.forSurface = output() == surface;
+  options.device = static_cast<DeviceChoice>(common_.device);
+  options.memoryLimit = common_.memoryLimit * mebibyte;
+  options.fill = common_.useFillValue ? common_.fillValue : options.fill;
+  return options;
 }
 
-Filter::Filter(Properties& properties, const std::vector<std::string>& arrayProperties)
-    : mask_(properties, "Mask",
-            properties.get("InvertMask", false) ? Selector::wallsWithin : Selector::keepsWithin) {
-  for (const std::string& name : arrayProperties)
-    values_.push_back(properties.readArray(name));
-  properties.read("DetectFillValues", detectsFillValues_);
-  if (const double fill = properties.get("FillValue", 0.0); properties.get("UseFillValue", false))
-    options_.fill = fill;
-  properties.read("Periodic", options_.periodic.at, 3);
-  properties.read("PeriodicEndsCoincide", options_.periodicEndsCoincide);
-  properties.read("JoinPatches", options_.joinPatches);
-  properties.choose("Coordinates", options_.coordinates.kind, CoordinateSystem::names());
-  properties.read("SphereRadius", options_.coordinates.sphereRadius);
-  properties.choose("Device", options_.device, {"Automatic", "GPU", "CPU"});
-  const int limit = properties.get("MemoryLimit", 0);
-  if (limit < 0)
-    fail("MemoryLimit is negative. Give it in MiB, or 0 for most of what is free.");
-  options_.memoryLimit = limit * mebibyte;
-}
-
-Index3 Filter::inputReach() const {
+Index3 Filter::inputReach(bool isNoGlobe) const {
   // Longitudes may go all round, along any of the grid's axes.
+  const bool mayGoRound = !isNoGlobe && runOptions().coordinates.maybeSphere();
   return Index3::generate([&](int axis) {
-    return options_.periodic[axis] != 0 || options_.coordinates.maybeSphere() ? wholeAxis
-                                                                              : reach()[axis];
+    return common_.periodic[axis] != 0 || mayGoRound ? wholeAxis : reach()[axis];
   });
 }
 
 void Filter::checkFillValues(const Host& host, Run& run, const Leaves& leaves,
                              const ArrayCatalog& catalog, const ArraySelection& selection) const {
   if (const double hugest = run.hugestValue();
-      detectsFillValues_ && hugest > 0 &&
+      common_.detectFillValues && hugest > 0 &&
       mayHaveUndecidedFill(hugest, run.domain().inputs()[0].components)) {
     Run part(host.engine, host.ranks, host.node, leaves.all, run.optionsOfPart());
     refuseUndecidedFill(part, catalog, selection);
@@ -94,7 +70,7 @@ Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
            ". Give times that rise.");
     return now;
   };
-  const auto visit = [&](int step, const std::function<void(Run&)>& work) {
+  const auto visit = [&](int step, double share, const std::function<void(Run&)>& work) {
     const auto refuse = [&](const std::string& cause) {
       fail("Step ", step, ", at time ", host.series.time(step), ", does not go with the others. ",
            cause);
@@ -116,8 +92,8 @@ Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
       for (ArrayRef& array : leaf.arrays.values)
         array.identity = 0;
     if (host.onGpu)
-      checkOnGpu(host, *leaves, options_.device);
-    Run part(host.engine, host.ranks, host.node, leaves->all, run.optionsOfPart());
+      checkOnGpu(host, *leaves, common_.device);
+    Run part(host.engine, host.ranks, host.node, leaves->all, run.optionsOfPart(share));
     if (part.domain().fingerprint() != run.domain().fingerprint())
       refuse(text("Its grid differs from that at time ", host.series.now,
                   ", or its arrays lie in another order. Resample all steps to one grid, or leave "
@@ -134,14 +110,17 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   const Heartbeat heartbeat([&] { host.progress(share); });
   const ArrayCatalog catalog(host.ranks, data);
   ArraySelection selection = select(catalog);
-  selection.mask = {catalog.selectBeside(selection, mask_.array), mask_.range};
-  selection.gaps = {catalog.selectBeside(selection, gaps_.array), gaps_.range};
+  selection.mask = {catalog.selectBeside(selection, common_.maskArray),
+                    {{},
+                     common_.maskRange[0],
+                     common_.maskRange[1],
+                     common_.invertMask ? Selector::wallsWithin : Selector::keepsWithin}};
   for (const std::string& name : carried_)
     selection.carried.push_back(catalog.selectBeside(selection, {"PassArrays", name}));
   const bool takesVelocity = fallback_ == activeVectors;
   if (takesVelocity)
     selection.density = catalog.densityFor(selection);
-  if (detectsFillValues_)
+  if (common_.detectFillValues)
     selection.groups = catalog.groupsOf(selection, takesVelocity);
   const Leaves leaves(data, selection, output() == surface);
   const std::string leftOut = leaves.checkLeftOut(host.ranks);
@@ -149,12 +128,12 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
     fail("Expression names no array, and with arrays on a GPU it has to. Name one, as in 0 * f + "
          "x.");
   if (host.onGpu)
-    checkOnGpu(host, leaves, options_.device);
+    checkOnGpu(host, leaves, common_.device);
 
-  RunOptions options = options_;
+  RunOptions options = runOptions();
   options.onGpu = host.onGpu;
-  options.needs = needs_;
-  options.forSurface = output() == surface;
+  options.hasLevels =
+      weighsByVolume_ && host.ranks.combine(leaves.hasLevels(), std::logical_or<>{});
   options.hasDensity = !selection.density.empty();
   options.progress = [&](double done) { host.progress(share = done); };
   options.receive = [&](int leaf, const ResultArray& result) {
@@ -164,20 +143,35 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   std::optional<CallersGpu> callers; // An operator may free what it kept between steps at any time.
   if (timing() != oneStep && options.device != DeviceChoice::cpu)
     callers.emplace();
-  Work work{run,      host, catalog, selection, leaves, stepsOf(host, run, catalog, selection),
-            data.time};
-  compute(work);
+  Work work{run, host, catalog, selection, stepsOf(host, run, catalog, selection), data.time};
+  if (!host.wantsShapeOnly || output() != grid)
+    compute(work);
+  else if (!run.domain().lattices().empty())
+    work.grid = shape(run.domain());
   checkFillValues(host, run, leaves, catalog, selection);
-  if (work.grid && !work.grid->arrays.empty()) {
-    work.grid->place.isOnGlobe = run.domain().coordinates().isSphere();
-    work.products = productsOf(*work.grid);
-  }
+  if (std::vector<ResultArray>& arrays = output() == grid ? work.grid.arrays : work.columns;
+      host.onGpu && !arrays.empty())
+    run.attempt([&] { run.deliver(arrays); });
+
+  std::vector<Product> products = std::move(work.products);
+  if (work.isovalues)
+    products.insert(
+        products.begin(),
+        productOf(Product::fieldData, {{1, ScalarType::float64}, "Isovalue"}, *work.isovalues));
+  for (const ResultArray& column : work.columns)
+    products.push_back({Product::column, column});
+  work.grid.place.isOnGlobe = run.domain().coordinates().isSphere();
+  if (!work.grid.arrays.empty() && host.ranks.rank() == 0)
+    products = productsOf(work.grid);
+
   Report report = run.finish();
+  report.coordinates =
+      CommonSettings::coordinatesNames[static_cast<int>(run.domain().coordinates().kind)];
   report.dividedBy = selection.density;
   if (!leftOut.empty())
     report.warnings.push_back(leftOut);
-  return {report.toJson(selection.values), report.warnings, std::move(work.products),
-          std::move(work.grid)};
+  return {report.toJson(selection.values), report.warnings, std::move(products),
+          output() == grid ? std::optional(std::move(work.grid)) : std::nullopt};
 }
 
 } // namespace eddyline

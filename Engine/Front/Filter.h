@@ -3,7 +3,9 @@
 
 #include "Front/Leaves.h"
 #include "Front/Product.h"
-#include "Operators/Surface/CaseTable.h"
+#include "Run/Fold.h"
+#include "Settings/Common.h"
+#include "Settings/Flow.h"
 
 namespace eddyline {
 
@@ -11,7 +13,7 @@ struct Outcome {
   std::string report; ///< JSON.
   std::vector<std::string> warnings;
   std::vector<Product> products;
-  std::optional<ResultGrid> grid; ///< Its kind and place, if the output has one of its own.
+  std::optional<ResultGrid> grid; ///< If the output has a grid of its own, its kind and place.
 };
 
 /// What a front end brings to a run, besides the data.
@@ -21,16 +23,17 @@ struct Host {
   const NodeShare& node;
   std::function<void(double)> progress;
   std::optional<ArraysOnGpu> onGpu = {};
-  const CaseTable* cubes = nullptr; ///< In place of the engine's own.
+  const CaseTable* cubes = &cubeCases();
   Series series = {};
-  bool wantsShapeOnly = false; ///< The output's grid, without values.
+  bool wantsShapeOnly = false; ///< Whether to find only the output's grid, without values.
 };
 
+/// Each operator derives a class from this, which its makeFilter() makes from its settings.
 class Filter {
 public:
   static constexpr int wholeAxis = 1 << 30;
 
-  /// Throws unless the filter has all of the properties.
+  /// Throws unless the filter has all of the properties, and their values fit.
   static std::unique_ptr<Filter> make(Properties properties);
   virtual ~Filter() = default;
 
@@ -38,72 +41,81 @@ public:
   enum Output { input, surface, table, grid };
   virtual Output output() const { return input; }
 
-  /// Whether it may fetch other time steps, and whether its output is then the same at all times.
+  /// Whether the filter may fetch other time steps, and whether its output is then the same at all
+  /// times.
   enum Timing { oneStep, severalSteps, timeless };
   virtual Timing timing() const { return oneStep; }
-  /// If no time is asked for, or it is timeless, its input is the first step from this time on, or
-  /// else the last.
+  /// If no time is asked for, or the filter is timeless, its input is the first step from this time
+  /// on, or else the last.
   virtual double firstTime() const { return -HUGE_VAL; }
 
   /// How many samples away the input matters along each axis; wholeAxis if all of it does.
-  Index3 inputReach() const;
+  /// `isNoGlobe` says that Automatic coordinates are known to be Cartesian.
+  Index3 inputReach(bool isNoGlobe = false) const;
+  bool guessesCoordinates() const {
+    return common_.coordinates == CommonSettings::Coordinates::automatic;
+  }
 
   /// Collective, within Communicator::together().
   Outcome execute(const Host& host, const Dataset& data) const;
 
 protected:
-  /// An array property, and the range that goes with it: XArray and XRange.
-  struct Picker {
-    ArrayChoice array;
-    Selector range = {};
+  /// For a filter that works on one array, or on a velocity.
+  Filter(Needs needs, const ArrayChoice& array) : needs_(needs), values_{array} {}
+  Filter(Needs needs, const FlowSettings& flow)
+      : needs_(needs), values_{flow.velocity, flow.velocityY, flow.velocityZ},
+        fallback_(activeVectors) {}
 
-    Picker() = default;
-    Picker(Properties& properties, const std::string& name, Selector::Marks marks);
-  };
-
-  /// Reads the shared properties, and the array properties that together hold the components.
-  Filter(Properties& properties, const std::vector<std::string>& arrayProperties);
-
+  /// How many samples away the operator reads.
   virtual Index3 reach() const { return Index3::filled(wholeAxis); }
+  /// The arrays that make up input 0.
   virtual ArraySelection select(const ArrayCatalog& catalog) const {
     return catalog.select(values_, fallback_);
   }
+  /// If the output has a grid of its own, that grid without values, for a domain that has samples.
+  virtual ResultGrid shape(const Domain& /*domain*/) const { return {}; }
 
-  /// What one execution has to work with, and what it makes.
+  /// What compute() has to work with, and what it makes besides results on the leaves.
   struct Work {
     Run& run;
     const Host& host;
     const ArrayCatalog& catalog;
     const ArraySelection& selection;
-    const Leaves& leaves;
     Steps steps;
-    double time; ///< Of the data.
-    std::vector<Product> products = {};
-    std::optional<ResultGrid> grid = {};
+    double time; ///< The time of the data.
 
-    /// Collective.
-    bool hasLevels() const { return run.combine(leaves.hasLevels(), std::logical_or<>{}); }
+    std::optional<std::vector<double>> isovalues = {};
+    std::vector<Product> products = {};    ///< Those of a surface.
+    std::vector<ResultArray> columns = {}; ///< Those of a table, on the host.
+    ResultGrid grid = {};                  ///< With its arrays on the host.
+
+    /// Collective. All that an operator of one program has to do.
+    void store(const Run::WriteResults& write) const {
+      run.attempt([&] { run.store(write); });
+    }
   };
 
-  /// Collective. Results for the leaves go through the run.
+  /// Collective.
   virtual void compute(Work& work) const = 0;
 
-  Attribute fallback_ = activeScalars; ///< It stands in when no array is chosen.
-  Needs needs_ = Needs::lengths;
-  Picker gaps_;
-  std::vector<std::string> carried_; ///< They go along without deciding which samples are valid.
-  Picker mask_;
+  CommonSettings common_;
+  Needs needs_;
+  std::vector<std::string> carried_; ///< Arrays that are loaded, but make no sample invalid.
+  bool weighsByVolume_ = false;      ///< If so, finer levels of AMR hide the coarser ones.
 
 private:
+  RunOptions runOptions() const;
   /// Collective, after `run` has loaded the leaves.
   void checkFillValues(const Host& host, Run& run, const Leaves& leaves,
                        const ArrayCatalog& catalog, const ArraySelection& selection) const;
   Steps stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
                 const ArraySelection& selection) const;
 
-  bool detectsFillValues_ = true;
-  std::vector<ArrayChoice> values_;
-  RunOptions options_;
+  std::vector<ArrayChoice> values_;    ///< One array, or the components of a vector.
+  Attribute fallback_ = activeScalars; ///< The attribute that stands in when no array is chosen.
 };
+
+/// Generated. Reads the settings of the filter that the properties name, and makes that filter.
+std::unique_ptr<Filter> makeFilter(Properties& properties);
 
 } // namespace eddyline

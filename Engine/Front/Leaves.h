@@ -14,9 +14,6 @@ public:
   /// 0.
   Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface);
 
-  /// The name of the array that the run works on, or of its first component.
-  std::string firstArray() const { return needed_.empty() ? "" : needed_[0]; }
-
   /// Collective. A warning if some blocks are left out, and an error if all are.
   std::string checkLeftOut(Communicator& ranks) const;
 

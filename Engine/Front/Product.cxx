@@ -10,6 +10,25 @@ Product productOf(Product::Role role, const FieldSpec& spec, std::vector<double>
   return {role, {spec, tuples, bytes, {kept, bytes}}};
 }
 
+std::vector<Product> productsOf(const Surface& surface) {
+  std::vector<Product> products{{Product::points, surface.pointArrays[0]},
+                                {Product::triangles, surface.triangles.corners},
+                                {Product::triangleOffsets, surface.triangles.offsets},
+                                {Product::lines, surface.lines.corners},
+                                {Product::lineOffsets, surface.lines.offsets}};
+  bool hasScalars = false;
+  for (auto array = surface.pointArrays.begin() + 1; array != surface.pointArrays.end(); ++array) {
+    const FieldSpec& spec = array->spec;
+    const Attribute active = spec.name == "Normals"                            ? activeNormals
+                             : spec.name == "Velocity" && spec.components == 3 ? activeVectors
+                             : spec.components == 1 && !std::exchange(hasScalars, true)
+                                 ? activeScalars
+                                 : noAttribute;
+    products.push_back({Product::pointData, *array, Product::bitOf(active)});
+  }
+  return products;
+}
+
 std::vector<Product> productsOf(const ResultGrid& grid) {
   std::vector<Product> products;
   for (int axis = 0; axis < 3 && grid.kind == ResultGrid::rectilinear; ++axis)
@@ -24,8 +43,9 @@ std::vector<Product> productsOf(const ResultGrid& grid) {
         productOf(Product::points, {{3, ScalarType::float64}, "Points"}, std::move(points)));
   }
   for (const ResultArray& array : grid.arrays)
-    products.push_back({Product::pointData, array,
-                        Product::bitOf(array.spec.name == "FTLE" ? activeScalars : noAttribute)});
+    products.push_back(
+        {Product::pointData, array,
+         Product::bitOf(array.spec.name == grid.activeScalars ? activeScalars : noAttribute)});
   if (grid.place.isOnGlobe)
     products.push_back(
         productOf(Product::fieldData, {{1, ScalarType::float64}, globeArrayName}, {1}));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Front/Properties.h"
+#include "Run/Mesh/Extraction.h"
 #include "Run/ResultGrid.h"
 
 namespace eddyline {
@@ -46,7 +47,10 @@ struct Product {
 /// A copy of some numbers, on the host.
 Product productOf(Product::Role role, const FieldSpec& spec, std::vector<double> values);
 
-/// Its geometry, unless it is an image, then its arrays, and last whether it is on a globe.
+/// A surface's points, cells and arrays.
+std::vector<Product> productsOf(const Surface& surface);
+
+/// A grid's geometry, unless it is an image, then its arrays, and last whether it is on a globe.
 std::vector<Product> productsOf(const ResultGrid& grid);
 
 } // namespace eddyline

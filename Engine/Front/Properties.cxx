@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace eddyline {
 namespace {
@@ -60,11 +61,17 @@ void Properties::read(const std::string& name, std::string& value) {
   value = texts[0];
 }
 
-ArrayChoice Properties::readArray(const std::string& name) {
-  ArrayChoice choice{name};
+void Properties::readOnceEach(const std::string& name, std::vector<std::string>& names) {
+  std::set<std::string> seen;
+  for (std::string& item : get(name, std::exchange(names, {})))
+    if (seen.insert(item).second)
+      names.push_back(std::move(item));
+}
+
+void Properties::read(const std::string& name, ArrayChoice& choice) {
   const Property* const property = find(name);
   if (property == nullptr)
-    return choice;
+    return;
   const auto& [numbers, texts] = *property;
   if (texts.size() != 1 || numbers.size() > 2)
     fail(name, " needs the name of one array.");
@@ -73,7 +80,6 @@ ArrayChoice Properties::readArray(const std::string& name) {
     choice.attribute = wholeNumber(name, numbers[1]);
   if (!numbers.empty() && (!choice.name.empty() || choice.attribute >= 0))
     choice.association = wholeNumber(name, numbers[0]);
-  return choice;
 }
 
 int Properties::choice(const std::string& name, int value,

@@ -36,6 +36,8 @@ public:
   std::string filter; ///< Its name, such as "EddylineVortex".
   std::map<std::string, Property> given;
 
+  Properties(std::string ofFilter = {}) : filter(std::move(ofFilter)) {}
+
   void set(const std::string& name, double number) { given[name] = {{number}, {}}; }
   void set(const std::string& name, const std::string& words) { given[name] = {{}, {words}}; }
   void set(const std::string& name, const std::vector<double>& list) { given[name] = {list, {}}; }
@@ -56,7 +58,9 @@ public:
   void read(const std::string& name, std::string& value);
   void read(const std::string& name, std::vector<double>& values);
   void read(const std::string& name, std::vector<std::string>& values);
-  ArrayChoice readArray(const std::string& name);
+  void read(const std::string& name, ArrayChoice& choice);
+  /// Reads a list of names, and drops those that it has had before.
+  void readOnceEach(const std::string& name, std::vector<std::string>& names);
 
   /// One of `choices`, by its name or its number.
   template <class Enum>
@@ -64,16 +68,15 @@ public:
     value = static_cast<Enum>(choice(name, static_cast<int>(value), choices));
   }
 
+  /// Throws if any was given that nobody has asked for.
+  void refuseUnknown() const;
+
+private:
   template <class T>
   T get(const std::string& name, T value) {
     read(name, value);
     return value;
   }
-
-  /// Throws if any was given that nobody has asked for.
-  void refuseUnknown() const;
-
-private:
   const Property* find(const std::string& name);
   int choice(const std::string& name, int value, const std::vector<std::string>& choices);
 

@@ -129,7 +129,6 @@ Properties propertiesOf(const eddyline_call& call) {
 }
 
 Dataset datasetOf(const eddyline_call& call, const eddyline_grid* grids, std::int32_t count) {
-
   Dataset data;
   data.isAmr = call.is_amr != 0;
   data.time = call.time;

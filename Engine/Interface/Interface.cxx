@@ -1,6 +1,7 @@
 // The functions of eddyline_c.h.
 #include "Front/Loans.h"
 #include "Interface/Call.h"
+#include "Interface/Request.h"
 #include "Reader/Reader.h"
 
 #include <deque>
@@ -72,9 +73,8 @@ public:
     outcome_ = filter->execute(host, data);
 
     for (std::size_t number = 0; number < byGrid.size(); ++number)
-      for (Product& product : byGrid[number]) {
+      for (Product& product : byGrid[number])
         add(std::move(product), static_cast<std::int32_t>(number), data.blocks[number].points());
-      }
     if (outcome_.grid) {
       setPlace(outcome_.grid->place);
       grid_kind = outcome_.grid->kind;
@@ -194,6 +194,14 @@ eddyline_status eddyline_describe(const eddyline_call* call, eddyline_traits* tr
     traits->timing = filter->timing();
     traits->first_time = filter->firstTime();
     std::copy_n(filter->inputReach().at, 3, traits->reach);
+  });
+}
+
+eddyline_status eddyline_plan_request(const eddyline_call* call, const eddyline_request* request,
+                                      eddyline_plan* plan) {
+  return guarded([&] {
+    const auto filter = eddyline::tryToMakeFilter(eddyline::propertiesOf(present(call, "call")));
+    present(plan, "plan") = eddyline::planRequest(filter.get(), present(request, "request"));
   });
 }
 

@@ -206,6 +206,40 @@ typedef struct {
   double first_time;
 } eddyline_traits;
 
+/* What is asked of a filter, and what its input offers. Extents are as a grid's. */
+typedef struct {
+  const double*
+      times; /* The input's steps, or with `is_range` the ends of a range without steps. */
+  int32_t time_count, is_range;
+  double time;
+  int32_t has_time; /* 1 if `time` is asked for. */
+  /* 1 if the input has a present step of its own, and a time beyond its steps means the nearest. */
+  int32_t in_pipeline;
+
+  int32_t pieces,
+      ranks; /* How many pieces the output is cut into, and how many ranks compute them. */
+  int32_t ghost_levels;
+  int32_t has_coordinate_lines; /* 1 if the output is one image or rectilinear grid. */
+  int32_t piece_extent[6], output_extent[6], input_extent[6]; /* The last two are whole extents. */
+  double spacing[3]; /* All 0 unless the input is one image. */
+} eddyline_request;
+
+/* How to meet a request. */
+typedef struct {
+  double time;           /* The time that the input is to have. */
+  int32_t asks_for_time; /* 1 if the filter has chosen that time, so the input has to be told. */
+  int32_t step;          /* The last step that is not after that time, or else the first. */
+  double now;            /* This and the next are for the eddyline_series. */
+  int32_t step_count;
+
+  /* 1 if there are more pieces than ranks. Each is then computed alone, without the call's `ranks`.
+   */
+  int32_t is_streamed;
+  int32_t is_cartesian;    /* 1 if the call has to set Coordinates to Cartesian. */
+  int32_t input_extent[6]; /* All of the input that the piece depends on. */
+  int32_t kept_extent[6];  /* The piece with its ghosts, to which a streamed output is cut. */
+} eddyline_plan;
+
 typedef struct eddyline_engine eddyline_engine;
 
 /* Takes EDDYLINE_INTERFACE_VERSION. All handles of a process share the threads, the arrays that are
@@ -215,6 +249,11 @@ void eddyline_close(eddyline_engine* engine);
 
 /* Checks the call's filter and properties, and ignores the rest. */
 eddyline_status eddyline_describe(const eddyline_call* call, eddyline_traits* traits);
+
+/* Decides which time and which part of the input the call's filter needs. It ignores wrong
+ * properties, so that all ranks go on to eddyline_run(), which reports them. */
+eddyline_status eddyline_plan_request(const eddyline_call* call, const eddyline_request* request,
+                                      eddyline_plan* plan);
 
 /* Sets `output`, which is null unless the status is EDDYLINE_OK. */
 eddyline_status eddyline_run(eddyline_engine* engine, const eddyline_call* call,

@@ -3,6 +3,7 @@
 
 #include "Front/Product.h"
 #include "Reader/Stream.h"
+#include "Settings/Reader.h"
 
 namespace eddyline {
 
@@ -29,19 +30,8 @@ struct Brick {
   std::vector<std::string> warnings;
 };
 
-struct RawSettings {
-  std::string axes;
-  Index3 dimensions{};
-  ScalarType type = ScalarType::float64;
-  int components = 1;
-  bool bigEndian = false;
-  int headerBytes = 0;
-  std::string arrayName;
-  Vector<double> origin{}, spacing{{1, 1, 1}};
-};
-
 /// A .npy or raw file, or several that each hold one component.
-Brick openPlain(const std::vector<std::string>& paths, const RawSettings& settings);
+Brick openPlain(const std::vector<std::string>& paths, const ReaderSettings& settings);
 
 /// A .vti or .vtr file. If it is not part of a series, `innerStep` is one of the steps within it.
 Brick openXml(const std::string& path, std::optional<int> innerStep, int threads);

@@ -46,14 +46,15 @@ Format ofNpy(const File& file, std::string axes) {
   return values;
 }
 
-Format ofRaw(const File& file, const RawSettings& settings) {
+Format ofRaw(const File& file, const ReaderSettings& settings) {
   const Index3 size = settings.dimensions;
+  const auto type = static_cast<ScalarType>(settings.dataType);
   if (std::min({size[0], size[1], size[2], settings.components}) < 1 || settings.headerBytes < 0)
     file.fail("is no .vti, .vtr or .npy file, so its ", file.size(),
               " bytes are taken as raw values. Set DataType, and Dimensions and Components to 1 or "
               "more, and HeaderBytes to 0 or more.");
   return {settings.headerBytes,
-          {settings.type, bytesOf(settings.type), isSwapped(settings.bigEndian)},
+          {type, bytesOf(type), isSwapped(settings.bigEndian)},
           "zyxc",
           {size[2], size[1], size[0], settings.components}};
 }
@@ -82,7 +83,7 @@ std::int64_t checkSize(const File& file, const Format& values) {
 
 } // namespace
 
-Brick openPlain(const std::vector<std::string>& paths, const RawSettings& settings) {
+Brick openPlain(const std::vector<std::string>& paths, const ReaderSettings& settings) {
   Brick brick;
   Stored stored;
   std::optional<Format> first;

@@ -74,8 +74,7 @@ std::string extensionOf(const std::string& path) {
 
 struct Reader::Series {
   std::map<std::string, Property> given;
-  RawSettings raw;
-  bool prefetch = true;
+  ReaderSettings settings;
   std::vector<Names> steps;
   bool isOneFile = false; ///< If so, any steps lie within that file.
   std::vector<double> times;
@@ -83,22 +82,11 @@ struct Reader::Series {
   std::optional<Extent3> whole; ///< Of the first step, once that has been opened.
 
   explicit Series(Properties properties) : given(properties.given) {
-    properties.read("Axes", raw.axes);
-    properties.read("Dimensions", raw.dimensions.at, 3);
-    properties.choose("DataType", raw.type,
-                      {"int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64",
-                       "float32", "float64"});
-    properties.read("Components", raw.components);
-    properties.read("BigEndian", raw.bigEndian);
-    properties.read("HeaderBytes", raw.headerBytes);
-    properties.read("ArrayName", raw.arrayName);
-    properties.read("Origin", raw.origin.at, 3);
-    properties.read("Spacing", raw.spacing.at, 3);
-    properties.read("Prefetch", prefetch);
-    const Names paths = properties.get("FileNames", Names{});
-    const int stack = properties.get("Stack", 0);
+    settings.read(properties);
     properties.refuseUnknown();
 
+    const Names& paths = settings.fileNames;
+    const int stack = settings.stack;
     const std::size_t each = std::max(stack, 1);
     if (paths.empty())
       fail("FileNames is empty. Choose a file, or several for a time series.");
@@ -117,7 +105,7 @@ struct Reader::Series {
 
   Brick open(std::size_t step, int threads) const {
     if (!isXml(steps[step][0]))
-      return openPlain(steps[step], raw);
+      return openPlain(steps[step], settings);
     return openXml(steps[step][0], isOneFile ? std::optional<int>(step) : std::nullopt, threads);
   }
 
@@ -237,7 +225,7 @@ Contents Reader::read(Properties properties, double time, const Extent3& points,
     contents->times = {times[step]};
 
   const std::size_t next = step + 1 == std::exchange(lastStep_, step) ? step - 1 : step + 1;
-  if (series_->prefetch && next < series_->steps.size())
+  if (series_->settings.prefetch && next < series_->steps.size())
     try {
       ahead_.reset(new Ahead{next, points, given, prepare(next)}); // NOLINT(modernize-make-unique)
       ahead_->contents = std::async(std::launch::async, [ahead = ahead_.get()] {

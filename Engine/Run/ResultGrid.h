@@ -12,6 +12,7 @@ struct ResultGrid {
   Leaf place = {}; ///< Without arrays. It has no points if the input has none.
   std::vector<Vector<double>> points = {}; ///< If it is curvilinear.
   std::vector<ResultArray> arrays = {};    ///< On its points, x fastest.
+  std::string activeScalars = {};          ///< The name of the array to show first, if any.
 };
 
 } // namespace eddyline

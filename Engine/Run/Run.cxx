@@ -26,6 +26,13 @@ void layOut(std::vector<ResultArray>& arrays, const std::shared_ptr<std::byte>& 
   }
 }
 
+/// Whether a seam or a periodic face may make neighbours of samples whose indices lie apart.
+bool wraps(const Domain& domain) {
+  return std::any_of(
+      domain.lattices().begin(), domain.lattices().end(),
+      [](const Lattice& lattice) { return lattice.curved || lattice.period != Index3{}; });
+}
+
 } // namespace
 
 Run::Run(Engine& engine, Communicator& ranks, const NodeShare& node,
@@ -111,9 +118,9 @@ void Run::keepDevice() {
     options_.device = backend_->isGpu() ? DeviceChoice::gpu : DeviceChoice::cpu;
 }
 
-RunOptions Run::optionsOfPart() {
+RunOptions Run::optionsOfPart(double share) {
   RunOptions options = options_;
-  options.progress = [this](double) { advance(0); };
+  options.progress = [this, share](double done) { show(done_ + done * share * (1 - done_)); };
   options.receive = {};
   return options;
 }
@@ -127,21 +134,21 @@ void Run::include(const Run& part) {
   report_.peakDeviceBytes = std::max(report_.peakDeviceBytes, part.report_.peakDeviceBytes);
 }
 
-std::vector<ResultArray> Run::runAside(const std::vector<Leaf>& leaves, const DomainOptions& domain,
-                                       const std::function<void(Run&)>& work) {
+std::vector<ResultArray> Run::storeOn(const Leaf& leaf, const DomainOptions& domain,
+                                      const WriteResults& write) {
   std::vector<ResultArray> results;
-  RunOptions options = optionsOfPart();
+  RunOptions options = optionsOfPart(1);
   static_cast<DomainOptions&>(options) = domain;
   options.onGpu.reset();
-  options.receive = [&](int leaf, const ResultArray& array) {
-    if (leaf == 0)
-      results.push_back(array);
+  options.receive = [&](int, const ResultArray& array) {
+    results.push_back(array);
     return ArrayRef{array.data, array.spec.type, array.spec.components};
   };
   Communicator alone;
+  const std::vector leaves{leaf};
   Run part(engine_, alone, node_, leaves, options);
   try {
-    work(part);
+    part.attempt([&] { part.store(write); });
   } catch (const SharedError& error) { // The other ranks are still to hear of it.
     fail(error.what());
   }
@@ -149,36 +156,61 @@ std::vector<ResultArray> Run::runAside(const std::vector<Leaf>& leaves, const Do
   return results;
 }
 
-Programs Run::write(const std::function<void(Program&)>& writeProgram) {
-  // The grids depend on the reach, so that comes from a program for a volume without samples.
-  const GridInput none;
-  Program trial(domain_, none);
-  writeProgram(trial);
-  checkNames(trial.results());
-  const Index3 wanted = trial.reach() + trial.consumer.moreHalo;
-  const Index3 reach =
-      Index3::generate([&](int axis) { return std::max(reach_[axis], wanted[axis]); });
-  if (grids_.empty() || reach != reach_) {
+const std::vector<GridInput>& Run::grids(Index3 reach) {
+  reach = Index3::generate([&](int axis) { return std::max(reach_[axis], reach[axis]); });
+  if (grids_.empty() || reach != reach_)
     grids_.push_back(domain_.makeGrids(reach));
-    reach_ = reach;
-  }
+  reach_ = reach;
+  return grids_.back();
+}
+
+const Levels& Run::levelsOf(int grid) {
+  const GridInput& input = grids_.back()[grid];
+  if (levels_.count(&input) == 0)
+    levels_[&input] = findLevels(domain_, input, options_.hasLevels);
+  return levels_[&input];
+}
+
+void Run::store(const WriteResults& writeResults) {
+  Programs programs = write({}, [&](Program& program) {
+    writeResults(program);
+    return FieldNumbers{};
+  });
+  if (!programs.all[0].results().empty())
+    compute(programs, 1, {});
+}
+
+Programs Run::write(const SinkNeeds& needs, const std::function<FieldNumbers(Program&)>& write) {
   Programs programs;
-  for (const GridInput& grid : grids_.back())
-    writeProgram(programs.all.emplace_back(domain_, grid));
+  const auto add = [&](const GridInput& grid) {
+    Program& program = programs.all.emplace_back(domain_, grid);
+    program.consumer = {grid.toGrid(Index3::filled(needs.margin)), needs.sampleBytes,
+                        grid.toGrid(needs.moreHalo)};
+    programs.written.push_back(write(program));
+  };
+  // The grids depend on the reach, so that comes from a trial program for a volume without samples.
+  const GridInput none;
+  add(none);
+  checkNames(programs.all[0].results());
+  const Index3 reach = programs.all[0].reach() + needs.moreHalo;
+  programs = {};
+  for (const GridInput& grid : grids(reach))
+    add(grid);
   return programs;
 }
 
-void Run::compute(Programs& programs, double share, const Consume& consume) {
+void Run::compute(Programs& programs, double share,
+                  const std::function<void(const SinkPass&)>& sink) {
   std::vector<int> mine;
   for (int grid = 0; grid < static_cast<int>(programs.all.size()); ++grid)
     if (!programs.all[grid].grid.patches.empty())
       mine.push_back(grid);
-  const std::vector<FieldSpec> results = programs.all[0].results();
-  if (mine.empty() || (results.empty() && !consume))
+  if (mine.empty())
     return;
-  if (programs.onlyPass)
-    return consume(*programs.onlyPass, mine[0]);
+  if (programs.kept)
+    return sink(*programs.kept);
 
+  const std::vector<FieldSpec> results = programs.all[0].results();
   if (targets_.empty() && !results.empty())
     allocateResults(results);
   // A run may load its samples several times. Samples and blocks count for the last time only, and
@@ -191,23 +223,25 @@ void Run::compute(Programs& programs, double share, const Consume& consume) {
     Job job{programs.all[grid], results.empty() ? none : targets_, options_.fill, threads(),
             [&](double part) { show(done_ + part * each); }};
     job.onGpu = isOnGpu();
-    if (consume)
-      job.consume = [&](PassFields pass) {
+    if (sink)
+      job.consume = [&](const PassFields& fields) {
+        SinkPass pass{fields, grid, {}, fields.isOnlyPass && ranks_.size() == 1 && !wraps(domain_)};
         pass.valid = pass.sound;
         pass.isOnlyPass = pass.isOnlyPass && mine.size() == 1;
-        consume(pass, grid);
-        if (pass.isOnlyPass && results.empty())
-          programs.onlyPass = std::move(pass);
+        for (const int field : programs.written[grid])
+          pass.written.push_back(pass.fields[field]);
+        sink(pass);
+        if (pass.isOnlyPass)
+          programs.kept = std::move(pass);
       };
     report_.work += backend().run(job);
     done_ = std::min(done_ + each, 1.0);
   }
 }
 
-std::vector<ResultTarget> Run::takeMemory(const std::vector<PoolRequest>& requests,
-                                          bool fromContext) {
+std::vector<ResultTarget> Run::takeMemory(const std::vector<PoolRequest>& requests, Memory where) {
   std::vector<ResultTarget> targets;
-  if (fromContext && isOnGpu()) {
+  if (where == Memory::callers && isOnGpu()) {
     for (std::shared_ptr<std::byte>& memory : backend().takeResults(requests))
       targets.push_back({{}, std::move(memory)});
     return targets;
@@ -217,9 +251,8 @@ std::vector<ResultTarget> Run::takeMemory(const std::vector<PoolRequest>& reques
     bytes += request.least;
   engine_.makeHostRoom(bytes, bytes);
   for (const std::shared_ptr<HostMemory>& memory : engine_.results().take(requests))
-    targets.push_back({{},
-                       {memory, memory->data()},
-                       fromContext && options_.pinResults && backend().pin(*memory, threads())});
+    targets.push_back(
+        {{}, {memory, memory->data()}, where != Memory::host && backend().pin(*memory, threads())});
   return targets;
 }
 
@@ -234,7 +267,7 @@ void Run::allocateResults(const std::vector<FieldSpec>& specs) {
     const std::size_t bytes = paddedBytes(arrays.back());
     requests.push_back({bytes, bytes, bytes + bytes / 8});
   }
-  targets_ = takeMemory(requests, true);
+  targets_ = takeMemory(requests, Memory::callers);
   for (std::size_t result = 0; result < specs.size(); ++result) {
     layOut(arrays[result], targets_[result].memory);
     targets_[result].leaves.resize(leaves_.size());
@@ -249,17 +282,19 @@ void Run::allocateResults(const std::vector<FieldSpec>& specs) {
   });
 }
 
-void Run::allocate(std::vector<ResultArray>& arrays, bool fromContext) {
+void Run::allocate(std::vector<ResultArray>& arrays, Memory memory) {
   const std::size_t bytes = paddedBytes(arrays);
-  layOut(arrays, takeMemory({{bytes, bytes + bytes / 4, 8 * bytes}}, fromContext)[0].memory);
+  layOut(arrays, takeMemory({{bytes, bytes + bytes / 4, 8 * bytes}}, memory)[0].memory);
 }
 
 void Run::deliver(std::vector<ResultArray>& arrays) {
-  if (!isOnGpu())
+  if (!isOnGpu() || arrays.empty())
     return;
-  const std::shared_ptr<std::byte> onHost = arrays[0].memory;
-  allocate(arrays, true);
-  backend().upload(arrays[0].data, onHost.get(), paddedBytes(arrays));
+  const std::vector<ResultArray> onHost = arrays;
+  allocate(arrays, Memory::callers);
+  for (std::size_t i = 0; i < arrays.size(); ++i)
+    backend().upload(arrays[i].data, onHost[i].data,
+                     arrays[i].tuples * arrays[i].spec.sampleBytes());
   countTraffic(paddedBytes(arrays), 0);
 }
 
@@ -281,7 +316,7 @@ AnyContext Run::reserve(std::size_t bytes, const char* purpose, std::size_t resu
 }
 
 void Run::countTraffic(std::size_t uploaded, std::size_t downloaded) {
-  if (backend_ != nullptr && backend_->isGpu()) {
+  if (computesOnGpu()) {
     report_.work.uploadedBytes += uploaded;
     report_.work.downloadedBytes += downloaded;
   }
@@ -299,7 +334,6 @@ Report Run::finish() {
   report_.milliseconds =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
   Report whole = report_.overAllRanks(ranks_);
-  whole.coordinates = CoordinateSystem::names()[static_cast<int>(domain_.coordinates().kind)];
   whole.samples = domain_.samples();
   whole.denseBlocks = domain_.denseBlocks();
   return whole;

@@ -1,9 +1,14 @@
-// One execution of a filter, from leaves to a report. It is all that an operator sees of ranks,
-// passes and back ends.
+// One execution of a filter, from leaves to a report.
+//
+// An operator writes programs, and says where their fields go: store() makes arrays of them on the
+// caller's leaves, and the sinks in this folder reduce, gather or contour them. Ranks, the back end
+// and the traffic between host and GPU are the business of the run and its sinks alone.
 #pragma once
 
 #include "Domain/Halo.h"
+#include "Domain/Levels.h"
 #include "Run/Engine.h"
+#include "Run/Fields.h"
 #include "Run/Report.h"
 
 #include <chrono>
@@ -14,13 +19,13 @@ namespace eddyline {
 
 enum class DeviceChoice { automatic, gpu, cpu };
 
-/// Memory that holds a result.
+/// An array of a filter's output.
 struct ResultArray {
   FieldSpec spec;
   std::int64_t tuples = 0;
   std::byte* data = nullptr;
   std::shared_ptr<std::byte> memory = {}; ///< `data` is valid while a copy of this exists.
-  /// Of a leaf's result: its axes, from the fastest in memory to the slowest.
+  /// If the array lies on a leaf, its axes from the fastest in memory to the slowest.
   Index3 order{{0, 1, 2}};
 };
 
@@ -35,8 +40,8 @@ struct RunOptions : DomainOptions {
   std::optional<ArraysOnGpu> onGpu;
   DeviceChoice device = DeviceChoice::automatic;
   std::size_t memoryLimit = 0; ///< Bytes of GPU memory; 0 for most of what is free.
-  double fill = std::numeric_limits<double>::quiet_NaN();
-  bool pinResults = true; ///< Without, a GPU's results take longer, and stay pageable.
+  double fill = std::numeric_limits<double>::quiet_NaN(); ///< The result of invalid samples.
+  bool hasLevels = false; ///< Whether lattices are levels, of which a finer one hides a coarser.
   /// Takes the share done, on the calling thread. It aborts the run by throwing.
   std::function<void(double)> progress = [](double) {};
   /// Takes a leaf's result, not yet filled in, and returns it as a later run would be given it, so
@@ -44,42 +49,58 @@ struct RunOptions : DomainOptions {
   std::function<ArrayRef(int leaf, const ResultArray&)> receive;
 };
 
-/// An operator's program for each grid.
-struct Programs {
-  std::vector<Program> all;
-  std::optional<PassFields> onlyPass; ///< Kept by Run::compute(), if there are no results.
+/// What a sink asks of the passes that it is given.
+struct SinkNeeds {
+  int margin = 0;              ///< How many samples it reads beyond a pass's own.
+  std::size_t sampleBytes = 0; ///< Its scratch memory for each sample.
+  Index3 moreHalo{}; ///< Further layers of halo along the lattices' axes, seen in their own passes.
 };
 
-/// Unless it says otherwise a call is collective. Several ranks use it within one
+/// One pass as a sink gets it. Its valid samples are those that no stage has found degenerate.
+struct SinkPass : PassFields {
+  int grid;                      ///< Its number among Run::grids().
+  std::vector<FieldRef> written; ///< The fields that the operator returned.
+  /// Whether no sample has a neighbour in another pass or rank, or across a seam or periodic face.
+  bool isSelfContained;
+};
+
+/// An operator's program for each grid, and the fields that it returned there.
+struct Programs {
+  std::vector<Program> all;
+  std::vector<FieldNumbers> written;
+  std::optional<SinkPass> kept; ///< If one pass holds all blocks, the next sink gets it again.
+};
+
+/// Where the arrays of an output are made.
+enum class Memory {
+  host,   ///< Host code writes them.
+  pinned, ///< They are on the host, and the run's context copies into them.
+  callers ///< The context writes them where the caller's arrays are: pinned, or on its GPU.
+};
+
+/// Unless it says otherwise a call is collective. Several ranks use a run within one
 /// Communicator::together(), so that an error of one ends the run on all.
 class Run {
 public:
-  using Consume = std::function<void(const PassFields& pass, int grid)>;
+  using WriteResults = std::function<void(Program&)>;
 
   /// The leaves and their arrays must outlive the run.
   Run(Engine& engine, Communicator& ranks, const NodeShare& node, const std::vector<Leaf>& leaves,
       RunOptions options);
 
   /// Calls `work()`, unless no rank has samples. If the device was left to the run and a GPU fails,
-  /// all ranks call it again, and that one then uses the CPU.
+  /// all ranks call `work()` again, and the rank of that GPU then uses the CPU.
   void attempt(const std::function<void()>& work);
 
-  /// For an operator that is one program.
-  template <class Operator>
-  void apply(const Operator& op) {
-    attempt([&] {
-      Programs programs = write([&](Program& program) { op.write(program); });
-      compute(programs, 1);
-    });
-  }
+  /// Not collective. Has this rank compute results on a grid that the run itself has made.
+  std::vector<ResultArray> storeOn(const Leaf& leaf, const DomainOptions& domain,
+                                   const WriteResults& write);
 
-  /// Not collective. From here on it stays on the back end that it uses, where it has kept
-  /// something.
+  /// Not collective. Forbids the fall back to the CPU, because the GPU holds work of earlier steps.
   void keepDevice();
-
-  /// Not collective. For a run that does a part of this one's work, with this one's device.
-  RunOptions optionsOfPart();
-  /// Not collective. Adds what such a run did to the report.
+  /// Not collective. The options for another run that does `share` of what this one has left to do.
+  RunOptions optionsOfPart(double share = 0);
+  /// Not collective. Adds what such a part did to the report.
   void include(const Run& part);
 
   /// The largest magnitude among the valid samples last loaded, if that is huge; and else 0.
@@ -91,14 +112,28 @@ public:
 
   // The rest is for use within attempt().
 
-  /// Has an operator write its program for each grid, and fetches the halos that those reach into.
-  /// Programs that reach no further than earlier ones of the run have the same grids as those.
-  Programs write(const std::function<void(Program&)>& writeProgram);
+  /// The grids, with halos at least `reach` deep. They are made anew only for a greater reach.
+  const std::vector<GridInput>& grids(Index3 reach = {});
 
-  /// Runs the programs, as `share` of what is left to do. Results go to RunOptions::receive, and
-  /// `consume` gets each pass. If they have no results and fit one pass, that pass is kept, and
-  /// later calls only hand it to `consume`.
-  void compute(Programs& programs, double share, const Consume& consume = {});
+  /// Runs the program that `write` makes for each grid. Its results go to RunOptions::receive.
+  void store(const WriteResults& write);
+
+  /// Has an operator write a program without results for each grid, for sinks to read.
+  Programs write(const SinkNeeds& needs, const std::function<FieldNumbers(Program&)>& write);
+
+  /// Runs the programs, as `share` of what is left to do, and calls `sink(context, pass)`.
+  template <class Sink>
+  void forEachPass(Programs& programs, double share, Sink sink) {
+    compute(programs, share, [&](const SinkPass& pass) {
+      std::visit([&](auto* context) { sink(*context, pass); }, pass.context);
+    });
+  }
+  /// For the last sink of the programs, after which their memory is free.
+  template <class Sink>
+  void forEachPass(Programs&& programs, double share, Sink sink) {
+    Programs last = std::move(programs);
+    forEachPass(last, share, sink);
+  }
 
   /// Every rank's value, combined.
   template <class T, class F>
@@ -108,13 +143,9 @@ public:
 
   /// Every rank's items, one rank after another.
   template <class T>
-  std::vector<T> concatenate(const std::vector<T>& mine) {
-    return ranks_.size() > 1 ? ranks_.concatenate(mine) : mine;
+  std::vector<T> concatenate(std::vector<T> mine) {
+    return ranks_.size() > 1 ? ranks_.concatenate(mine) : std::move(mine);
   }
-
-  /// Throws if another rank has failed or was aborted.
-  void checkpoint() { ranks_.checkpoint(); }
-  void appendOnFirst(std::byte* bytes, std::size_t size) { ranks_.appendOnFirst(bytes, size); }
 
   GhostExchange ghostsOf(const GridInput& grid, const GhostExchange::ListSamples& samplesIn) {
     return {ranks_, domain_, grid, samplesIn};
@@ -125,38 +156,46 @@ public:
   const Domain& domain() const { return domain_; }
   /// The number of samples in this rank's leaves, counting each copy of a shared one.
   std::int64_t samplesHere() const;
-  bool isOnGpu() const { return options_.onGpu.has_value(); }
   int threads() const { return node_.threads; }
-  int rank() const { return ranks_.rank(); }
-  int rankCount() const { return ranks_.size(); }
   double fill() const { return options_.fill; }
+  /// What finer lattices hide of one of grids().
+  const Levels& levelsOf(int grid);
+  /// Of a list with an entry for each grid, the one of a program's grid. It is null for the trial
+  /// program without samples, from which the run learns how deep the halos have to be.
+  template <class List>
+  auto* entryFor(const Program& program, List& byGrid) const {
+    return program.grid.lattices.empty() ? nullptr : &byGrid[&program.grid - grids_.back().data()];
+  }
 
-  /// Has this rank alone do `work` on other leaves, as a part of this run. Returns the results of
-  /// the first. It is for use outside of attempt().
-  std::vector<ResultArray> runAside(const std::vector<Leaf>& leaves, const DomainOptions& domain,
-                                    const std::function<void(Run&)>& work);
   void warn(const std::string& warning) { report_.warnings.push_back(warning); }
-  /// Counts `share` of what is left as done.
+  /// Counts `share` of what is left as done. It throws if the user has aborted.
   void advance(double share);
 
   /// The context for work outside of passes, in which `purpose` can take that much memory. It
   /// also throws if there will be no room for `resultBytes` afterwards.
   AnyContext reserve(std::size_t bytes, const char* purpose, std::size_t resultBytes = 0);
+
+  // The rest is for sinks, and not for operators.
+
+  Communicator& ranks() const { return ranks_; }
+  bool isOnGpu() const { return options_.onGpu.has_value(); } ///< Whether the caller's arrays are.
+  bool computesOnGpu() const { return backend_ != nullptr && backend_->isGpu(); }
   /// Throws unless the host has that much memory.
   void makeHostRoom(std::size_t bytes) { engine_.makeHostRoom(bytes); }
-  /// Notes what a consumer moved between the host and its context.
+  /// Notes the bytes that a sink moved between the host and its context.
   void countTraffic(std::size_t uploaded, std::size_t downloaded);
   /// Gives the arrays one allocation, which later runs can reuse for smaller or slightly larger
-  /// ones. Unless a consumer writes them `fromContext`, they are on the host, and need deliver().
-  void allocate(std::vector<ResultArray>& arrays, bool fromContext);
-  /// Moves arrays that were written on the host to where the caller's are.
+  /// ones.
+  void allocate(std::vector<ResultArray>& arrays, Memory memory);
+  /// Moves arrays from the host to the GPU, if the caller's arrays are there.
   void deliver(std::vector<ResultArray>& arrays);
 
 private:
   Backend& backend();
   void show(double share) { options_.progress(shown_ = std::max(shown_, share)); }
-  /// Sets `memory` and `pinned`.
-  std::vector<ResultTarget> takeMemory(const std::vector<PoolRequest>& requests, bool fromContext);
+  void compute(Programs& programs, double share, const std::function<void(const SinkPass&)>& sink);
+  /// The targets have their `memory` and `pinned`, and no leaves yet.
+  std::vector<ResultTarget> takeMemory(const std::vector<PoolRequest>& requests, Memory memory);
   void allocateResults(const std::vector<FieldSpec>& specs);
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -170,19 +209,10 @@ private:
   Backend* backend_ = nullptr;
   std::list<std::vector<GridInput>> grids_; ///< One set for each depth of halos, the deepest last.
   Index3 reach_{};                          ///< The depth of the halos in the last set of grids.
+  std::map<const GridInput*, Levels> levels_;
   std::vector<ResultTarget> targets_;
   double done_ = 0, shown_ = 0; ///< Shares of the work; the second counts a job under way.
   Report report_;
-};
-
-/// The time steps of a run's input.
-struct Steps {
-  double now = 0; ///< The time that is asked for.
-  int count = 0;  ///< 0 unless it is known beforehand.
-  /// It rises, and is NaN past the last step.
-  std::function<double(int step)> time;
-  /// Collective, outside of Run::attempt(). Gives `work` a run over that step, on the same grid.
-  std::function<void(int step, const std::function<void(Run&)>& work)> visit;
 };
 
 } // namespace eddyline

@@ -4,6 +4,6 @@ paraview_add_plugin(Eddyline
   REQUIRED_ON_SERVER
   REQUIRED_ON_CLIENT
   MODULES Eddyline::Domains Eddyline::Filters
-  SERVER_MANAGER_XML ${EDDYLINE_PROXIES}
+  SERVER_MANAGER_XML ${EDDYLINE_GENERATED_Proxies}
   XML_DOCUMENTATION OFF)
 set_target_properties(Eddyline PROPERTIES INSTALL_RPATH "$ORIGIN/../..")

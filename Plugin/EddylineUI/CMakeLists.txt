@@ -14,10 +14,10 @@ add_widget(WIDGET eddyline_list pqEddylineListWidget)
 add_widget(GROUP_WIDGET eddyline_report pqEddylineReportWidget)
 
 set(pages "${CMAKE_CURRENT_BINARY_DIR}/Pages")
-paraview_client_documentation(TARGET EddylinePages XMLS ${EDDYLINE_HELP_PROXIES}
+paraview_client_documentation(TARGET EddylinePages XMLS ${EDDYLINE_GENERATED_Help}
   OUTPUT_DIR "${pages}")
 # ParaView's rule does not notice when the XML changes.
-add_custom_command(OUTPUT "${pages}/EddylinePages.xslt" APPEND DEPENDS ${EDDYLINE_HELP_PROXIES})
+add_custom_command(OUTPUT "${pages}/EddylinePages.xslt" APPEND DEPENDS ${EDDYLINE_GENERATED_Help})
 
 paraview_add_plugin(EddylineUI
   VERSION "${PROJECT_VERSION}"

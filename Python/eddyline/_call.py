@@ -91,6 +91,14 @@ def describe(call: lib.Call) -> lib.Traits:
     return traits
 
 
+def plan(call: lib.Call, times: Sequence[float], time: float | None, **members: Any) -> lib.Plan:
+    """For an input with those `times`. The `members` are the others of eddyline_request."""
+    listed, planned = (ctypes.c_double * len(times))(*times), lib.Plan()
+    request = lib.Request(listed, len(times), time=time or 0, has_time=time is not None, **members)
+    check(lib.plan_request(call, request, planned))
+    return planned
+
+
 @contextmanager
 def _deferring_interrupts(raised: list[BaseException]) -> Iterator[None]:
     """What Ctrl-C raises on the way into a callback could not be caught, and would be lost."""

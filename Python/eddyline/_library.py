@@ -13,7 +13,6 @@ TRIANGLES, TRIANGLE_OFFSETS, LINES, LINE_OFFSETS, X_COORDINATES = range(4, 9)
 COLUMN = 11
 ARRAYS, SURFACE, TABLE, NEW_GRID = range(4)
 ONE_STEP, SEVERAL_STEPS, TIMELESS = range(3)
-WHOLE_AXIS = 1 << 30
 NUMBERS, IDS, BITS, TEXTS = range(4)
 # The eddyline_type of each of NumPy's kinds and sizes.
 TYPES = {
@@ -162,6 +161,30 @@ class Traits(Structure):
     _fields_ = _members(product=c_int32, timing=c_int32, reach=c_int32 * 3, first_time=c_double)
 
 
+class Request(Structure):
+    _fields_ = _members(
+        times=POINTER(c_double),
+        time_count=c_int32,
+        is_range=c_int32,
+        time=c_double,
+        **dict.fromkeys(["has_time", "in_pipeline", "pieces", "ranks", "ghost_levels"], c_int32),
+        has_coordinate_lines=c_int32,
+        **dict.fromkeys(["piece_extent", "output_extent", "input_extent"], c_int32 * 6),
+        spacing=c_double * 3,
+    )
+
+
+class Plan(Structure):
+    _fields_ = _members(
+        time=c_double,
+        asks_for_time=c_int32,
+        step=c_int32,
+        now=c_double,
+        **dict.fromkeys(["step_count", "is_streamed", "is_cartesian"], c_int32),
+        **dict.fromkeys(["input_extent", "kept_extent"], c_int32 * 6),
+    )
+
+
 _library = ctypes.CDLL(str(Path(__file__).with_name("libeddyline.so")))
 
 
@@ -172,6 +195,7 @@ def _function(name: str, result: Any, *arguments: Any) -> Any:
 open_engine = _function("open", c_int32, c_int32, POINTER(address))
 close_engine = _function("close", None, address)
 describe = _function("describe", c_int32, POINTER(Call), POINTER(Traits))
+plan_request = _function("plan_request", c_int32, POINTER(Call), POINTER(Request), POINTER(Plan))
 run = _function("run", c_int32, address, POINTER(Call), POINTER(POINTER(Output)))
 read = _function(
     "read", c_int32, address, POINTER(Call), c_double, address, POINTER(POINTER(Output))

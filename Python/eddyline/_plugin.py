@@ -30,10 +30,9 @@ def group_of(name: str) -> ElementTree.Element:
         proxy.set("si_class", "vtkSIPythonSourceProxy")
     for velocity in group.iterfind("*/*[EddylineVelocityDomain]"):
         velocity.attrib.update(default_values="0;0;0;0;None", default_values_delimiter=";")
-        domain, documentation = velocity
+        domain = velocity[0]
         domain.tag = "ArrayListDomain"
         domain.set("none_string", "None")
-        documentation.text = f"{documentation.text} With None, it is guessed."
     for element in group.iter():
         element.attrib.pop("panel_widget", None)
         element.attrib.pop("icon", None)

@@ -1,4 +1,4 @@
-"""The plugin's XML, which is the one description of the filters and their properties."""
+"""The plugin's XML file for each filter."""
 
 from pathlib import Path
 

@@ -1,10 +1,10 @@
-"""EddylineReader, for arrays. Its keywords are the properties in Documentation/Reader.md."""
+"""EddylineReader, for arrays: the work behind read() and read_series()."""
 
 from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, Union
 
 import numpy as np
@@ -13,8 +13,9 @@ from . import _call
 from . import _library as lib
 from ._arrays import view_of
 from ._call import Error, RunWarning
-from ._dispatch import make_call, shared_engine, speaking_of
+from ._dispatch import shared_engine
 from ._grid import Grid
+from ._keywords import Description
 
 Path = Union[str, "os.PathLike[str]"]
 _DUPLICATE, _HIDDEN_POINT, _HIDDEN_CELL = 1, 2, 32
@@ -54,66 +55,36 @@ def _grid_of(output: _call.Output) -> Grid:
     return Grid(arrays, spacing=spacing, origin=origin, direction=direction)
 
 
-def _steps(
-    file_names: Any, keywords: dict[str, Any], only: int | None
+def steps(
+    described: Description, file_names: Any, step: int | None = None, **keywords: Any
 ) -> Iterator[tuple[float, Grid]]:
+    """Each time with its grid, or only those of the `step` with that number."""
     names = [file_names] if isinstance(file_names, (str, bytes, os.PathLike)) else file_names
-    keywords = {**keywords, "file_names": [os.fsdecode(name) for name in names]}
+    keywords["file_names"] = [os.fsdecode(name) for name in names]
     if not isinstance(kind := keywords["data_type"], str):
         keywords["data_type"] = np.dtype(kind).name
         keywords["big_endian"] |= np.dtype(kind).byteorder == ">"
     shared_engine()  # It keeps the memory for the next call.
-    call, engine = make_call("EddylineReader", keywords), _call.Engine()
-    with speaking_of(keywords):
-        files = _call.read(engine, call)
+    given, engine = described.lists_of(keywords), _call.Engine()
+    with described.speaking_of_keywords():
+        files = _call.read(engine, described.make_call(given))
         times = files.times or [0.0]
         if keywords["file_names"][0].lower().endswith((".vti", ".vtr")):
             files.warnings += [
                 f"{key} has no effect on a file that gives its own."
                 for key in ("array_name", "origin", "spacing", "axes", "dimensions")
-                if np.any(np.array(keywords[key]) != (read.__kwdefaults__ or {})[key])
+                if described.differs(key, given)
             ]
-        if only is not None and not -len(times) <= only < len(times):
-            raise Error(f"step is {only}, but there are {len(times)}. The first is step 0.")
+        if step is not None and not -len(times) <= step < len(times):
+            raise Error(f"step is {step}, but there are {len(times)}. The first is step 0.")
         # The engine keeps the series, so a step need not hand over all the names again.
-        choice = {key: keywords[key] for key in ("point_array_status", "cell_array_status")}
-        call = make_call("EddylineReader", choice)
-        for time in times if only is None else [times[only]]:
+        call = described.make_call(
+            {key: given[key] for key in given if described.keywords[key].type == "selection"}
+        )
+        for time in times if step is None else [times[step]]:
             output = _call.read(engine, call, time, files.grid.extent)
             grid = _grid_of(output)
             for warning in (*files.warnings, *output.warnings):
                 warnings.warn(warning, RunWarning, stacklevel=3)
             files.warnings.clear()
             yield time, grid
-
-
-def read(
-    file_names: Path | Sequence[Path],
-    *,
-    step: int = 0,
-    point_array_status: Sequence[str] | None = None,
-    cell_array_status: Sequence[str] | None = None,
-    stack: int = 0,
-    array_name: str = "",
-    origin: float | Sequence[float] = 0,
-    spacing: float | Sequence[float] = 1,
-    axes: str = "",
-    dimensions: int | Sequence[int] = 0,
-    data_type: Any = "float64",
-    components: int = 1,
-    big_endian: bool = False,
-    header_bytes: int = 0,
-) -> Grid:
-    """One step of .vti, .vtr, .npy or raw files, read with every core. Its axes are "zyxc"."""
-    keywords = {**locals(), "prefetch": False}
-    return next(_steps(keywords.pop("file_names"), keywords, keywords.pop("step")))[1]
-
-
-def read_series(
-    file_names: Sequence[Path], *, prefetch: bool = True, **keywords: Any
-) -> Iterator[tuple[float, Grid]]:
-    """Each time with its grid. It takes the keywords of read(), but for `step`."""
-    defaults = {key: value for key, value in (read.__kwdefaults__ or {}).items() if key != "step"}
-    for unknown in keywords.keys() - defaults.keys():
-        raise TypeError(f"read_series() got an unexpected keyword argument '{unknown}'")
-    return _steps(file_names, {**defaults, **keywords, "prefetch": prefetch}, None)

@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any
 
 from . import _call
+from . import _library as lib
 from ._call import Error
 
 
@@ -62,12 +63,12 @@ class Steps:
             self._times.append(float(pair[0]))
         return self._times[step]
 
-    def go_to(self, time: float | None, backward: bool) -> None:
-        """By default, to the step from which most of them lie ahead."""
+    def go_to(self, call: lib.Call, time: float | None) -> None:
+        """Makes the step of `time` the present one, or by default that of the filter's choice."""
         while not math.isnan(self.time(len(self._times))):
             pass
-        self.now = self._times[-1 if backward else 0] if time is None else time
-        self.present = self._data[max(sum(t <= self.now for t in self._times) - 1, 0)]
+        plan = _call.plan(call, self._times, time)
+        self.now, self.present = plan.now, self._data[plan.step]
 
     def series(self, take: Callable[[Any], _call.Input]) -> _call.Series:
         def fetch(step: int) -> _call.Input:

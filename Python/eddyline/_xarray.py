@@ -61,7 +61,7 @@ def _dimensions_of(data: Any, name: Any) -> dict[str, Any]:
             raise Error(
                 f"'{name}' has the dimension '{dimension}', which is no further axis in space. "
                 f"Choose one entry with .isel({dimension}=0), or rename it to x, y, z or component."
-                " Only ftle, and average with over_time, go along one that is named time."
+                " One named time is taken only by a filter that goes through time steps."
             )
     labels = [str(label).lower() for label in data[found["c"]].values] if "c" in found else []
     if set(labels) <= set("uvwxyz") and labels != sorted(labels):

@@ -52,20 +52,25 @@ public:
     Run run(engine, alone, node, leaves_, options);
     run.attempt([&] {
       std::size_t sampleBytes = 0;
-      std::uint32_t* loadedValid = nullptr; // A consumer's lacks the degenerate samples.
-      Programs programs = run.write([&](Program& program) {
-        op.write(program);
+      std::uint32_t* loadedValid = nullptr; // A sink's mask lacks the degenerate samples.
+      Programs programs = run.write({}, [&](Program& program) {
+        FieldNumbers written;
+        if constexpr (std::is_same_v<Operator, Calculator>)
+          written = op.write(program, Use::results);
+        else
+          written = op.write(program, 0, Use::results);
         sampleBytes =
             program.fields[0].sampleBytes() * program.inputs() + program.sampleBytes(true);
-        for (FieldSpec& field : program.fields) // They stay on the GPU, for the consumer below.
+        for (FieldSpec& field : program.fields) // They stay on the GPU, for the sink below.
           field.result = -1;
         Stage& first = program.stages[0];
         first.sweep = [&, sweep = first.sweep](AnyContext any, const StageArgs& args) {
           loadedValid = args.valid;
           sweep(any, args);
         };
+        return written;
       });
-      run.compute(programs, 1, [&](PassFields pass, int) {
+      run.forEachPass(programs, 1, [&](const auto&, SinkPass pass) {
         pass.valid = loadedValid;
         const DeviceContext& context = *std::get<const DeviceContext*>(pass.context);
         const Job job{programs.all[0], {}, NAN, 1, {}};
@@ -78,9 +83,9 @@ public:
           const TopologyView<3> onHost{keys.data(), nullptr, pass.topology.blocks};
           const auto readIn = [&](auto shape) {
             using Shape = decltype(shape);
-            return context.read(pass.fields[result + job.program.inputs()].plane<Shape, Real>(
-                                    onHost.find(Shape::keyOf(at)), c) +
-                                Shape::offsetOf(at));
+            return context.read(
+                pass.written[result].plane<Shape, Real>(onHost.find(Shape::keyOf(at)), c) +
+                Shape::offsetOf(at));
           };
           return pass.planar ? readIn(PlaneBlock{}) : readIn(VolumeBlock{});
         });
@@ -92,8 +97,7 @@ public:
   }
 
   void timeVorticityAndQ(const std::string& name, int order) {
-    Differentiate op;
-    op.rule.order = order;
+    Differentiate op({order});
     op.addQuantity("Vorticity", "w");
     op.addQuantity("Q Criterion", "Q");
     time(name, op, [&](const Lookup& result) {
@@ -253,9 +257,7 @@ void ofFormulas(double bandwidth) {
   };
   const auto calculatorOf = [](const char* formula,
                                std::vector<std::pair<std::string, int>> arrays) {
-    Calculator calculator(formula);
-    calculator.arrays = std::move(arrays);
-    return calculator;
+    return Calculator{formula::tokensOf(formula), std::move(arrays)};
   };
   Differentiate builtIn;
   builtIn.addQuantity("Q Criterion", "Q");

@@ -1,7 +1,6 @@
-"""The proxies' XML, the VTK classes and Documentation/Filters.md describe the same filters."""
+"""The generated XML and VTK classes agree with each other, the engine and the manual's sections."""
 
 import re
-import sys
 
 import eddyline
 import numpy as np
@@ -31,24 +30,6 @@ def rows_of(section, heading):
     return [[cell.strip() for cell in row.split("|")[1:-1]] for row in table[1].splitlines()]
 
 
-def parsed(default):
-    """A default in the manual, as a list."""
-    words = default.replace("largest double", repr(sys.float_info.max)).split(", ")
-    return quoted(default) or [float(word) for word in words if word not in ("", "none")]
-
-
-def documented(name):
-    """The default and the whole row of each property in a filter's tables."""
-    found = {}
-    for row in rows_of("Sharedproperties", "Property") + rows_of(name, "Property"):
-        names, defaults = quoted(row[0]), row[1].split("; ")
-        for key, default in zip(names, defaults, strict=True):
-            found[key] = (parsed(default.replace("read-only", "")), " ".join(row))
-        for key, default in re.findall(r"`(\w+ArrayName)` \((`[^`]+`)\)", " ".join(row)):
-            found[key] = (parsed(default), "")
-    return found
-
-
 def properties_of(name):
     """Those of a proxy that has only its XML's defaults."""
     proxy = getattr(simple.servermanager.filters, name)()
@@ -72,12 +53,10 @@ def test_all_filters_are_checked():
     assert sorted(proxies) == sorted([*FILTERS, "EddylineReader", "EddylineNpyReader"])
 
 
-def test_the_reader_has_the_defaults_of_its_xml_and_its_manual():
+def test_the_reader_has_the_defaults_of_its_xml():
     proxy, reader = simple.servermanager.sources.EddylineReader(), eddyline.vtkEddylineReader()
-    manual = (ROOT / "Documentation" / "Reader.md").read_text()
     for key in set(proxy.ListProperties()) - {"TimestepValues", "PointArrayInfo", "CellArrayInfo"}:
         field = proxy.GetProperty(key).SMProperty
-        assert f"`{key}`" in manual
         if not field.GetRepeatable():
             values = [field.GetElement(n) for n in range(field.GetNumberOfElements())]
             assert values == as_list(getattr(reader, "Get" + key)()), key
@@ -100,23 +79,6 @@ def test_the_xml_has_the_defaults_and_the_setters_of_the_class(name):
 
     setters = {key[3:] for key in dir(algorithm) if key[:3] == "Set" and key not in INHERITED}
     assert setters - {"Controller", "QuantityStatus"} <= set(fields)
-
-
-@pytest.mark.parametrize("name", FILTERS)
-def test_the_manual_has_the_properties_and_defaults_of_the_xml(name):
-    manual, fields = documented(name), properties_of(name)
-    shared_by_some = {"Order", "EdgeOrder", "OmegaEpsilon", "GammaRadius", "Report"}
-    assert set(manual) - shared_by_some <= set(fields)
-    for key, field in fields.items():
-        if picks_an_array(field):
-            assert f"`{key}`" in MANUAL
-            continue
-        default, row = manual[key]
-        values = [float(value) if str(value).isdigit() else value for value in as_list(field)]
-        assert values == default or (values, default) == ([""], []), key
-        if field.SMProperty.FindDomain("vtkSMEnumerationDomain"):
-            for entry in field.Available:
-                assert entry in quoted(row) + re.findall(r"\b\d\b", row), key
 
 
 @pytest.mark.parametrize("name", FILTERS)

@@ -226,7 +226,7 @@ def test_other_errors_and_an_abort():
     source = Series(range(9), lambda _: image(u=SWIRL))
     run = average(source, OverTime=True, TimeRange=(2.2, 2.8), fails=True)
     assert "no time step lies in it" in run.errors[0]
-    assert "earlier end first" in run.update(TimeRange=(3, 2), fails=True).errors[0]
+    assert "lower end first" in run.update(TimeRange=(3, 2), fails=True).errors[0]
     run.filter.AddObserver("ProgressEvent", lambda f, _: f.SetAbortExecute(f.GetProgress() > 0.25))
     assert run.update(TimeRange=(0, 9)).output.GetNumberOfPoints() == 0
     assert 0 < max(source.asked) < 8

@@ -3,8 +3,10 @@
 import re
 import sys
 import unicodedata
+from pathlib import Path
 from xml.etree import ElementTree
 
+import eddyline
 import numpy as np
 import pytest
 from Support.datasets import image
@@ -90,7 +92,8 @@ def test_a_name_that_lacks_its_quotes_is_shown_with_them(formula, column, name):
 
 
 def test_the_menu_has_the_functions_of_the_manual_and_each_runs_as_it_is_listed():
-    groups = ElementTree.parse(ROOT / "Plugin" / "Eddyline" / "Calculator.xml").iter("Functions")
+    proxy = Path(eddyline.__file__).with_name("xml") / "Calculator.xml"
+    groups = ElementTree.parse(proxy).iter("Functions")
     calls = [call for group in groups for call in group.text.split("; ")]
     values = "f = p; condition = p; v = velocity; a = v; b = v; T = nine; sigma = 1; i = 1; j = 0"
     calculator(DATA, f"{values}; k = 0; " + "; ".join(f"_r = {call}" for call in calls))

@@ -1,5 +1,6 @@
 """Keywords, errors, warnings, threads and Ctrl-C."""
 
+import doctest
 import inspect
 import multiprocessing
 import re
@@ -64,6 +65,37 @@ def test_the_keywords_are_the_properties_of_the_xml(path):
         default, count = keyword.default, len(expected[keyword.name])
         values = list(default) if isinstance(default, tuple) else [default] * count
         assert values == expected[keyword.name], keyword.name
+
+
+@pytest.mark.parametrize("path", PROXIES, ids=lambda path: path.stem)
+def test_a_docstring_explains_each_keyword_and_its_example_is_right(path):
+    function = getattr(eddyline, snake_case(path.stem).replace("reader", "read"))
+    explained = re.findall(r"^(\w+) : .+\n    \w", inspect.getdoc(function), re.MULTILINE)
+    assert explained == list(inspect.signature(function).parameters)
+    example = doctest.DocTestParser().get_doctest(function.__doc__, {}, path.stem, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert (failed, attempted > 3) == (0, path.stem != "Reader")
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"invert_mask": True}, "invert_mask has no effect unless mask_array is set"),
+        ({"radius": 2}, "radius has no effect unless kernel is 'Box'"),
+        ({"kernel": 1, "sigma": (1, 2, 1)}, "sigma has no effect unless kernel is 'Gaussian'"),
+    ],
+)
+def test_a_keyword_whose_switch_is_off_warns(keywords, message):
+    with pytest.warns(eddyline.RunWarning, match=message):
+        eddyline.smooth(GOOD, **keywords)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_keyword_that_is_on_or_equals_its_default_does_not_warn():
+    eddyline.smooth(
+        GOOD, kernel="Median", radius=2, sigma=np.ones(3), mask_range=[1, sys.float_info.max]
+    )
+    eddyline.smooth(GOOD, mask_array="Order", mask_range=(0, 2), device="CPU", memory_limit=9)
 
 
 class Elsewhere:

@@ -69,7 +69,7 @@ def test_bad_series():
     ):
         with pytest.raises(kind, match=words):
             eddyline.average(steps, over_time=True)
-    with pytest.raises(TypeError, match="take a series"):
+    with pytest.raises(TypeError, match="A series is taken only by"):
         eddyline.average([(0, grid), (1, grid)])
 
 

@@ -55,14 +55,6 @@ protected:
   std::shared_ptr<Engine> engine = Engine::shared();
 };
 
-TEST_F(OnGpu, ResultsCanGoToOrdinaryMemory) {
-  RunOptions options;
-  options.pinResults = false;
-  EXPECT_EQ(Ramp(100).differentiate(*engine, options).backend(), "GPU");
-  options.memoryLimit = mebibyte;
-  EXPECT_GT(Ramp(45, 5).differentiate(*engine, options).work.passes, 1);
-}
-
 TEST_F(OnGpu, TheCacheObeysTheLimitAndDropsTheLeastRecent) {
   const std::vector<Ramp> ramps = [] {
     std::vector<Ramp> some;

@@ -36,7 +36,8 @@ struct Ramp {
     Communicator alone;
     const NodeShare node(alone);
     eddyline::Run run(engine, alone, node, leaves, options);
-    run.apply(operation);
+    run.attempt(
+        [&] { run.store([&](Program& program) { operation.write(program, 0, Use::results); }); });
     int wrong = 0;
     for (const auto& [memory, gradient] : results)
       for (std::size_t i = 0; i < 3 * values[0].size(); ++i)

@@ -1,5 +1,5 @@
 // Ranks as threads, so that one can run out of memory at any allocation.
-#include "Operators/FillGaps/FillGaps.h"
+#include "Front/Filter.h"
 #include "Ramp.h"
 
 #include <condition_variable>
@@ -130,24 +130,27 @@ std::vector<std::string> errorsOf(F work) {
   return errors;
 }
 
-/// Has the middle rank fail at its first allocation, then at a later one, and so on to its last.
-template <class F>
-void failAtEachAllocation(int stride, F apply) {
+/// Has the middle rank fail at a filter's first allocation, then at a later one, and so on to its
+/// last.
+void failAtEachAllocation(const char* name, int stride) {
+  Properties properties(name);
+  properties.set("Device", std::string("CPU"));
+  const std::unique_ptr<Filter> filter = Filter::make(properties);
   int failures = 0;
   for (long failAt = 1, left = 0; left <= 0; failAt += stride) {
     const std::vector<std::string> errors = errorsOf([&](Communicator& ranks) {
       Ramp ramp(4, 1, ranks.rank());
       ramp.values[0][23] = NAN; // On a face, so that filling it takes ghosts.
+      Dataset data;
+      data.blocks = {
+          {"", endsOf(ramp.leaves[0].points), {}, {{"f", false, 1, noAttribute, 64, nullptr}}}};
+      data.read = [&](auto&&...) { return ramp.leaves[0].arrays.values; };
+      data.receive = [](int, bool, const ResultArray& result) { return ArrayRef{result.data}; };
       Engine engine;
-      RunOptions options;
-      options.device = DeviceChoice::cpu;
-      options.receive = [](int, const ResultArray& result) { return ArrayRef{result.data}; };
       allocationsLeft = ranks.rank() == 1 ? failAt : -1;
       NodeShare node(ranks);
       node.threads = 1;
-      eddyline::Run run(engine, ranks, node, ramp.leaves, options);
-      apply(run);
-      run.finish();
+      filter->execute({engine, ranks, node, [](double) {}}, data);
       if (ranks.rank() == 1)
         left = allocationsLeft;
     });
@@ -158,10 +161,8 @@ void failAtEachAllocation(int stride, F apply) {
 }
 
 TEST(Ranks, AllEndWithTheErrorWhereverOneRunsOutOfMemory) {
-  Differentiate gradient;
-  gradient.addGradient("Gradient");
-  failAtEachAllocation(1, [&](eddyline::Run& run) { run.apply(gradient); });
-  failAtEachAllocation(7, [](eddyline::Run& run) { FillGaps{}.apply(run); });
+  failAtEachAllocation("EddylineGradient", 1);
+  failAtEachAllocation("EddylineFillGaps", 7);
 }
 
 /// Several messages' worth for the first rank, none for the second, and one for the third.
@@ -209,8 +210,8 @@ TEST(Ranks, AWiderProgramGetsDeeperHalos) {
               const NodeShare node(ranks);
               eddyline::Run run(engine, ranks, node, ramp.leaves, {});
               const auto heldAlongX = [&](int reach) {
-                const Programs programs = run.write(
-                    [&](Program& program) { program.consumer.reach = Index3::filled(reach); });
+                const Programs programs =
+                    run.write({reach}, [](Program&) { return FieldNumbers{0}; });
                 int samples = 0;
                 for (const Patch& patch : programs.all[0].grid.patches)
                   samples += patch.extent.size(0);

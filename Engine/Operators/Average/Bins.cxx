@@ -1,12 +1,10 @@
 #include "Operators/Average/Bins.h"
 
 #include "Domain/BoxTree.h"
-#include "Domain/Levels.h"
 
 namespace eddyline::average {
 
-Bins::Bins(const Domain& domain, Index3 axes, bool levels)
-    : domain_(domain), axes_(axes), levels_(levels) {
+Bins::Bins(const Domain& domain, Index3 axes) : domain_(domain), axes_(axes) {
   const Index3 withFlat =
       Index3::generate([&](int axis) { return domain.isFlat(axis) ? 1 : axes[axis]; });
   if (keepsAllAxes())
@@ -29,7 +27,8 @@ IndexTransform Bins::toBins(const GridInput::Placement& placed) const {
       .after(placed.toGrid.inverse());
 }
 
-GridBinning Bins::binningOf(const GridInput& grid) const {
+GridBinning Bins::binningOf(Run& run, int number) const {
+  const GridInput& grid = run.grids()[number];
   const Index3 averaged = IndexTransform{{}, grid.axes}.reorder(axes_);
   // Where a block meets itself, both copies of a sample may have a bin of their own.
   GridBinning binning{averaged, keepsAllAxes() || (block_ && grid.curved)};
@@ -43,7 +42,7 @@ GridBinning Bins::binningOf(const GridInput& grid) const {
   if (block_ && grid.curved)
     coverRepeats(grid, binning);
   else if (!block_ && !keepsAllAxes())
-    binning.covered = findLevels(domain_, grid, levels_).coveredSamples;
+    binning.covered = run.levelsOf(number).coveredSamples;
 
   Extent3 used{grid.edge(), {}};
   for (const Patch& patch : grid.patches) {
@@ -100,27 +99,27 @@ ResultGrid Bins::shape() const {
     // A turned image is measured along its own axes.
     const Vector<double> way = lattice.axisAlong(axis) == axis || !block_
                                    ? Leaf{}.axes[axis]
-                                   : normalised(lattice.steps[axis]);
+                                   : normalised(lattice.basis[axis]);
     const Interval bounds = boundsAlong(domain_.lattices(), way);
     for (int i = 0; i < size[axis]; ++i)
       grid.place.coordinates[axis].push_back(
           axes_[axis] != 0 ? (bounds.low + bounds.high) / 2
-                           : dot(way, lattice.origin + lattice.steps[axis] *
+                           : dot(way, lattice.origin + lattice.basis[axis] *
                                                            lattice.coordinate(
                                                                axis, i - block_->shifts[0][axis])));
   }
   return grid;
 }
 
-std::vector<Vector<double>> Bins::points(Run& run, const Programs& programs) const {
+std::vector<Vector<double>> Bins::points(Run& run) const {
   struct Point {
     std::int64_t number;
     Vector<double> position;
   };
   const Extent3 all = Extent3::ofSize(size);
   std::vector<Point> mine;
-  for (const Program& program : programs.all)
-    for (const GridInput::Placement& placed : program.grid.lattices)
+  for (const GridInput& grid : run.grids())
+    for (const GridInput::Placement& placed : grid.lattices)
       if (const Lattice::Member& member = placed.lattice->members[0];
           placed.lattice->curved && domain_.store().isLocal(member.patch)) {
         const Index3 shift = toBins(placed)(placed.toGrid(member.extent.lo));
@@ -130,8 +129,7 @@ std::vector<Vector<double>> Bins::points(Run& run, const Programs& programs) con
         });
       }
   std::vector<Vector<double>> points(all.count());
-  if (run.rankCount() > 1)
-    mine = run.concatenate(mine);
+  mine = run.concatenate(std::move(mine));
   for (auto point = mine.rbegin(); point != mine.rend(); ++point)
     points[point->number] = point->position;
   return points;

@@ -12,17 +12,18 @@ public:
   Index3 size{{1, 1, 1}}, period{}; ///< Of the output.
 
   /// `axes` are the lattices'. Throws if the domain cannot be averaged along them.
-  Bins(const Domain& domain, Index3 axes, bool levels);
+  Bins(const Domain& domain, Index3 axes);
 
   bool keepsAllAxes() const { return axes_ == Index3{}; }
 
-  GridBinning binningOf(const GridInput& grid) const;
+  /// For the run's grid of that number.
+  GridBinning binningOf(Run& run, int number) const;
 
   /// Without values. An averaged axis keeps one coordinate, in its middle.
   ResultGrid shape() const;
 
   /// Collective. Those of a curvilinear output: the first sample along the averaged axes.
-  std::vector<Vector<double>> points(Run& run, const Programs& programs) const;
+  std::vector<Vector<double>> points(Run& run) const;
 
 private:
   IndexTransform toBins(const GridInput::Placement& placed) const;
@@ -30,7 +31,6 @@ private:
 
   const Domain& domain_;
   Index3 axes_;
-  bool levels_;
   std::optional<OneBlock> block_; ///< If some axes are averaged, and some are not.
 };
 

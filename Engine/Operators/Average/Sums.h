@@ -6,7 +6,7 @@
 #pragma once
 
 #include "Domain/Boxes.h"
-#include "Plan/Job.h"
+#include "Run/Gather.h"
 
 namespace eddyline::average {
 
@@ -82,46 +82,48 @@ struct GridBinning {
   BinPlaces places = {};
 };
 
+inline double* entriesOf(const BlockGrid<3>& sums) {
+  return static_cast<double*>(sums.fieldViews()[0].data);
+}
+
+/// The key of the block of bins that the block with `key` adds to.
 EDDYLINE_HD Index3 binKeyOf(Index3 key, Index3 averaged, Index3 firstKey) {
   return key + (firstKey - key) * averaged;
 }
 
-struct GridSums {
-  Buffer<Index3> keys;
-  Buffer<Binning> lattices;
-  Buffer<double> entries; ///< A plane for each entry of each block.
-};
-
-/// The sums of a grid's bins, all 0.
+/// The bins of a grid, all 0. Their one field has a component for each entry of a record.
 template <class Context>
-GridSums makeSums(const Context& context, const GridBinning& binning, Record record);
+BlockGrid<3> makeSums(const Context& context, const GridBinning& binning, Record record);
 
 /// Adds a pass. Unless an axis is averaged, the volume has no part in a sample's weight.
 template <class Context>
-void addPass(const Context& context, const PassFields& pass, const GridBinning& binning,
-             Record record, double weight, GridSums& sums);
+void addPass(const Context& context, const SinkPass& pass, const GridBinning& binning,
+             Record record, double weight, const BlockGrid<3>& sums);
 
 /// The bins of each block, merged along the averaged axes: whole records, in the order of the
 /// remaining samples.
 template <class Context>
-std::vector<double> collapse(const Context& context, const GridInput& grid,
-                             const GridBinning& binning, Record record, const GridSums& sums);
+std::vector<double> collapse(Run& run, const Context& context, const GridInput& grid,
+                             const GridBinning& binning, Record record, const BlockGrid<3>& sums);
 
 /// Writes one result on the input's grid.
 struct SpreadStencil {
   Record record;
-  std::size_t entries; ///< Offset of the entry for each component.
   double volumeUnit;
-  bool atInvalid; ///< Whether invalid samples get their bins too.
+  bool atInvalid; ///< Whether invalid samples get the results of their bins too.
+
+  /// With averaged axes, the bins are the points of a grid of this size. `records` and `lattices`
+  /// are the offsets of tables: of the points' records, and of each lattice's Binning.
+  std::size_t records;
+  Index3 size, period;
+  std::size_t lattices = 0;
 
   /// Without averaged axes, the bins are still in their blocks.
-  TopologyView<3> blocks;
-  const double* inBlocks;
-  BinPlaces places;
+  TopologyView<3> blocks = {};
+  const double* inBlocks = nullptr;
+  BinPlaces places = {};
 
-  /// With, these are offsets of the records of the output's points, and of each lattice's Binning.
-  std::size_t records, lattices;
-  Index3 size, period;
+  std::size_t entries = 0; ///< The offset of a table with a record's entry for each component.
 };
 
 template <class Context>

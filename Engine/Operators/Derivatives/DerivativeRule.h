@@ -39,14 +39,14 @@ struct DerivativeRule {
   }
 };
 
-/// The weight of `f[step] - f[0]` in the derivative at `x[0]` of the polynomial through the window.
-/// Weighting differences, not values, is what makes a large offset in the data harmless.
-EDDYLINE_HD_OUTLINE double lagrangeWeight(const double* x, Window window, int step, int degree) {
-  const double own = x[step] - x[0];
+/// The weight of `f[offset] - f[0]` in the derivative at `x[0]` of the polynomial through the
+/// window. Weighting differences, not values, is what makes a large offset in the data harmless.
+EDDYLINE_HD_OUTLINE double lagrangeWeight(const double* x, Window window, int offset, int degree) {
+  const double own = x[offset] - x[0];
   double slope = 1 / own;
   double curvature = 0;
   for (int other = -window.below; other <= window.above; ++other) {
-    if (other == 0 || other == step)
+    if (other == 0 || other == offset)
       continue;
     const double distance = x[other] - x[0];
     slope *= distance / (distance - own);

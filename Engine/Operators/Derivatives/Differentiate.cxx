@@ -4,7 +4,7 @@
 #include "Operators/Derivatives/Quantities.h"
 #include "Operators/Derivatives/Velocity.h"
 #include "Operators/Derivatives/Weights.h"
-#include "Operators/Sums/Largest.h"
+#include "Run/Reduce/Reduce.h"
 
 namespace eddyline {
 namespace {
@@ -43,14 +43,6 @@ ThinStencil needsOfQuantities(const Program& program) {
 }
 
 } // namespace
-
-void checkRule(DerivativeRule rule) {
-  const auto isEven = [](int order) { return order >= 2 && order <= 8 && order % 2 == 0; };
-  if (!isEven(rule.order))
-    fail("Order is ", rule.order, ". Choose 2, 4, 6 or 8.");
-  if (!isEven(rule.edgeOrder) && rule.edgeOrder != 1)
-    fail("EdgeOrder is ", rule.edgeOrder, ". Choose 1, 2, 4, 6 or 8.");
-}
 
 void checkTwoComponents(const Domain& domain) {
   for (const Lattice& lattice : domain.lattices())
@@ -96,41 +88,28 @@ bool Differentiate::wantsOmega() const {
   });
 }
 
-int Differentiate::reach() const {
-  int samples = DerivativeRule{std::clamp(rule.order, 2, 8), rule.edgeOrder}.reach(2);
+std::optional<int> Differentiate::reach() const {
+  int samples = rule_.reach(2);
   for (const Wish& wish : wishes_)
     if (wish.kind == Wish::ofWindow)
-      samples = std::clamp(gammaRadius, samples, int{GammaStencil::maxRadius});
-  return wantsOmega() ? -1 : samples;
+      samples = std::max(samples, options_.gammaRadius);
+  return wantsOmega() ? std::nullopt : std::optional(samples);
 }
 
-void Differentiate::survey(Run& run) {
-  if (!wantsOmega())
-    return;
-  if (!(omegaEpsilon >= 0 && isFinite(omegaEpsilon)))
-    fail("OmegaEpsilon is ", omegaEpsilon,
-         ". Give a small share that is not negative, such as 0.001.");
-  Differentiate ofQ;
-  ofQ.rule = rule;
+Differentiate Differentiate::surveyed(Run& run) const {
+  Differentiate copy = *this, ofQ({rule_.order, rule_.edgeOrder});
+  if (!wantsOmega() || options_.omegaEpsilon == 0)
+    return copy;
   ofQ.addQuantity(quantity::QCriterion::name, "");
-  Programs programs =
-      run.write([&](Program& program) { ofQ.writeForConsumer(program, addVelocity(program)); });
-  constexpr int q = Quantities::numberOf<quantity::QCriterion>();
-  double largest = 0;
-  run.compute(programs, 0.3, [&](const PassFields& pass, int grid) {
-    std::visit(
-        [&](auto* context) {
-          largest =
-              larger(largest, largestOf(*context, pass,
-                                        pass.fields[programs.all[grid].stages.back().outputs[q]]));
-        },
-        pass.context);
-  });
-  // b - a is twice Q.
-  omegaFloor_ = omegaEpsilon > 0 ? 2 * omegaEpsilon * run.combine(largest, larger<double>) : 0;
+  const auto writeQ = [&](Program& program) {
+    return ofQ.write(program, addVelocity(program), Use::sink);
+  };
+  copy.omegaFloor_ =
+      2 * options_.omegaEpsilon * largestOf(run, run.write({}, writeQ)); // b - a is 2 Q.
+  return copy;
 }
 
-FieldSpec Differentiate::fieldFor(const Wish& wish, const Domain::Input& input) {
+FieldSpec Differentiate::fieldFor(const Wish& wish, FieldType input) {
   const auto is = [&](int output) {
     return wish.kind == Wish::ofComponents && wish.output == output;
   };
@@ -138,7 +117,7 @@ FieldSpec Differentiate::fieldFor(const Wish& wish, const Domain::Input& input) 
   FieldType type{isGradient                       ? 3 * input.components
                  : is(GradientStencil::laplacian) ? input.components
                                                   : 1,
-                 input.resultType};
+                 input.type};
   const auto checkVector = [&](const std::string& quantity) {
     if (input.components != 2 && input.components != 3)
       fail(quantity, " needs a vector of 2 or 3 components, and the array has ", input.components,
@@ -163,39 +142,16 @@ FieldSpec Differentiate::fieldFor(const Wish& wish, const Domain::Input& input) 
   return field;
 }
 
-void Differentiate::write(Program& program) const {
-  addStages(program, addVelocity(program), program.domain.inputs()[0], true);
-}
-
-int Differentiate::writeForConsumer(Program& program, Operand operand) const {
-  return addStages(program, operand, program.domain.inputs()[0], false);
-}
-
-void Differentiate::apply(Run& run) const {
-  Differentiate surveyed = *this;
-  run.attempt([&] {
-    surveyed.survey(run);
-    Programs programs = run.write([&](Program& program) { surveyed.write(program); });
-    run.compute(programs, 1);
-  });
-}
-
-int Differentiate::writeOf(Program& program, Operand operand) const {
-  const FieldSpec& field = program.fields[operand.field];
-  return addStages(program, operand, {field.components, field.type, field.type}, false);
-}
-
-int Differentiate::addStages(Program& program, Operand operand, const Domain::Input& input,
-                             bool asResults) const {
+FieldNumbers Differentiate::write(Program& program, Operand operand, Use use) const {
   static_assert(Quantities::count <= StageArgs::maxOutputs);
-  checkRule(rule);
+  const FieldType input{program.fields[operand.field].components,
+                        outputType(program, operand, use)};
   const std::vector<int> none(StageArgs::maxOutputs, -1);
   std::array byKind{none, none, none};
-  const auto firstField = static_cast<int>(program.fields.size());
-  for (const Wish& wish : wishes_) {
-    const FieldSpec field = fieldFor(wish, input);
-    byKind[wish.kind][wish.output] = asResults ? program.addResult(field) : program.addField(field);
-  }
+  FieldNumbers written;
+  for (const Wish& wish : wishes_)
+    byKind[wish.kind][wish.output] =
+        written.emplace_back(addOutput(program, fieldFor(wish, input), use));
   std::vector<int>& ofComponents = byKind[Wish::ofComponents];
   const std::vector<int>& ofVelocity = byKind[Wish::ofVelocity];
   const bool laplacian = ofComponents[GradientStencil::laplacian] >= 0;
@@ -207,14 +163,14 @@ int Differentiate::addStages(Program& program, Operand operand, const Domain::In
     checkTwoComponents(program.domain);
   operand = withoutPoles(program, operand);
   if (byKind[Wish::ofWindow] != none)
-    addGammas(program, operand, gammaRadius, byKind[Wish::ofWindow]);
+    addGammas(program, operand, options_.gammaRadius, byKind[Wish::ofWindow]);
 
-  const DerivativeStencil common = addWeights(rule, program);
+  const DerivativeStencil common = addWeights(rule_, program);
   const auto addSweep = [&](auto stencil, const ThinStencil& thin, Operand input,
                             const std::vector<int>& outputs) {
     stencil.ownOnly = program.grid.curved &&
                       program.fields[*std::max_element(outputs.begin(), outputs.end())].result >= 0;
-    const Index3 reach = program.grid.toGrid(Index3::filled(rule.reach(thin.degree)));
+    const Index3 reach = program.grid.toGrid(Index3::filled(rule_.reach(thin.degree)));
     markThinSamples(program.addSweep(stencil, reach, input, outputs), thin);
   };
   // Halos are planned for a program without a grid, so that has to be the one that reaches
@@ -234,7 +190,7 @@ int Differentiate::addStages(Program& program, Operand operand, const Domain::In
              needsOfGradients(program, ofComponents[GradientStencil::laplacian] >= 0), operand,
              ofComponents);
   if (ofVelocity == none)
-    return firstField;
+    return written;
   addSweep(VortexStencil{common, omegaFloor_}, needsOfQuantities(program), operand, ofVelocity);
 #ifdef EDDYLINE_HAS_CUDA
   if (program.domain.coordinates().isCartesian() && !program.grid.curved && !wantsOmega())
@@ -242,7 +198,7 @@ int Differentiate::addStages(Program& program, Operand operand, const Domain::In
       return sweepInPlace({common}, args);
     };
 #endif
-  return firstField;
+  return written;
 }
 
 } // namespace eddyline

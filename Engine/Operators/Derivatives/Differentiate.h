@@ -2,17 +2,19 @@
 
 #include "Operators/Derivatives/DerivativeRule.h"
 #include "Run/Run.h"
+#include "Settings/Accuracy.h"
+#include "Settings/QuantityOptions.h"
 
 namespace eddyline {
 
 /// Gradients, Laplacians and the quantities of a velocity field.
 class Differentiate {
 public:
-  DerivativeRule rule;
-  double omegaEpsilon = 0.001;
-  int gammaRadius = 3;
+  explicit Differentiate(const AccuracySettings& accuracy = {},
+                         const QuantityOptionsSettings& options = {})
+      : rule_{accuracy.order, accuracy.edgeOrder}, options_(options) {}
 
-  /// Each adds a field of the given name. The first three treat each component alone.
+  /// Each adds an output of the given name. The first three treat each component alone.
   void addGradient(const std::string& name);
   void addMagnitude(const std::string& name);
   void addLaplacian(const std::string& name);
@@ -21,43 +23,30 @@ public:
   /// The magnitude of "Gamma1" or "Gamma2", whose sign is only the sense of a vortex.
   void addGammaMagnitude(const std::string& quantity, const std::string& name);
 
-  /// How many samples away the input matters, also for settings that write() refuses; or -1 if all
-  /// of it does.
-  int reach() const;
+  /// How many samples away the input matters to the outputs; nothing if all of it does.
+  std::optional<int> reach() const;
 
-  /// Collective, within Run::attempt() and before write(): finds what Omega needs of the whole
-  /// input.
-  void survey(Run& run);
+  /// Collective. A copy that knows the largest Q of the run's velocity, if Omega needs that.
+  Differentiate surveyed(Run& run) const;
 
-  /// Adds the wanted fields of input 0 as results, in the order in which they were asked for.
-  void write(Program& program) const;
-  /// Adds the same fields of the operand, which has the type of input 0, for a consumer to read.
-  /// Returns the first.
-  int writeForConsumer(Program& program, Operand operand) const;
-
-  /// Collective. Surveys the input, and computes the results.
-  void apply(Run& run) const;
-
-  /// Adds the same fields of any operand, for later stages to read. Returns the first.
-  int writeOf(Program& program, Operand operand) const;
+  /// Returns the outputs in the order in which they were added.
+  FieldNumbers write(Program& program, Operand operand, Use use) const;
 
 private:
   struct Wish {
     enum Kind { ofComponents, ofVelocity, ofWindow } kind;
-    int output; ///< Of the GradientStencil, the VortexStencil or the GammaStencil.
+    int output; ///< Its number among those of the GradientStencil, VortexStencil or GammaStencil.
     std::string name;
   };
 
   bool wantsOmega() const;
-  static FieldSpec fieldFor(const Wish& wish, const Domain::Input& input);
-  int addStages(Program& program, Operand operand, const Domain::Input& input,
-                bool asResults) const;
+  static FieldSpec fieldFor(const Wish& wish, FieldType input);
 
+  DerivativeRule rule_;
+  QuantityOptionsSettings options_;
   std::vector<Wish> wishes_;
-  double omegaFloor_ = 0;
+  double omegaFloor_ = 0; ///< The e in Omega's divisor.
 };
-
-void checkRule(DerivativeRule rule);
 
 /// Throws unless two components say where a vector points.
 void checkTwoComponents(const Domain& domain);

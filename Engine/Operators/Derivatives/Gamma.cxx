@@ -25,8 +25,6 @@ GammaStencil::Plane planeOf(const MappedLattice& lattice, bool curved, int compo
 } // namespace
 
 void addGammas(Program& program, Operand velocity, int radius, const std::vector<int>& outputs) {
-  if (radius < 1 || radius > GammaStencil::maxRadius)
-    fail("GammaRadius is ", radius, ". Give 1 to ", GammaStencil::maxRadius, " samples.");
   for (const Lattice& lattice : program.domain.lattices())
     if (!lattice.flat(0) && !lattice.flat(1) && !lattice.flat(2))
       fail("Gamma1 and Gamma2 are defined on a plane, and the input is a volume. Take one layer "

@@ -1,13 +1,12 @@
 // The functions of Graftieaux, Michard and Grosjean (2001), on a plane.
 #pragma once
 
-#include "Operators/Sums/Neighbours.h"
 #include "Plan/Program.h"
+#include "Run/Reduce/Neighbours.h"
 
 namespace eddyline {
 
 struct GammaStencil {
-  static constexpr int maxRadius = 32;
   enum Output { gamma1, gamma2, magnitude1, magnitude2 };
 
   /// Two directions in a lattice's plane. The second is a quarter turn anticlockwise from the

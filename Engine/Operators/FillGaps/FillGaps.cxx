@@ -1,12 +1,14 @@
-#include "Operators/FillGaps/FillGaps.h"
+// Replaces gaps by the solution of Laplace's equation. One program finds the gaps and the valid
+// samples around them, and only those blocks are solved on. A second program merges the solution
+// with the valid samples.
+#include "Settings/FillGaps.h"
 
-#include "Grid/Threads.h"
+#include "Front/Filter.h"
 #include "Operators/FillGaps/Gaps.h"
 
 namespace eddyline {
+namespace gaps {
 namespace {
-
-using namespace gaps;
 
 /// MaximumDistance along each axis, but no more than any lattice is long. It is 0 along all axes if
 /// every gap is within it anyway.
@@ -20,222 +22,142 @@ Index3 limitedDistance(const Domain& domain, int maximum) {
   return distance == longest ? Index3{} : distance;
 }
 
-/// Numbers the samples of a Problem's blocks.
-struct Slots {
-  const Problem& problem;
-
-  TopologyView<3> blocks() const {
-    return {problem.keys.data(), nullptr, static_cast<int>(problem.keys.size())};
+class FillGaps : public Filter {
+public:
+  explicit FillGaps(const FillGapsSettings& settings)
+      : Filter(settings.needs, settings.array), settings_(settings) {
+    if (settings.detectOutliers && !(settings.outlierNoise >= 0 || settings.outlierNoise == -1))
+      fail(
+          "OutlierNoise is ", settings.outlierNoise,
+          ". Give the noise in the array's unit, such as 0.1 for pixels, or -1 to find it from the "
+          "data.");
   }
 
-  Index3 keyOf(Index3 at) const { return Extent3::at(at).coarsen(problem.grid.edge()).lo; }
-
-  std::int64_t of(int block, Index3 at) const {
-    return std::int64_t{block} * problem.grid.blockSize() +
-           (problem.grid.planar ? PlaneBlock::offsetOf(at) : VolumeBlock::offsetOf(at));
+private:
+  ArraySelection select(const ArrayCatalog& catalog) const override {
+    ArraySelection selection = Filter::select(catalog);
+    selection.gaps = {catalog.selectBeside(selection, settings_.gapArray),
+                      {{}, settings_.gapRange[0], settings_.gapRange[1], Selector::gapsWithin}};
+    return selection;
   }
 
-  std::vector<std::int64_t> of(const std::vector<Index3>& samples) const {
-    std::vector<std::int64_t> slots;
-    for (const Index3 at : samples)
-      slots.push_back(of(blocks().find(keyOf(at)), at));
-    return slots;
-  }
-
-  std::vector<Index3> existingIn(const Extent3& box) const {
-    std::vector<Index3> samples;
-    const Extent3 keys = box.coarsen(problem.grid.edge());
-    keys.lineStarts().forEach([&](Index3 first) {
-      const int end = blocks().lowerBound(first + Index3::along(0, keys.size(0)));
-      for (int block = blocks().lowerBound(first); block < end; ++block)
-        box.intersect(Extent3::at(problem.keys[block]).refine(problem.grid.edge()))
-            .forEach([&](Index3 at) {
-              if ((problem.existing[of(block, at) / 32] >> of(block, at) % 32 & 1) != 0)
-                samples.push_back(at);
-            });
-    });
-    return samples;
-  }
-};
-
-/// Gives the problem its blocks, masks and rim. A block may be listed several times, since passes
-/// and ghosts overlap, but only one entry has any bits.
-void setBlocks(Findings& findings, Problem& problem) {
-  std::sort(findings.blocks.begin(), findings.blocks.end(),
-            [](const GapBlock& a, const GapBlock& b) { return a.key < b.key; });
-  const int words = problem.grid.blockSize() / 32;
-  problem.keys = {};
-  problem.existing = problem.padded = {};
-  problem.rims = {};
-  for (const GapBlock& block : findings.blocks) {
-    if (problem.keys.empty() || problem.keys.back() != block.key)
-      problem.keys.push_back(block.key);
-    problem.existing.resize(problem.keys.size() * words);
-    problem.padded.resize(problem.existing.size());
-    const std::size_t first = problem.existing.size() - words;
-    for (int word = 0; word < words; ++word) {
-      problem.existing[first + word] |= block.unknown[word] | block.rim[word];
-      problem.padded[first + word] |= block.rim[word];
-    }
-    Rim& rim = problem.rims.emplace_back(
-        Rim{static_cast<std::int64_t>(problem.keys.size()) - 1, block.firstValue, {}});
-    std::copy_n(block.rim, words, rim.words);
-  }
-  if (problem.slots() >= std::numeric_limits<int>::max())
-    fail("The blocks with gaps hold ", problem.slots(),
-         " samples on one rank, and the limit is 2^31. Set MaximumDistance, or use more ranks.");
-}
-
-/// Backwards, so that the first copy of a sample has the last word, as it has in a pass.
-std::vector<Vector<double>> positionsOf(const Slots& slots, int threads) {
-  const std::vector<Patch>& patches = slots.problem.grid.patches;
-  std::vector<Vector<double>> positions(slots.problem.slots());
-  for (auto patch = patches.rbegin(); patch != patches.rend(); ++patch) {
-    const std::vector<Index3> samples = slots.existingIn(patch->extent);
-    parallelFor(threads, static_cast<std::int64_t>(samples.size()), [&](std::int64_t i) {
-      positions[slots.of(slots.blocks().find(slots.keyOf(samples[i])), samples[i])] =
-          pointAt(*patch, samples[i]);
+  void compute(Work& work) const override {
+    Run& run = work.run;
+    if (run.domain().isSheared())
+      fail("Laplace's equation on an image needs axes at right angles, and its direction matrix is "
+           "sheared. Make it curvilinear with Image Data To Point Set.");
+    run.attempt([&] {
+      const Domain::Input input = run.domain().inputs()[0];
+      std::vector<FieldSpec> results{
+          namedField(settings_.resultArrayName, input.components, input.resultType),
+          {{1, ScalarType::uint8}, "Was Filled"}};
+      if (settings_.detectOutliers)
+        results.push_back({{1, ScalarType::uint8}, "Outlier"});
+      checkNames(results);
+      merge(run, solve(run, search(run)), results);
     });
   }
-  return positions;
-}
 
-BlockGrid<3> solveOnGrid(Run& run, Findings findings, Problem problem, Convergence& worst) {
-  if (run.combine(findings.seamBalance, std::plus<>{}) != 0)
-    run.warn("PeriodicEndsCoincide says that the last samples repeat the first, but they have "
-             "other gaps or walls. The first stand for both in filling. Check that property.");
-  problem.rimValues = std::move(findings.rimValues);
-  setBlocks(findings, problem);
-  const Slots slots{problem};
-  const GhostExchange exchange =
-      run.ghostsOf(problem.grid, [&](const Extent3& box) { return slots.existingIn(box); });
-  for (const Index3 at : exchange.ghosts())
-    if (const Index3 key = slots.keyOf(at);
-        findings.blocks.empty() || findings.blocks.back().key != key)
-      findings.blocks.push_back({{key, {}}, {}, {}, 0});
-  if (!exchange.ghosts().empty())
-    setBlocks(findings, problem);
-  problem.sent = slots.of(exchange.sent());
-  problem.ghosts = slots.of(exchange.ghosts());
-  for (const std::int64_t slot : problem.ghosts) {
-    problem.existing[slot / 32] |= 1U << slot % 32;
-    problem.padded[slot / 32] |= 1U << slot % 32;
-  }
-  if (problem.grid.curved)
-    problem.positions = positionsOf(slots, run.threads());
-
-  const AnyContext any = run.reserve(problem.solverBytes(), "Filling these gaps");
-  const std::size_t traffic = problem.slots() / 4 + 8 * problem.rimValues.onHost.size();
-  run.countTraffic(traffic + sizeof(Vector<double>) * problem.positions.size(), traffic);
-  const Link link{[&](double value) { return run.combine(value, std::plus<>{}); },
-                  [&](double value) { return run.combine(value, Larger{}); },
-                  [&](const std::vector<double>& values) {
-                    run.countTraffic(8 * problem.ghosts.size(), 8 * values.size());
-                    return exchange(values);
-                  },
-                  [&] { run.advance(0.02); }};
-  return std::visit([&](auto* context) { return solve(*context, problem, link, worst); }, any);
-}
-
-void fill(const FillGaps& settings, Run& run) {
-  const Domain::Input input = run.domain().inputs()[0];
-  std::vector<FieldSpec> results{namedField(settings.name, input.components, input.resultType),
-                                 {{1, ScalarType::uint8}, "Was Filled"}};
-  if (settings.detectsOutliers)
-    results.push_back({{1, ScalarType::uint8}, "Outlier"});
-  checkNames(results);
-  // Returns the field that marks them, or -1.
-  const auto testForOutliers = [&](Program& program) {
-    if (!settings.detectsOutliers)
+  /// Returns the field that marks outliers, or -1 if they are not looked for.
+  int writeOutliers(Program& program) const {
+    if (!settings_.detectOutliers)
       return -1;
     const int field = program.addField({{1, ScalarType::uint8}});
-    program.addSweep(OutlierStencil{settings.outlierThreshold, settings.outlierNoise},
+    program.addSweep(OutlierStencil{settings_.outlierThreshold, settings_.outlierNoise},
                      program.grid.toGrid(Index3::filled(OutlierStencil::reach)), 0, {field});
     return field;
-  };
-  const Index3 distance = limitedDistance(run.domain(), settings.maximumDistance);
-
-  Programs search = run.write([&](Program& program) {
-    program.unusable = wallState;
-    testForOutliers(program);
-    // At worst, all values are on the rim.
-    program.consumer = {program.grid.toGrid(Index3::filled(1)),
-                        2 + sizeof(double) * input.components, program.grid.toGrid(distance)};
-  });
-  std::vector<Findings> findings(search.all.size(),
-                                 {{}, {}, {}, std::vector<ValueRange>(input.components)});
-  const auto isLimited = [&](std::size_t grid) {
-    return search.all[grid].consumer.moreHalo != Index3{};
-  };
-  run.compute(search, 0.2, [&](PassFields pass, int grid) {
-    const auto find = [&](auto* context) {
-      Buffer<std::uint32_t> masks;
-      if (settings.detectsOutliers)
-        masks = makeGapsOf(*context, pass.fields.back(), pass);
-      findGaps(*context, pass, isLimited(grid), findings[grid]);
-    };
-    std::visit(find, pass.context);
-  });
-  search.onlyPass.reset();
-  for (std::size_t grid = 0; grid < findings.size(); ++grid)
-    if (isLimited(grid))
-      dropFarGaps(findings[grid], search.all[grid].grid.planar, search.all[grid].consumer.moreHalo,
-                  run.threads());
-
-  std::vector<ValueRange> ranges(input.components);
-  for (std::size_t c = 0; c < ranges.size(); ++c) {
-    for (const Findings& found : findings)
-      ranges[c] = ranges[c] + found.ranges[c];
-    ranges[c] = run.combine(ranges[c], std::plus<>{});
   }
-  Convergence worst;
-  std::map<const GridInput*, BlockGrid<3>> solutions;
-  for (const Program& program : search.all)
-    solutions.emplace(&program.grid,
-                      solveOnGrid(run, std::move(findings[solutions.size()]),
-                                  {program.grid, input.resultType, settings.tolerance, ranges},
-                                  worst));
 
-  Programs merge = run.write([&](Program& program) {
-    program.unusable = wallState;
-    MergeStencil stencil{{}, nullptr, {}, testForOutliers(program)};
-    for (const auto& [grid, solution] : solutions) {
-      program.heldBytes += solution.bytes();
-      if (grid == &program.grid)
-        stencil = {solution.topology(), solution.mask(0), solution.fieldViews()[0],
-                   stencil.outliers};
+  /// Finds the gaps of each grid that are to be filled, and the values around them.
+  std::vector<Findings> search(Run& run) const {
+    const int components = run.domain().inputs()[0].components;
+    const Index3 distance = limitedDistance(run.domain(), settings_.maximumDistance);
+    // At worst, all values are on the rim.
+    Programs programs =
+        run.write({1, 2 + sizeof(double) * components, distance}, [&](Program& program) {
+          program.unusable = wallState;
+          return FieldNumbers{0, std::max(writeOutliers(program), 0)};
+        });
+    const std::vector<GridInput>& grids = run.grids();
+    const auto isLimited = [&](std::size_t grid) {
+      return grids[grid].toGrid(distance) != Index3{};
+    };
+    std::vector<Findings> findings(grids.size());
+    for (Findings& found : findings)
+      found.ranges.resize(components);
+    run.forEachPass(std::move(programs), 0.2, [&](const auto& context, SinkPass pass) {
+      Buffer<std::uint32_t> masks;
+      if (settings_.detectOutliers)
+        masks = makeGapsOf(context, pass.written[1], pass);
+      findGaps(run, context, pass, isLimited(pass.grid), findings[pass.grid]);
+    });
+    for (std::size_t grid = 0; grid < grids.size(); ++grid) {
+      if (isLimited(grid))
+        dropFarGaps(findings[grid], grids[grid].planar, grids[grid].toGrid(distance),
+                    run.threads());
+      if (run.combine(findings[grid].seamBalance, std::plus<>{}) != 0)
+        run.warn("PeriodicEndsCoincide says that the last samples repeat the first, but they have "
+                 "other gaps or walls. The first stand for both in filling. Check that property.");
     }
-    std::vector<int> outputs;
-    for (const FieldSpec& result : results)
-      outputs.push_back(program.addResult(result));
-    program.addSweep(stencil, {}, 0, outputs).alsoReads = {std::max(stencil.outliers, 0)};
-  });
-  run.compute(merge, 1);
-  if (!(worst.errorBound <= settings.tolerance))
-    run.warn(text("Filling did not converge: after ", worst.iterations,
-                  " iterations the residual is ", worst.residual,
-                  " of the range, so the error is only known to be below ", worst.errorBound,
-                  " of it, and Tolerance is ", settings.tolerance,
-                  ". Raise Tolerance, or set MaximumDistance."));
-}
+    return findings;
+  }
+
+  /// Returns the solution on each grid.
+  std::vector<BlockGrid<3>> solve(Run& run, std::vector<Findings> findings) const {
+    const Domain::Input input = run.domain().inputs()[0];
+    std::vector<ValueRange> ranges(input.components);
+    for (std::size_t c = 0; c < ranges.size(); ++c) {
+      for (const Findings& found : findings)
+        ranges[c] = ranges[c] + found.ranges[c];
+      ranges[c] = run.combine(ranges[c], std::plus<>{});
+    }
+    laplace::Convergence worst;
+    std::vector<BlockGrid<3>> solutions;
+    for (const GridInput& grid : run.grids()) {
+      Findings found = std::move(findings[solutions.size()]);
+      solutions.push_back(laplace::solve(run,
+                                         {grid,
+                                          {found.blocks.begin(), found.blocks.end()},
+                                          std::move(found.rimValues),
+                                          ranges,
+                                          settings_.tolerance,
+                                          input.resultType},
+                                         worst));
+    }
+    if (!(worst.errorBound <= settings_.tolerance))
+      run.warn(text("Filling did not converge: after ", worst.iterations,
+                    " iterations the residual is ", worst.residual,
+                    " of the range, so the error is only known to be below ", worst.errorBound,
+                    " of it, and Tolerance is ", settings_.tolerance,
+                    ". Raise Tolerance, or set MaximumDistance."));
+    return solutions;
+  }
+
+  void merge(Run& run, const std::vector<BlockGrid<3>>& solutions,
+             const std::vector<FieldSpec>& results) const {
+    run.store([&](Program& program) {
+      program.unusable = wallState;
+      for (const BlockGrid<3>& solution : solutions)
+        program.heldBytes += solution.bytes();
+      MergeStencil stencil{{}, nullptr, {}, writeOutliers(program)};
+      if (const BlockGrid<3>* const solution = run.entryFor(program, solutions))
+        stencil = {solution->topology(), solution->mask(0), solution->fieldViews()[0],
+                   stencil.outliers};
+      FieldNumbers outputs;
+      for (const FieldSpec& result : results)
+        outputs.push_back(program.addResult(result));
+      program.addSweep(stencil, {}, 0, outputs).alsoReads = {std::max(stencil.outliers, 0)};
+    });
+  }
+
+  FillGapsSettings settings_;
+};
 
 } // namespace
+} // namespace gaps
 
-void FillGaps::apply(Run& run) const {
-  if (maximumDistance < 0)
-    fail("MaximumDistance is ", maximumDistance, ". Give it in samples, or 0 to fill everywhere.");
-  if (!(tolerance > 0))
-    fail("Tolerance is ", tolerance, ". Give a share of the data's range above 0, such as 1e-5.");
-  if (detectsOutliers && !(outlierThreshold > 0))
-    fail("OutlierThreshold is ", outlierThreshold, ". Give a number above 0, such as 2.");
-  if (detectsOutliers && !(outlierNoise >= 0 || outlierNoise == -1))
-    fail("OutlierNoise is ", outlierNoise,
-         ". Give the noise in the array's unit, such as 0.1 for pixels, or -1 to find it from the "
-         "data.");
-  if (run.domain().isSheared())
-    fail("Laplace's equation on an image needs axes at right angles, and its direction matrix is "
-         "sheared. Make it curvilinear with Image Data To Point Set.");
-  run.attempt([&] { fill(*this, run); });
+std::unique_ptr<Filter> makeFilter(const FillGapsSettings& settings) {
+  return std::make_unique<gaps::FillGaps>(settings);
 }
 
 } // namespace eddyline

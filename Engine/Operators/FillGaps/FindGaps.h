@@ -99,8 +99,10 @@ Buffer<BlockBits> outerValidBlocks(const Context& context, const PassView& pass)
 }
 
 template <class Shape, class Real, class Context>
-void findGapsIn(const Context& context, const PassView& pass, FieldRef field, bool isOnlyPass,
-                bool withValid, Findings& findings) {
+void findGapsIn(Run& run, const Context& context, const SinkPass& whole, bool withValid,
+                Findings& findings) {
+  const PassView pass = whole;
+  const FieldRef field = whole.written[0];
   constexpr int words = Shape::maskWords;
   const int blocks = pass.topology.blocks;
   const FieldView<Shape, Real> values = field.as<Shape, Real>();
@@ -129,14 +131,13 @@ void findGapsIn(const Context& context, const PassView& pass, FieldRef field, bo
       for (int word = 0; word < words && next != noBlock; ++word)
         anyGap |= gaps.of(next)[word];
     }
-    GapBlock out{
-        {key, {}}, {}, {}, 0}; // For now, its firstValue is the number of samples on its rim.
+    GapBlock out{{key, {}, {}, 0}, {}}; // For now, firstValue counts the samples of the rim.
     for (int word = 0; word < words && (anyGap != 0 || lattice.distinct != lattice.samples);
          ++word) {
       const std::uint32_t own =
           pass.owned[number * words + word] & bitsIn<Shape>(lattice.distinct, key, 32 * word);
-      out.words[word] = gaps.of(block)[word];
-      out.unknown[word] = out.words[word] & own;
+      out.gaps[word] = gaps.of(block)[word];
+      out.unknown[word] = out.gaps[word] & own;
       out.rim[word] = pass.valid[number * words + word] & own &
                       ((anyGap != 0 ? besideGaps<Shape>(pass, {block, 32 * word}) : 0) |
                        besideSeams<Shape>(lattice, key, 32 * word));
@@ -152,7 +153,7 @@ void findGapsIn(const Context& context, const PassView& pass, FieldRef field, bo
   Buffer<double> gathered = context.template allocate<double>(rims.total);
   double* const rimValues = gathered.data();
   const std::int64_t* const starts = rims.starts.data();
-  const auto before = static_cast<std::int64_t>(findings.rimValues.onHost.size());
+  const auto before = static_cast<std::int64_t>(findings.rimValues.waiting());
   const Buffer<GapBlock> kept = select<GapBlock>(
       context, blocks,
       [=] EDDYLINE_LAMBDA(std::int64_t block) {
@@ -167,25 +168,17 @@ void findGapsIn(const Context& context, const PassView& pass, FieldRef field, bo
         found[block].firstValue = before + starts[block];
         return found[block];
       });
-  const auto append = [&](auto& list, const auto& buffer) {
-    list.resize(list.size() + buffer.size());
-    context.copy(list.data() + list.size() - buffer.size(), buffer.data(), buffer.size());
-    context.synchronise();
-  };
-  append(findings.blocks, kept);
-  if (isOnlyPass)
-    findings.rimValues.inContext = std::make_shared<Buffer<double>>(std::move(gathered));
-  else
-    append(findings.rimValues.onHost, gathered);
+  append(run, context, findings.blocks, kept);
+  findings.rimValues.add(run, context, whole, std::move(gathered));
   if (withValid)
-    append(findings.valid, outerValidBlocks<Shape>(context, pass));
+    append(run, context, findings.valid, outerValidBlocks<Shape>(context, pass));
 }
 
 template <class Context>
-void findGaps(const Context& context, const PassFields& pass, bool withValid, Findings& findings) {
-  withTypes(pass.planar, pass.fields[0].isDouble(), [&](auto shape, auto real) {
-    findGapsIn<decltype(shape), decltype(real)>(context, pass, pass.fields[0], pass.isOnlyPass,
-                                                withValid, findings);
+void findGaps(Run& run, const Context& context, const SinkPass& pass, bool withValid,
+              Findings& findings) {
+  withTypes(pass.planar, pass.written[0].isDouble(), [&](auto shape, auto real) {
+    findGapsIn<decltype(shape), decltype(real)>(run, context, pass, withValid, findings);
   });
 }
 

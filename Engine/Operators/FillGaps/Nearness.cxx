@@ -62,7 +62,9 @@ void dropFarGapsIn(Findings& findings, Index3 distance, int threads) {
   };
   parallelFor(threads, static_cast<std::int64_t>(findings.blocks.size()), [&](std::int64_t i) {
     GapBlock& block = findings.blocks[i];
-    BoxedBits<Shape> far(block);
+    BlockBits gaps{block.key, {}};
+    std::copy_n(block.gaps, Shape::maskWords, gaps.words);
+    BoxedBits<Shape> far(gaps);
     if (const auto own = from(far.key); own != valid.end())
       far.clearNear(*own, distance); // It mostly leaves nothing.
     const Extent3 around = far.box.grow(distance).coarsen(Shape::edges());
@@ -79,7 +81,7 @@ void dropFarGapsIn(Findings& findings, Index3 distance, int threads) {
                                    : Index3{{around.lo[0], around.lo[1], key[2] + 1}});
     }
     for (int word = 0; word < Shape::maskWords; ++word) {
-      block.words[word] &= ~far.words[word];
+      block.gaps[word] &= ~far.words[word];
       block.unknown[word] &= ~far.words[word];
     }
   });
@@ -91,7 +93,7 @@ void dropFarGaps(Findings& findings, bool planar, Index3 distance, int threads) 
   planar ? dropFarGapsIn<PlaneBlock>(findings, distance, threads)
          : dropFarGapsIn<VolumeBlock>(findings, distance, threads);
   const auto isEmpty = [](const GapBlock& block) {
-    return std::inner_product(block.words, std::end(block.words), block.rim, 0U, std::bit_or<>{},
+    return std::inner_product(block.gaps, std::end(block.gaps), block.rim, 0U, std::bit_or<>{},
                               std::bit_or<>{}) == 0;
   };
   findings.blocks.erase(std::remove_if(findings.blocks.begin(), findings.blocks.end(), isEmpty),

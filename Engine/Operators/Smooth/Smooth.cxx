@@ -1,6 +1,7 @@
 #include "Operators/Smooth/Smooth.h"
 
 #include "Domain/OneBlock.h"
+#include "Front/Filter.h"
 #include "Operators/Smooth/Fit.h"
 #include "Operators/Smooth/Window.h"
 
@@ -52,7 +53,27 @@ std::vector<double> folded(const std::vector<double>& line, int margin, int peri
   return shorter;
 }
 
+class SmoothFilter : public Filter {
+public:
+  explicit SmoothFilter(const SmoothSettings& settings)
+      : Filter(settings.needs, settings.array), smooth_{settings} {}
+
+private:
+  Index3 reach() const override {
+    return Index3::generate([&](int axis) { return smooth_.radiusAlong(axis); });
+  }
+  void compute(Work& work) const override {
+    work.store([&](Program& program) { smooth_.write(program, 0, Use::results); });
+  }
+
+  Smooth smooth_;
+};
+
 } // namespace
+
+std::unique_ptr<Filter> makeFilter(const SmoothSettings& settings) {
+  return std::make_unique<SmoothFilter>(settings);
+}
 
 int Smooth::radiusAlong(int axis) const {
   const double wanted = kernel == Kernel::gaussian ? 4 * sigma[axis] + 0.5 : radius[axis];
@@ -90,22 +111,20 @@ Extent3 Smooth::weightsWindow(const Domain& domain) const {
   return given == whole.count() ? whole : needed;
 }
 
-void Smooth::write(Program& program) const {
-  const Domain::Input& input = program.domain.inputs()[0];
-  const auto add = [&](const std::string& called) {
-    return program.addResult(namedField(called, input.components, input.resultType));
+FieldNumbers Smooth::write(Program& program, Operand source, Use use) const {
+  const auto add = [&](const std::string& name) {
+    return addOutput(
+        program,
+        namedField(name, program.fields[source.field].components, outputType(program, source, use)),
+        use);
   };
-  const std::vector<int> results{add(name), residualName ? add(*residualName) : -1};
+  FieldNumbers outputs{add(resultArrayName), computeResidual ? add(residualArrayName) : -1};
   if (kernel != Kernel::gaussian && kernel != Kernel::box)
-    addWindow(program, results);
+    addWindow(program, source, outputs);
   else
-    preservesSlopes ? addFits(program, results) : addLines(program, 0, results);
-}
-
-int Smooth::writeOf(Program& program, Operand source) const {
-  const int field = program.addField({FieldType(program.fields[source.field])});
-  addLines(program, source, {field, -1});
-  return field;
+    preserveSlopes ? addFits(program, source, outputs) : addLines(program, source, outputs);
+  outputs.resize(computeResidual ? 2 : 1);
+  return outputs;
 }
 
 std::vector<double> Smooth::lineWeights(int axis, int reach, int margin) const {
@@ -121,19 +140,20 @@ std::vector<double> Smooth::lineWeights(int axis, int reach, int margin) const {
   return line;
 }
 
-void Smooth::addFits(Program& program, const std::vector<int>& results) const {
+void Smooth::addFits(Program& program, Operand source, const std::vector<int>& results) const {
   const Index3 radii = program.grid.toGrid(reach(program.domain));
   const int axes = program.grid.planar ? 2 : 3;
-  for (int axis = 0, input = 0; axis < axes; ++axis) {
+  for (int axis = 0, input = source.field; axis < axes; ++axis) {
     const std::vector<double> line = lineWeights(program.grid.axes[axis], radii[axis], 0);
     const bool last = axis == axes - 1;
-    const FieldSpec sums{
-        {FitStencil::sumsAfter(axis + 1, program.fields[0].components), ScalarType::float64}};
+    const FieldSpec sums{{FitStencil::sumsAfter(axis + 1, program.fields[source.field].components),
+                          ScalarType::float64}};
     const std::vector<int> outputs = last ? results : std::vector{program.addField(sums)};
-    program
-        .addSweep(FitStencil{{}, axis, radii[axis], program.addTable(line.data(), line.size())},
-                  Index3::along(axis, radii[axis]), input, outputs)
-        .spreads = !last;
+    Stage& stage = program.addSweep(
+        FitStencil{{}, axis, radii[axis], program.addTable(line.data(), line.size())},
+        Index3::along(axis, radii[axis]), {input, source.valid}, outputs);
+    stage.spreads = !last;
+    stage.origin = source.field;
     input = outputs[0];
   }
 }
@@ -168,7 +188,7 @@ void Smooth::addLines(Program& program, Operand source, const std::vector<int>& 
   }
 }
 
-void Smooth::addWindow(Program& program, const std::vector<int>& results) const {
+void Smooth::addWindow(Program& program, Operand source, const std::vector<int>& results) const {
   WindowStencil stencil{
       {}, program.grid.toGrid(reach(program.domain)), kernel == Kernel::median, 0};
   if (kernel == Kernel::custom) {
@@ -180,7 +200,7 @@ void Smooth::addWindow(Program& program, const std::vector<int>& results) const 
     });
     stencil.weights = addWeights(program, inGrid, 0);
   }
-  program.addSweep(stencil, stencil.radius, 0, results);
+  program.addSweep(stencil, stencil.radius, source, results).origin = source.field;
 }
 
 } // namespace eddyline

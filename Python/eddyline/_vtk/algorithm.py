@@ -21,8 +21,6 @@ from .trees import copy_of
 
 
 class Algorithm(Source):
-    AUTOMATIC_COORDINATES: int
-
     def __init__(self) -> None:
         product = _call.describe(_call.make_call(self._name, {})).product
         fixed = {lib.SURFACE: ["vtkPolyData"], lib.TABLE: ["vtkTable", "vtkDataObject"]}
@@ -31,7 +29,7 @@ class Algorithm(Source):
         self._shape: lib.Grid | None = None  # If the output has a grid of its own.
         self._controller = vtkMultiProcessController.GetGlobalController()
         self._report = "{}"
-        self._streams_flat_image = False  # The input comes in pieces, and cannot be a globe.
+        self._is_cartesian = False  # Whether the plan for the last request says so.
         self._own_producer_time = 0  # Being made announces no change to the data.
         self._failed_at = 0  # The pipeline's time, when the other ranks heard of a failure.
 
@@ -61,7 +59,7 @@ class Algorithm(Source):
 
     def _make_call(self) -> lib.Call:
         properties = dict(self._values)
-        if self._streams_flat_image and properties["Coordinates"] == (self.AUTOMATIC_COORDINATES,):
+        if self._is_cartesian:
             properties["Coordinates"] = ("Cartesian",)
         for name, index in self._array_indices.items():
             info = self.GetInputArrayInformation(index)
@@ -75,6 +73,10 @@ class Algorithm(Source):
         with contextlib.suppress(_call.Error):
             return _call.describe(self._make_call())
         return lib.Traits()
+
+    def _plan(self, call: lib.Call, request: Any) -> lib.Plan:
+        ranks = count_ranks(self._controller)
+        return requests.plan_of(call, self.GetInputInformation(), request, ranks)
 
     def _run(
         self, call: lib.Call, fetch: Callable[[], Any], alone: bool
@@ -92,8 +94,8 @@ class Algorithm(Source):
             leaves = None if traits.timing else dataset.leaves
             dataset.last_change = versions.last_change(data, producer, leaves)
             dataset.prepare(call, traits.product)
-            call.time = upstream.time_of(self, data)
-            series = upstream.series_of(self) if traits.timing else None
+            call.time = upstream.time_of(self, call, data)
+            series = upstream.series_of(self, call) if traits.timing else None
         except Exception as error:  # The other ranks are waiting for this one.
             call.failure = _call.encode(str(error) or repr(error))
             _call.run(self._engine, call)
@@ -104,7 +106,8 @@ class Algorithm(Source):
         """Collective, unless the pieces are streamed."""
         ports = range(len(self._output_types))
         call, product = self._make_call(), self._traits().product
-        streamed = requests.is_streamed(request, count_ranks(self._controller))
+        plan = self._plan(call, request)
+        streamed = bool(plan.is_streamed)
         speaks = streamed or not self._controller or self._controller.GetLocalProcessId() <= 0
         self._report = "{}"
         try:
@@ -131,7 +134,7 @@ class Algorithm(Source):
         elif product != lib.ARRAYS:
             results.add_products(output, vtkDataObject.GetData(outputs))
         for port in ports if streamed else ():
-            requests.cut_to_piece(vtkDataObject.GetData(outputs, port), request)
+            requests.cut_to_piece(vtkDataObject.GetData(outputs, port), request, plan)
         self._report = output.report
         for warning in output.warnings if speaks else ():
             self._say("Warning", warning)
@@ -142,9 +145,7 @@ class Algorithm(Source):
         call.shape_only = 1
         rank = max(self._controller.GetLocalProcessId(), 0) if self._controller else 0
         with contextlib.suppress(_call.Error):  # RequestData() meets it again, and reports it.
-            fetch = partial(
-                upstream.update_early, self, self._traits(), rank, count_ranks(self._controller)
-            )
+            fetch = partial(upstream.update_early, self, call, rank, count_ranks(self._controller))
             _, output = self._run(call, fetch, False)
             kind, self._shape = output.grid_kind, lib.Grid.from_buffer_copy(output.grid)
         results.make_output(results.GRIDS[kind], info)
@@ -178,7 +179,7 @@ class Algorithm(Source):
 
     def RequestDataObject(self, _request: Any, inputs: Any, outputs: Any) -> int:
         data, self._shape = vtkDataObject.GetData(inputs[0]), None
-        self._streams_flat_image = False
+        self._is_cartesian = False
         last = outputs.GetInformationObject(len(self._output_types) - 1)
         if self._output_types[-1] == "vtkDataObject":
             if data is None:
@@ -203,13 +204,10 @@ class Algorithm(Source):
 
     def RequestUpdateExtent(self, step: Any, inputs: Any, outputs: Any) -> int:
         source, request = inputs[0].GetInformationObject(0), _asked_output(step, outputs)
-        ranks = count_ranks(self._controller)
-        is_streamed = requests.is_streamed(request, ranks)
-        self._streams_flat_image = is_streamed and not requests.may_go_round(source)
-        traits = self._traits()
-        if traits.timing:
-            upstream.ask_for_a_time(self, traits)
-        requests.ask_upstream(source, request, ranks, list(traits.reach))
+        self._is_cartesian = False
+        plan = self._plan(self._make_call(), request)
+        self._is_cartesian = bool(plan.is_cartesian)
+        requests.ask_upstream(source, count_ranks(self._controller), plan)
         if len(self._output_types) > 1:
             requests.ask_for_ghosts_of_trees(source)
         self._try_upstream(request, outputs, "Update", self.GetInputConnection(0, 0).GetIndex())
@@ -219,7 +217,7 @@ class Algorithm(Source):
         request = _asked_output(step, outputs)
         if not self._has_failed():
             self._execute(partial(vtkDataObject.GetData, inputs[0]), request, outputs)
-        if not requests.is_streamed(request, count_ranks(self._controller)):
+        if len(self._output_types) > 1 and not self._plan(self._make_call(), request).is_streamed:
             for other in map(outputs.GetInformationObject, range(len(self._output_types))):
                 if other is not request:
                     requests.mark_complete(other, inputs[0].GetInformationObject(0))

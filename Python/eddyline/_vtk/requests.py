@@ -1,11 +1,7 @@
-"""What a filter asks of the pipeline upstream, and which part of its output goes downstream.
-
-These are the rules of the compiled filters' Requests.h.
-"""
+"""Takes VTK's requests to the engine, and its plans back to the pipeline, as Requests.h does."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from vtkmodules import vtkCommonDataModel as model
@@ -14,12 +10,14 @@ from vtkmodules.vtkCommonExecutionModel import vtkCompositeDataPipeline as Pipel
 from vtkmodules.vtkCommonExecutionModel import vtkExtentTranslator
 from vtkmodules.vtkParallelCore import vtkMultiProcessController
 
-from .._library import WHOLE_AXIS
+from .. import _call
+from .. import _library as lib
 from .ranks import count_ranks
 from .trees import copy_tree, leaves_of
 
 _PIECE, _PIECES = Pipeline.UPDATE_PIECE_NUMBER(), Pipeline.UPDATE_NUMBER_OF_PIECES()
 _GHOSTS = Pipeline.UPDATE_NUMBER_OF_GHOST_LEVELS()
+TIME = Pipeline.UPDATE_TIME_STEP()
 _WHOLE, _EXTENT = Pipeline.WHOLE_EXTENT(), Pipeline.UPDATE_EXTENT()
 
 
@@ -27,11 +25,11 @@ def _is_structured(data: Any, info: Any) -> bool:
     return data is not None and data.GetExtentType() == model.VTK_3D_EXTENT and info.Has(_WHOLE)
 
 
-def _piece_extent(request: Any, layers: Sequence[int]) -> list[int]:
-    """The piece that is asked for, and `layers` around it. It may be empty."""
+def _piece_extent(request: Any) -> list[int]:
+    """The piece that is asked for, without ghosts. It may be empty."""
     whole, mode = request.Get(_WHOLE), vtkExtentTranslator.UPDATE_SPLIT_MODE()
     piece = [0, -1] * 3
-    if not vtkExtentTranslator().PieceToExtentThreadSafe(
+    vtkExtentTranslator().PieceToExtentThreadSafe(
         request.Get(_PIECE),
         request.Get(_PIECES),
         0,
@@ -39,10 +37,8 @@ def _piece_extent(request: Any, layers: Sequence[int]) -> list[int]:
         piece,
         request.Get(mode) if request.Has(mode) else vtkExtentTranslator.BLOCK_MODE,
         0,
-    ):
-        return [0, -1] * 3
-    wider = [index + (end % 2 * 2 - 1) * layers[end // 2] for end, index in enumerate(piece)]
-    return [min(max(index, whole[end & ~1]), whole[end | 1]) for end, index in enumerate(wider)]
+    )
+    return piece
 
 
 def _ask_for_all_blocks(upstream: Any, ranks: int) -> None:
@@ -64,34 +60,35 @@ def _ask_for_all_blocks(upstream: Any, ranks: int) -> None:
     upstream.Set(key, list(range(count)), count)
 
 
-def is_streamed(request: Any, ranks: int) -> bool:
-    """Whether more pieces are asked for than there are ranks, so that each is computed alone."""
-    everyone = count_ranks(vtkMultiProcessController.GetGlobalController())
-    return bool(request.Get(_PIECES) > max(ranks, everyone))
+def plan_of(call: lib.Call, upstream: Any, request: Any = None, ranks: int = 1) -> lib.Plan:
+    """For the time that `upstream` is asked for, and the piece of a downstream `request`."""
+    steps = upstream.Get(Pipeline.TIME_STEPS())
+    members: dict[str, Any] = {"in_pipeline": 1, "is_range": not steps}
+    if request is not None:
+        # A filter without a controller may still sit in a pipeline that all ranks run.
+        members["ranks"] = max(ranks, count_ranks(vtkMultiProcessController.GetGlobalController()))
+        members.update(pieces=request.Get(_PIECES), ghost_levels=request.Get(_GHOSTS))
+        members["input_extent"] = upstream.Get(_WHOLE) or ()
+        if model.vtkImageData.GetData(upstream) is not None and upstream.Has(_WHOLE):
+            members["spacing"] = upstream.Get(model.vtkDataObject.SPACING()) or ()
+        if _is_structured(data := model.vtkDataObject.GetData(request), request):
+            members["has_coordinate_lines"] = not data.IsA("vtkStructuredGrid")
+            members["output_extent"] = request.Get(_WHOLE)
+            members["piece_extent"] = tuple(_piece_extent(request))
+    times = steps or upstream.Get(Pipeline.TIME_RANGE()) or ()
+    return _call.plan(call, times, upstream.Get(TIME) if upstream.Has(TIME) else None, **members)
 
 
-def may_go_round(upstream: Any) -> bool:
-    """False for an image that is not about 360 long on any axis."""
-    whole, spacing = upstream.Get(_WHOLE), upstream.Get(model.vtkDataObject.SPACING())
-    if not whole or not spacing or model.vtkImageData.GetData(upstream) is None:
-        return True
-    axes = zip(whole[::2], whole[1::2], spacing)
-    return any(abs(abs(last * h - first * h) - 360) < 2 * abs(h) for first, last, h in axes)
-
-
-def ask_upstream(upstream: Any, request: Any, ranks: int, reach: Sequence[int]) -> None:
-    """Widens the request in `upstream` to all that the one from downstream depends on."""
+def ask_upstream(upstream: Any, ranks: int, plan: lib.Plan) -> None:
+    """Widens the request in `upstream` to all that the plan needs."""
     _ask_for_all_blocks(upstream, ranks)
+    if plan.asks_for_time:
+        upstream.Set(TIME, plan.time)
     if upstream.Has(_WHOLE):  # Ranks still get only their pieces of it.
-        upstream.Set(_EXTENT, upstream.Get(_WHOLE), 6)
-    if is_streamed(request, ranks):
+        upstream.Set(_EXTENT, list(plan.input_extent), 6)
+    if plan.is_streamed:
         for key, value in ((_PIECE, 0), (_PIECES, 1), (_GHOSTS, 0)):
             upstream.Set(key, value)
-        data = model.vtkDataObject.GetData(request)
-        needs_all = min(reach) == WHOLE_AXIS or data is None or data.IsA("vtkStructuredGrid")
-        if _is_structured(data, request) and not needs_all:
-            layers = [samples + request.Get(_GHOSTS) for samples in reach]
-            upstream.Set(_EXTENT, _piece_extent(request, layers), 6)
 
 
 def ask_for_ghosts_of_trees(upstream: Any) -> None:
@@ -109,7 +106,7 @@ def mark_complete(output: Any, upstream: Any) -> None:
         data.GetInformation().Set(data.ALL_PIECES_EXTENT(), output.Get(_WHOLE), 6)
 
 
-def cut_to_piece(data: Any, request: Any) -> None:
+def cut_to_piece(data: Any, request: Any, plan: lib.Plan) -> None:
     """Leaves only the piece that is asked for. Of polygons, piece 0 gets all."""
     piece, pieces, ghosts = (request.Get(key) for key in (_PIECE, _PIECES, _GHOSTS))
     if isinstance(data, model.vtkCompositeDataSet):
@@ -122,14 +119,14 @@ def cut_to_piece(data: Any, request: Any) -> None:
         copy_tree(whole, data, share.__next__)
         return
     is_structured = _is_structured(data, request)
-    own = _piece_extent(request, [0] * 3) if is_structured else [piece, 0]
+    own = _piece_extent(request) if is_structured else [piece, 0]
     if own[1] < own[0]:
         fields = model.vtkFieldData()
         fields.ShallowCopy(data.GetFieldData())
         data.Initialize()
         data.SetFieldData(fields)
     elif is_structured:
-        data.Crop(_piece_extent(request, [ghosts] * 3))
+        data.Crop(list(plan.kept_extent))
         if ghosts:
             for association in (data.POINT, data.CELL):
                 if (shared := data.GetGhostArray(association)) is not None:

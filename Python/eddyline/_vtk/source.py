@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
 from vtkmodules.vtkCommonCore import vtkOutputWindow
+from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from .. import _call
 
 
+def text(value: Any) -> str | bytes:
+    """Checks the value of a text property. ParaView gives an empty text as None."""
+    if not isinstance(value, (str, bytes, type(None))):
+        raise TypeError(f"a text is needed, not {type(value).__name__}")
+    return value or ""
+
+
 class Source(VTKPythonAlgorithmBase):  # type: ignore[misc]
-    """filters.py derives a class for each of the plugin's proxies, which sets these three."""
+    """The generated filters.py derives a class for each description, which sets these three."""
 
     _name: str
     _defaults: dict[str, tuple[Any, ...]]
@@ -25,10 +34,19 @@ class Source(VTKPythonAlgorithmBase):  # type: ignore[misc]
     def GetOutput(self, port: int = 0) -> Any:
         return self.GetOutputDataObject(port)
 
-    def _set(self, name: str, values: tuple[Any, ...]) -> None:
-        if self._values[name] != values:
-            self._values[name] = values
+    def _set(self, name: str, values: Iterable[Any]) -> None:
+        before, self._values[name] = self._values[name], tuple(values)
+        if self._values[name] != before:
             self.Modified()
+
+    def _set_status(self, name: str, item: str, wanted: Any) -> None:
+        """Adds an item to a list of names, or takes it out."""
+        items = dict.fromkeys((*self._values[name], text(item)))
+        self._set(name, (other for other in items if other != item or int(wanted)))
+
+    def _choose_array(self, index: int, name: str | None) -> None:
+        either = vtkDataObject.FIELD_ASSOCIATION_POINTS_THEN_CELLS
+        self.SetInputArrayToProcess(index, 0, 0, either, name or "")
 
     def _say(self, kind: str, text: str) -> None:
         """As vtkErrorMacro and vtkWarningMacro do."""

@@ -1,0 +1,192 @@
+#include "Grid/Select.h"
+#include "Operators/FTLE/Advection.h"
+#include "Run/Dense.h"
+#include "Run/Reduce/Reduce.h"
+#include "Run/ThisContext.h"
+
+namespace eddyline::ftle {
+
+/// All is public, as nvcc wants it of functions that launch lambdas.
+template <class Context, class Real>
+struct DenseTracer : Tracer {
+  using Sample = Rates<Real>;
+
+  Context context;
+  const Space& space;
+  SpaceView view;
+  std::vector<Buffer<double>> tables;
+  std::vector<Buffer<int>> indices;
+  Buffer<Sample> earlier, later;
+  Buffer<Particle> particles;
+  std::int64_t firstParticle = 0;
+
+  DenseTracer(const Context& in, const Space& of)
+      : context(in), space(of), view{{},
+                                     of.order,
+                                     Extent3::ofSize(of.seedCounts()),
+                                     of.eastAxis,
+                                     of.northAxis,
+                                     of.latitude,
+                                     of.latitudeRate} {
+    std::int64_t stride = 1;
+    for (int a = 0; a < 3; ++a) {
+      const Axis& axis = space.axes[a];
+      std::vector<double> fromStart = axis.coordinates;
+      for (double& x : fromStart)
+        x -= axis.coordinates[0];
+      view.axes[a] = {axis.size,
+                      larger(static_cast<int>(fromStart.size()) - 1, 1),
+                      std::exchange(stride, stride * space.held().size(a)),
+                      axis.coordinates[0],
+                      axis.period,
+                      axis.period > 0 ? 1 / axis.period : 0,
+                      axis.low,
+                      axis.high,
+                      axis.slack,
+                      tables.emplace_back(context.upload(fromStart)).data(),
+                      tables.emplace_back(context.upload(axis.seeds)).data(),
+                      indices.emplace_back(context.upload(axis.nearest)).data()};
+    }
+  }
+
+  void nextStep() override {
+    std::swap(earlier, later);
+    if (later.size() == 0)
+      later = context.template allocate<Sample>(space.samples());
+    Sample* const samples = later.data();
+    context.forEach(space.samples(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      samples[i] = {{{NAN, NAN, NAN, 0}}};
+    });
+  }
+
+  template <class Shape>
+  void addBlocks(const PassView& pass, const FieldRef& velocity) {
+    const Index3 first = Index3::generate([&](int a) { return space.axes[a].first; }),
+                 size = Index3::generate([&](int a) { return space.axes[a].size; });
+    const Extent3 held = space.held();
+    const Tensor<double> toRates = space.toRates;
+    Sample* const samples = later.data();
+    context.forEach(
+        std::int64_t{pass.topology.blocks} * Shape::size, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+          const Slot slot = slotAt<Shape>(i);
+          const Index3 at = Shape::sampleAt(pass.topology.keys[slot.block], slot.offset) - first;
+          if (!MaskView<Shape>{pass.valid}[slot] || !MaskView<Shape>{pass.owned}[slot] ||
+              !Extent3::ofSize(size).contains(at))
+            return;
+          const Vector<double> rates =
+              toRates *
+              Vector<double>{{valueAt<Shape>(velocity, slot, 0), valueAt<Shape>(velocity, slot, 1),
+                              velocity.components > 2 ? valueAt<Shape>(velocity, slot, 2) : 0}};
+          for (int z = at[2]; z < held.hi[2]; z += size[2])
+            for (int y = at[1]; y < held.hi[1]; y += size[1])
+              for (int x = at[0]; x < held.hi[0]; x += size[0])
+                samples[FlatIndex<3>::over(held)({{x, y, z}})] = {
+                    {{static_cast<Real>(rates[0]), static_cast<Real>(rates[1]),
+                      static_cast<Real>(rates[2]), 0}}};
+        });
+    context.synchronise();
+  }
+
+  void addPass(const SinkPass& pass) override {
+    pass.planar ? addBlocks<PlaneBlock>(pass, pass.written[0])
+                : addBlocks<VolumeBlock>(pass, pass.written[0]);
+  }
+
+  void complete(Run& run) override {
+    completeDense(run, context, later.data(), space.samples(),
+                  [](const Sample& rates) { return !std::isnan(rates[0]); });
+  }
+
+  double highestSpeed() const override {
+    const SpaceView in = view;
+    const Extent3 all = space.held();
+    const Sample* const samples = later.data();
+    return reduce(
+        context, all.count(), 0.0, Greater{}, [=] EDDYLINE_LAMBDA(std::int64_t i) -> double {
+          const Index3 at = all.point(i);
+          Vector<double> rates{};
+          double north = 0;
+          for (int a = 0; a < 3; ++a) {
+            const AxisView& axis = in.axes[a];
+            const double* const x = axis.coordinates;
+            const int below = larger(at[a] - 1, 0), above = smaller(at[a], axis.cells - 1);
+            north = a == in.northAxis ? axis.start + x[at[a] % axis.size] : north;
+            rates[a] = axis.size > 1 ? samples[i][a] /
+                                           smaller(x[below + 1] - x[below], x[above + 1] - x[above])
+                                     : 0;
+          }
+          for (int a = 0; a < 3; ++a)
+            rates[a] *= a == in.eastAxis ? in.eastFactor(north) : 1;
+          return std::isnan(samples[i][0]) ? 0 : norm(rates);
+        });
+  }
+
+  void seed(std::int64_t first, std::int64_t last) override {
+    firstParticle = first;
+    particles = context.template allocate<Particle>(last - first);
+    const SpaceView in = view;
+    Particle* const out = particles.data();
+    const Sample* const samples = later.data();
+    context.forEach(last - first, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      const Index3 seed = in.seedOf(first + i);
+      std::int64_t nearest = 0;
+      for (int a = 0; a < 3; ++a)
+        nearest += in.axes[a].nearest[seed[a]] * in.axes[a].stride;
+      out[i] = {in.startOf(seed),
+                std::isnan(samples[nearest][0]) ? Particle::unborn : Particle::moving};
+    });
+  }
+
+  template <int Axes, bool Stretched>
+  void advectIn(Leg leg, std::int64_t first, std::int64_t count) {
+    constexpr int lanes = std::is_same_v<Context, HostContext> ? 32 : 1;
+    context.forEach(ceilDiv<std::int64_t>(count, lanes),
+                    Advect<Real, Axes, lanes, Stretched>{view, earlier.data(), later.data(), leg,
+                                                         particles.data() + first, count});
+    context.synchronise();
+  }
+
+  void advect(Leg leg, std::int64_t first, std::int64_t last) override {
+    if (space.stretched)
+      space.planar ? advectIn<2, true>(leg, first, last - first)
+                   : advectIn<3, true>(leg, first, last - first);
+    else
+      space.planar ? advectIn<2, false>(leg, first, last - first)
+                   : advectIn<3, false>(leg, first, last - first);
+  }
+
+  void finish(ScalarType type, std::byte* displacements, std::byte* stopped) override {
+    const std::size_t count = particles.size(), bytes = 3 * count * bytesOf(type);
+    const auto memory = context.template allocate<std::byte>(bytes + count);
+    std::byte* const out = memory.data();
+    const SpaceView in = view;
+    const Tensor<double> basis = space.basis;
+    const Particle* const ends = particles.data();
+    const std::int64_t first = firstParticle;
+    context.forEach(count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      const Vector<double> way = ends[i].at - in.startOf(in.seedOf(first + i));
+      for (int c = 0; c < 3; ++c) {
+        const double value = ends[i].state == Particle::unborn ? NAN : dot(column(basis, c), way);
+        if (type == ScalarType::float64)
+          reinterpret_cast<double*>(out)[3 * i + c] = value;
+        else
+          reinterpret_cast<float*>(out)[3 * i + c] = static_cast<float>(value);
+      }
+      out[bytes + i] = static_cast<std::byte>(ends[i].state != Particle::moving);
+    });
+    context.copy(displacements, out, bytes);
+    context.copy(stopped, out + bytes, count);
+    context.synchronise();
+  }
+};
+
+template <class Context>
+std::unique_ptr<Tracer> makeTracer(const Context& context, const Space& space, bool isDouble) {
+  if (isDouble)
+    return std::make_unique<DenseTracer<Context, double>>(context, space);
+  return std::make_unique<DenseTracer<Context, float>>(context, space);
+}
+
+template std::unique_ptr<Tracer> makeTracer(const ThisContext&, const Space&, bool);
+
+} // namespace eddyline::ftle

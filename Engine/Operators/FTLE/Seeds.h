@@ -1,0 +1,30 @@
+// Where particles start, and the space that they move in.
+#pragma once
+
+#include "Operators/FTLE/Tracer.h"
+#include "Run/ResultGrid.h"
+
+namespace eddyline::ftle {
+
+class Seeds {
+public:
+  /// Throws unless particles can be traced in the domain, which has samples.
+  Seeds(const Domain& domain, int refinement);
+
+  /// The grid of the starting points, without values.
+  ResultGrid shape() const;
+
+  /// How that grid wraps.
+  DomainOptions wrapping() const;
+
+  Space spaceOf(const GridInput& grid) const;
+
+private:
+  const Domain& domain_;
+  const Lattice& lattice_;
+  int refinement_;
+  bool closes_ = false;      ///< Whether the last seed of a periodic axis repeats the first.
+  std::array<Axis, 3> axes_; ///< Along the lattice's axes, and in its indices.
+};
+
+} // namespace eddyline::ftle

@@ -1,0 +1,38 @@
+// The sink that makes isosurfaces of a scalar field.
+#pragma once
+
+#include "Run/Mesh/CaseTable.h"
+#include "Run/Run.h"
+
+namespace eddyline {
+
+/// This rank's part of the isosurfaces. Where it has no points, it still has each array.
+struct Surface {
+  /// Corners, and where each cell's start among them, both as 64-bit integers. On a GPU there are
+  /// no offsets.
+  struct Cells {
+    ResultArray corners, offsets;
+  };
+
+  /// Positions, normals if wanted, input 0, the carried fields and the further inputs.
+  std::vector<ResultArray> pointArrays;
+  Cells triangles, lines;
+};
+
+struct SurfaceOptions {
+  std::vector<double> isovalues;
+  bool insideIsBelow;
+  bool normals;
+  std::vector<std::string> inputs; ///< A name for each input of the run but a density.
+  bool detectsFillValues;          ///< Whether further inputs are NaN beside a fill value.
+  const CaseTable& cubes;
+};
+
+/// A cube needs its far corners, and the neighbours of those for the normals.
+inline constexpr SinkNeeds surfaceNeeds{2, 6};
+
+/// Collective. The operator has written the scalar to contour, then the field that stands for input
+/// 0 on the surface, and then any fields that the surface carries.
+Surface extractSurface(Run& run, Programs& programs, const SurfaceOptions& options);
+
+} // namespace eddyline

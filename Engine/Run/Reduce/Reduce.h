@@ -1,0 +1,43 @@
+// The sinks that reduce the first field of an operator to a few numbers. Each function is
+// collective, and counts every valid sample once, over all passes and ranks.
+#pragma once
+
+#include "Platform/Moments.h"
+#include "Run/Run.h"
+
+namespace eddyline {
+
+/// The SinkNeeds::margin for volumes. That of a curvilinear point depends on its neighbours.
+inline int marginForVolumes(const Domain& domain) {
+  return domain.positionComponents() == 3 ? 1 : 0;
+}
+
+/// The largest value of a scalar, or 0 if all are below that.
+double largestOf(Run& run, Programs programs);
+
+/// The two largest distinct magnitudes among some values; 0 where there are fewer.
+struct Magnitudes {
+  double largest, next;
+
+  EDDYLINE_HD Magnitudes operator+(const Magnitudes& other) const {
+    const double lesser = largest != other.largest ? smaller(largest, other.largest) : 0;
+    return {larger(largest, other.largest), larger(lesser, larger(next, other.next))};
+  }
+};
+
+/// The Magnitudes of each component.
+std::vector<Magnitudes> magnitudesOf(Run& run, Programs programs);
+
+// The next two weigh a scalar by volume, and leave out the samples that finer levels hide.
+
+Moments momentsOf(Run& run, Programs& programs);
+
+/// The lowest value above which at most `fraction` of the volume lies, or one that encloses within
+/// 1e-4 of as much. `fromBelow`, it is the highest value below which that volume lies.
+double valueByVolume(Run& run, Programs& programs, double fraction, bool fromBelow);
+
+struct Greater {
+  EDDYLINE_HD double operator()(double a, double b) const { return larger(a, b); }
+};
+
+} // namespace eddyline
