@@ -5,7 +5,7 @@
 namespace eddyline {
 namespace {
 
-/// VTK's corners go around each face.
+/// Renumbers VTK's cases, whose corners go around each face, to the engine's corners and edges.
 CaseTable Renumber() {
   constexpr int corner[8] = {0, 1, 3, 2, 4, 5, 7, 6};
   constexpr int alongX = 0, alongY = 8, alongZ = 16;

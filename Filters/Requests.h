@@ -11,7 +11,7 @@ class vtkInformation;
 
 namespace eddyline {
 
-/// For the time that `input` is asked for, and unless `output` is null for the piece asked of that.
+/// The plan for the time asked of `input`, and for the piece asked of `output` unless that is null.
 eddyline_plan PlanOf(const Filter* filter, vtkInformation* input, vtkInformation* output = nullptr,
                      int ranks = 1);
 

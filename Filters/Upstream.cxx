@@ -14,7 +14,7 @@
 namespace eddyline {
 namespace {
 
-/// Null if the update fails.
+/// Updates the algorithm's input and returns it, or null if the update fails.
 vtkDataObject* UpdatedInput(vtkAlgorithm* algorithm) {
   const int port = algorithm->GetInputConnection(0, 0)->GetIndex();
   return algorithm->GetInputExecutive()->Update(port) ? algorithm->GetInputDataObject(0, 0)

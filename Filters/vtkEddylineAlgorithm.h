@@ -68,7 +68,7 @@ protected:
 #ifndef __VTK_WRAP__
   /// Gives `properties` the value of each property.
   virtual void Describe(eddyline::Properties& properties) = 0;
-  /// Gives them a property that is the input array of that index.
+  /// Gives `properties` the input array of that index, as the property `name`.
   void DescribeArray(eddyline::Properties& properties, const std::string& name, int index);
   /// Adds a name to a list or takes it out.
   void SetStatus(std::vector<std::string>& names, const char* name, int wanted);
@@ -82,18 +82,18 @@ private:
   void Execute(eddyline::Communicator& ranks, vtkInformationVector* outputs);
 
   std::string FilterName;
-  const char* FirstOutputType = nullptr; ///< Null if it depends on the input.
+  const char* FirstOutputType = nullptr; ///< Null if the type depends on the input.
   std::string Report = "{}";
 
   vtkSmartPointer<vtkMultiProcessController> Controller;
   std::shared_ptr<eddyline::Engine> Engine;
   /// The output's own grid, if it has one, as RequestDataObject() found it.
   std::unique_ptr<eddyline::ResultGrid> Shape;
-  bool IsCartesian = false; ///< Whether the plan for the last request says so.
+  bool IsCartesian = false; ///< Whether the last request's plan sets Coordinates to Cartesian.
   /// When SetInputData() made its producer, which does not announce a change to the data.
   vtkMTimeType OwnProducerTime = 0;
   vtkInformationRequestKey* HeldRequest = nullptr;    ///< What ModifyRequest() has taken out.
-  std::set<vtkInformationRequestKey*> FailedUpstream; ///< The requests that last failed there.
+  std::set<vtkInformationRequestKey*> FailedUpstream; ///< The requests that last failed upstream.
 };
 
 #endif

@@ -19,8 +19,7 @@ class Reader;
 
 /**
  * @class vtkEddylineSource
- * @brief Eddyline's reader in VTK's pipeline. vtkEddylineReader adds the properties, and is
- * generated.
+ * @brief Eddyline's reader in VTK's pipeline. The generated subclass adds the properties.
  */
 class VTKEDDYLINEFILTERS_EXPORT vtkEddylineSource : public vtkDataSetAlgorithm {
 public:

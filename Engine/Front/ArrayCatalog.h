@@ -13,7 +13,7 @@ struct ArraySelection {
   };
 
   bool cells = false;
-  std::vector<std::string> values; ///< Empty if the input has no samples, or only they matter.
+  std::vector<std::string> values; ///< Empty if the input has no samples, or no value is read.
   Picker mask = {}, gaps = {};
   std::vector<std::string> carried = {}; ///< The run's inputs from 1 on.
   std::string density = {};              ///< One more input, if the values are a momentum.

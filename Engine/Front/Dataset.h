@@ -8,8 +8,7 @@
 
 namespace eddyline {
 
-/// What a front end's progress function throws. As an error it reaches the other ranks, but it is
-/// none.
+/// What a front end's progress function throws. An abort reaches the other ranks as errors do.
 inline constexpr std::string_view abortedMessage = "The run was aborted.";
 inline constexpr std::string_view ghostArrayName = "vtkGhostType";
 /// VTK's probing and resampling filters set it to 0 where they found no data.
@@ -20,21 +19,21 @@ struct Dataset {
     std::string_view name;
     bool cells;
     int components;
-    int attribute; ///< Which active attribute it is, if any.
+    int attribute; ///< Which of VTK's active attributes the array is, if any.
     std::int64_t tuples;
-    void* handle; ///< The front end's own.
+    void* handle; ///< The front end's own object for the array.
   };
 
   /// A leaf of the caller's tree.
   struct Block {
-    std::string otherType;       ///< Its class, if it is no structured grid.
+    std::string otherType;       ///< The block's class, if it is no structured grid.
     std::array<int, 6> extent{}; ///< The first and the last point along each axis.
-    Leaf leaf;                   ///< Its place in the world and in the tree, and no more.
+    Leaf leaf;                   ///< The block's place in the world and tree, without arrays.
     std::vector<Array> arrays;
     std::optional<Array> positions = {}; ///< The points of a curvilinear grid.
 
     const Array* find(bool cells, std::string_view name) const;
-    /// Throws if they are too many to count.
+    /// The box of the block's points. Throws if they are too many to count.
     Extent3 points() const;
     /// A grid without points is no part of the input.
     bool counts() const { return !otherType.empty() || !points().empty(); }
@@ -54,13 +53,13 @@ struct Dataset {
 /// The time steps that an input can be had at.
 struct Series {
   double now = 0;                       ///< The time that is asked for.
-  int count = 0;                        ///< 0 unless it is known beforehand.
+  int count = 0;                        ///< The number of steps, if known beforehand.
   static constexpr int continuous = -1; ///< As the count: the data changes, but has no steps.
-  /// NaN past the last step.
+  /// The time of a step; NaN past the last step.
   std::function<double(int step)> time = [](int) {
     return std::numeric_limits<double>::quiet_NaN();
   };
-  /// All ranks ask for the same. It is valid until the next call, and receives nothing.
+  /// A step's data, valid until the next call, and without `receive`. All ranks ask for one step.
   std::function<const Dataset&(int step)> fetch = {};
 };
 

@@ -85,11 +85,11 @@ protected:
     double time; ///< The time of the data.
 
     std::optional<std::vector<double>> isovalues = {};
-    std::vector<Product> products = {};    ///< Those of a surface.
-    std::vector<ResultArray> columns = {}; ///< Those of a table, on the host.
-    ResultGrid grid = {};                  ///< With its arrays on the host.
+    std::vector<Product> products = {};    ///< The arrays of a surface.
+    std::vector<ResultArray> columns = {}; ///< The columns of a table, on the host.
+    ResultGrid grid = {};                  ///< A new grid, with its arrays on the host.
 
-    /// Collective. All that an operator of one program has to do.
+    /// Collective. Runs one program and stores its results, which is all that simple filters do.
     void store(const Run::WriteResults& write) const {
       run.attempt([&] { run.store(write); });
     }

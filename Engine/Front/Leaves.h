@@ -8,10 +8,9 @@ namespace eddyline {
 class Leaves {
 public:
   std::vector<Leaf> all;
-  std::vector<int> blocks; ///< The number of each in the dataset.
+  std::vector<int> blocks; ///< The number of each leaf among the dataset's blocks.
 
-  /// Hidden cells matter to point data only `forSurface`. Without selected values, input 0 is all
-  /// 0.
+  /// Hidden cells matter to point data only `forSurface`. Input 0 is all 0 if nothing is selected.
   Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface);
 
   /// Collective. A warning if some blocks are left out, and an error if all are.

@@ -37,7 +37,7 @@ struct Product {
 
   Role role;
   ResultArray array;
-  int attributes = 0; ///< A bit for each of VTK's active attributes that it is.
+  int attributes = 0; ///< A bit for each of VTK's active attributes that the array is.
   Kind kind = numbers;
   std::vector<InformationKey> keys = {};
 

@@ -19,7 +19,7 @@ struct Property {
   }
 };
 
-/// These two have VTK's numbers.
+/// Both enumerations have VTK's numbers.
 enum Association { pointArrays = 0, cellArrays = 1, eitherArrays = 3 };
 enum Attribute { noAttribute = -1, activeScalars = 0, activeVectors = 1, activeNormals = 2 };
 
@@ -33,7 +33,7 @@ struct ArrayChoice {
 
 class Properties {
 public:
-  std::string filter; ///< Its name, such as "EddylineVortex".
+  std::string filter; ///< The filter's name, such as "EddylineVortex".
   std::map<std::string, Property> given;
 
   Properties(std::string ofFilter = {}) : filter(std::move(ofFilter)) {}
@@ -49,7 +49,7 @@ public:
     given[name] = {{numbers, numbers + N}, {}};
   }
 
-  /// Each leaves `value` as it is unless the property is given, and throws if it does not fit.
+  /// Each read() keeps `value` unless the property is given, and throws if the property does not fit.
   void read(const std::string& name, double* values, std::size_t count);
   void read(const std::string& name, int* values, std::size_t count);
   void read(const std::string& name, double& value) { read(name, &value, 1); }
@@ -59,7 +59,7 @@ public:
   void read(const std::string& name, std::vector<double>& values);
   void read(const std::string& name, std::vector<std::string>& values);
   void read(const std::string& name, ArrayChoice& choice);
-  /// Reads a list of names, and drops those that it has had before.
+  /// Reads a list of names, and drops repeated names.
   void readOnceEach(const std::string& name, std::vector<std::string>& names);
 
   /// One of `choices`, by its name or its number.
@@ -68,7 +68,7 @@ public:
     value = static_cast<Enum>(choice(name, static_cast<int>(value), choices));
   }
 
-  /// Throws if any was given that nobody has asked for.
+  /// Throws if a property was given that no read() has asked for.
   void refuseUnknown() const;
 
 private:

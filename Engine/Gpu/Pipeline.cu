@@ -130,7 +130,7 @@ JobReport Pipeline::run(const PassOnDevice& work, int roundBlocks, std::size_t s
   const int slotCount = static_cast<int>(std::min<std::size_t>(
       std::min({maxSlots, work.job.threads + spareSlots, roundCount}), stagingBytes / slotBytes));
   if (slotCount == 0)
-    throw DeviceError(text("So many patches overlap that one step needs ",
+    throw DeviceError(text("So many patches overlap that one round of loading needs ",
                            ceilDiv(slotBytes, mebibyte),
                            " MiB of GPU memory for staging, which is more than is set aside."));
 

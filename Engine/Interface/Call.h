@@ -8,13 +8,13 @@ namespace eddyline {
 
 Properties propertiesOf(const eddyline_call& call);
 
-/// All but Dataset::receive. It refers to the call.
+/// The grids as a Dataset without `receive`. The call must outlive the dataset.
 Dataset datasetOf(const eddyline_call& call, const eddyline_grid* grids, std::int32_t count);
 
-/// It refers to the call too.
+/// The call's time steps. The call must outlive the series.
 Series seriesOf(const eddyline_call& call);
 
-/// From eddyline_call::cube_cases.
+/// Reads and checks the rows of eddyline_call::cube_cases.
 CaseTable cubeCasesOf(const std::uint8_t* rows);
 
 class CallersRanks : public Communicator {

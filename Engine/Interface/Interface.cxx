@@ -14,7 +14,7 @@ struct eddyline_engine {
 namespace eddyline {
 namespace {
 
-thread_local SharedError lastError; // Setting it cannot fail.
+thread_local SharedError lastError; // Its message has a fixed size, so setting it cannot fail.
 
 template <class F>
 eddyline_status guarded(F work) noexcept {
@@ -130,7 +130,7 @@ private:
     return list.data();
   }
 
-  /// `points` are those of its grid, if it has one.
+  /// Lists a product among the results. `points` are those of its grid, if it has one.
   void add(Product product, std::int32_t number, const Extent3& points) {
     const Index3 size = (product.role == Product::cellData ? points.cells() : points).size();
     const ResultArray& array = arrays_.emplace_back(std::move(product.array));

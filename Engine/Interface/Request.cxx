@@ -41,8 +41,7 @@ bool isNoGlobe(const eddyline_request& request) {
   return isImage && !goesRound;
 }
 
-/// Sets `grown` to the piece with its ghosts and `reach` more layers, as far as those lie in
-/// `whole`.
+/// Sets `grown` to the piece with its ghosts and `reach` more layers, clipped to `whole`.
 void growPiece(const eddyline_request& request, Index3 reach, const std::int32_t* whole,
                std::int32_t* grown) {
   const std::int32_t* const piece = request.piece_extent;

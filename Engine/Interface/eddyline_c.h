@@ -208,16 +208,14 @@ typedef struct {
 
 /* What is asked of a filter, and what its input offers. Extents are as a grid's. */
 typedef struct {
-  const double*
-      times; /* The input's steps, or with `is_range` the ends of a range without steps. */
+  const double* times; /* The input's steps, or with `is_range` the ends of a stepless range. */
   int32_t time_count, is_range;
   double time;
   int32_t has_time; /* 1 if `time` is asked for. */
   /* 1 if the input has a present step of its own, and a time beyond its steps means the nearest. */
   int32_t in_pipeline;
 
-  int32_t pieces,
-      ranks; /* How many pieces the output is cut into, and how many ranks compute them. */
+  int32_t pieces, ranks; /* How many pieces the output has, and how many ranks compute them. */
   int32_t ghost_levels;
   int32_t has_coordinate_lines; /* 1 if the output is one image or rectilinear grid. */
   int32_t piece_extent[6], output_extent[6], input_extent[6]; /* The last two are whole extents. */
@@ -232,8 +230,7 @@ typedef struct {
   double now;            /* This and the next are for the eddyline_series. */
   int32_t step_count;
 
-  /* 1 if there are more pieces than ranks. Each is then computed alone, without the call's `ranks`.
-   */
+  /* 1 if there are more pieces than ranks. Each piece is then computed without `ranks`. */
   int32_t is_streamed;
   int32_t is_cartesian;    /* 1 if the call has to set Coordinates to Cartesian. */
   int32_t input_extent[6]; /* All of the input that the piece depends on. */

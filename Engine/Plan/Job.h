@@ -9,7 +9,7 @@ namespace eddyline {
 /// Where one result goes: for each leaf, an array of tuples as Patch::index numbers them.
 struct ResultTarget {
   std::vector<ArrayRef> leaves;
-  std::shared_ptr<std::byte> memory; ///< Holds them all.
+  std::shared_ptr<std::byte> memory; ///< Holds the arrays of all leaves.
   bool pinned = false;
 
   std::byte* tuples(int leaf) const { return const_cast<std::byte*>(leaves[leaf].data); }
@@ -20,7 +20,7 @@ struct PassFields : PassView {
   std::vector<FieldRef> fields;
   AnyContext context;
   bool isOnlyPass;
-  std::shared_ptr<const void> memory; ///< Keeps all of that, if it is the only pass.
+  std::shared_ptr<const void> memory; ///< Keeps the blocks and fields of an only pass alive.
 };
 
 struct Job {

@@ -9,13 +9,13 @@ namespace eddyline {
 struct FieldSpec : FieldType {
   std::string name = {};
   std::vector<std::string> componentNames = {}; ///< Empty, or one for each component.
-  int result = -1; ///< Which of the results it is, if it goes to the caller.
+  int result = -1; ///< The field's number among the results, if it goes to the caller.
 };
 
 /// A field whose components are named "X", "Y", "Z", or by number if there are more.
 FieldSpec namedField(std::string name, int components, ScalarType type);
 
-/// Throws unless each has a name of its own.
+/// Throws unless each field has a name of its own.
 void checkNames(const std::vector<FieldSpec>& specs);
 
 /// A field for a stencil to read.
@@ -30,22 +30,22 @@ struct Operand {
 /// One sweep of a stencil. It writes either results, or fields that later stages read.
 struct Stage {
   std::function<void(AnyContext, const StageArgs&)> sweep;
-  Index3 reach{}; ///< How many samples away it reads.
+  Index3 reach{}; ///< How many samples away the stencil reads.
   int input = 0;
   std::vector<int> outputs; ///< A field for each output of the stencil; -1 where none is wanted.
-  bool spreads = false;     ///< Whether later stages also read its outputs at invalid samples.
-  /// If it is there and returns true, it has queued the same results, bit for bit, without blocks.
+  bool spreads = false;     ///< Whether later stages also read the outputs at invalid samples.
+  /// An optional sweep without blocks. If it returns true, it has queued the very same results.
   std::function<bool(const InPlaceArgs&)> inPlace = {};
   int origin = 0; ///< The field that a chain of stages, such as those of one smoothing, began with.
-  std::vector<int> alsoReads = {}; ///< Further fields, which it finds in StageArgs::fields.
-  int valid = -1;                  ///< As an Operand's.
+  std::vector<int> alsoReads = {}; ///< Further fields, which the stencil finds in StageArgs::fields.
+  int valid = -1;                  ///< The mask of the input, as Operand::valid.
 };
 
 /// What takes the fields of each pass after the last sweep, to contour, reduce or solve.
 struct Consumer {
-  Index3 reach{};              ///< How many samples beyond the pass's own it reads.
-  std::size_t sampleBytes = 0; ///< The scratch memory that it takes.
-  /// How much deeper than the program's reach the halos are, which it sees in passes of their own.
+  Index3 reach{};              ///< How many samples beyond the pass's own the sink reads.
+  std::size_t sampleBytes = 0; ///< The sink's scratch memory for each sample.
+  /// Halo layers beyond the program's reach, which the sink sees in passes of their own.
   Index3 moreHalo{};
 };
 
@@ -60,7 +60,7 @@ public:
   std::vector<std::byte> tables;
   /// Blocks are loaded if they have a sample without this bit. The results of others are filled.
   State unusable = invalidState;
-  std::size_t heldBytes = 0; ///< Memory of the back end that its stencils refer to.
+  std::size_t heldBytes = 0; ///< Memory of the back end that the stencils refer to.
 
   Program(const Domain& ofDomain, const GridInput& ofGrid);
 
@@ -69,7 +69,7 @@ public:
   int inputs() const { return static_cast<int>(domain.inputs().size()) + (hasPositions() ? 1 : 0); }
   bool computesInDouble() const { return fields[0].type == ScalarType::float64; }
 
-  /// These return the field's number. A result goes to the caller, and any other field nowhere.
+  /// Both return the new field's number. Only a result goes to the caller.
   int addField(FieldSpec field);
   int addResult(FieldSpec field);
   std::vector<FieldSpec> results() const;
@@ -84,7 +84,7 @@ public:
     return stages.back();
   }
 
-  /// Returns the offset of the copy.
+  /// Appends constants to the program's tables, and returns their offset there.
   template <class T>
   std::size_t addTable(const T* entries, std::size_t count) {
     const std::size_t offset = roundUp(tables.size(), std::size_t{16});
@@ -99,7 +99,7 @@ public:
   /// How many blocks away the stages after this one read, all together.
   Index3 blocksReadAfter(const Stage& stage) const;
   bool writesResults(const Stage& stage) const;
-  /// Bytes a sample of all results, or of all other fields.
+  /// The bytes of one sample in all results, or in all other fields.
   std::size_t sampleBytes(bool ofResults) const;
 
   /// `blocks` has the masks and fields of a pass. The pointers are to the same back end's memory.
@@ -107,7 +107,7 @@ public:
                   DegenerateCounts* degenerate) const;
 
 private:
-  std::vector<std::size_t> mappingTables_; ///< Their offsets. The lattices come first.
+  std::vector<std::size_t> mappingTables_; ///< The offsets of the mapping's tables, lattices first.
 };
 
 } // namespace eddyline

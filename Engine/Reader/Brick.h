@@ -18,13 +18,12 @@ struct Stored {
 
 struct Brick {
   struct Array {
-    Product form; ///< All but its memory. Only field data has its tuples.
-    /// Each checks and gives a part of it, if that meets the box. Later parts overwrite earlier
-    /// ones.
+    Product form; ///< The array without its memory. Only field data has its number of tuples.
+    /// Each function checks and gives one part of the array, if it meets the box. Later parts win.
     std::vector<std::function<std::optional<Stored>(const Extent3&)>> parts = {};
   };
 
-  Leaf grid; ///< Its points and an image's geometry. A rectilinear grid has coordinate arrays.
+  Leaf grid; ///< The extent, and an image's geometry. A rectilinear grid has coordinate arrays.
   std::vector<Array> arrays;
   std::vector<std::shared_ptr<const File>> files;
   std::vector<std::string> warnings;
@@ -51,7 +50,7 @@ void gather(const Stored& stored, FieldType type, const Extent3& box, std::byte*
 Stored gatherTexts(const File& file, const FieldSpec& spec, const std::vector<Stored>& parts,
                    const Extent3& box);
 
-/// In lower case, with its dot.
+/// A path's extension in lower case, with its dot.
 std::string extensionOf(const std::string& path);
 
 /// The box of a rectilinear grid's coordinates along one axis.

@@ -59,7 +59,7 @@ Format ofRaw(const File& file, const ReaderSettings& settings) {
           {size[2], size[1], size[0], settings.components}};
 }
 
-/// The bytes of its values.
+/// Returns the bytes of the values, and throws unless the file holds that many.
 std::int64_t checkSize(const File& file, const Format& values) {
   long double bytes = values.stored.bytes;
   std::string shape;

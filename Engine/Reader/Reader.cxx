@@ -23,8 +23,7 @@ bool isXml(const std::string& path) {
   return extensionOf(path) == ".vti" || extensionOf(path) == ".vtr";
 }
 
-/// Which arrays to read: those that are named; or with a number for each name, all but those with
-/// 0.
+/// Which arrays to read: the named ones; or if each name has a number, all but those with 0.
 struct Choice {
   Property points, cells;
   bool hasPoints, hasCells;

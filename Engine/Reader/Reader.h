@@ -6,14 +6,13 @@
 
 namespace eddyline {
 
-/// One thread at a time may use it. Unlike a filter's, its calls are not collective.
+/// A reader serves one thread at a time. Unlike a filter's, its calls are not collective.
 class Reader {
 public:
   Reader();
   ~Reader();
 
-  /// The first step's grid, its arrays without their values, and the times. It looks at the files
-  /// anew.
+  /// Opens the files anew, and gives the times, and the first step's grid and arrays without values.
   Contents describe(Properties properties);
 
   /// A box of the points of the last step that is not after `time`, or else of the first step.

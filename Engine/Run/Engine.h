@@ -10,20 +10,20 @@ namespace eddyline {
 using ResultPool = Pool<HostMemory>;
 
 /// What runs share: the back ends, the arrays left on the GPU, the seams of curvilinear grids, and
-/// the memory of released results. All of that goes with it.
+/// the memory of released results. All of that is freed with the engine.
 class Engine {
 public:
   ~Engine();
 
-  /// The one engine of all filters. It lives as long as any of them holds it.
+  /// The one engine of all filters. It lives as long as any filter holds it.
   static std::shared_ptr<Engine> shared();
 
   /// Tells the shared engine, if there is one, that an array is gone. Any thread may call this.
   static void forgetArray(std::uintptr_t identity);
 
-  /// Opens it on first use. Throws a DeviceError if none can be used.
+  /// The GPU's back end, opened on first use. Throws a DeviceError if no GPU can be used.
   Backend& gpu(GpuShare share = {});
-  /// The same for one of the GPUs that this process sees, whichever is in use otherwise.
+  /// The back end of the GPU that `share` names, even if another GPU is in use already.
   Backend& gpuNumbered(GpuShare share);
   Backend& cpu() { return cpu_; }
   AtlasCache& atlases() { return atlases_; }
@@ -33,14 +33,14 @@ public:
                                                         int threads);
 
   /// Throws unless the host has that much memory, if need be without what the pools have spare.
-  /// Of it, `forResults` may come from their pool.
+  /// Of those bytes, `forResults` may come from the pool of results.
   void makeHostRoom(std::size_t bytes, std::size_t forResults = 0);
 
   /// The back ends do one job at a time. A caller holds this lock while it uses them.
   std::unique_lock<std::recursive_mutex> takeTurn() { return std::unique_lock(turn_); }
 
 private:
-  /// In a forked child, where a run of another thread never ends, and never unlocks anything.
+  /// Resets the engine in a forked child, where another thread's run never unlocks anything.
   static void startAfresh();
   static std::shared_ptr<ResultPool> makePool();
 

@@ -8,15 +8,15 @@ namespace eddyline {
 /// The time steps of a run's input.
 struct Steps {
   double now = 0; ///< The time that is asked for.
-  int count = 0;  ///< 0 unless it is known beforehand.
-  /// It rises, and is NaN past the last step.
+  int count = 0;  ///< The number of steps, or 0 unless that is known beforehand.
+  /// The time of a step. Times rise, and are NaN past the last step.
   std::function<double(int step)> time;
   /// Collective, outside of Run::attempt(). Gives `work` a run over a step, on the same grid, which
   /// counts for `share` of what is left to do.
   std::function<void(int step, double share, const std::function<void(Run&)>& work)> visit;
 };
 
-/// All but nextStep() is collective, and called within Run::attempt().
+/// An operator over time. Its virtuals, but for nextStep(), are collective and run in attempt().
 class Fold {
 public:
   struct Next {

@@ -1,5 +1,4 @@
-// The sink that collects on the host what an operator picks from passes, and writes rows of
-// results.
+// The sink that collects on the host what an operator picks from passes, and writes result rows.
 #pragma once
 
 #include "Run/Run.h"
@@ -71,7 +70,7 @@ Buffer<T> upload(Run& run, const Context& context, const T* items, std::size_t c
 template <class T>
 class Stash {
 public:
-  /// The items on the host, which are all of them as long as more are added.
+  /// The number of items on the host. If there are several passes, that is all items so far.
   std::size_t waiting() const { return onHost_.size(); }
 
   template <class Context>
@@ -82,7 +81,7 @@ public:
       append(run, context, onHost_, items);
   }
 
-  /// All items in the order of their passes. It can be called once.
+  /// Empties the stash, and returns all items in the order of their passes.
   template <class Context>
   Buffer<T> take(Run& run, const Context& context) {
     return onHost_.empty() ? std::move(inContext_)

@@ -11,13 +11,13 @@ struct Report {
   std::int64_t haloBytes = 0;       ///< Received from other ranks.
   std::int64_t peakDeviceBytes = 0; ///< As allocated, with what earlier runs left there.
   std::int64_t samples = 0;
-  double denseBlocks = 0; ///< What the boxes around the lattices would take.
+  double denseBlocks = 0; ///< The blocks that the boxes around the lattices would take.
   int threads = 0;
   double milliseconds = 0;
   bool usedGpu = false;
   bool usedCpu = false;
   std::vector<std::string> devices;
-  std::string whyNoGpu; ///< If the CPU was used although a GPU was welcome.
+  std::string whyNoGpu; ///< Set if the CPU was used although a GPU was welcome.
   std::vector<std::string> warnings;
   std::string coordinates; ///< The kind in use, which is never Automatic.
   std::string dividedBy;   ///< The name of the density, if the velocity came from a momentum.
@@ -28,7 +28,7 @@ struct Report {
   /// Collective. The report over all ranks: maxima of passes and time, and otherwise sums.
   Report overAllRanks(Communicator& ranks) const;
 
-  /// As users get it. `arrays` are those that the run worked on.
+  /// The report as users get it. `arrays` names the arrays that the run worked on.
   std::string toJson(const std::vector<std::string>& arrays) const;
 };
 

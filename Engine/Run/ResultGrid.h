@@ -9,9 +9,9 @@ struct ResultGrid {
   enum Kind { image, rectilinear, curvilinear };
 
   Kind kind = rectilinear;
-  Leaf place = {}; ///< Without arrays. It has no points if the input has none.
-  std::vector<Vector<double>> points = {}; ///< If it is curvilinear.
-  std::vector<ResultArray> arrays = {};    ///< On its points, x fastest.
+  Leaf place = {}; ///< The geometry, without arrays. It has no points if the input has none.
+  std::vector<Vector<double>> points = {}; ///< The positions, if the grid is curvilinear.
+  std::vector<ResultArray> arrays = {};    ///< The values at the points, x fastest.
   std::string activeScalars = {};          ///< The name of the array to show first, if any.
 };
 

@@ -149,7 +149,7 @@ std::vector<ResultArray> Run::storeOn(const Leaf& leaf, const DomainOptions& dom
   Run part(engine_, alone, node_, leaves, options);
   try {
     part.attempt([&] { part.store(write); });
-  } catch (const SharedError& error) { // The other ranks are still to hear of it.
+  } catch (const SharedError& error) { // The other ranks are still to hear of the error.
     fail(error.what());
   }
   countTraffic(part.report_.work.uploadedBytes, part.report_.work.downloadedBytes);

@@ -51,14 +51,14 @@ struct RunOptions : DomainOptions {
 
 /// What a sink asks of the passes that it is given.
 struct SinkNeeds {
-  int margin = 0;              ///< How many samples it reads beyond a pass's own.
-  std::size_t sampleBytes = 0; ///< Its scratch memory for each sample.
+  int margin = 0;              ///< How many samples the sink reads beyond a pass's own.
+  std::size_t sampleBytes = 0; ///< The sink's scratch memory for each sample.
   Index3 moreHalo{}; ///< Further layers of halo along the lattices' axes, seen in their own passes.
 };
 
 /// One pass as a sink gets it. Its valid samples are those that no stage has found degenerate.
 struct SinkPass : PassFields {
-  int grid;                      ///< Its number among Run::grids().
+  int grid;                      ///< The number of the pass's grid among Run::grids().
   std::vector<FieldRef> written; ///< The fields that the operator returned.
   /// Whether no sample has a neighbour in another pass or rank, or across a seam or periodic face.
   bool isSelfContained;
@@ -73,9 +73,9 @@ struct Programs {
 
 /// Where the arrays of an output are made.
 enum class Memory {
-  host,   ///< Host code writes them.
-  pinned, ///< They are on the host, and the run's context copies into them.
-  callers ///< The context writes them where the caller's arrays are: pinned, or on its GPU.
+  host,   ///< On the host, for host code to write.
+  pinned, ///< On the host, for the run's context to copy into.
+  callers ///< Where the caller's arrays are, pinned or on its GPU, for the context to write.
 };
 
 /// Unless it says otherwise a call is collective. Several ranks use a run within one
@@ -184,8 +184,7 @@ public:
   void makeHostRoom(std::size_t bytes) { engine_.makeHostRoom(bytes); }
   /// Notes the bytes that a sink moved between the host and its context.
   void countTraffic(std::size_t uploaded, std::size_t downloaded);
-  /// Gives the arrays one allocation, which later runs can reuse for smaller or slightly larger
-  /// ones.
+  /// Gives the arrays one allocation, which later runs reuse for smaller or slightly larger arrays.
   void allocate(std::vector<ResultArray>& arrays, Memory memory);
   /// Moves arrays from the host to the GPU, if the caller's arrays are there.
   void deliver(std::vector<ResultArray>& arrays);
@@ -194,7 +193,7 @@ private:
   Backend& backend();
   void show(double share) { options_.progress(shown_ = std::max(shown_, share)); }
   void compute(Programs& programs, double share, const std::function<void(const SinkPass&)>& sink);
-  /// The targets have their `memory` and `pinned`, and no leaves yet.
+  /// Returns a target for each request, with its `memory` and `pinned` but no leaves yet.
   std::vector<ResultTarget> takeMemory(const std::vector<PoolRequest>& requests, Memory memory);
   void allocateResults(const std::vector<FieldSpec>& specs);
 
@@ -211,7 +210,7 @@ private:
   Index3 reach_{};                          ///< The depth of the halos in the last set of grids.
   std::map<const GridInput*, Levels> levels_;
   std::vector<ResultTarget> targets_;
-  double done_ = 0, shown_ = 0; ///< Shares of the work; the second counts a job under way.
+  double done_ = 0, shown_ = 0; ///< Shares of the work. `shown_` includes a job under way.
   Report report_;
 };
 

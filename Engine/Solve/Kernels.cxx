@@ -171,8 +171,7 @@ public:
   }
 
   /// Improves the solution until no residual, over its diagonal, exceeds `goal`. The residual that
-  /// conjugate gradients carry along drifts, so they start again from the true one while that
-  /// helps.
+  /// conjugate gradients carry along drifts, so they restart from the true one while that helps.
   Convergence iterate(double source, double goal) {
     const View view = grid_.view();
     const Planes x{solution_.data(), Shape::size};
@@ -200,7 +199,7 @@ public:
     }
   }
 
-  /// Returns the iterations it took.
+  /// Runs conjugate gradients from the true residual, and returns the number of iterations.
   int descend(double goal, int limit) {
     const View view = grid_.view();
     const Planes x{solution_.data(), Shape::size};

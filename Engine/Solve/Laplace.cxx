@@ -70,7 +70,7 @@ void setBlocks(System& system) {
          " samples on one rank, and the limit is 2^31. Set MaximumDistance, or use more ranks.");
 }
 
-/// Backwards, so that the first copy of a sample has the last word, as it has in a pass.
+/// Reads the slots' positions, last patch first, so that a sample's first copy wins as in a pass.
 std::vector<Vector<double>> positionsOf(const Slots& slots, int threads) {
   const std::vector<Patch>& patches = slots.system.grid.patches;
   std::vector<Vector<double>> positions(slots.system.slots());

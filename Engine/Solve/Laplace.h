@@ -20,11 +20,10 @@ struct Block {
   Index3 key;
   std::uint32_t unknown[VolumeBlock::maskWords]; ///< The samples to solve for.
   std::uint32_t rim[VolumeBlock::maskWords];     ///< The samples whose values are given.
-  std::int64_t firstValue;                       ///< Where those start among Problem::rimValues.
+  std::int64_t firstValue;                       ///< The rim's first entry in Problem::rimValues.
 };
 
-/// One rank's part of one grid. There is no flux to a sample that is neither unknown nor on the
-/// rim.
+/// One rank's part of one grid. No flux goes to a sample that is neither unknown nor rim.
 struct Problem {
   const GridInput& grid;
   std::vector<Block> blocks; ///< In any order. Of several with one key, only one may have bits.

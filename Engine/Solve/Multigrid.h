@@ -240,8 +240,7 @@ public:
         });
     if (sums[0] + sums[1] + sums[2] <= (coarser_.empty() ? 0.1 : 0.02) * sums[3])
       return false;
-    // Relaxing does not smooth along an axis whose couplings are weak, so that one is not
-    // coarsened.
+    // Relaxing does not smooth along an axis whose couplings are weak, so that axis stays fine.
     const double strongest = std::max({sums[0], sums[1], sums[2]});
     const Index3 doubled =
         Index3::generate([&](int axis) { return sums[axis] > 0.3 * strongest ? 1 : 0; });

@@ -41,7 +41,7 @@ def check(status: int) -> None:
 
 
 class Engine:
-    """While there is one, the memory of a run is kept for the next."""
+    """While an Engine exists, the memory of a run is kept for the next."""
 
     def __init__(self) -> None:
         self.handle, self._close = ctypes.c_void_p(), lib.close_engine
@@ -72,7 +72,7 @@ class Output:
 
 
 def make_call(name: str, properties: Mapping[str, Sequence[Any]]) -> lib.Call:
-    """A property is a list of numbers and texts."""
+    """A call of the named filter. A property is a list of numbers and texts."""
     given = (lib.Property * len(properties))()
     for entry, (key, values) in zip(given, properties.items()):
         texts = [encode(value) for value in values if isinstance(value, (str, bytes))]
@@ -133,7 +133,7 @@ class Input(Protocol):
 
 
 class Series(NamedTuple):
-    """As eddyline_series."""
+    """The time steps of an input, as eddyline_series has them."""
 
     now: float
     steps: int
@@ -141,14 +141,18 @@ class Series(NamedTuple):
     fetch: Callable[[int], Input]
 
 
+def _never(_share: float) -> bool:
+    return False
+
+
 def run(
     engine: Engine,
     call: lib.Call,
     data: Input | None = None,
-    aborts: Aborts = lambda _: False,
+    aborts: Aborts = _never,
     series: Series | None = None,
 ) -> Output:
-    """Without data, the call only tells the other ranks of its failure."""
+    """Runs a filter. Without data, the call only tells the other ranks of its failure."""
     raised: list[BaseException] = []
     latest = [data] if data else []
     if data:
@@ -173,21 +177,12 @@ def run(
 
 
 def read(
-    engine: Engine,
-    call: lib.Call,
-    time: float = 0,
-    extent: Any = None,
-    aborts: Aborts = lambda _: False,
+    engine: Engine, call: lib.Call, time: float = 0, extent: Any = None, aborts: Aborts = _never
 ) -> Output:
-    """Without an extent it only describes the files."""
+    """Reads an extent of one step; or without an extent, only describes the files."""
     ends = extent and (ctypes.c_int32 * 6)(*extent)
-    return _invoke(
-        partial(lib.read, engine.handle, call, time, ends),
-        call,
-        lambda *_: None,
-        aborts,
-        [],
-    )
+    function = partial(lib.read, engine.handle, call, time, ends)
+    return _invoke(function, call, lambda *_: None, aborts, [])
 
 
 def _stops(raised: list[BaseException], callback: Callable[..., Any], *arguments: Any) -> bool:

@@ -27,7 +27,7 @@ class Keyword(NamedTuple):
 class Description(NamedTuple):
     name: str
     needs_lengths: bool
-    starts_at_time: bool  # Whether it starts at any time of a series, and so may need all steps.
+    starts_at_time: bool  # Whether the filter may start at any time, and so need all steps.
     keywords: dict[str, Keyword]  # The first chooses the array to work on, or is a formula.
 
     def lists_of(self, given: dict[str, Any]) -> dict[str, list[Any]]:

@@ -26,7 +26,7 @@ def _copy_of(data: Any) -> Any:
 
 
 class Steps:
-    """Unless it `keeps` them all, it only goes forward.
+    """The steps of a series. Unless all are kept, they can only be visited in order.
 
     A generator may reuse its memory, so a step that is still needed is copied before the next.
     """

@@ -25,7 +25,7 @@ _NAMES = {
 
 
 def axis_of(data: Any, dimension: Any) -> str:
-    """Empty if it is none."""
+    """The letter of a dimension's axis: x, y, z or c, or empty if it has none."""
     if (declared := data[dimension].attrs.get("axis")) in ("X", "Y", "Z"):
         return str(declared).lower()
     name = str(dimension).lower()
@@ -117,7 +117,7 @@ def _component_dimension(data: Any, own: Any, size: int) -> Any:
 
 
 def steps_of(data: Any) -> list[tuple[float, Any]] | None:
-    """Along a dimension named like time, if there is one. Dates count in seconds from the first."""
+    """The steps along a time dimension, if there is one. Dates are seconds from the first."""
     for name in data.dims:
         if _is_time(data, name):
             times = data[name].values
@@ -128,7 +128,7 @@ def steps_of(data: Any) -> list[tuple[float, Any]] | None:
 
 
 def names_in(formula: str, data: Any) -> list[str]:
-    """The variables that it may read, those with the most dimensions first."""
+    """The variables that a formula may read, those with the most dimensions first."""
     data = (
         data.to_dataset(name=data.name or "values") if isinstance(data, xarray.DataArray) else data
     )
@@ -145,7 +145,7 @@ class _Taken(NamedTuple):
     data: Any  # A Dataset.
     grid: Grid
     first: Any  # The name of the array whose dimensions are the grid's.
-    hint: str  # For an error.
+    hint: str  # What to add to an error message.
 
 
 def _take(given: Any, main: str | None, others: Sequence[str]) -> _Taken:
@@ -160,7 +160,7 @@ def _take(given: Any, main: str | None, others: Sequence[str]) -> _Taken:
         return {key for key in data[name].dims if axis_of(data, key) not in ("", "c")}
 
     def likeness(name: Any) -> tuple[bool, int]:
-        """Whether it has no further dimension such as time, and how many in space."""
+        """Whether a variable has no dimension such as time, and how many it has in space."""
         is_field = all(axis_of(data, key) or n == 1 for key, n in data[name].sizes.items())
         return is_field and bool(space_of(name)), len(space_of(name))
 
@@ -197,7 +197,7 @@ def _take(given: Any, main: str | None, others: Sequence[str]) -> _Taken:
 
 
 def _dataset_for(results: Gridded, data: Any, space: dict[str, Any]) -> Any:
-    """With the coordinates of a new grid."""
+    """An empty Dataset with the coordinates of a new grid."""
     if results.coordinates:
         return xarray.Dataset(
             coords={name: results.coordinates["xyz".index(axis)] for axis, name in space.items()}

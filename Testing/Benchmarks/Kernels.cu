@@ -153,7 +153,7 @@ void ofVectors(double bandwidth) {
   dense.time("kernel_lambda2", op, [](const Lookup& result) {
     expect("Lambda2", [&](Index3 at) { return result(0, at, 0) - lambda2(flow.gradient(at, 2)); });
   });
-  op = {};
+  op = Differentiate();
   op.addQuantity("Liutex Magnitude", "R"); // The slowest. It lies between 0 and the vorticity.
   dense.time("kernel_liutex", op, [](const Lookup& result) {
     expect("Liutex", [&](Index3 at) {
@@ -161,7 +161,7 @@ void ofVectors(double bandwidth) {
       return result(0, at, 0) - std::clamp(result(0, at, 0), 0.0, std::hypot(w[0], w[1], w[2]));
     });
   });
-  op = {};
+  op = Differentiate();
   op.addQuantity("Divergence", "Divergence");
   dense.time("kernel_divergence", op, [](const Lookup& result) {
     expect("divergence", [&](Index3 at) {

@@ -43,7 +43,7 @@ done
 PYTHONPATH=wheel "$tools/oldest/bin/python" -m eddyline paraview "plugin é"
 rm -r wheel
 cd "$root/Testing"
-proxies=$(echo ParaView/test_{plugin,state,descriptions,guess}.py)
+proxies=$(echo ParaView/test_{plugin,state,descriptions,velocity_guess}.py)
 export PV_PLUGIN_PATH="$work/plugin é/xml"
 run_tests "plugin é" "Pipeline $proxies ParaView/test_python_gui.py ParaView/test_server.py" pvpython
 run_tests "plugin é" "Parallel -x" mpiexec -n 2 pvbatch --symmetric

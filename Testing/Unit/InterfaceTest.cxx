@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <functional>
+#include <map>
 #include <thread>
 
 namespace {
@@ -52,6 +53,81 @@ protected:
   eddyline_engine* engine = nullptr;
   eddyline_output* output = nullptr;
 };
+
+/// The plan of a filter whose properties are single numbers.
+eddyline_plan planOf(const char* filter, const std::map<const char*, double>& numbers,
+                     const eddyline_request& request) {
+  std::vector<eddyline_property> properties;
+  for (const auto& [name, number] : numbers)
+    properties.push_back({name, &number, nullptr, 1, 0});
+  eddyline_call call{};
+  call.filter = filter;
+  call.properties = properties.data();
+  call.property_count = static_cast<int>(properties.size());
+  eddyline_plan plan{};
+  EXPECT_EQ(eddyline_plan_request(&call, &request, &plan), EDDYLINE_OK);
+  return plan;
+}
+
+TEST(Request, ChoosesTheTime) {
+  const double times[] = {1, 2, 4};
+  eddyline_request request{};
+  request.times = times;
+  request.time_count = 3;
+  const auto chosen = [&](const char* filter, const std::map<const char*, double>& numbers) {
+    const eddyline_plan plan = planOf(filter, numbers, request);
+    return std::vector<double>{plan.time, 1.0 * plan.asks_for_time, 1.0 * plan.step, plan.now};
+  };
+  EXPECT_THAT(chosen("EddylineFTLE", {}), ElementsAre(1, 1, 0, 1));
+  EXPECT_THAT(chosen("EddylineFTLE", {{"IntegrationTime", -1}, {"Frozen", 1}}), ElementsAre(4, 1, 2, 4));
+  request.in_pipeline = 1;
+  EXPECT_THAT(chosen("EddylineFTLE", {{"IntegrationTime", -1}}), ElementsAre(4, 1, 2, 4));
+  EXPECT_THAT(chosen("EddylineFTLE", {{"IntegrationTime", -1}, {"Frozen", 1}}), ElementsAre(1, 1, 0, 1));
+  EXPECT_THAT(chosen("EddylineGradient", {}), ElementsAre(1, 0, 0, 1));
+  request.has_time = 1;
+  request.time = 9;
+  EXPECT_THAT(chosen("EddylineFTLE", {}), ElementsAre(9, 0, 2, 4));
+  EXPECT_THAT(chosen("EddylineAverage", {{"OverTime", 1}}), ElementsAre(1, 1, 0, 1));
+  request.in_pipeline = 0;
+  EXPECT_THAT(chosen("EddylineFTLE", {}), ElementsAre(9, 0, 2, 9));
+
+  EXPECT_EQ(planOf("EddylineFTLE", {}, request).step_count, 3);
+  request.is_range = 1;
+  EXPECT_EQ(planOf("EddylineFTLE", {}, request).step_count, -1);
+  request.times = nullptr;
+  eddyline_call call{};
+  call.filter = "EddylineFTLE";
+  eddyline_plan plan{};
+  EXPECT_EQ(eddyline_plan_request(&call, &request, &plan), EDDYLINE_ERROR);
+}
+
+TEST(Request, GrowsAStreamedPieceByWhatTheFilterReads) {
+  eddyline_request request{};
+  request.pieces = 4;
+  request.ghost_levels = request.has_coordinate_lines = 1;
+  const int piece[] = {0, 49, 50, 99, 0, 0}, whole[] = {0, 99, 0, 99, 0, 0};
+  std::copy_n(piece, 6, request.piece_extent);
+  std::copy_n(whole, 6, request.input_extent);
+  std::copy_n(whole, 6, request.output_extent);
+  std::fill_n(request.spacing, 3, 1);
+  const auto input = [&](const std::map<const char*, double>& numbers) {
+    const eddyline_plan plan = planOf("EddylineGradient", numbers, request);
+    return std::vector(plan.input_extent, plan.input_extent + 6);
+  };
+  // A window of order 8 reaches 4 samples. An Order of 3 is wrong, and is planned as pointwise.
+  EXPECT_THAT(input({{"Order", 8}}), ElementsAre(0, 54, 45, 99, 0, 0));
+  EXPECT_THAT(input({{"Order", 3}}), ElementsAre(0, 50, 49, 99, 0, 0));
+  const eddyline_plan flat = planOf("EddylineGradient", {}, request);
+  EXPECT_THAT(flat.kept_extent, ElementsAre(0, 50, 49, 99, 0, 0));
+  EXPECT_TRUE(flat.is_streamed && flat.is_cartesian);
+
+  request.spacing[0] = 3.6; // It may be a globe.
+  EXPECT_THAT(input({}), testing::ElementsAreArray(whole));
+  request.spacing[0] = 1;
+  request.ranks = 4;
+  EXPECT_THAT(input({}), testing::ElementsAreArray(whole));
+  EXPECT_FALSE(planOf("EddylineGradient", {}, request).is_streamed);
+}
 
 TEST_F(Interface, ZeroIsTheDefaultOfTheGeometry) {
   ASSERT_EQ(run(), EDDYLINE_OK);

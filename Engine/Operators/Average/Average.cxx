@@ -225,9 +225,9 @@ private:
   Record record_;
   SinkNeeds needs_;
   std::vector<Column> columns_;
-  std::vector<FieldSpec> specs_; ///< Each column's.
+  std::vector<FieldSpec> specs_; ///< The field of each column.
   AnyContext context_;
-  std::vector<GridBinning> binnings_; ///< This and the next have an entry for each grid.
+  std::vector<GridBinning> binnings_; ///< One for each grid, as in `sums_`.
   std::vector<BlockGrid<3>> sums_;
   std::size_t heldBytes_ = 0; ///< What all sums take.
   int step_ = -1;             ///< The step that is being added, and its weight.

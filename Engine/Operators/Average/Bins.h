@@ -19,10 +19,10 @@ public:
   /// For the run's grid of that number.
   GridBinning binningOf(Run& run, int number) const;
 
-  /// Without values. An averaged axis keeps one coordinate, in its middle.
+  /// The output's grid, without values. An averaged axis keeps one coordinate, in its middle.
   ResultGrid shape() const;
 
-  /// Collective. Those of a curvilinear output: the first sample along the averaged axes.
+  /// Collective. The points of a curvilinear output: the first sample along the averaged axes.
   std::vector<Vector<double>> points(Run& run) const;
 
 private:

@@ -24,7 +24,7 @@ struct Record {
   }
   EDDYLINE_HD constexpr int size() const { return pair(0, withPairs ? components : 0); }
 
-  /// Adds the bin whose entries are `other(entry)`. That of `sums` are `stride` apart.
+  /// Adds the bin whose entries are `other(entry)`. The entries of `sums` are `stride` apart.
   EDDYLINE_EITHER_SIDE
   template <class F>
   EDDYLINE_HD void add(double* sums, int stride, F other) const {
@@ -56,7 +56,7 @@ struct Record {
 struct Binning {
   Extent3 counted;
   Index3 firstKey;       ///< What the keys of its bins have along the averaged axes.
-  IndexTransform toBins; ///< To the indices of the output, if the averaged ones are then set to 0.
+  IndexTransform toBins; ///< To the output's indices, once averaged indices are set to 0.
 };
 
 /// The places within a block that have a bin. A grid that is thinner than a block needs few.
@@ -74,11 +74,11 @@ struct BinPlaces {
 
 /// How the samples of a whole grid go into bins.
 struct GridBinning {
-  Index3 averaged;   ///< 1 along those axes.
+  Index3 averaged;   ///< 1 along each averaged axis.
   bool countsCopies; ///< Whether samples count although another rank or lattice owns them.
   std::vector<Binning> lattices = {};
-  Boxes covered = {};            ///< These do not count.
-  std::vector<Index3> keys = {}; ///< Of the blocks of bins, sorted.
+  Boxes covered = {};            ///< Samples in these boxes do not count.
+  std::vector<Index3> keys = {}; ///< The keys of the blocks of bins, sorted.
   BinPlaces places = {};
 };
 

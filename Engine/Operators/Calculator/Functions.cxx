@@ -84,14 +84,14 @@ Term sinhOf(Term x) {
   return apply(Op::tanh, x) * coshOf(x);
 }
 
-/// 0 and NaN stay as they are.
+/// The sign of `x`. 0 and NaN stay as they are.
 Term signOf(Term x) {
   const Term zero = x.graph->constant(0);
   const Term sign = apply(Op::less, zero, x) - apply(Op::less, x, zero);
   return apply(Op::where, sign, sign, x);
 }
 
-/// As middleEigenvalue() finds one, so that close ones lose no digits.
+/// A symmetric tensor's eigenvalues, by middleEigenvalue()'s method: close ones lose no digits.
 Value eigenvaluesOf(const Value& t) {
   Graph& graph = *t[0].graph;
   const Term one = graph.constant(1);
@@ -190,7 +190,7 @@ Value shifted(const Arguments& arguments, const Program& program) {
 }
 
 struct Function {
-  /// What it takes: alternatives with a letter for each argument. `a` is any value, and `+` repeats
+  /// The signatures: alternatives with a letter for each argument. `a` is any value, and `+` repeats
   /// the letter before.
   std::vector<std::string_view> forms;
   const char* usage;

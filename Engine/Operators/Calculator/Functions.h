@@ -23,7 +23,7 @@ Value indexed(const Value& value, const std::vector<Value>& indices);
 
 std::vector<std::string> functionNames();
 
-/// `name` is one of those.
+/// Calls the function of that name, which has to exist.
 Value call(const std::string& name, const std::vector<Value>& arguments, const Program& program);
 
 } // namespace eddyline::formula

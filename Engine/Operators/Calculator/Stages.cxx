@@ -31,8 +31,8 @@ std::vector<bool> findNeeded(const Graph& graph, const Results& results) {
   return stencils;
 }
 
-/// The field that the operands are in, which is input 0 if they are just that. Else it is a new
-/// one, and they are added to the stores.
+/// The field that holds the operands: input 0 if they are its components, or else a new field, for
+/// which they are added to the stores.
 int fieldFor(const std::vector<int>& operands, const Graph& graph, Program& program,
              std::vector<Store>& stores) {
   const auto count = static_cast<int>(operands.size());

@@ -48,7 +48,7 @@ private:
   }
 
   ArrayChoice choice_;
-  std::vector<double> isovalues_; ///< Each once.
+  std::vector<double> isovalues_; ///< Without repeated values.
 };
 
 } // namespace

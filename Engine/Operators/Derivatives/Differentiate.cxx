@@ -173,8 +173,7 @@ FieldNumbers Differentiate::write(Program& program, Operand operand, Use use) co
     const Index3 reach = program.grid.toGrid(Index3::filled(rule_.reach(thin.degree)));
     markThinSamples(program.addSweep(stencil, reach, input, outputs), thin);
   };
-  // Halos are planned for a program without a grid, so that has to be the one that reaches
-  // furthest.
+  // Halos are planned from the trial program without a grid, so that one has to reach furthest.
   if (laplacian && (program.grid.curved ||
                     (program.grid.lattices.empty() && program.domain.positionComponents() > 0))) {
     std::vector<int> first = none, second = none;

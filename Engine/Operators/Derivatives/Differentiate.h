@@ -14,7 +14,7 @@ public:
                          const QuantityOptionsSettings& options = {})
       : rule_{accuracy.order, accuracy.edgeOrder}, options_(options) {}
 
-  /// Each adds an output of the given name. The first three treat each component alone.
+  /// Each add...() adds an output of that name. These three treat each component alone.
   void addGradient(const std::string& name);
   void addMagnitude(const std::string& name);
   void addLaplacian(const std::string& name);
@@ -35,7 +35,7 @@ public:
 private:
   struct Wish {
     enum Kind { ofComponents, ofVelocity, ofWindow } kind;
-    int output; ///< Its number among those of the GradientStencil, VortexStencil or GammaStencil.
+    int output; ///< A number among the outputs of the GradientStencil, VortexStencil or GammaStencil.
     std::string name;
   };
 

@@ -17,7 +17,7 @@ struct GammaStencil {
   };
 
   int radius;
-  std::size_t planes; ///< Offset of one for each lattice.
+  std::size_t planes; ///< The offset of a table with each lattice's plane.
 };
 
 /// `outputs` are as a Stage's.

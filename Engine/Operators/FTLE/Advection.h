@@ -1,7 +1,7 @@
 // Fourth-order Runge-Kutta, in a velocity that is linear between samples and between two steps.
 #pragma once
 
-#include "Operators/FTLE/Space.h"
+#include "Operators/FTLE/SpaceView.h"
 #include "Platform/Vectorised.h"
 
 namespace eddyline::ftle {
@@ -11,13 +11,12 @@ namespace eddyline::ftle {
 template <class Real, int Axes, int Lanes, bool Stretched>
 struct Advect {
   SpaceView space;
-  const Rates<Real>*earlier, *later; ///< The first is null if only one step is held.
+  const Rates<Real>*earlier, *later; ///< `earlier` is null if only one step is held.
   Leg leg;
   Particle* particles;
   std::int64_t count;
 
-  /// For each axis and lane: a cell, and how far into it. Beyond the outer samples, their cells go
-  /// on.
+  /// For each axis and lane: a cell, and how far into it. The outermost cells extend outward.
   struct Places {
     int cells[Axes][Lanes];
     Real shares[Axes][Lanes];
@@ -52,7 +51,7 @@ struct Advect {
     return x - whole + static_cast<Real>(reached - cell);
   }
 
-  /// If it is `Careful`, an invalid sample that has no weight does no harm.
+  /// If the blend is `Careful`, an invalid sample that has no weight does no harm.
   template <bool Careful>
   EDDYLINE_HD static Real between(Real a, Real b, Real share) {
     return Careful && share == 0 ? a : Careful && share == 1 ? b : multiplyAdd(share, b - a, a);
@@ -86,7 +85,7 @@ struct Advect {
     return rates;
   }
 
-  /// Of one step.
+  /// Interpolates the rates of one step at the places.
   EDDYLINE_HD void interpolate(const Rates<Real>* samples, const Places& places,
                                const int (&states)[Lanes], Real (&rates)[Axes][Lanes]) const {
     std::int64_t corners[Lanes];
@@ -123,7 +122,7 @@ struct Advect {
     }
   }
 
-  /// Sums the four rates of a substep, with the weights 1, 2, 2 and 1. `home` is that of the last.
+  /// Sums the four rates of a substep, with the weights 1, 2, 2 and 1. `home` gets its start.
   EDDYLINE_HD void sumRates(int substep, const double (&at)[Axes][Lanes],
                             const int (&states)[Lanes], Places& home,
                             Real (&sums)[Axes][Lanes]) const {
@@ -145,7 +144,7 @@ struct Advect {
         });
       Real factors[Lanes];
       for (int lane = 0; lane < Lanes && space.eastAxis >= 0; ++lane) {
-        double north = 0; // Unless it is along a flat axis.
+        double north = 0; // Unused if north is the plane's flat axis.
         EDDYLINE_UNROLL
         for (int a = 0; a < Axes; ++a)
           north = a == space.northAxis ? at[a][lane] + rates[a][lane] * time : north;
@@ -235,7 +234,7 @@ struct Advect {
 #ifdef __CUDACC__
     trace(item * Lanes);
 #else
-    vectorised([&] { Advect(*this).trace(item * Lanes); }); // No store can change a copy.
+    vectorised([&] { Advect(*this).trace(item * Lanes); }); // A copy cannot be aliased.
 #endif
   }
 };

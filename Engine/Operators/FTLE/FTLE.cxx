@@ -14,8 +14,8 @@ namespace {
 
 constexpr double maxSubsteps = 1e7;
 
-/// The numbers and times of the steps that the particles pass, in that order, from the last one
-/// that is not after their start.
+/// The numbers and times of the steps that bracket the particles' time, in the order of travel:
+/// the latest first if `duration` is negative.
 std::vector<std::pair<int, double>> stepsOnTheWay(const Steps& steps, double duration) {
   std::vector<std::pair<int, double>> all;
   for (int step = 0; !std::isnan(steps.time(step)); ++step)
@@ -80,14 +80,14 @@ public:
       : settings_(settings), run_(run), now_(steps.now), seeds_(run.domain(), settings.refinement),
         grid_(seeds_.shape()), particles_(run, grid_.place.points.count()) {
     if (!settings.frozen && !std::isnan(steps.time(0)) && !std::isnan(steps.time(1)))
-      way_ = stepsOnTheWay(steps, settings.integrationTime);
+      steps_ = stepsOnTheWay(steps, settings.integrationTime);
   }
 
   /// Whether the particles move in the present step's velocity alone.
-  bool isSteady() const { return way_.empty(); }
+  bool isSteady() const { return steps_.empty(); }
 
-  /// The output, once the fold is finished.
-  ResultGrid result() {
+  /// The output after finish(). The rank with the displacements adds the exponent to them.
+  ResultGrid withExponent() {
     if (grid_.arrays.empty())
       return grid_;
     const ResultArray displacement = grid_.arrays[0], stopped = grid_.arrays[1];
@@ -134,14 +134,14 @@ private:
   }
 
   std::optional<Next> nextStep() override {
-    const auto remaining = static_cast<int>(way_.size() - speeds_.size());
-    return remaining > 0 ? std::optional(Next{way_[speeds_.size()].first, remaining})
+    const auto remaining = static_cast<int>(steps_.size() - speeds_.size());
+    return remaining > 0 ? std::optional(Next{steps_[speeds_.size()].first, remaining})
                          : std::nullopt;
   }
 
   /// Copies a step's velocity to the tracer. The first step also starts the particles.
   void add(Run& step) override {
-    tracer_->nextStep();
+    tracer_->beginStep();
     const auto write = [&](Program& program) {
       program.heldBytes = heldBytes_;
       return FieldNumbers{withoutPoles(program, addVelocity(program)).field};
@@ -161,20 +161,19 @@ private:
       return advect(settings_.integrationTime, 1, 1, speeds_[0], share);
     if (last == 0)
       return;
-    const double earlier = way_[last - 1].second, later = way_[last].second;
+    const double earlier = steps_[last - 1].second, later = steps_[last].second;
     const double from = last == 1 ? now_ : earlier,
-                 to = last + 1 == way_.size() ? now_ + settings_.integrationTime : later;
+                 to = last + 1 == steps_.size() ? now_ + settings_.integrationTime : later;
     advect(to - from, (from - earlier) / (later - earlier), (to - earlier) / (later - earlier),
            std::max(speeds_[last - 1], speeds_[last]), share);
   }
 
-  /// Moves them for a time, in which the later step's part in the velocity goes from `from` to
-  /// `to`.
+  /// Moves the particles while the later step's part in the velocity goes from `from` to `to`.
   void advect(double duration, double from, double to, double speed, double share) {
     const double wanted =
         std::abs(duration) * (settings_.stepSize > 0 ? 1 / settings_.stepSize : 2 * speed);
     if (!(wanted <= maxSubsteps))
-      fail("Each particle would take ", wanted, " steps, and the limit is ", maxSubsteps,
+      fail("Each particle would take ", wanted, " steps in one time step, and the limit is ", maxSubsteps,
            ". Shorten IntegrationTime, raise StepSize, or mask the samples with huge speeds.");
     const int substeps = std::max(static_cast<int>(std::ceil(wanted * (1 - 1e-12))), 1);
     const double each = (to - from) / substeps;
@@ -199,7 +198,7 @@ private:
   Seeds seeds_;
   ResultGrid grid_;
   DealtItems particles_;
-  std::vector<std::pair<int, double>> way_; ///< As stepsOnTheWay() gives it.
+  std::vector<std::pair<int, double>> steps_; ///< As stepsOnTheWay() gives it.
   std::vector<double> speeds_;              ///< The highest speed of each step that was added.
   Space space_{};
   std::unique_ptr<Tracer> tracer_;
@@ -229,7 +228,7 @@ private:
       return;
     FlowMap map(settings_, work.run, work.steps);
     map.isSteady() ? map.overPresentStep(work.run) : map.overSteps(work.run, work.steps);
-    work.grid = map.result();
+    work.grid = map.withExponent();
   }
 
   FTLESettings settings_;

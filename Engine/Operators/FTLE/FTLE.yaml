@@ -1,9 +1,9 @@
 label: FTLE
 summary: The finite-time Lyapunov exponent, whose ridges are the barriers to transport.
-help: Traces a particle from each sample on the GPU, and gives ln(largest eigenvalue of F'F) / (2 |T|),
+help: Traces a particle from each sample, and gives ln(largest eigenvalue of F'F) / (2 |T|),
   with F the gradient of the flow map. The velocity is linear between samples and between time steps.
   A particle stops at a face that is not periodic, or beside an invalid sample. The output is a grid
-  of the starting points with FTLE, Displacement and Stopped.
+  of the starting points with Displacement, Stopped and FTLE, which a stopped particle lacks.
 returns: Gridded
 time: start
 properties:

@@ -49,7 +49,7 @@ struct DenseTracer : Tracer {
     }
   }
 
-  void nextStep() override {
+  void beginStep() override {
     std::swap(earlier, later);
     if (later.size() == 0)
       later = context.template allocate<Sample>(space.samples());
@@ -121,13 +121,13 @@ struct DenseTracer : Tracer {
         });
   }
 
-  void seed(std::int64_t first, std::int64_t last) override {
+  void seed(std::int64_t first, std::int64_t end) override {
     firstParticle = first;
-    particles = context.template allocate<Particle>(last - first);
+    particles = context.template allocate<Particle>(end - first);
     const SpaceView in = view;
     Particle* const out = particles.data();
     const Sample* const samples = later.data();
-    context.forEach(last - first, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+    context.forEach(end - first, [=] EDDYLINE_LAMBDA(std::int64_t i) {
       const Index3 seed = in.seedOf(first + i);
       std::int64_t nearest = 0;
       for (int a = 0; a < 3; ++a)
@@ -146,13 +146,13 @@ struct DenseTracer : Tracer {
     context.synchronise();
   }
 
-  void advect(Leg leg, std::int64_t first, std::int64_t last) override {
+  void advect(Leg leg, std::int64_t first, std::int64_t end) override {
     if (space.stretched)
-      space.planar ? advectIn<2, true>(leg, first, last - first)
-                   : advectIn<3, true>(leg, first, last - first);
+      space.planar ? advectIn<2, true>(leg, first, end - first)
+                   : advectIn<3, true>(leg, first, end - first);
     else
-      space.planar ? advectIn<2, false>(leg, first, last - first)
-                   : advectIn<3, false>(leg, first, last - first);
+      space.planar ? advectIn<2, false>(leg, first, end - first)
+                   : advectIn<3, false>(leg, first, end - first);
   }
 
   void finish(ScalarType type, std::byte* displacements, std::byte* stopped) override {

@@ -18,10 +18,12 @@ void check(const Domain& domain, int refinement) {
   if (const int components = domain.inputs()[0].components; components != 2 && components != 3)
     fail("FTLE needs a vector of 2 or 3 components, and the array has ", components,
          ". Choose a vector, or give the other components as VelocityY and VelocityZ.");
-  const Index3 size = domain.lattices()[0].size();
-  if (1.0 * size[0] * size[1] * size[2] *
-          std::pow(refinement, 3 - std::count(size.at, size.at + 3, 1)) >
-      0x1p32)
+  const Lattice& lattice = domain.lattices()[0];
+  const auto seeds = [&](int axis) {
+    return lattice.period[axis] > 0 ? 1.0 * lattice.period[axis] * refinement
+                                    : (lattice.size()[axis] - 1.0) * refinement + 1;
+  };
+  if (seeds(0) * seeds(1) * seeds(2) > 0x1p32)
     fail("With Refinement ", refinement,
          " there would be more than 2^32 particles. Lower it, or take a part with Extract Subset.");
 }

@@ -10,11 +10,11 @@
 namespace eddyline::ftle {
 
 struct Axis {
-  int first, size;  ///< Of the samples, in the grid's indices and without a repeated last one.
-  double period;    ///< Its length, or 0.
+  int first, size;  ///< The distinct samples: in grid indices, or within Seeds the lattice's.
+  double period;    ///< The length of a period, or 0.
   double low, high; ///< A particle stops here.
-  double slack;     ///< How far beyond it may drift by rounding.
-  /// Of the samples, and if it is periodic of the first one's image.
+  double slack;     ///< How far rounding may take a particle beyond those ends.
+  /// The samples' coordinates, and on a periodic axis that of the first sample's image.
   std::vector<double> coordinates;
 
   /// Where particles start, and the sample that each is nearest to.
@@ -24,15 +24,15 @@ struct Axis {
 
 struct Space {
   std::array<Axis, 3> axes;
-  Index3 order; ///< The lattice's axis for each. Particles are numbered along those.
+  Index3 order; ///< The lattice's axis for each grid axis. Particles are numbered in its order.
   bool planar, stretched;
   Tensor<double> toRates; ///< Times the components of a velocity.
   Tensor<double> basis;   ///< As a lattice's.
-  /// On a sphere, the rate along this axis is over the cosine of the latitude. Else it is -1.
+  /// The axes of a sphere, or else -1. The eastward rate is over the cosine of the latitude.
   int eastAxis, northAxis;
   double latitude, latitudeRate; ///< At coordinate 0, and for each unit, in radians.
 
-  /// Of the dense array. The first sample of a periodic or single one comes again after the last.
+  /// The dense array's box. A periodic or flat axis repeats its first sample after the last.
   Extent3 held() const {
     return Extent3::ofSize(Index3::generate([&](int axis) {
       return std::max(static_cast<int>(axes[axis].coordinates.size()), axis == 2 && planar ? 1 : 2);
@@ -56,14 +56,14 @@ struct Leg {
 
 class Tracer {
 public:
-  /// Bytes of a sample of one step, and of a particle.
+  /// The bytes of a sample of one step.
   static std::size_t sampleBytes(bool isDouble) { return isDouble ? 32 : 16; }
-  static constexpr std::size_t particleBytes = 32 + 25;
+  static constexpr std::size_t particleBytes = 32 + 25; ///< A Particle, and its output.
 
   virtual ~Tracer() = default;
 
   /// Makes the later step the earlier, and begins a new one without valid samples.
-  virtual void nextStep() = 0;
+  virtual void beginStep() = 0;
   /// Gives the later step the samples that a pass owns, whose operator has written the velocity.
   virtual void addPass(const SinkPass& pass) = 0;
   /// Collective. Gives the later step the samples of the other ranks.
@@ -71,15 +71,15 @@ public:
   /// The highest speed of the later step, in samples.
   virtual double highestSpeed() const = 0;
 
-  /// The particles from `first` up to `last`. Those nearest to an invalid sample never start.
-  virtual void seed(std::int64_t first, std::int64_t last) = 0;
-  /// Of this rank's particles. With one step held, the velocity is that.
-  virtual void advect(Leg leg, std::int64_t first, std::int64_t last) = 0;
-  /// Writes three numbers of that type, which are NaN if it never started, and a byte for each.
+  /// Seeds [first, end) of all ranks' particles. One whose nearest sample is invalid never starts.
+  virtual void seed(std::int64_t first, std::int64_t end) = 0;
+  /// Moves [first, end), counted from this rank's first. With one step held, the flow is frozen.
+  virtual void advect(Leg leg, std::int64_t first, std::int64_t end) = 0;
+  /// Writes each displacement, NaN if it never started, and a byte: 1 unless it is still moving.
   virtual void finish(ScalarType type, std::byte* displacements, std::byte* stopped) = 0;
 };
 
-/// `space` must outlive it.
+/// `space` must outlive the tracer.
 template <class Context>
 std::unique_ptr<Tracer> makeTracer(const Context& context, const Space& space, bool isDouble);
 

@@ -72,7 +72,7 @@ private:
   std::vector<Findings> search(Run& run) const {
     const int components = run.domain().inputs()[0].components;
     const Index3 distance = limitedDistance(run.domain(), settings_.maximumDistance);
-    // At worst, all values are on the rim.
+    // Scratch as if all samples were rim, and a halo that shows valid samples `distance` away.
     Programs programs =
         run.write({1, 2 + sizeof(double) * components, distance}, [&](Program& program) {
           program.unusable = wallState;
@@ -95,7 +95,7 @@ private:
       if (isLimited(grid))
         dropFarGaps(findings[grid], grids[grid].planar, grids[grid].toGrid(distance),
                     run.threads());
-      if (run.combine(findings[grid].seamBalance, std::plus<>{}) != 0)
+      if (run.combine(findings[grid].endsBalance, std::plus<>{}) != 0)
         run.warn("PeriodicEndsCoincide says that the last samples repeat the first, but they have "
                  "other gaps or walls. The first stand for both in filling. Check that property.");
     }

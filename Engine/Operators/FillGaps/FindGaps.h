@@ -22,7 +22,7 @@ EDDYLINE_HD std::uint32_t besideGaps(const PassView& pass, Slot first) {
 /// Where a last plane repeats the first, the solver makes the plane before it a neighbour of the
 /// first. A gap in either needs the other, so all valid samples of both planes count as rim.
 template <class Shape>
-EDDYLINE_HD std::uint32_t besideSeams(const MappedLattice& lattice, Index3 key, int offset) {
+EDDYLINE_HD std::uint32_t besidePeriodicEnds(const MappedLattice& lattice, Index3 key, int offset) {
   std::uint32_t bits = 0;
   for (int face = 0; face < 6; ++face)
     if (lattice.distinct.hi[face / 2] < lattice.samples.hi[face / 2])
@@ -34,7 +34,7 @@ EDDYLINE_HD std::uint32_t besideSeams(const MappedLattice& lattice, Index3 key, 
 /// A checksum of which samples are valid, gaps or walls. It is added for a first plane, and taken
 /// away for the last plane that repeats it.
 template <class Shape>
-EDDYLINE_HD std::uint64_t balanceOfSeams(const PassView& pass, int block) {
+EDDYLINE_HD std::uint64_t balanceOfEnds(const PassView& pass, int block) {
   const MappedLattice& lattice = pass.mapping.latticeOf(pass.topology.keys[block]);
   std::uint64_t sum = 0;
   for (int face = 0; face < 6; ++face) {
@@ -57,7 +57,7 @@ EDDYLINE_HD std::uint64_t balanceOfSeams(const PassView& pass, int block) {
   return sum;
 }
 
-/// Of those among 32 values that have a bit.
+/// The range of those among 32 values that have a bit.
 template <class Real>
 EDDYLINE_HD ValueRange rangeOfWord(const Real* values, std::uint32_t bits) {
   Real low = std::numeric_limits<Real>::infinity();
@@ -112,9 +112,9 @@ void findGapsIn(Run& run, const Context& context, const SinkPass& whole, bool wi
                                   return rangeOfWord(values.plane(i / words, c) + i % words * 32,
                                                      pass.valid[i] & pass.owned[i]);
                                 });
-  findings.seamBalance +=
+  findings.endsBalance +=
       reduce(context, blocks, std::uint64_t{0}, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t block) {
-        return balanceOfSeams<Shape>(pass, static_cast<int>(block));
+        return balanceOfEnds<Shape>(pass, static_cast<int>(block));
       });
 
   const MaskView<Shape> gaps{pass.gaps};
@@ -140,7 +140,7 @@ void findGapsIn(Run& run, const Context& context, const SinkPass& whole, bool wi
       out.unknown[word] = out.gaps[word] & own;
       out.rim[word] = pass.valid[number * words + word] & own &
                       ((anyGap != 0 ? besideGaps<Shape>(pass, {block, 32 * word}) : 0) |
-                       besideSeams<Shape>(lattice, key, 32 * word));
+                       besidePeriodicEnds<Shape>(lattice, key, 32 * word));
       out.firstValue += countBits(out.rim[word]);
     }
     found[block] = out;

@@ -12,21 +12,20 @@ struct BlockBits {
   std::uint32_t words[VolumeBlock::maskWords];
 };
 
-/// A block that has gaps, or valid samples beside gaps. The first are unknown, and the second rim.
+/// A block with gaps or with rim: valid samples beside a gap, or at repeated periodic ends.
 struct GapBlock : laplace::Block {
-  std::uint32_t gaps[VolumeBlock::maskWords]; ///< Unlike `unknown`, with those of other owners.
+  std::uint32_t gaps[VolumeBlock::maskWords]; ///< Unlike `unknown`, with other owners' gaps.
 };
 
 /// What the passes over one grid found.
 struct Findings {
   std::vector<GapBlock> blocks;
-  /// If wanted, the valid samples of each block that can be the nearest to a gap.
+  /// Only if the distance is limited: the valid samples of blocks that may be nearest to a gap.
   std::vector<BlockBits> valid;
   Stash<double> rimValues;
   std::vector<ValueRange> ranges; ///< The range of each component's valid values.
-  /// Its sum over the ranks is 0 if a last plane that repeats the first has the same gaps and
-  /// walls.
-  std::uint64_t seamBalance = 0;
+  /// A checksum. Over all ranks it adds up to 0 if a repeated plane has the same gaps and walls.
+  std::uint64_t endsBalance = 0;
 };
 
 /// The normalised median test of Westerweel and Scarano (2005). It writes a byte for each sample.
@@ -34,14 +33,14 @@ struct OutlierStencil {
   static constexpr int reach = 2;
 
   double threshold;
-  double noise; ///< A negative one has the noise found from each sample's neighbours.
+  double noise; ///< If negative, the noise is found from each sample's neighbours.
 };
 
 template <class Context>
 void sweep(const Context& context, const OutlierStencil& stencil, const StageArgs& args);
 
 /// Gives `pass` new masks, in which the samples that `outliers` marks are gaps, and returns their
-/// memory. No sample is valid there that lies more than one from the pass's own.
+/// memory. Valid bits are cleared more than one sample beyond the pass's own blocks.
 template <class Context>
 Buffer<std::uint32_t> makeGapsOf(const Context& context, const FieldRef& outliers, PassView& pass);
 
@@ -58,9 +57,9 @@ struct MergeStencil {
   enum Output { filled, wasFilled, outlier };
 
   TopologyView<3> topology;
-  std::uint32_t* solved;
+  std::uint32_t* solved; ///< The solution's mask: the samples that a path connects to the rim.
   FieldRef values;
-  int outliers; ///< The field that marks them, if that output is wanted.
+  int outliers; ///< The field that marks outliers, or -1 if they are not looked for.
 };
 
 template <class Context>

@@ -66,7 +66,7 @@ void dropFarGapsIn(Findings& findings, Index3 distance, int threads) {
     std::copy_n(block.gaps, Shape::maskWords, gaps.words);
     BoxedBits<Shape> far(gaps);
     if (const auto own = from(far.key); own != valid.end())
-      far.clearNear(*own, distance); // It mostly leaves nothing.
+      far.clearNear(*own, distance); // The block's own samples mostly clear all its gaps.
     const Extent3 around = far.box.grow(distance).coarsen(Shape::edges());
     for (auto next = from(around.lo);
          !far.box.empty() && next != valid.end() && next->key[2] < around.hi[2];) {

@@ -16,7 +16,7 @@ struct OutlierSweep {
   OutlierStencil stencil;
   StageArgs args;
 
-  /// Of the `count` lowest. It sorts them.
+  /// Sorts the values, and returns the median of the `count` lowest.
   EDDYLINE_HD static Real medianOf(Real (&values)[size], int count) {
     sortSmall<size>(values, std::make_integer_sequence<int, sortingNetwork<size>.count>{});
     Real low = 0, high = 0;
@@ -79,13 +79,13 @@ struct OutlierSweep {
   }
 
   /// The sum of the squared residuals. Fewer `axes` give a quicker upper bound of that sum.
-  EDDYLINE_HD double residualOf(const Neighbourhood& around, int axes) const {
+  EDDYLINE_HD double squaredResidualOf(const Neighbourhood& around, int axes) const {
     const Real* const own = &args.input.as<Shape, Real>()(around.centre);
     const bool isAutomatic = stencil.noise < 0;
-    double length = 0, squares = 0;
+    double squaredLength = 0, squares = 0;
     for (int c = 0; c < args.input.components; ++c)
-      length += double{own[c * Shape::size]} * own[c * Shape::size];
-    const double noise = isAutomatic ? roundingShare * std::sqrt(length) : stencil.noise;
+      squaredLength += double{own[c * Shape::size]} * own[c * Shape::size];
+    const double noise = isAutomatic ? roundingShare * std::sqrt(squaredLength) : stencil.noise;
 
     for (int c = 0; c < args.input.components; ++c) {
       Real values[size], median = 0, spread = 0;
@@ -120,9 +120,9 @@ struct OutlierSweep {
       around.count += around.near[i] != nullptr ? 1 : 0;
     }
     const int last = stencil.noise < 0 || around.count < size ? activeAxes<Shape> : 0;
-    bool isSuspect = around.count >= 3;
+    bool isSuspect = around.count >= 3; // With fewer valid neighbours, no sample is an outlier.
     for (int axes = 0; axes <= last && isSuspect; ++axes)
-      isSuspect = residualOf(around, axes) > stencil.threshold * stencil.threshold;
+      isSuspect = squaredResidualOf(around, axes) > stencil.threshold * stencil.threshold;
     return isSuspect;
   }
 

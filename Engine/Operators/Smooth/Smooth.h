@@ -19,7 +19,7 @@ public:
 private:
   /// The weights along a lattice's axis, with `margin` zeros on each side. Their sum is below 1.
   std::vector<double> lineWeights(int axis, int reach, int margin) const;
-  /// Each takes the fields for the result and the residual, of which the second may be -1.
+  /// In each add...(), `results` are the fields for the result and the residual, which may be -1.
   void addLines(Program& program, Operand source, const std::vector<int>& results) const;
   void addFits(Program& program, Operand source, const std::vector<int>& results) const;
   void addWindow(Program& program, Operand source, const std::vector<int>& results) const;

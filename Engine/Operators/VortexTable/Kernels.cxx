@@ -87,7 +87,7 @@ struct SumOfStreak {
   }
 };
 
-struct SumOfPart {
+struct PartialSum {
   const Vortex* parts;
   EDDYLINE_HD Vortex operator()(std::int64_t place) const { return parts[place]; }
 };
@@ -95,7 +95,7 @@ struct SumOfPart {
 /// Sums each `fan` items of each range. `firsts` then has the ranges of those sums. So the largest
 /// vortex is shared among threads like the rest, and no sum depends on their timing.
 template <class Context, class F>
-Buffer<Vortex> sumInParts(const Context& context, Buffer<std::int64_t>& firsts, int fan, F item) {
+Buffer<Vortex> sumInChunks(const Context& context, Buffer<std::int64_t>& firsts, int fan, F item) {
   const std::int64_t* const items = firsts.data();
   const auto count = static_cast<std::int64_t>(firsts.size()) - 1;
   Ranges parts = makeRanges(context, count, [=] EDDYLINE_LAMBDA(std::int64_t range) {
@@ -132,7 +132,7 @@ void findVorticesOf(Run& run, const Context& context, const SinkPass& fields, co
     return countBits(streakStarts(inside.words[word], planar));
   });
   if (streaks.total + vortices.size() >= std::numeric_limits<int>::max())
-    fail("The vortices have more than 2^31 parts on one rank. Smooth the velocity, or use more "
+    fail("The vortices have more than 2^31 streaks on one rank. Smooth the velocity, or use more "
          "ranks.");
 
   const auto parents = context.template allocate<int>(streaks.total);
@@ -192,12 +192,12 @@ void findVorticesOf(Run& run, const Context& context, const SinkPass& fields, co
   }
 
   const Buffer<Periods> periods = context.upload(search.periods);
-  Buffer<Vortex> sums = sumInParts(
+  Buffer<Vortex> sums = sumInChunks(
       context, firsts, 8,
       SumOfStreak<Shape>{pass, inside, criterion, fields.written[Criterion::firstQuantity],
                          periods.data(), sorted, firstSamples, fields.grid, sign, search.unit});
   while (static_cast<std::int64_t>(sums.size()) > count)
-    sums = sumInParts(context, firsts, 32, SumOfPart{sums.data()});
+    sums = sumInChunks(context, firsts, 32, PartialSum{sums.data()});
   append(run, context, vortices, sums);
 }
 

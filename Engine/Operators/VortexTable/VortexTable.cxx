@@ -54,7 +54,7 @@ Vector<double> centroidOf(const Vortex& vortex, const Periods& periods, bool cur
     if (largestMagnitude(periods.translations[axis]) == 0 ||
         std::hypot(vortex.cosines[axis], vortex.sines[axis]) < 1e-9 * vortex.volume)
       continue;
-    // Of its images, it is the one in the domain; on a curved grid, the one nearest to the peak.
+    // Takes the centroid's image in the domain; on a curved grid, the image nearest the peak.
     const double phase = std::atan2(vortex.sines[axis], vortex.cosines[axis]) / (2 * M_PI);
     const double middle = curved ? dot(periods.dual[axis], vortex.peakAt) : 0.5 - 1e-9;
     way = way + periods.translations[axis] *
@@ -180,7 +180,7 @@ private:
 
   Run& run_;
   const std::vector<GridInput>& grids_;
-  std::vector<Search> searches_; ///< This and the next two have an entry for each grid.
+  std::vector<Search> searches_; ///< One for each grid, as in the next two lists.
   std::vector<Streaks> streaks_;
   std::vector<std::vector<Ghost>> ghosts_;
   PooledList<Vortex> parts_;

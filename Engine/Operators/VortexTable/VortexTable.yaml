@@ -1,7 +1,7 @@
 label: Vortex Table
 summary: A row of measures for each vortex.
-help: Finds the connected sets of samples that are inside by a vortex criterion, across patches, ranks
-  and periodic faces. The table has the largest first, with Id, Samples, Volume, Centroid, Peak, Peak
+help: Finds the face-connected sets of samples that are inside by a vortex criterion, across patches, ranks
+  and periodic faces. The table has the largest volume first, with Id, Samples, Volume, Centroid, Peak, Peak
   Position, Vorticity Integral (on a plane, the circulation) and Enstrophy Integral. The second
   output is the input, with Vortex Id if that is wanted.
 returns: Table

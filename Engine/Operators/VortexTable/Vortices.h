@@ -13,14 +13,14 @@ EDDYLINE_HD bool isBefore(const Vector<double>& a, const Vector<double>& b) {
   return a[2] != b[2] ? a[2] < b[2] : a[1] != b[1] ? a[1] < b[1] : a[0] < b[0];
 }
 
-/// The sums over a vortex, or over a part of one. All 0 is none.
+/// The sums over a vortex, or a part of one. An empty one may be added to, but not added.
 struct Vortex {
   std::int64_t samples;
   int grid, lattice;
   double volume; ///< In the unit of the search, so that sums on a uniform grid are exact.
-  double peak;   ///< Of the criterion times the search's sign.
+  double peak;   ///< The highest value of sign * criterion, with the Search's sign.
   Vector<double> peakAt;
-  /// These are times the volume: the position from the Periods' origin, the cosine and the sine of
+  /// Sums weighted by volume: the position from the Periods' origin, the cosine and the sine of
   /// the phase in each period, and the vorticity and half its square.
   Vector<double> moment, cosines, sines, vorticity;
   double enstrophy;
@@ -43,7 +43,7 @@ struct Vortex {
   }
 };
 
-/// Of one lattice. Rows are 0 for the axes that do not wrap.
+/// The periods of one lattice. Rows are 0 for the axes that do not wrap.
 struct Periods {
   Vector<double> origin;
   Tensor<double> translations;
@@ -52,7 +52,7 @@ struct Periods {
 
 /// What to look for on one grid.
 struct Search {
-  /// Inside is where the criterion is above the isovalue, both times the sign.
+  /// Inside is where sign * criterion > sign * isovalue. The sign is 1 or -1.
   double sign, isovalue;
   double unit; ///< What the sums count as a volume of 1, among the volumes that a Mapping gives.
   std::vector<Periods> periods; ///< For each lattice.
@@ -89,7 +89,7 @@ struct StreakBlock {
 /// The inside samples of one grid that this rank owns.
 struct Streaks {
   std::vector<StreakBlock> blocks;
-  std::vector<int> vortices; ///< For each streak.
+  std::vector<int> vortices; ///< Each streak's part: local, then global, then its row or -1.
   int passes = 0;
 };
 
@@ -113,7 +113,7 @@ struct Standing {
   }
 };
 
-/// Their vortices, in order.
+/// The vortices of the standings, in the order of the table.
 template <class Context>
 std::vector<int> inOrder(Run& run, const Context& context, const PooledList<Standing>& standings);
 
@@ -123,7 +123,7 @@ struct Ghost {
   int vortex;
 };
 
-/// These are offsets and lengths of sorted tables.
+/// Writes each sample's Vortex Id. The members are offsets and lengths of sorted tables.
 struct LabelStencil {
   std::size_t blocks, ids, ghosts;
   int blockCount, ghostCount;

@@ -8,7 +8,7 @@
 namespace eddyline {
 namespace {
 
-/// Its corners, going around it.
+/// The corners of a cube's face, going around the face.
 using FaceCorners = std::array<int, 4>;
 
 int edgeBetween(int a, int b) {

@@ -18,13 +18,12 @@ struct ContourSetup {
   /// An array of the surface's points.
   struct Array : FieldSpec {
     PointArray::Kind kind;
-    int source = 0; ///< The field that it is interpolated from.
+    int source = 0; ///< The field that the array is interpolated from.
     bool mayHaveFillValues = false;
   };
   std::vector<Array> arrays = {};
 
-  /// The doubles that describe a sample: its number in a list, its End, and its interpolated
-  /// values.
+  /// The doubles that describe a sample: its number in a list, its End, and its passed values.
   int recordSize() const {
     int size = 1 + sizeof(End) / sizeof(double);
     for (const Array& array : arrays)
@@ -66,7 +65,7 @@ struct Mesh {
 struct RimBlock {
   Index3 key;
   std::uint32_t there[VolumeBlock::maskWords]; ///< The samples that are valid and owned.
-  std::uint32_t above[VolumeBlock::maskWords]; ///< Those of them that are above the isovalue.
+  std::uint32_t above[VolumeBlock::maskWords]; ///< The samples that are above the isovalue.
 };
 
 class Contourer {
@@ -88,11 +87,11 @@ public:
   /// The rest is about the surface last found.
   virtual std::vector<RimBlock> rimBlocks() const = 0;
   virtual std::vector<Part> parts() const = 0;
-  /// It calls `meanwhile` while a GPU is still writing.
+  /// Writes the surface that was found, and calls `meanwhile` while a GPU is still writing.
   virtual void write(const SurfaceTarget& target, const std::function<void()>& meanwhile) const = 0;
 };
 
-/// `setup` and `pass` must outlive it.
+/// `setup` and `pass` must outlive the contourer.
 template <class Context>
 std::unique_ptr<Contourer> makeContourer(const Context& context, const ContourSetup& setup,
                                          const PassFields& pass);

@@ -51,7 +51,7 @@ struct Crossings {
             Shape::offsetOf(at)};
   }
 
-  /// -1 if its block is missing or not active.
+  /// The number of a slot's row; -1 if its block is missing or not active.
   EDDYLINE_HD std::int64_t rowOf(Slot slot) const {
     const bool isActive = slot.block != noBlock && rank[slot.block + 1] > rank[slot.block];
     return isActive ? rank[slot.block] * rowsPerBlock + slot.offset / width : -1;
@@ -81,7 +81,7 @@ struct Crossings {
   /// After findCubes() for all rows. An edge has a point only if a cube beside it uses that.
   EDDYLINE_HD void findEdges(std::int64_t row) const {
     std::uint32_t ahead[4] = {}; // The cubes that start at each sample, in the rows below this one.
-    std::uint32_t around[4] = {}; // Those, and the ones that end there.
+    std::uint32_t around[4] = {}; // The cubes that start or end there.
     EDDYLINE_UNROLL
     for (int which = 0; which < cornerRows; ++which) {
       const auto cubes = [&](int x) {

@@ -23,7 +23,7 @@ struct PointArray {
 
   Kind kind;
   FieldRef tuples;        ///< Its components lie side by side, not in planes.
-  FieldRef source;        ///< If it is interpolated.
+  FieldRef source;        ///< The field to interpolate, if any.
   bool mayHaveFillValues; ///< True for a passed array, which loading did not check.
 
   EDDYLINE_HD void set(std::int64_t tuple, int component, double value) const {

@@ -8,8 +8,7 @@ namespace eddyline {
 
 /// This rank's part of the isosurfaces. Where it has no points, it still has each array.
 struct Surface {
-  /// Corners, and where each cell's start among them, both as 64-bit integers. On a GPU there are
-  /// no offsets.
+  /// The cells' corners, and on the host where each cell starts among them, as 64-bit integers.
   struct Cells {
     ResultArray corners, offsets;
   };

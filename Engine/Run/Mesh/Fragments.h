@@ -28,7 +28,7 @@ private:
     std::vector<Buffer<std::byte>> pointArrays;
     Buffer<std::int64_t> corners;
     Buffer<std::uint16_t> edgeCodes;
-    Buffer<std::int64_t> numbers; ///< Of its points in the whole.
+    Buffer<std::int64_t> numbers; ///< The numbers of the fragment's points in the whole.
   };
   /// What one fragment has in one block.
   struct Share {

@@ -162,7 +162,7 @@ public:
   }
 
 private:
-  /// With room for `tuples` from `memory` on, which moves past them.
+  /// The point arrays, each with room for `tuples` from `memory` on. Moves `memory` past them.
   std::vector<PointArray> pointArrays(std::byte*& memory, std::int64_t tuples) const {
     std::vector<PointArray> arrays;
     for (const ContourSetup::Array& array : setup_.arrays) {

@@ -6,7 +6,7 @@
 
 namespace eddyline {
 
-/// From the changes along some tangents, without those that have collapsed.
+/// A gradient from the changes along the tangents, leaving out collapsed tangents.
 EDDYLINE_HD_OUTLINE Vector<double> gradientOf(Tensor<double> tangents, Vector<double> changes) {
   const double longest =
       largestMagnitude(tangents[0], largestMagnitude(tangents[1], largestMagnitude(tangents[2])));
@@ -22,7 +22,7 @@ struct EndReader {
   FieldRef criterion;
   bool normals;
 
-  /// Of a valid sample. `near(by)` gives the slot that is so far from it.
+  /// Reads the End of a valid sample. `near(by)` gives the slot that is so far from it.
   template <class F>
   EDDYLINE_HD End operator()(F near) const {
     const Slot slot = near(Index3{});

@@ -1,5 +1,4 @@
-// What stitching needs to know of a pass: first bits, and then the few samples that those single
-// out.
+// What stitching needs to know of a pass: masks first, and then the few samples they single out.
 #pragma once
 
 #include "Run/Mesh/PointWriter.h"

@@ -9,7 +9,7 @@
 
 namespace eddyline {
 
-/// This rank's part of one grid.
+/// This rank's stitches on one grid.
 class Stitches {
 public:
   using Edge = std::array<Index3, 2>; ///< The cells below and above a point.
@@ -24,7 +24,7 @@ public:
   Stitches(const ContourSetup& setup, const GridInput& grid, int threads)
       : setup_(setup), grid_(grid), threads_(threads) {}
 
-  /// Adds those of one surface, given the blocks of this rank and of all.
+  /// Adds the stitches of one isovalue, given the rim blocks of this rank and of all ranks.
   void find(double isovalue, const std::vector<RimBlock>& mine, const std::vector<RimBlock>& all);
 
   SurfaceCounts counts() const;

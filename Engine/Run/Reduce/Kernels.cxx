@@ -129,8 +129,7 @@ struct RowVolumes {
   }
 };
 
-/// Calls `work(count, rows)` with the Rows of the pass's kind, which take `more` after their
-/// samples.
+/// Calls `work(count, rows)` with the Rows of the pass's kind, built from `more`.
 template <template <class, bool> class Rows, class Context, class F, class... More>
 void withRows(const Context& context, const SinkPass& pass, const Boxes& covered, F work,
               More... more) {

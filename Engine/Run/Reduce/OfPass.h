@@ -34,7 +34,7 @@ struct Digits {
   using Volumes = std::array<std::uint64_t, bins>;
 
   std::uint64_t prefix = 0; ///< The digits known so far, in the high bits.
-  int known = 0;            ///< How many bits those are.
+  int known = 0;            ///< The number of bits in the prefix.
   double unit = 0x1p62;     ///< What the bins get for a mapping's volume of 1.
 };
 
@@ -46,8 +46,7 @@ struct OfPass {
   double largest() const;
   Magnitudes magnitudes(int component) const;
   Moments moments(const Boxes& covered) const;
-  /// Adds the volume of each sample whose value times `sign` has the prefix to its next digit's
-  /// bin.
+  /// If a sample's value times `sign` has the prefix, adds its volume to its next digit's bin.
   void addVolumes(const Boxes& covered, double sign, Digits digits, Digits::Volumes& bins) const;
 };
 

@@ -26,11 +26,11 @@ class Algorithm(Source):
         fixed = {lib.SURFACE: ["vtkPolyData"], lib.TABLE: ["vtkTable", "vtkDataObject"]}
         self._output_types = fixed.get(product, ["vtkDataObject"])
         super().__init__(inputType="vtkDataObject", nOutputPorts=len(self._output_types))
-        self._shape: lib.Grid | None = None  # If the output has a grid of its own.
+        self._shape: lib.Grid | None = None  # The output's own grid, if it has one.
         self._controller = vtkMultiProcessController.GetGlobalController()
         self._report = "{}"
-        self._is_cartesian = False  # Whether the plan for the last request says so.
-        self._own_producer_time = 0  # Being made announces no change to the data.
+        self._is_cartesian = False  # Whether the last request's plan sets Cartesian coordinates.
+        self._own_producer_time = 0  # When SetInputData() made its producer, which changes no data.
         self._failed_at = 0  # The pipeline's time, when the other ranks heard of a failure.
 
     def GetReport(self) -> str:
@@ -81,7 +81,7 @@ class Algorithm(Source):
     def _run(
         self, call: lib.Call, fetch: Callable[[], Any], alone: bool
     ) -> tuple[Dataset, _call.Output]:
-        """Collective, unless it is `alone`. `fetch` gives the input, or raises."""
+        """Runs the call, collectively unless `alone`. `fetch` gives the input, or raises."""
         if count_ranks(self._controller) > 1 and not alone:
             connect(call, self._controller)
         traits = self._traits()

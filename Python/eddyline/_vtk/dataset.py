@@ -28,8 +28,8 @@ class Dataset:
         self.data = data
         self.leaves, paths = leaves_of(data)
         self.last_change = 0  # As versions.py gives it; with 0 the GPU keeps nothing.
-        self._arrays: list[list[Any]] = []  # For each leaf.
-        self._copies: list[Any] = []  # Of arrays that have no plain memory.
+        self._arrays: list[list[Any]] = []  # The arrays of each leaf.
+        self._copies: list[Any] = []  # Copies of arrays that have no plain memory.
         self.grids = (lib.Grid * len(paths))(*map(self._grid_of, self.leaves, paths))
 
     def _grid_of(self, leaf: Any, path: tuple[int, ...]) -> lib.Grid:

@@ -20,7 +20,7 @@ class Reader(Source):
     def __init__(self) -> None:
         super().__init__(nInputPorts=0, outputType="vtkDataSet")
         self._selections = {"Point": vtkDataArraySelection(), "Cell": vtkDataArraySelection()}
-        self._failure = ""  # Of the last RequestInformation().
+        self._failure = ""  # Why the last RequestInformation() failed, if it did.
         # VTK would never free a reader that an observer of its own member holds.
         reader = weakref.proxy(self)
         for selection in self._selections.values():

@@ -61,7 +61,7 @@ def _ask_for_all_blocks(upstream: Any, ranks: int) -> None:
 
 
 def plan_of(call: lib.Call, upstream: Any, request: Any = None, ranks: int = 1) -> lib.Plan:
-    """For the time that `upstream` is asked for, and the piece of a downstream `request`."""
+    """The plan for the time asked of `upstream`, and the piece of a downstream `request`."""
     steps = upstream.Get(Pipeline.TIME_STEPS())
     members: dict[str, Any] = {"in_pipeline": 1, "is_range": not steps}
     if request is not None:
@@ -84,7 +84,7 @@ def ask_upstream(upstream: Any, ranks: int, plan: lib.Plan) -> None:
     _ask_for_all_blocks(upstream, ranks)
     if plan.asks_for_time:
         upstream.Set(TIME, plan.time)
-    if upstream.Has(_WHOLE):  # Ranks still get only their pieces of it.
+    if upstream.Has(_WHOLE):  # Ranks still get only their own pieces.
         upstream.Set(_EXTENT, list(plan.input_extent), 6)
     if plan.is_streamed:
         for key, value in ((_PIECE, 0), (_PIECES, 1), (_GHOSTS, 0)):

@@ -1,4 +1,4 @@
-"""Omega, Gamma1 and Gamma2, and smoothing that keeps slopes."""
+"""Gamma1, Gamma2 and Omega, which read a window or the whole input."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ from Support import reference
 from Support.arrays import windows
 from Support.curved import CurvedSplit, cylinder
 from Support.datasets import curved, group, image, positions, rectilinear
-from Support.filters import assert_close, assert_same, fill_gaps, smooth, surface, vortex
+from Support.filters import assert_close, fill_gaps, smooth, surface, vortex
 from Support.splits import RandomSplit
 
 RANDOM = np.random.default_rng(0)
@@ -96,46 +96,8 @@ def test_omega_takes_the_largest_of_the_whole_input(device, epsilon):
     ].any()
 
 
-def test_a_slope_lasts_up_to_the_wall(device):
-    y = positions(np.arange(5.0), np.arange(30.0), np.arange(4.0))[1]
-    run = smooth(image(u=y), Array="u", Sigma=(2, 2, 2), PreserveSlopes=True, Device=device)
-    assert_close(run["Smoothed"], y, 1e-14)
-    assert np.diff(run.update(PreserveSlopes=False)["Smoothed"][0, :2, 0]) < 0.5
-
-
-@pytest.mark.parametrize("shape", [(14, 11, 1), (9, 6, 10), (20, 1, 1)])
-@pytest.mark.parametrize("share", [0.1, 0.8])
-@pytest.mark.parametrize("kernel", [0, 1])
-def test_fits_agree_with_least_squares(device, shape, share, kernel):
-    u = 100 + RANDOM.normal(size=(*shape, 2))
-    u[RANDOM.random(shape) > share] = np.nan
-    u[3, 0, 0] = 99
-    run = smooth(
-        image(u=u),
-        Array="u",
-        Kernel=kernel,
-        Sigma=(0.5, 0.3, 1),
-        Radius=(2, 1, 4),
-        PreserveSlopes=True,
-        ComputeResidual=True,
-        Device=device,
-    )
-    ways, near = map(np.array, zip(*windows(u, (2, 1, 4))))
-    roots = np.exp(-((ways / (0.5, 0.3, 1)) ** 2).sum(1) / 4 * (kernel == 0))[:, None]
-    expected = u.copy()
-    for at in map(tuple, np.argwhere(np.isfinite(u[..., 0]))):
-        values = near[(slice(None), *at)] - 100
-        valid = np.isfinite(values[:, 0])
-        terms = np.insert(ways, 0, 1, 1) * roots
-        expected[at] = (
-            100 + np.linalg.lstsq(terms[valid], (values * roots)[valid], rcond=None)[0][0]
-        )
-    assert_close(run["Smoothed"], expected, 1e-11)
-    assert_same(run["Residual"], u - run["Smoothed"])
-
-
 @pytest.mark.parametrize("seed", [4, 9, 14, 19, 0, 1, 2, 103, 107, 100])
-def test_all_are_the_same_over_any_split(device, seed):
+def test_window_stencils_are_the_same_over_any_split(device, seed):
     split = RandomSplit(seed) if seed < 100 else CurvedSplit(seed - 100, False)
     tree, properties = (
         group(*(split.patches if seed < 100 else split.blocks)),

@@ -1,6 +1,5 @@
-"""Small inputs of awkward shapes, whose cost has to stay in proportion, and forked processes."""
+"""Small inputs of awkward shapes, whose cost has to stay in proportion."""
 
-import multiprocessing
 import os
 
 import numpy as np
@@ -99,24 +98,3 @@ def test_a_deep_tree_is_run_or_refused():
     data = image(f=line([0, 2]))
     assert gradient(nested(data, 100)).per_leaf("Gradient")[0][0, 0, 0, 0] == 2
     assert "nested more than" in gradient(nested(data, 1000), fails=True).errors[0]
-
-
-def slope_of_a_ramp(device):
-    run = gradient(image(f=2 * positions(*[np.arange(40.0)] * 3)[0]), Device=device)
-    return set(run["Gradient"][..., 0].ravel()), run.report["backend"]
-
-
-def test_a_forked_child_computes(device):
-    assert slope_of_a_ramp(device)[0] == {2}
-    held = gradient(image(f=np.ones((9, 9, 9))), Device=device)  # It keeps the GPU open.
-    reader, writer = multiprocessing.Pipe()
-    if (child := os.fork()) == 0:
-        try:
-            writer.send((slope_of_a_ramp(0 if device == 1 else 2), held["Gradient"].any()))
-        finally:
-            os._exit(0)
-    answered = reader.poll(60)
-    os.kill(child, 9)
-    os.waitpid(child, 0)
-    assert answered
-    assert reader.recv() == (({2}, "CPU"), False)

@@ -5,7 +5,7 @@
 
 namespace eddyline::ftle {
 
-/// One load gets a sample. All are NaN if it is invalid, and the last is not used.
+/// A sample's three rates, padded so that one load gets them. An invalid sample's are all NaN.
 template <class Real>
 struct alignas(16) Rates : Values<Real, 4> {};
 
@@ -20,7 +20,7 @@ struct AxisView {
   int size, cells; ///< The dense array has one more sample than cells.
   std::int64_t stride;
   double start, period, inversePeriod, low, high, slack;
-  const double *coordinates, *seeds;
+  const double *coordinates, *seeds; ///< The coordinates count from `start`; the seeds do not.
   const int* nearest;
 };
 
