@@ -2,6 +2,7 @@
 
 #include "Front/Dataset.h"
 #include "Front/Loans.h"
+#include "RangedArray.h"
 
 #include <vtkBitArray.h>
 #include <vtkCellArray.h>
@@ -110,18 +111,15 @@ vtkSmartPointer<vtkAbstractArray> WrapProduct(const Product& product) {
 } // namespace
 
 vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result, bool holdsIds) {
-  constexpr int types[] = {VTK_TYPE_INT8,  VTK_TYPE_UINT8,  VTK_TYPE_INT16, VTK_TYPE_UINT16,
-                           VTK_TYPE_INT32, VTK_TYPE_UINT32, VTK_TYPE_INT64, VTK_TYPE_UINT64,
-                           VTK_FLOAT,      VTK_DOUBLE};
   const FieldSpec& spec = result.spec;
-  auto array = vtk::TakeSmartPointer(
-      vtkDataArray::CreateDataArray(holdsIds ? VTK_ID_TYPE : types[static_cast<int>(spec.type)]));
+  vtkSmartPointer<vtkDataArray> array = NewRangedArray(spec.type, holdsIds);
   SetNames(spec, array);
   lend(result);
   array->SetVoidArray(result.data, result.tuples * spec.components, 0,
                       vtkAbstractArray::VTK_DATA_ARRAY_USER_DEFINED);
   array->SetArrayFreeFunction(giveBack);
   array->GetInformation(); // VTK makes this on first use, which would later count as a change.
+  SetExtremes(array, result.extremes);
   return array;
 }
 
@@ -135,6 +133,12 @@ std::vector<std::string> WrapProducts(const std::vector<Product>& products, vtkD
         warnings.push_back(text("The key ", key.location, "::", key.name, " of the array '",
                                 product.array.spec.name,
                                 "' is left out: VTK does not know it, or its value does not fit."));
+    if (product.role == Product::points) {
+      auto* const owner = vtkPointSet::SafeDownCast(output);
+      owner->SetPoints(vtkNew<vtkPoints>());
+      owner->GetPoints()->SetData(vtkDataArray::SafeDownCast(array));
+      SetExtremes(owner->GetPoints()->GetData(), product.array.extremes); // SetData() modifies it.
+    }
     byRole[product.role] = vtkDataArray::SafeDownCast(array);
     if (product.role == Product::column)
       output->GetAttributes(vtkDataObject::ROW)->AddArray(array);
@@ -150,10 +154,6 @@ std::vector<std::string> WrapProducts(const std::vector<Product>& products, vtkD
     grid->SetXCoordinates(byRole[Product::xCoordinates]);
     grid->SetYCoordinates(byRole[Product::yCoordinates]);
     grid->SetZCoordinates(byRole[Product::zCoordinates]);
-  }
-  if (auto* points = vtkPointSet::SafeDownCast(output); points && byRole[Product::points]) {
-    points->SetPoints(vtkNew<vtkPoints>());
-    points->GetPoints()->SetData(byRole[Product::points]);
   }
   if (auto* surface = vtkPolyData::SafeDownCast(output); surface && byRole[Product::points]) {
     surface->SetPolys(vtkNew<vtkCellArray>());

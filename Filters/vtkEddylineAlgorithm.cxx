@@ -142,7 +142,8 @@ eddyline::Outcome vtkEddylineAlgorithm::Run(const eddyline::Filter& filter,
                                               {},
                                               &eddyline::CubeCasesOfVtk(),
                                               eddyline::SeriesOfInput(this, filter),
-                                              shapeOnly},
+                                              shapeOnly,
+                                              true},
                                              data);
   if (copy)
     eddyline::MarkPassedOn(copy, lastChange);

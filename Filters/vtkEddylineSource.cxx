@@ -24,11 +24,18 @@ eddyline::Property StatusOf(vtkDataArraySelection* selection) {
 
 } // namespace
 
-vtkEddylineSource::vtkEddylineSource() : Reader(std::make_unique<eddyline::Reader>()) {
+vtkEddylineSource::vtkEddylineSource()
+    : Reader(std::make_unique<eddyline::Reader>()),
+      Described(std::make_unique<eddyline::Contents>()) {
   this->SetNumberOfInputPorts(0);
+  this->Reader->findsRanges = true;
 }
 
 vtkEddylineSource::~vtkEddylineSource() = default;
+
+int vtkEddylineSource::CanReadFile(const char* path) {
+  return path && eddyline::holdsOneGrid(path);
+}
 
 vtkMTimeType vtkEddylineSource::GetMTime() {
   return std::max(
@@ -52,23 +59,20 @@ eddyline::Properties vtkEddylineSource::ChooseArrays() {
 
 int vtkEddylineSource::RequestDataObject(vtkInformation*, vtkInformationVector**,
                                          vtkInformationVector* outputs) {
-  const std::vector<std::string> paths = this->GetProperties().given["FileNames"].texts;
-  const bool isRectilinear = !paths.empty() && eddyline::extensionOf(paths[0]) == ".vtr";
-  eddyline::MakeGrid(isRectilinear ? eddyline::ResultGrid::rectilinear
-                                   : eddyline::ResultGrid::image,
-                     outputs->GetInformationObject(0));
+  *this->Described = {};
+  this->Failure.clear();
+  try {
+    *this->Described = this->Reader->describe(this->GetProperties());
+  } catch (const std::exception& error) { // In the GUI, properties are still to be filled in.
+    this->Failure = error.what();
+  }
+  eddyline::MakeGrid(this->Described->kind, outputs->GetInformationObject(0));
   return 1;
 }
 
 int vtkEddylineSource::RequestInformation(vtkInformation*, vtkInformationVector**,
                                           vtkInformationVector* outputs) {
-  eddyline::Contents contents{};
-  this->Failure.clear();
-  try {
-    contents = this->Reader->describe(this->GetProperties());
-  } catch (const std::exception& error) { // In the GUI, properties are still to be filled in.
-    this->Failure = error.what();
-  }
+  const eddyline::Contents& contents = *this->Described;
   for (const std::string& warning : contents.warnings)
     vtkWarningMacro(<< warning);
   for (const eddyline::Product& array : contents.arrays)

@@ -15,6 +15,7 @@
 namespace eddyline {
 class Properties;
 class Reader;
+struct Contents;
 } // namespace eddyline
 
 /**
@@ -31,6 +32,9 @@ public:
   /// These list the first step's arrays after UpdateInformation().
   vtkDataArraySelection* GetPointDataArraySelection() { return this->PointArrays; }
   vtkDataArraySelection* GetCellDataArraySelection() { return this->CellArrays; }
+
+  /// Whether File, Open offers this reader: a .vtk or .pvd file may hold other data than a grid.
+  static int CanReadFile(const char* path);
 
   vtkMTimeType GetMTime() override;
 
@@ -53,7 +57,8 @@ private:
 
   vtkNew<vtkDataArraySelection> PointArrays, CellArrays;
   std::unique_ptr<eddyline::Reader> Reader;
-  std::string Failure; ///< Why the last RequestInformation() failed, if it did.
+  std::unique_ptr<eddyline::Contents> Described; ///< The files, as RequestDataObject() found them.
+  std::string Failure; ///< Why the files could not be described, if they could not.
 };
 
 #endif

@@ -10,7 +10,7 @@ import numpy as np
 from paraview import simple
 
 APPENDED = """its arrays are saved as appended data, which Debian's ParaView 5.11 cannot read.
-Save it with the data mode Binary, or as one .vti or .vtr file, or use another ParaView."""
+Save it with the data mode Binary, or as .vti or .vtr files, or use another ParaView."""
 
 
 def has_appended_data(path: Path) -> bool:
@@ -24,7 +24,7 @@ def has_appended_data(path: Path) -> bool:
 def read(path: Path) -> Any:
     if not path.is_file():
         sys.exit(f"There is no file {path}.")
-    is_ours = path.suffix.lower() in (".vti", ".vtr", ".npy")
+    is_ours = path.suffix.lower() in (".vti", ".vtr", ".pvti", ".pvtr", ".npy")
     try:
         if is_ours:
             source = simple.EddylineReader(FileNames=[str(path)])

@@ -26,6 +26,11 @@ def gpu():
     return 1
 
 
+@pytest.fixture
+def cupy(gpu):
+    return pytest.importorskip("cupy")
+
+
 @pytest.fixture(params=["CPU", pytest.param("GPU", marks=pytest.mark.gpu)])
 def device(request):
     return request.getfixturevalue("gpu") if request.param == "GPU" else 2

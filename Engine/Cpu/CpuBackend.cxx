@@ -94,7 +94,8 @@ struct PassRunner {
       if (job.program.writesResults(stage))
         sweep(stage, strip, fields);
     forEachStoreTask(job, pass, number, fields, [&](const StoreTask& task, const ResultTarget&) {
-      host::store(task, job.grid().planar);
+      host::store(task, job.grid().planar,
+                  job.extremes != nullptr ? job.extremes->data() : nullptr);
     });
   }
 };

@@ -8,6 +8,7 @@ namespace eddyline::host {
 
 LoadCounts load(const LoadTarget& target, const LoadBatch& batch);
 
-void store(const StoreTask& task, bool planar);
+/// `extremes` are those of the job, or null.
+void store(const StoreTask& task, bool planar, Extremes* extremes);
 
 } // namespace eddyline::host

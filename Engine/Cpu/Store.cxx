@@ -1,3 +1,4 @@
+#include "Comm/Bytes.h"
 #include "Cpu/Kernels.h"
 #include "Platform/StreamCopy.h"
 #include "Platform/Vectorised.h"
@@ -6,16 +7,22 @@ namespace eddyline::host {
 namespace {
 
 /// `Components` is the field's number of components, or 0 if that is known only at run time.
+/// Unless they are null, `extremes` are widened by the lines while those are in the cache.
 template <class Shape, class T, int Components>
-void storeLines(const StoreTask& task) {
+void storeLines(const StoreTask& task, Extremes* extremes) {
   constexpr int width = Shape::edge(0);
   const int components = Components > 0 ? Components : task.field.components;
   const int skipped = floorMod(task.box.lo[0], width);
   const int end = skipped + task.box.size(0);
-  std::vector<T> line(task.box.size(0) * components);
+  const std::size_t length = task.box.size(0) * components;
+  std::int64_t left = task.box.lineStarts().count(), held = 0;
+  const auto mostHeld = std::min<std::int64_t>(
+      extremes != nullptr ? ceilDiv(std::size_t{24} << 10, length * sizeof(T)) : 1, left);
+  Bytes lines(length * sizeof(T) * mostHeld);
   const StreamCopier copy;
   task.box.lineStarts().forEach([&](Index3 start) {
-    T* out = line.data();
+    std::byte* const line = lines.data() + held++ * length * sizeof(T);
+    T* out = reinterpret_cast<T*>(line);
     const T* row =
         task.field.plane<Shape, T>(task.firstBlock, 0) + Shape::offsetOf(start) - skipped;
     for (int from = 0; from < end; from += width, row += components * Shape::size) {
@@ -35,25 +42,31 @@ void storeLines(const StoreTask& task) {
         for (int c = 0; c < components; ++c)
           *out++ = row[c * Shape::size + x];
     }
-    copy(task.address(start), reinterpret_cast<std::byte*>(line.data()), line.size() * sizeof(T));
+    copy(task.address(start), line, length * sizeof(T));
+    if (--left > 0 && held < mostHeld)
+      return;
+    if (extremes != nullptr)
+      addExtremes({components, task.field.type}, lines.data(), held * task.box.size(0),
+                  extremes + task.extremes);
+    held = 0;
   });
 }
 
 } // namespace
 
-void store(const StoreTask& task, bool planar) {
+void store(const StoreTask& task, bool planar, Extremes* extremes) {
   task.withWord([&](auto word) {
     using T = decltype(word);
     const auto storeAs = [&](auto shape) {
       using Shape = decltype(shape);
       if (task.field.components == 1)
-        vectorised([&] { storeLines<Shape, T, 1>(task); });
+        vectorised([&] { storeLines<Shape, T, 1>(task, extremes); });
       else if constexpr (sizeof(T) == 1)
-        storeLines<Shape, T, 0>(task);
+        storeLines<Shape, T, 0>(task, extremes);
       else if (task.field.components == 3)
-        vectorised([&] { storeLines<Shape, T, 3>(task); });
+        vectorised([&] { storeLines<Shape, T, 3>(task, extremes); });
       else
-        storeLines<Shape, T, 0>(task);
+        storeLines<Shape, T, 0>(task, extremes);
     };
     planar ? storeAs(PlaneBlock{}) : storeAs(VolumeBlock{});
   });

@@ -132,6 +132,7 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
 
   RunOptions options = runOptions();
   options.onGpu = host.onGpu;
+  options.findsRanges = host.wantsRanges && !host.onGpu;
   options.hasLevels =
       weighsByVolume_ && host.ranks.combine(leaves.hasLevels(), std::logical_or<>{});
   options.hasDensity = !selection.density.empty();
@@ -163,6 +164,10 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   work.grid.place.isOnGlobe = run.domain().coordinates().isSphere();
   if (!work.grid.arrays.empty() && host.ranks.rank() == 0)
     products = productsOf(work.grid);
+  for (Product& product : products)
+    if (ResultArray& array = product.array;
+        options.findsRanges && product.hasRanges() && !array.extremes)
+      array.setExtremes(findExtremes(array.spec, array.data, array.tuples, run.threads()));
 
   Report report = run.finish();
   report.coordinates =

@@ -26,6 +26,7 @@ struct Host {
   const CaseTable* cubes = &cubeCases();
   Series series = {};
   bool wantsShapeOnly = false; ///< Whether to find only the output's grid, without values.
+  bool wantsRanges = false;    ///< Whether arrays on the host get their ResultArray::extremes.
 };
 
 /// Each operator derives a class from this, which its makeFilter() makes from its settings.

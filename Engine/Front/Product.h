@@ -13,6 +13,9 @@ inline constexpr const char* globeArrayName = "Longitude Latitude";
 struct InformationKey {
   std::string location, name; ///< Such as "vtkDataArray" and "UNITS_LABEL".
   std::vector<std::string> values;
+
+  /// The reader drops a file's cached ranges, as VTK does. They would be wrong for a piece.
+  bool cachesRange() const { return name == "L2_NORM_RANGE" || name == "L2_NORM_FINITE_RANGE"; }
 };
 
 /// An array of an output that is not the input with more arrays.
@@ -40,6 +43,9 @@ struct Product {
   int attributes = 0; ///< A bit for each of VTK's active attributes that the array is.
   Kind kind = numbers;
   std::vector<InformationKey> keys = {};
+
+  /// Whether ParaView asks for the array's ranges, or for bounds from it.
+  bool hasRanges() const { return (role <= points || role == column) && kind <= ids; }
 
   static int bitOf(Attribute attribute) { return attribute == noAttribute ? 0 : 1 << attribute; }
 };

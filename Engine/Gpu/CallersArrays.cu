@@ -44,39 +44,54 @@ CallersArrays::takeResults(const std::vector<PoolRequest>& requests) {
   return taken;
 }
 
-void CallersArrays::checkArrays(const GridInput& grid) const {
-  Patch::forEachArray(grid.patches[0], [&](const ArrayRef& array) {
-    if (array.input != ArrayRef::positions && !context_.canRead(array.data))
-      fail("An array is not in the memory of GPU ", context_.device(),
-           ". Put all arrays on the same device.");
-  });
+std::size_t CallersPatches::bytes() const {
+  std::size_t sum = 0;
+  for (const auto& copy : points)
+    sum += copy->bytes();
+  return sum;
 }
 
-std::optional<JobReport> CallersArrays::runInPlace(const Job& job) const {
-  const Program& program = job.program;
-  const GridInput& grid = job.grid();
-  const Patch& patch = grid.patches[0]; // Any other patches are its periodic images.
-  if (job.consume || program.stages.size() != 1 || !program.stages[0].inPlace || patch.hasStates())
-    return {};
-
-  const Buffer<InPlaceCounts> counts = context_.allocate<InPlaceCounts>(1);
-  context_.clear(counts.data(), 1);
-  InPlaceArgs args{
-      context_, patch,        grid.toGrid(grid.lattices[0].lattice->period), program.tables.data(),
-      job.fill, counts.data()};
-  const Stage& stage = program.stages[0];
-  for (std::size_t i = 0; i < stage.outputs.size(); ++i)
-    if (stage.outputs[i] >= 0) {
-      const FieldSpec& field = program.fields[stage.outputs[i]];
-      args.outputs[i] = field.at(job.results[field.result].tuples(patch.leaf));
+CallersPatches CallersArrays::patchesOf(const GridInput& grid,
+                                        const std::function<void(std::size_t)>& makeRoom) {
+  const Patch& own = *std::find_if(grid.patches.begin(), grid.patches.end(),
+                                   [](const Patch& patch) { return patch.leaf >= 0; });
+  CallersPatches patches{grid.patches, {}};
+  std::vector<Points> points;
+  Patch::forEachArray(own, [&](const ArrayRef& array) {
+    if (array.input != ArrayRef::positions) {
+      if (!context_.canRead(array.data))
+        fail("An array is not in the memory of GPU ", context_.device(),
+             ". Put all arrays on the same device.");
+      return;
     }
-  const bool done = stage.inPlace(args);
-  const InPlaceCounts found = context_.read(counts.data());
-  JobReport report;
-  report.loaded.validSamples = patch.extent.count() - found.invalid;
-  report.blocks = patch.extent.coarsen(grid.edge()).count();
-  report.passes = 1;
-  return done && found.gaveUp == 0 ? std::optional(report) : std::nullopt;
+    // The copy has the whole span of memory, so that the strides of all patches still hold.
+    std::int64_t lowest = own.offsetsIn(array)(own.extent.lo), bytes = array.tupleBytes();
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::int64_t across = array.stride[axis] * (own.extent.size(axis) - 1);
+      lowest += std::min<std::int64_t>(across, 0);
+      bytes += std::abs(across);
+    }
+    const auto known = std::find_if(points_.begin(), points_.end(), [&](const Points& old) {
+      return std::tie(old.array.identity, old.array.part, old.array.type, old.array.components,
+                      old.array.stride) ==
+             std::tie(array.identity, array.part, array.type, array.components, array.stride);
+    });
+    std::shared_ptr<const Buffer<std::byte>> copy = known != points_.end() ? known->copy : nullptr;
+    if (!copy) {
+      releasePoints();
+      makeRoom(bytes);
+      copy = std::make_shared<Buffer<std::byte>>(context_.allocate<std::byte>(bytes));
+      context_.copy(copy->data(), array.data + lowest, bytes);
+      context_.synchronise();
+      patches.uploadedBytes += bytes;
+    }
+    points.push_back({array, patches.points.emplace_back(copy)});
+    for (Patch& patch : patches.all)
+      patch.values[&array - own.values.data()].data = copy->data() - lowest;
+  });
+  if (!points.empty())
+    points_ = std::move(points);
+  return patches;
 }
 
 } // namespace eddyline

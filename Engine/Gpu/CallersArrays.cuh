@@ -4,9 +4,16 @@
 #include "Grid/DeviceContext.cuh"
 #include "Plan/Backend.h"
 
-#include <optional>
-
 namespace eddyline {
+
+/// A job's patches with all of their arrays on the GPU.
+struct CallersPatches {
+  std::vector<Patch> all;
+  std::vector<std::shared_ptr<const Buffer<std::byte>>> points; ///< The copies of their positions.
+  std::size_t uploadedBytes = 0;
+
+  std::size_t bytes() const;
+};
 
 class CallersArrays {
 public:
@@ -17,16 +24,22 @@ public:
   std::vector<std::shared_ptr<std::byte>> takeResults(const std::vector<PoolRequest>& requests);
 
   /// Throws if the GPU cannot read an array. A kernel that tried would end the caller's context.
-  void checkArrays(const GridInput& grid) const;
-
-  /// Runs the job without blocks if its only stage has a sweep in place, or else returns nothing.
-  std::optional<JobReport> runInPlace(const Job& job) const;
+  /// Positions are uploaded, after `makeRoom(bytes)`, unless the last job had the same.
+  CallersPatches patchesOf(const GridInput& grid, const std::function<void(std::size_t)>& makeRoom);
+  /// Lets go of the last job's positions. Returns whether there were any.
+  bool releasePoints() { return !std::exchange(points_, {}).empty(); }
 
 private:
+  struct Points {
+    ArrayRef array;
+    std::shared_ptr<const Buffer<std::byte>> copy;
+  };
+
   DeviceContext context_;
   Event ready_ = makeEvent();
   std::size_t allocations_ = 0;
   std::shared_ptr<FieldPool> results_;
+  std::vector<Points> points_;
 };
 
 } // namespace eddyline

@@ -1,5 +1,5 @@
 // Fits a job into the GPU's memory, and reuses what earlier jobs left there.
-#include "Gpu/CallersArrays.cuh"
+#include "Gpu/DenseJobs.cuh"
 #include "Gpu/GpuBackend.h"
 #include "Gpu/Kernels.h"
 #include "Gpu/Pipeline.cuh"
@@ -17,12 +17,14 @@ struct JobMemory {
   std::shared_ptr<const Resident> loaded;
   BlockGrid<3> grid;
   Buffer<std::byte> tables;
+  Buffer<Extremes> extremes;
 };
 
 class GpuBackend : public Backend {
 public:
   explicit GpuBackend(GpuShare share)
-      : context_(share.device), pipeline_(context_), callers_(context_), sharers_(share.sharers) {
+      : context_(share.device), pipeline_(context_), callers_(context_), dense_(context_, spares_),
+        sharers_(share.sharers) {
     device::checkKernelImage();
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, share.device), "asking for the GPU's name");
@@ -78,11 +80,8 @@ public:
   }
 
   JobReport run(const Job& job) override {
-    if (job.onGpu) {
-      callers_.checkArrays(job.grid());
-      if (const std::optional<JobReport> report = callers_.runInPlace(job))
-        return *report;
-    }
+    if (job.onGpu)
+      return runOnCallersArrays(job);
     Residents residents = cache_.lookUp(job.grid());
     const std::vector<std::uint64_t> signature = signatureOf(job.program);
     const auto memory = std::make_shared<JobMemory>(recognise(job, signature, residents));
@@ -103,10 +102,17 @@ public:
       residents.clear();
     allocate(job.program, plan, !signature.empty(), *memory);
 
+    if (job.extremes != nullptr)
+      memory->extremes = context_.upload(*job.extremes);
+
     JobReport report;
     for (int number = 0; number < passes; ++number)
       report += runPass(job, plan, number, memory, findSegmentsIn(residents, job.grid()));
     report.passes = passes;
+    if (job.extremes != nullptr) {
+      context_.copy(job.extremes->data(), memory->extremes.data(), memory->extremes.size());
+      context_.synchronise();
+    }
     if (passes == 1)
       cache_.keep(job, memory->grid, memory->occupancy, signature, report.loaded);
     fillInvalidSamples(job, memory->occupancy->used, report.loaded);
@@ -114,17 +120,71 @@ public:
   }
 
 private:
+  JobReport runOnCallersArrays(const Job& job) {
+    const CallersPatches patches = callers_.patchesOf(
+        job.grid(), [&](std::size_t bytes) { makeRoom(bytes, "A copy of the points"); });
+    std::optional<JobReport> report = dense_.runInPlace(job, patches, [&](std::size_t bytes) {
+      if (limit_ == 0 && bytes < totalBytes_ / 1024) // Asking for the free memory takes longer.
+        return true;
+      const std::size_t budget = findBudget();
+      return bytes <= budget && shrinkTo(budget - bytes);
+    });
+    if (!report)
+      report = runDensePasses(job, patches);
+    report->uploadedBytes = static_cast<std::int64_t>(patches.uploadedBytes);
+    return *report;
+  }
+
+  JobReport runDensePasses(const Job& job, const CallersPatches& patches) {
+    const auto memory = std::make_shared<JobMemory>(JobMemory{dense_.occupancyOf(job.program)});
+    const std::size_t budget = findBudget(), left = budget - std::min(budget, patches.bytes());
+    const MemoryPlan plan(job.program, *memory->occupancy, left, budget == limit_, 0);
+    shrinkTo(budget - (plan.gridBytes() - job.program.heldBytes));
+    allocate(job.program, plan, false, *memory);
+    JobReport report;
+    const std::vector<Extent3>& passes = plan.passes.passes;
+    for (const Extent3& keys : passes) {
+      job.progress(report.passes++ / static_cast<double>(passes.size()));
+      renewBlocks(*memory, [&] { return dense_.makeGrid(job.program, keys); });
+      const Buffer<LoadCounts> counts = context_.allocate<LoadCounts>(1);
+      context_.clear(counts.data(), 1);
+      const PassFields blocks = fieldsOf(job, plan, keys, memory, counts);
+      dense_.runPass(job, patches, blocks, counts.data());
+      report.loaded += context_.read(counts.data());
+      report.blocks += keys.count();
+      if (job.consume)
+        job.consume(blocks);
+    }
+    report.deviceBytes = static_cast<std::int64_t>(plan.gridBytes());
+    return report;
+  }
+
+  /// Frees the blocks of the last pass before `make()` gives the next, and keeps the fields.
+  template <class F>
+  static void renewBlocks(JobMemory& memory, F make) {
+    auto fields = std::exchange(memory.grid, {}).fields;
+    memory.grid = make();
+    memory.grid.fields = std::move(fields);
+  }
+
+  PassFields fieldsOf(const Job& job, const MemoryPlan& plan, const Extent3& ownKeys,
+                      const std::shared_ptr<JobMemory>& memory,
+                      const Buffer<LoadCounts>& counts) const {
+    return {job.program.viewOf(memory->grid, ownKeys, memory->tables.data(),
+                               &counts.data()->degenerate),
+            memory->grid.fieldViews(), &context_, plan.passes.passes.size() == 1, memory};
+  }
+
   static JobMemory recognise(const Job& job, const std::vector<std::uint64_t>& signature,
                              const Residents& residents) {
     const auto found = std::find_if(residents.begin(), residents.end(), [&](const auto& resident) {
       return !signature.empty() && resident->signature == signature;
     });
     JobMemory memory;
-    memory.occupancy =
-        std::make_shared<Occupancy>(found != residents.end() ? (*found)->occupancy->used
-                                    : job.onGpu              ? allBlocks(job.grid())
-                                                : findUsedBlocks(job.program, job.threads),
-                                    job.program);
+    memory.occupancy = std::make_shared<Occupancy>(found != residents.end()
+                                                       ? (*found)->occupancy->used
+                                                       : findUsedBlocks(job.program, job.threads),
+                                                   job.program);
     if (found != residents.end() && (*found)->occupancy->all == memory.occupancy->all)
       memory.loaded = *found;
     return memory;
@@ -140,8 +200,8 @@ private:
 
   /// Frees what is kept between jobs until at most `bytes` are held. Returns whether that worked.
   bool shrinkTo(std::size_t bytes) {
-    while (heldBytes() > bytes &&
-           (pipeline_.releaseStaging() || spares_->clear() > 0 || cache_.dropLeastRecent())) {
+    while (heldBytes() > bytes && (pipeline_.releaseStaging() || spares_->clear() > 0 ||
+                                   cache_.dropLeastRecent() || callers_.releasePoints())) {
     }
     return heldBytes() <= bytes;
   }
@@ -166,25 +226,19 @@ private:
                     const std::shared_ptr<JobMemory>& memory, FindResident findResident) {
     const Pass pass(job.program, *memory->occupancy, plan.passes.passes[number], plan.stripLength(),
                     job.threads);
-    if (!memory->loaded) {
-      auto fields = std::exchange(memory->grid, {}).fields; // Frees the blocks of the last pass.
-      memory->grid = pass.makeGrid(context_);
-      memory->grid.fields = std::move(fields);
-    }
+    if (!memory->loaded)
+      renewBlocks(*memory, [&] { return pass.makeGrid(context_); });
     const Buffer<LoadCounts> counts =
         context_.upload(std::vector{memory->loaded ? memory->loaded->loaded : LoadCounts{}});
 
     const auto passes = static_cast<double>(plan.passes.passes.size());
-    const PassFields blocks{job.program.viewOf(memory->grid, plan.passes.passes[number],
-                                               memory->tables.data(), &counts.data()->degenerate),
-                            memory->grid.fieldViews(), &context_, passes == 1, memory};
+    const PassFields blocks = fieldsOf(job, plan, plan.passes.passes[number], memory, counts);
     if (memory->loaded) // An earlier job's sweeps may have taken samples out of `sound`.
       context_.copy(blocks.sound, blocks.valid, pass.blocks() * (job.grid().blockSize() / 32UL));
     JobReport report = pipeline_.run(
-        {job, pass, blocks, memory->loaded ? nullptr : counts.data(), std::move(findResident),
-         [&](double share) { job.progress((number + share) / passes); }},
-        // With no values to stage, only the number of launches counts.
-        plan.roundBlocks * (job.onGpu ? 16 : 1), plan.stagingBytes);
+        {job, pass, blocks, memory->loaded ? nullptr : counts.data(), memory->extremes.data(),
+         std::move(findResident), [&](double share) { job.progress((number + share) / passes); }},
+        plan.roundBlocks, plan.stagingBytes);
     report.loaded = context_.read(counts.data());
     report.blocks = pass.ownBlocks();
     report.deviceBytes += plan.gridBytes();
@@ -200,6 +254,7 @@ private:
       std::make_shared<FieldPool>([context = context_](std::size_t bytes) {
         return std::make_unique<Buffer<std::byte>>(context.allocate<std::byte>(bytes));
       });
+  DenseJobs dense_;
   ResidentCache cache_;
   int sharers_;
   std::string name_;

@@ -1,4 +1,7 @@
-// Loads staged segments into blocks: a thread block for each block, and a thread for each sample.
+// Loads segments into blocks. A thread has a column of samples along the block's last axis.
+//
+// Most blocks lie in one segment and hold ordinary values. A thread then has the loads of its whole
+// column in flight at once. In any other block it weighs each sample's copies against each other.
 #include "Gpu/Kernels.h"
 #include "Grid/DeviceContext.cuh"
 #include "Platform/Real.h"
@@ -53,13 +56,81 @@ __device__ __noinline__ bool holdsFillValue(const ComponentSource* sources, int 
       [&](int c) { return sources[c].group; });
 }
 
+constexpr int threads = 256, columnLength = 8;
+
+/// The threads that share a block, which is also the distance between the offsets of a column.
+template <class Shape>
+constexpr int columnsOf = Shape::size / columnLength;
+
+/// Added to a sample's State if this rank counts the sample.
+constexpr int countedState = unsetState;
+
+/// Adds the marks of a segment to the states of the samples that are `step` apart along an axis,
+/// from `sample` on. Absent samples are left out.
+template <class Shape>
+__device__ __forceinline__ void markColumn(const Segment& segment, Index3 sample, int axis,
+                                           int step, int (&states)[columnLength]) {
+  if (segment.states != nullptr || segment.selectorCount != 1 || segment.selectors->count != 1 ||
+      segment.selectors->components->resident.keys != nullptr) {
+#pragma unroll
+    for (int k = 0; k < columnLength; ++k)
+      if (states[k] != absentState)
+        states[k] |= stateOf<Shape>(segment, sample + Index3::along(axis, k * step));
+    return;
+  }
+  const SelectorSource mask = *segment.selectors;
+  const ComponentSource& source = *mask.components;
+  const std::byte* const from = source.data + source.offsets(sample);
+  const std::int64_t apart = step * source.offsets.stride[axis];
+  withScalar(source.type, [&](auto zero) {
+    decltype(zero) values[columnLength];
+#pragma unroll
+    for (int k = 0; k < columnLength; ++k)
+      values[k] = states[k] != absentState
+                      ? *reinterpret_cast<const decltype(zero)*>(from + k * apart)
+                      : zero;
+#pragma unroll
+    for (int k = 0; k < columnLength; ++k)
+      if (const auto value = static_cast<double>(values[k]); states[k] != absentState)
+        states[k] |=
+            value >= mask.low && value <= mask.high ? mask.marks.within : mask.marks.outside;
+  });
+}
+
+/// The segments that may touch one block, earlier patches first.
+struct Sources {
+  const Segment* segments;
+  const int* numbers;
+  int count;
+
+  __device__ Sources(const LoadBatch& batch, int number)
+      : segments(batch.segments),
+        numbers(batch.sources != nullptr ? batch.sources + batch.firstSource[number] : nullptr),
+        count(numbers != nullptr ? batch.firstSource[number + 1] - batch.firstSource[number]
+                                 : batch.segmentCount) {}
+
+  __device__ const Segment& operator[](int i) const {
+    return segments[numbers != nullptr ? numbers[i] : i];
+  }
+
+  /// Collective in a warp. The only segment that meets the box, or null.
+  __device__ const Segment* onlyIn(const Extent3& box) const {
+    const int lane = threadIdx.x % 32;
+    const std::uint32_t meeting =
+        __ballot_sync(~0U, lane < count && !(*this)[lane].box.intersect(box).empty());
+    return count <= 32 && countBits(meeting) == 1 ? &(*this)[lowestBit(meeting)] : nullptr;
+  }
+};
+
+/// Loads a sample from its winning copy, and returns its state.
 template <class Shape, class Real>
-__global__ void __launch_bounds__(Shape::size)
-    loadKernel(LoadTarget target, LoadBatch batch, LoadCounts* counts) {
+__device__ __noinline__ int loadSample(const LoadTarget& target, const LoadBatch& batch, Slot slot,
+                                       LoadCounts* counts) {
   using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
-  const int block = batch.firstBlock + blockIdx.x;
-  const Index3 sample = Shape::sampleAt(target.topology.keys[block], threadIdx.x);
-  Real* const out = target.field.plane<Shape, Real>(block, 0) + threadIdx.x;
+  const int block = slot.block, offset = slot.offset;
+  const Sources sources(batch, block - batch.firstBlock);
+  const Index3 sample = Shape::sampleAt(target.topology.keys[block], offset);
+  Real* const out = target.field.plane<Shape, Real>(block, 0) + offset;
   const int components = target.field.components;
 
   int best = absentState;
@@ -69,8 +140,8 @@ __global__ void __launch_bounds__(Shape::size)
   bool unusableCopy = false;
   bool hiddenCell = false;
   bool differing = false;
-  for (int i = batch.firstSource[blockIdx.x]; i < batch.firstSource[blockIdx.x + 1]; ++i) {
-    const Segment& segment = batch.segments[batch.sources[i]];
+  for (int i = 0; i < sources.count; ++i) {
+    const Segment& segment = sources[i];
     if (!segment.box.contains(sample))
       continue;
     first = first != nullptr ? first : &segment;
@@ -106,7 +177,7 @@ __global__ void __launch_bounds__(Shape::size)
   for (int input = 0, next = components; input < batch.carriedCount && winner != nullptr; ++input)
     for (int c = 0; c < batch.carried[input].components; ++c, ++next)
       batch.carried[input].write<Shape, double>(block, c, [&](auto* plane) {
-        plane[threadIdx.x] = valueOf<Shape, double>(winner->components[next], sample, block);
+        plane[offset] = valueOf<Shape, double>(winner->components[next], sample, block);
       });
   for (int c = 0; c < target.positions.components; ++c) {
     Real position = 0;
@@ -114,21 +185,11 @@ __global__ void __launch_bounds__(Shape::size)
       position = valueOf<Shape, Real>(first->components[batch.firstPosition + c], sample, block);
     if (first != nullptr && c < 3 && first->translation[c] != 0)
       position = static_cast<Real>(position + first->translation[c]);
-    target.positions.plane<Shape, Real>(block, c)[threadIdx.x] = position;
+    target.positions.plane<Shape, Real>(block, c)[offset] = position;
     best |= isFinite(position) ? 0 : invalidState | wallState;
   }
 
   const bool valid = (best & invalidState) == 0;
-  const bool counted = winner != nullptr && winner->counted;
-  const auto setMask = [&](std::uint32_t* mask, bool bit) {
-    if (const std::uint32_t word = __ballot_sync(~0U, bit); threadIdx.x % 32 == 0)
-      MaskView<Shape>{mask}.of(block)[threadIdx.x / 32] = word;
-  };
-  setMask(target.valid, valid);
-  setMask(target.sound, valid);
-  setMask(target.owned, counted);
-  setMask(target.gaps, (best & (invalidState | wallState)) == invalidState);
-  setMask(target.hiddenCells, hiddenCell);
   if (const auto bits = bitCast<unsigned long long>(double{magnitude});
       valid && magnitude >= static_cast<Real>(missing::hugeValue) && bits > counts->hugest)
     atomicMax(&counts->hugest, bits);
@@ -136,9 +197,139 @@ __global__ void __launch_bounds__(Shape::size)
     counts->shadowed = 1;
   if (differing)
     counts->differing = 1;
-  const int validSamples = __syncthreads_count(valid && counted);
-  if (threadIdx.x == 0)
-    atomicAdd(&counts->validSamples, static_cast<unsigned long long>(validSamples));
+  return best | (hiddenCell ? hiddenCellState : 0) |
+         (winner != nullptr && winner->counted ? countedState : 0);
+}
+
+/// Loads the column from `first` on, and sets its states, if one segment holds all of its samples
+/// that there are. Returns false if they need loadSample() after all.
+template <class Shape, class Real>
+__device__ __forceinline__ bool loadColumn(const LoadTarget& target, const LoadBatch& batch,
+                                           const Segment& segment, Slot first, Index3 key,
+                                           int (&states)[columnLength]) {
+  constexpr int axis = activeAxes<Shape> - 1, step = columnsOf<Shape> / Shape::stride(axis);
+  const Index3 sample = Shape::sampleAt(key, first.offset);
+  const auto each = [](auto work) {
+#pragma unroll
+    for (int k = 0; k < columnLength; ++k)
+      work(k);
+  };
+  const Extent3 box = segment.box;
+  const int own = segment.counted ? countedState : 0;
+  each([&](int k) {
+    states[k] = box.contains(sample + Index3::along(axis, k * step)) ? own : absentState;
+  });
+  bool isPlain = true;
+  const auto copy = [&](const ComponentSource& source, auto* plane, auto inspect) {
+    using T = std::remove_pointer_t<decltype(plane)>;
+    if (!(isPlain = isPlain && source.resident.keys == nullptr))
+      return;
+    const std::byte* const from = source.data + source.offsets(sample);
+    const std::int64_t apart = step * source.offsets.stride[axis];
+    T values[columnLength];
+    withScalar(source.type, [&](auto zero) {
+      each([&](int k) {
+        values[k] =
+            states[k] == absentState
+                ? 0
+                : static_cast<T>(*reinterpret_cast<const decltype(zero)*>(from + k * apart));
+      });
+    });
+    each([&](int k) {
+      inspect(values[k], states[k]);
+      plane[first.offset + k * columnsOf<Shape>] = values[k];
+    });
+  };
+
+  const ComponentSource* next = segment.components;
+  for (int c = 0; c < target.field.components; ++c)
+    copy(*next++, target.field.plane<Shape, Real>(first.block, c), [&](Real value, int& state) {
+      if (!(std::abs(value) < missing::smallestMark) && !missing::isOrdinary(value))
+        isFinite(value) ? isPlain = false : state |= invalidState;
+    });
+  for (const FieldRef* field = batch.carried; field != batch.carried + batch.carriedCount; ++field)
+    for (int c = 0; c < field->components; ++c)
+      field->write<Shape, double>(first.block, c,
+                                  [&](auto* plane) { copy(*next++, plane, [](auto, int) {}); });
+  for (int c = 0; c < target.positions.components; ++c)
+    copy(*next++, target.positions.plane<Shape, Real>(first.block, c), [&](Real value, int) {
+      isPlain = isPlain && isFinite(value) && (c == 3 || segment.translation[c] == 0);
+    });
+  if (segment.states != nullptr || segment.selectorCount > 0)
+    markColumn<Shape>(segment, sample, axis, step, states);
+  return isPlain;
+}
+
+template <class Shape, class Real>
+__global__ void __launch_bounds__(threads, 4)
+    loadKernel(const __grid_constant__ LoadTarget target, const __grid_constant__ LoadBatch batch,
+               LoadCounts* counts) {
+  constexpr int columns = columnsOf<Shape>;
+  const int number = blockIdx.x * (threads / columns) + threadIdx.x / columns;
+  if (number >= batch.blocks)
+    return;
+  const Slot first{batch.firstBlock + number, static_cast<int>(threadIdx.x % columns)};
+  const Index3 key = target.topology.keys[first.block];
+  const Segment* const only = Sources(batch, number).onlyIn(Shape::extentOf(key));
+  int states[columnLength];
+  if (only == nullptr || !loadColumn<Shape, Real>(target, batch, *only, first, key, states)) {
+#pragma unroll
+    for (int k = 0; k < columnLength; ++k)
+      states[k] =
+          loadSample<Shape, Real>(target, batch, {first.block, first.offset + k * columns}, counts);
+  }
+
+  // Lane k gathers the warp's words for the samples k along its columns.
+  const int lane = threadIdx.x % 32, counted = target.ownKeys.contains(key) ? countedState : 0;
+  std::uint32_t valid = 0, owned = 0, gaps = 0, hiddenCells = 0;
+#pragma unroll
+  for (int k = 0; k < columnLength; ++k) {
+    const auto gather = [&](std::uint32_t& word, bool bit) {
+      const std::uint32_t bits = __ballot_sync(~0U, bit);
+      word = lane == k ? bits : word;
+    };
+    gather(valid, (states[k] & invalidState) == 0);
+    gather(owned, (states[k] & counted) != 0);
+    gather(gaps, (states[k] & (invalidState | wallState)) == invalidState);
+    gather(hiddenCells, (states[k] & hiddenCellState) != 0);
+  }
+  if (const Slot slot{first.block, first.offset + lane * columns}; lane < columnLength) {
+    *MaskView<Shape>{target.valid}.word(slot) = *MaskView<Shape>{target.sound}.word(slot) = valid;
+    *MaskView<Shape>{target.owned}.word(slot) = owned;
+    *MaskView<Shape>{target.gaps}.word(slot) = gaps;
+    *MaskView<Shape>{target.hiddenCells}.word(slot) = hiddenCells;
+  }
+  int sum = countBits(valid & owned);
+  for (int away = columnLength / 2; away > 0; away /= 2)
+    sum += __shfl_xor_sync(~0U, sum, away);
+  if (lane == 0)
+    atomicAdd(&counts->validSamples, static_cast<unsigned long long>(sum));
+}
+
+/// A warp has the words of a column of rows. Of those there are `columns` along axis 1.
+__global__ void __launch_bounds__(threads)
+    maskKernel(const Segment* segment, const __grid_constant__ DenseArgs args, unsigned columns) {
+  const int lane = threadIdx.x % 32;
+  const unsigned warp = blockIdx.x * (threads / 32) + threadIdx.x / 32;
+  const unsigned across = ceilDiv(args.size[0], 32), column = warp / across;
+  const Index3 at{{static_cast<int>(warp % across * 32 + lane),
+                   static_cast<int>(column % columns * columnLength),
+                   static_cast<int>(column / columns)}};
+  if (at[2] >= args.size[2])
+    return;
+  int states[columnLength];
+#pragma unroll
+  for (int k = 0; k < columnLength; ++k)
+    states[k] = at[0] < args.size[0] && at[1] + k < args.size[1] ? 0 : absentState;
+  markColumn<VolumeBlock>(*segment, at, 1, 1, states);
+  std::uint32_t mine = 0;
+#pragma unroll
+  for (int k = 0; k < columnLength; ++k) {
+    const std::uint32_t bits = __ballot_sync(~0U, (states[k] & invalidState) != 0);
+    mine = lane == k ? bits : mine;
+  }
+  if (lane < columnLength && at[1] + lane < args.size[1])
+    args.invalid[args.wordOf(at) + lane] = mine;
 }
 
 } // namespace
@@ -154,8 +345,17 @@ void load(const LoadTarget& target, const LoadBatch& batch, LoadCounts* counts,
   withTypes(target.planar, target.field.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     loadKernel<Shape, decltype(real)>
-        <<<batch.blocks, Shape::size, 0, stream>>>(target, batch, counts);
+        <<<ceilDiv(batch.blocks, threads / columnsOf<Shape>), threads, 0, stream>>>(target, batch,
+                                                                                    counts);
   });
+  checkLaunch();
+}
+
+void maskDense(const Segment* segment, const DenseArgs& args, cudaStream_t stream) {
+  const int columns = ceilDiv(args.size[1], columnLength);
+  const std::int64_t warps = args.words() / args.size[1] * columns;
+  maskKernel<<<ceilDiv<std::int64_t>(warps, threads / 32), threads, 0, stream>>>(segment, args,
+                                                                                 columns);
   checkLaunch();
 }
 

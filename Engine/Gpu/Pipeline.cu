@@ -62,7 +62,6 @@ bool pinHostMemory(HostMemory& memory, int device, int threads) {
 
 void Pipeline::pack(const PassOnDevice& work, const Round& round, Packed& packed) const {
   const ProfilerRange range("eddyline: pack");
-  packed.upload.inPlace = packed.upload.onGpu = work.job.onGpu;
   packed.upload.pinned = &pinned_;
   packed.upload.onDevice = &packed.download;
   if (!round.load.empty())
@@ -97,14 +96,17 @@ void Pipeline::queue(const PassOnDevice& work, const Round& round, const Packed&
                    work.pass.strip(round.stages[i].first).firstBlock,
                    work.pass.blocks(round.stages[i]));
   const StoreBatch& store = packed.store;
-  device::store(store.gathered.data, store.gathered.count, planar, false, context_.stream());
+  device::store(store.tasks, store.gathered, planar, false, context_.stream());
+  if (work.extremes != nullptr)
+    device::addExtremes(store.tasks, store.gathered + store.direct, planar, work.extremes,
+                        context_.stream());
 
   handOver(context_.stream(), download);
   for (const RowsCopy& copy : store.copies)
     check(cudaMemcpy2DAsync(copy.to, copy.pitch, copy.from, copy.rowBytes, copy.rowBytes, copy.rows,
                             cudaMemcpyDeviceToHost, download),
           "downloading");
-  device::store(store.direct.data, store.direct.count, planar, true, download);
+  device::store(store.tasks + store.gathered, store.direct, planar, true, download);
   check(cudaEventRecord(slot.done, download), "ordering streams");
 }
 
@@ -112,7 +114,7 @@ JobReport Pipeline::run(const PassOnDevice& work, int roundBlocks, std::size_t s
   const std::vector<Round> rounds =
       schedule(work.job.program, work.pass, work.counts == nullptr, roundBlocks);
   const int roundCount = static_cast<int>(rounds.size());
-  pinned_ = work.job.onGpu ? decltype(pinned_){} : findPinnedArrays(work.job.grid());
+  pinned_ = findPinnedArrays(work.job.grid());
   std::vector<Packed> measured(roundCount);
   parallelFor(work.job.threads, roundCount,
               [&](std::int64_t i) { pack(work, rounds[i], measured[i]); });

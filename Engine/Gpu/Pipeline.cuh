@@ -24,6 +24,7 @@ struct PassOnDevice {
   const Pass& pass;
   const PassFields& blocks;
   LoadCounts* counts; ///< Null if the input is in its blocks already.
+  Extremes* extremes; ///< The device's copy of Job::extremes, or null.
   FindResident findResident;
   std::function<void(double)> progress;
 };

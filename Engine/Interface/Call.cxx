@@ -141,7 +141,7 @@ Dataset datasetOf(const eddyline_call& call, const eddyline_grid* grids, std::in
     if (array.data == nullptr && call.load != nullptr &&
         call.load(call.user, block, number, &array) != 0)
       fail("The array '", given->name, "' could not be loaded.");
-    array.identity = call.on_gpu != 0 ? 0 : array.identity;
+    array.identity = call.on_gpu != 0 && array.role != EDDYLINE_POINTS ? 0 : array.identity;
     return partsOf(array, size);
   };
   return data;

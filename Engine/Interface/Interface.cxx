@@ -9,6 +9,7 @@
 struct eddyline_engine {
   std::shared_ptr<eddyline::Engine> shared = eddyline::Engine::shared();
   eddyline::Reader reader;
+  bool findsRanges = false;
 };
 
 namespace eddyline {
@@ -51,7 +52,8 @@ std::function<void(double)> progressOf(const eddyline_call& call) {
 /// Owns what its base points to.
 class Output : public eddyline_output {
 public:
-  Output(Engine& engine, Communicator& ranks, const eddyline_call& call) : eddyline_output{} {
+  Output(const eddyline_engine& engine, Communicator& ranks, const eddyline_call& call)
+      : eddyline_output{} {
     if (call.failure != nullptr)
       fail(call.failure);
     const std::unique_ptr<Filter> filter = Filter::make(propertiesOf(call));
@@ -66,8 +68,15 @@ public:
 
     const NodeShare node(ranks);
     const CaseTable cubes = call.cube_cases != nullptr ? cubeCasesOf(call.cube_cases) : cubeCases();
-    Host host{engine, ranks,  node,           progressOf(call),
-              {},     &cubes, seriesOf(call), call.shape_only != 0};
+    Host host{*engine.shared,
+              ranks,
+              node,
+              progressOf(call),
+              {},
+              &cubes,
+              seriesOf(call),
+              call.shape_only != 0,
+              engine.findsRanges};
     if (call.on_gpu != 0)
       host.onGpu = {call.gpu, call.stream};
     outcome_ = filter->execute(host, data);
@@ -89,6 +98,7 @@ public:
                                     {}},
         times_(std::move(contents.times)) {
     setPlace(contents.grid);
+    grid_kind = contents.kind;
     times = times_.data();
     time_count = static_cast<std::int64_t>(times_.size());
     finish(contents.grid.points);
@@ -117,6 +127,7 @@ private:
     warning_count = static_cast<std::int32_t>(outcome_.warnings.size());
     results = results_.data();
     result_count = static_cast<std::int32_t>(results_.size());
+    ranges = ranges_.data();
     keys = keys_.data();
     key_count = static_cast<std::int64_t>(keys_.size());
   }
@@ -140,6 +151,7 @@ private:
                        static_cast<std::int32_t>(key.values.size()),
                        static_cast<std::int32_t>(results_.size())});
     }
+    ranges_.push_back(reinterpret_cast<const double*>(array.extremes.get()));
     eddyline_result& result = results_.emplace_back();
     result = {array.spec.name.c_str(),
               listOf(array.spec.componentNames),
@@ -164,6 +176,7 @@ private:
   std::deque<std::vector<const char*>> lists_;
   std::vector<eddyline_result> results_;
   std::vector<eddyline_key> keys_;
+  std::vector<const double*> ranges_;
 };
 
 } // namespace
@@ -185,6 +198,13 @@ eddyline_status eddyline_open(int32_t interface_version, eddyline_engine** engin
 
 void eddyline_close(eddyline_engine* engine) {
   delete engine;
+}
+
+eddyline_status eddyline_find_ranges(eddyline_engine* engine) {
+  return guarded([&] {
+    eddyline_engine& handle = present(engine, "engine");
+    handle.findsRanges = handle.reader.findsRanges = true;
+  });
 }
 
 eddyline_status eddyline_describe(const eddyline_call* call, eddyline_traits* traits) {
@@ -212,7 +232,7 @@ eddyline_status eddyline_run(eddyline_engine* engine, const eddyline_call* call,
     eddyline::CallersRanks ranks(present(call, "call"));
     std::unique_ptr<eddyline::Output> made;
     ranks.together([&] {
-      made = std::make_unique<eddyline::Output>(*present(engine, "engine").shared, ranks, *call);
+      made = std::make_unique<eddyline::Output>(present(engine, "engine"), ranks, *call);
     });
     *output = made.release();
   });

@@ -185,12 +185,17 @@ typedef struct {
   /* Of a file or a new grid: the extent and an image's geometry. Only rank 0 has a new grid's
    * results. */
   eddyline_grid grid;
-  int32_t grid_kind; /* Of a new grid: 0 for an image, 1 if rectilinear, and 2 if curvilinear. */
+  int32_t grid_kind; /* 0 for an image, 1 if that grid is rectilinear, and 2 if curvilinear. */
   /* Only of a file. */
   const double* times;
   int64_t time_count;
   const eddyline_key* keys; /* Since version 2. */
   int64_t key_count;
+
+  /* For each result null, or after eddyline_find_ranges() four numbers for each component, and then
+   * four for the squared magnitude of several: the lowest and the highest value, and the same of
+   * the finite values. NaN does not count, and without values the lowest is above the highest. */
+  const double* const* ranges; /* Since version 2. */
 } eddyline_output;
 
 /* Besides a table there may be arrays on the input's grids too. */
@@ -243,6 +248,10 @@ typedef struct eddyline_engine eddyline_engine;
  * kept on the GPU and the memory of released results, which goes with the last of them. */
 eddyline_status eddyline_open(int32_t interface_version, eddyline_engine** engine);
 void eddyline_close(eddyline_engine* engine);
+
+/* From now on, the handle's runs and reads find the ranges of their arrays on the host as they
+ * write them, which costs far less than reading the arrays again. */
+eddyline_status eddyline_find_ranges(eddyline_engine* engine);
 
 /* Checks the call's filter and properties, and ignores the rest. */
 eddyline_status eddyline_describe(const eddyline_call* call, eddyline_traits* traits);

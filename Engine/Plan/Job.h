@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Plan/Program.h"
+#include "Platform/Extremes.h"
 #include "Platform/HostMemory.h"
 
 namespace eddyline {
@@ -11,8 +12,13 @@ struct ResultTarget {
   std::vector<ArrayRef> leaves;
   std::shared_ptr<std::byte> memory; ///< Holds the arrays of all leaves.
   bool pinned = false;
+  std::vector<std::int64_t> sizes = {}; ///< The number of tuples of each leaf.
+  std::size_t firstExtremes = 0;        ///< Where the leaves' entries in Job::extremes start.
 
   std::byte* tuples(int leaf) const { return const_cast<std::byte*>(leaves[leaf].data); }
+  std::size_t extremesOf(int leaf) const {
+    return firstExtremes + leaf * (leaves[leaf].components + std::size_t{1});
+  }
 };
 
 /// One pass with the fields of its program.
@@ -32,16 +38,25 @@ struct Job {
   std::function<void(double)> progress;
   /// The program's consumer, if it has one. It may read the fields that are not results.
   std::function<void(const PassFields&)> consume = {};
+  /// If set, it may take the place of `consume`. It gets the fields as DenseArgs has them, and the
+  /// number of their tuples.
+  std::function<void(const DeviceContext&, const std::vector<FieldRef>&, std::int64_t)>
+      consumeDense = {};
   bool onGpu = false; ///< Whether the patches' arrays and the results are in the GPU's memory.
+  /// Unless it is null, the back end widens the results' extremes by all that it stores.
+  std::vector<Extremes>* extremes = nullptr;
 
   const GridInput& grid() const { return program.grid; }
+
+  /// What a stage writes at invalid samples.
+  double fillOf(const Stage& stage) const {
+    return program.writesResults(stage) ? fill : std::numeric_limits<double>::quiet_NaN();
+  }
 
   /// Runs a stage over some blocks, given where each field of the program is.
   void sweep(const Stage& stage, AnyContext context, const PassView& pass,
              const std::vector<FieldRef>& fields, int firstBlock, int blocks) const {
-    const double invalid =
-        program.writesResults(stage) ? fill : std::numeric_limits<double>::quiet_NaN();
-    StageArgs args{pass,   fields[stage.input], fields[stage.origin], {}, invalid, firstBlock,
+    StageArgs args{pass,   fields[stage.input], fields[stage.origin], {}, fillOf(stage), firstBlock,
                    blocks, fields.data()};
     for (std::size_t i = 0; i < std::min(stage.outputs.size(), std::size(args.outputs)); ++i)
       args.outputs[i] = stage.outputs[i] < 0 ? FieldRef{} : fields[stage.outputs[i]];

@@ -25,8 +25,7 @@ const ComponentSource* packArrays(const Patch& patch, const std::vector<ArrayRef
     ComponentSource source{array.data, patch.offsetsIn(array), array.type, array.components,
                            array.group};
     const bool resident = findResident && findResident(patch, array, box, source);
-    const bool onHost = array.input == ArrayRef::positions; // Even if values are on the GPU.
-    if (!resident && (!staging.inPlace || (staging.onGpu && onHost))) {
+    if (!resident && !staging.inPlace) {
       const std::size_t bytes = box.count() * array.tupleBytes();
       const auto stride = array.packed(box.size()).stride;
       const bool isDirect = staging.pinned != nullptr && staging.pinned->count(array.data) > 0 &&
@@ -87,7 +86,41 @@ Segment packSegment(const Patch& patch, const Extent3& box, int blockSize, Stagi
   return segment;
 }
 
+/// A batch without the lists of the segments that touch each block.
+LoadBatch packSegments(const Program& program, const std::vector<Segment>& segments, int firstBlock,
+                       int blocks, const std::vector<FieldRef>& fields, Staging& staging) {
+  const std::vector<Domain::Input>& inputs = program.domain.inputs();
+  const int carriedCount = static_cast<int>(inputs.size()) - 1;
+  const auto staged = staging.take<Segment>(segments.size());
+  const auto carried = staging.take<FieldRef>(carriedCount);
+  if (!staging.measuring()) {
+    std::copy_n(fields.begin() + 1, carriedCount, carried.filled);
+    std::copy(segments.begin(), segments.end(), staged.filled);
+  }
+  return {firstBlock,
+          blocks,
+          nullptr,
+          nullptr,
+          staged.read,
+          static_cast<int>(segments.size()),
+          carried.read,
+          carriedCount,
+          std::accumulate(inputs.begin(), inputs.end(), 0,
+                          [](int sum, const auto& input) { return sum + input.components; })};
+}
+
 } // namespace
+
+LoadBatch packPatches(const Program& program, const std::vector<Patch>& patches,
+                      const Extent3& samples, int blocks, const std::vector<FieldRef>& fields,
+                      Staging& staging) {
+  staging.inPlace = staging.onGpu = true;
+  std::vector<Segment> segments;
+  for (const Patch& patch : patches)
+    if (const Extent3 box = patch.extent.intersect(samples); !box.empty())
+      segments.emplace_back(packSegment(patch, box, 0, staging, {})).counted = patch.leaf >= 0;
+  return packSegments(program, segments, 0, blocks, fields, staging);
+}
 
 LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
                    const std::vector<FieldRef>& fields, Staging& staging,
@@ -138,15 +171,12 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
             packSegment(*part.patch, part.box, program.grid.blockSize(), staging, findResident))
         .counted = part.counted;
 
-  const auto stagedSegments = staging.take<Segment>(segments.size());
+  LoadBatch batch = packSegments(program, segments, firstBlock, blocks, fields, staging);
   const auto firstSource = staging.take<int>(blocks + 1);
   const auto sources = staging.take<int>(sourceCount);
-  const std::vector<Domain::Input>& inputs = program.domain.inputs();
-  const int carriedCount = static_cast<int>(inputs.size()) - 1;
-  const auto carried = staging.take<FieldRef>(carriedCount);
+  batch.firstSource = firstSource.read;
+  batch.sources = sources.read;
   if (!staging.measuring()) {
-    std::copy_n(fields.begin() + 1, carriedCount, carried.filled);
-    std::copy(segments.begin(), segments.end(), stagedSegments.filled);
     // A counting sort by block. Filling each range from its end leaves firstSource at its start.
     int* const ends = firstSource.filled;
     std::fill_n(ends, blocks + 1, 0);
@@ -157,15 +187,7 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
       std::for_each_n(ends + span->firstBlock, span->blocks,
                       [&](int& end) { sources.filled[--end] = span->segment; });
   }
-  return {firstBlock,
-          blocks,
-          firstSource.read,
-          sources.read,
-          stagedSegments.read,
-          carried.read,
-          carriedCount,
-          std::accumulate(inputs.begin(), inputs.end(), 0,
-                          [](int sum, const auto& input) { return sum + input.components; })};
+  return batch;
 }
 
 } // namespace eddyline

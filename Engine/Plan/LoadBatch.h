@@ -40,7 +40,7 @@ struct Segment {
   const std::uint8_t* states;
   const SelectorSource* selectors; ///< The masks of arrays on the GPU, in place of `states`.
   int selectorCount;
-  bool counted;               ///< Whether this rank and pass count the segment's samples.
+  bool counted;               ///< Whether this rank counts the samples, in a pass's own blocks.
   Vector<double> translation; ///< Added to the positions, if the patch is a periodic image.
 };
 
@@ -50,6 +50,7 @@ struct LoadBatch {
   const int* firstSource; ///< For each block, its first entry in `sources`; then the end.
   const int* sources;     ///< Numbers of the segments that touch each block, earlier patches first.
   const Segment* segments;
+  int segmentCount; ///< Without `firstSource` and `sources`, any segment may touch any block.
   const FieldRef* carried; ///< The inputs from 1 on, which take the values of the winning copy.
   int carriedCount;
   int firstPosition; ///< Where a segment's components of the positions start, if it has any.
@@ -121,5 +122,11 @@ using FindResident =
 LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
                    const std::vector<FieldRef>& fields, Staging& staging,
                    const FindResident& findResident = {});
+
+/// Describes the `samples` of patches whose arrays are all on the GPU, for a pass of `blocks`
+/// blocks.
+LoadBatch packPatches(const Program& program, const std::vector<Patch>& patches,
+                      const Extent3& samples, int blocks, const std::vector<FieldRef>& fields,
+                      Staging& staging);
 
 } // namespace eddyline

@@ -86,15 +86,27 @@ void fillResults(const Job& job, const Patch& patch, std::int64_t first, std::in
   }
 }
 
+/// Widens the results' extremes by their tuple with that number.
+void addExtremesAt(const Job& job, const Patch& patch, std::int64_t tuple) {
+  for (const FieldSpec& field : job.program.fields)
+    if (field.result >= 0 && job.extremes != nullptr) {
+      const ResultTarget& target = job.results[field.result];
+      addExtremes(field, target.tuples(patch.leaf) + tuple * field.sampleBytes(), 1,
+                  &(*job.extremes)[target.extremesOf(patch.leaf)]);
+    }
+}
+
 void fillUnusedBlocks(const Job& job, const BlockSet& used) {
   forEachBlockRow(job.grid(), job.threads, [&](const Patch& patch, BlockSpan row, int) {
     if (patch.leaf < 0)
       return;
     used.partition(row, [&](BlockSpan span, bool isUsed) {
       const Extent3 box = span.keys().refine(job.grid().edge()).intersect(patch.extent);
-      if (!isUsed)
-        box.lineStarts().forEach(
-            [&](Index3 start) { fillResults(job, patch, patch.index(start), box.size(0)); });
+      if (isUsed)
+        return;
+      box.lineStarts().forEach(
+          [&](Index3 start) { fillResults(job, patch, patch.index(start), box.size(0)); });
+      addExtremesAt(job, patch, patch.index(box.lo));
     });
   });
 }
@@ -112,6 +124,15 @@ void fillShadowedSamples(const Job& job) {
           fillResults(job, patch, patch.index(start) + x, 1);
     });
   });
+  // The results that were overwritten may have been the extreme ones.
+  for (const Patch& patch : job.grid().patches)
+    for (const FieldSpec& field : job.program.fields)
+      if (field.result >= 0 && patch.leaf >= 0 && job.extremes != nullptr) {
+        const ResultTarget& target = job.results[field.result];
+        const std::vector<Extremes> found =
+            findExtremes(field, target.tuples(patch.leaf), target.sizes[patch.leaf], job.threads);
+        std::copy(found.begin(), found.end(), &(*job.extremes)[target.extremesOf(patch.leaf)]);
+      }
 }
 
 } // namespace
@@ -149,14 +170,8 @@ BlockSet findUsedBlocks(const Program& program, int threads) {
   return sets[0];
 }
 
-BlockSet allBlocks(const GridInput& grid) {
-  std::vector<BlockSpan> rows;
-  forEachBlockRow(grid, 1, [&](const Patch&, BlockSpan row, int) { rows.push_back(row); });
-  return BlockSet(std::move(rows));
-}
-
 void fillInvalidSamples(const Job& job, const BlockSet& used, LoadCounts loaded) {
-  if (job.results.empty() || job.onGpu)
+  if (job.results.empty())
     return;
   fillUnusedBlocks(job, used);
   if (loaded.shadowed != 0)

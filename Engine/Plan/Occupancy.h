@@ -16,9 +16,6 @@ struct Occupancy {
 /// Finds the used blocks. Each is read only up to its first usable sample, so dense data is cheap.
 BlockSet findUsedBlocks(const Program& program, int threads);
 
-/// Every block that a patch touches, found without reading any sample.
-BlockSet allBlocks(const GridInput& grid);
-
 /// Gives the fill value to the results of all samples outside the `used` blocks, and of shadowed
 /// samples: unusable ones that got the results of another patch's copy.
 void fillInvalidSamples(const Job& job, const BlockSet& used, LoadCounts loaded);

@@ -82,24 +82,26 @@ std::size_t Program::sampleBytes(bool ofResults) const {
   return sum;
 }
 
+MappingView Program::mappingIn(const std::byte* copiedTables) const {
+  return grid.mapping.view([&, next = mappingTables_.begin()](const auto& table) mutable {
+    return reinterpret_cast<decltype(table.data())>(copiedTables + *next++);
+  });
+}
+
 PassView Program::viewOf(const BlockGrid<3>& blocks, const Extent3& ownKeys,
                          const std::byte* copiedTables, DegenerateCounts* degenerate) const {
-  PassView view{blocks.topology(),
-                blocks.mask(0),
-                blocks.mask(1),
-                blocks.mask(2),
-                blocks.mask(3),
-                blocks.mask(4),
-                grid.planar,
-                {},
-                copiedTables,
-                ownKeys,
-                hasPositions() ? blocks.fieldViews()[inputs() - 1] : FieldRef{},
-                degenerate};
-  view.mapping = grid.mapping.view([&, next = mappingTables_.begin()](const auto& table) mutable {
-    return view.table<std::remove_pointer_t<decltype(table.data())>>(*next++);
-  });
-  return view;
+  return {blocks.topology(),
+          blocks.mask(0),
+          blocks.mask(1),
+          blocks.mask(2),
+          blocks.mask(3),
+          blocks.mask(4),
+          grid.planar,
+          mappingIn(copiedTables),
+          copiedTables,
+          ownKeys,
+          hasPositions() ? blocks.fieldViews()[inputs() - 1] : FieldRef{},
+          degenerate};
 }
 
 } // namespace eddyline

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "Domain/Domain.h"
-#include "Plan/InPlaceArgs.h"
+#include "Plan/DenseArgs.h"
 
 namespace eddyline {
 
@@ -35,10 +35,11 @@ struct Stage {
   std::vector<int> outputs; ///< A field for each output of the stencil; -1 where none is wanted.
   bool spreads = false;     ///< Whether later stages also read the outputs at invalid samples.
   /// An optional sweep without blocks. If it returns true, it has queued the very same results.
-  std::function<bool(const InPlaceArgs&)> inPlace = {};
+  std::function<bool(const DeviceContext&, const DenseArgs&)> denseSweep = {};
   int origin = 0; ///< The field that a chain of stages, such as those of one smoothing, began with.
-  std::vector<int> alsoReads = {}; ///< Further fields, which the stencil finds in StageArgs::fields.
-  int valid = -1;                  ///< The mask of the input, as Operand::valid.
+  std::vector<int> alsoReads =
+      {};         ///< Further fields, which the stencil finds in StageArgs::fields.
+  int valid = -1; ///< The mask of the input, as Operand::valid.
 };
 
 /// What takes the fields of each pass after the last sweep, to contour, reduce or solve.
@@ -84,6 +85,16 @@ public:
     return stages.back();
   }
 
+  /// Gives the last stage a Stage::denseSweep, which calls `sweep(context, stencils..., args)`.
+  template <class... Stencils>
+  void addDenseSweep([[maybe_unused]] const Stencils&... stencils) {
+#ifdef EDDYLINE_HAS_CUDA
+    stages.back().denseSweep = [=](const DeviceContext& context, const DenseArgs& args) {
+      return sweep(context, stencils..., args);
+    };
+#endif
+  }
+
   /// Appends constants to the program's tables, and returns their offset there.
   template <class T>
   std::size_t addTable(const T* entries, std::size_t count) {
@@ -102,6 +113,7 @@ public:
   /// The bytes of one sample in all results, or in all other fields.
   std::size_t sampleBytes(bool ofResults) const;
 
+  MappingView mappingIn(const std::byte* copiedTables) const;
   /// `blocks` has the masks and fields of a pass. The pointers are to the same back end's memory.
   PassView viewOf(const BlockGrid<3>& blocks, const Extent3& ownKeys, const std::byte* copiedTables,
                   DegenerateCounts* degenerate) const;

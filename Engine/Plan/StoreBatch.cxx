@@ -39,13 +39,6 @@ void addCopies(const StoreTask& task, const Extent3& box, const std::byte* from,
       copies.push_back({task.address(corner), rowPitch, from, row, std::size_t(box.size(1))});
 }
 
-StoreBatch::Tasks packTasks(const std::vector<StoreTask>& tasks, Staging& upload) {
-  const auto staged = upload.take<StoreTask>(tasks.size());
-  if (!upload.measuring())
-    std::copy(tasks.begin(), tasks.end(), staged.filled);
-  return {staged.read, static_cast<int>(tasks.size())};
-}
-
 } // namespace
 
 StoreBatch packStore(const Job& job, const Pass& pass, StripRange strips,
@@ -60,7 +53,7 @@ StoreBatch packStore(const Job& job, const Pass& pass, StripRange strips,
                        layer.box = layer.box.enclose(task.box);
                        layer.samples += task.box.count();
                        layer.pinned = target.pinned;
-                       batch.sampleBytes += job.onGpu ? 0 : task.box.count() * tupleBytes(task);
+                       batch.sampleBytes += task.box.count() * tupleBytes(task);
                      });
 
   std::vector<StoreTask> gathered;
@@ -70,16 +63,14 @@ StoreBatch packStore(const Job& job, const Pass& pass, StripRange strips,
     if (!download.measuring())
       addCopies(*tasks, box, buffer.read, batch.copies);
     for (const StoreTask* task = tasks; task != tasks + count; ++task)
-      gathered.push_back(
-          {task->box, task->firstBlock, task->field, buffer.filled, FlatIndex<3>::over(box)});
+      gathered.push_back({task->box, task->firstBlock, task->field, buffer.filled,
+                          FlatIndex<3>::over(box), task->extremes});
   };
   for (const auto& [key, layer] : layers) {
     // A kernel takes as long to write a byte over the bus as a float.
     const std::size_t weight = layer.tasks[0].wordBytes() == 1 ? 4 : 1;
     const bool large = layer.samples * tupleBytes(layer.tasks[0]) * weight >= smallestDownload;
-    if (job.onGpu)
-      gathered.insert(gathered.end(), layer.tasks.begin(), layer.tasks.end());
-    else if (layer.isSlab() && (large || !layer.pinned))
+    if (layer.isSlab() && (large || !layer.pinned))
       gather(layer.tasks.data(), layer.tasks.size(), layer.box);
     else if (layer.pinned)
       direct.insert(direct.end(), layer.tasks.begin(), layer.tasks.end());
@@ -87,8 +78,13 @@ StoreBatch packStore(const Job& job, const Pass& pass, StripRange strips,
       for (const StoreTask& task : layer.tasks)
         gather(&task, 1, task.box);
   }
-  batch.gathered = packTasks(gathered, upload);
-  batch.direct = packTasks(direct, upload);
+  const auto staged = upload.take<StoreTask>(gathered.size() + direct.size());
+  if (!upload.measuring())
+    std::copy(direct.begin(), direct.end(),
+              std::copy(gathered.begin(), gathered.end(), staged.filled));
+  batch.tasks = staged.read;
+  batch.gathered = static_cast<int>(gathered.size());
+  batch.direct = static_cast<int>(direct.size());
   return batch;
 }
 

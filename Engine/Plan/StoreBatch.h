@@ -10,12 +10,10 @@
 namespace eddyline {
 
 struct StoreBatch {
-  struct Tasks {
-    const StoreTask* data;
-    int count;
-  };
-  Tasks gathered;               ///< Tasks that write to device memory.
-  Tasks direct;                 ///< Tasks that write straight to pinned host memory.
+  /// The first `gathered` tasks write to device memory, and the next `direct` to pinned host
+  /// memory.
+  const StoreTask* tasks;
+  int gathered, direct;
   std::vector<RowsCopy> copies; ///< Copies to the host, to be made after the `gathered` tasks.
   std::size_t sampleBytes;
 };

@@ -11,7 +11,8 @@ struct StoreTask {
   int firstBlock; ///< The block that holds box.lo. The box's other blocks follow it.
   FieldRef field;
   std::byte* tuples;
-  FlatIndex<3> index; ///< Takes a sample to the number of its tuple.
+  FlatIndex<3> index;       ///< Takes a sample to the number of its tuple.
+  std::size_t extremes = 0; ///< The array's first entry in Job::extremes.
 
   /// Calls `visit(Word{})` with a type of the values' size, which is 1, 4 or 8 bytes.
   EDDYLINE_EITHER_SIDE
@@ -39,7 +40,8 @@ void forEachStoreTask(const Job& job, const Pass& pass, int number,
     for (std::size_t field = 0; field < fields.size() && patch.leaf >= 0; ++field)
       if (const int result = job.program.fields[field].result; result >= 0) {
         const ResultTarget& target = job.results[result];
-        visit(StoreTask{box, firstBlock, fields[field], target.tuples(patch.leaf), patch.index},
+        visit(StoreTask{box, firstBlock, fields[field], target.tuples(patch.leaf), patch.index,
+                        target.extremesOf(patch.leaf)},
               target);
       }
   });

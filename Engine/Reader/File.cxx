@@ -17,23 +17,36 @@ File::Stamp stampOf(const struct stat& status) {
           status.st_ctim.tv_nsec};
 }
 
+/// A process may often have only 1024 files open, and a grid may have more pieces.
+constexpr int mostKeptOpen = 256;
+std::atomic<int> openFiles = 0;
+
 } // namespace
 
-// Without O_NONBLOCK, opening a pipe would wait for its writer.
-File::File(std::string path)
-    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-  if (descriptor_ < 0)
-    fail("cannot be opened: ", std::strerror(errno), ". Check FileNames.");
-  struct stat status {};
-  if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
-    close(descriptor_);
-    fail("is no regular file. Check FileNames.");
-  }
-  stamp_ = stampOf(status);
-}
+/// Without O_NONBLOCK, opening a pipe would wait for its writer.
+struct File::Descriptor {
+  int number;
 
-File::~File() {
-  close(descriptor_);
+  explicit Descriptor(const File& file)
+      : number(open(file.path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+    if (number < 0)
+      file.fail("cannot be opened: ", std::strerror(errno), ". Check FileNames.");
+    ++openFiles;
+  }
+  Descriptor(const Descriptor&) = delete;
+  ~Descriptor() {
+    close(number);
+    --openFiles;
+  }
+};
+
+File::File(std::string path) : path_(std::move(path)), kept_(std::make_shared<Descriptor>(*this)) {
+  struct stat status {};
+  if (fstat(kept_->number, &status) != 0 || !S_ISREG(status.st_mode))
+    fail("is no regular file. Check FileNames.");
+  stamp_ = stampOf(status);
+  if (openFiles > mostKeptOpen)
+    kept_.reset();
 }
 
 bool File::isUnchanged() const {
@@ -49,9 +62,10 @@ void File::require(std::int64_t offset, std::uint64_t bytes) const {
 
 void File::read(std::int64_t offset, std::int64_t bytes, void* out) const {
   require(offset, bytes);
+  const auto descriptor = kept_ ? kept_ : std::make_shared<Descriptor>(*this);
   for (std::int64_t done = 0; done < bytes;) {
     const ssize_t count =
-        pread(descriptor_, static_cast<char*>(out) + done, bytes - done, offset + done);
+        pread(descriptor->number, static_cast<char*>(out) + done, bytes - done, offset + done);
     if (count == 0)
       fail("was cut short while it was being read. Read it again once it is complete.");
     if (count < 0 && errno != EINTR)

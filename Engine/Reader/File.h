@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace eddyline {
 
@@ -15,10 +16,8 @@ public:
   using Stamp = std::array<std::int64_t, 4>;
 
   explicit File(std::string path);
-  ~File();
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
 
+  const std::string& path() const { return path_; }
   std::int64_t size() const { return stamp_[0]; }
   /// Whether the path still leads to the file as it was when it was opened.
   bool isUnchanged() const;
@@ -44,8 +43,10 @@ public:
   }
 
 private:
+  struct Descriptor;
+
   std::string path_;
-  int descriptor_;
+  std::shared_ptr<Descriptor> kept_; ///< Null if so many files are open that each read opens anew.
   Stamp stamp_{};
 };
 

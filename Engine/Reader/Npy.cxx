@@ -99,22 +99,6 @@ float widenHalf(std::uint16_t half) {
   return isFinite ? value * 0x1p112F : value;
 }
 
-template <class From, class F>
-Stream converting(const Stream& stored, bool swapped, F convert) {
-  using To = decltype(convert(From{}));
-  constexpr std::int64_t fromBytes = sizeof(From), toBytes = sizeof(To);
-  return {stored.size / fromBytes * toBytes,
-          [=](std::int64_t offset, std::int64_t bytes, std::byte* out) {
-            std::vector<From> values(bytes / toBytes);
-            auto* const first = reinterpret_cast<std::byte*>(values.data());
-            const std::int64_t size = bytes / toBytes * fromBytes;
-            stored.read(offset / toBytes * fromBytes, size, first);
-            for (std::int64_t at = 0; at < size && swapped; at += fromBytes)
-              std::reverse(first + at, first + at + fromBytes);
-            std::transform(values.begin(), values.end(), reinterpret_cast<To*>(out), convert);
-          }};
-}
-
 } // namespace
 
 bool startsAsNpy(const File& file) {

@@ -50,7 +50,7 @@ Format ofRaw(const File& file, const ReaderSettings& settings) {
   const Index3 size = settings.dimensions;
   const auto type = static_cast<ScalarType>(settings.dataType);
   if (std::min({size[0], size[1], size[2], settings.components}) < 1 || settings.headerBytes < 0)
-    file.fail("is no .vti, .vtr or .npy file, so its ", file.size(),
+    file.fail("is no .npy file and none of VTK's grids, so its ", file.size(),
               " bytes are taken as raw values. Set DataType, and Dimensions and Components to 1 or "
               "more, and HeaderBytes to 0 or more.");
   return {settings.headerBytes,

@@ -23,6 +23,29 @@ bool isXml(const std::string& path) {
   return extensionOf(path) == ".vti" || extensionOf(path) == ".vtr";
 }
 
+bool hasPieces(const std::string& path) {
+  return extensionOf(path) == ".pvti" || extensionOf(path) == ".pvtr";
+}
+
+/// Whether the file is one of VTK's that hold a step, and so describes itself.
+bool isOfVtk(const std::string& path) {
+  return isXml(path) || hasPieces(path) || extensionOf(path) == ".vtk";
+}
+
+/// The time that a file gives for itself, or NaN. Solvers name it TIME in legacy files.
+double timeOf(const std::string& path, int threads) {
+  if (isXml(path) || !isOfVtk(path))
+    return isXml(path) ? timesOfXml(path, threads).timeValue : NAN;
+  const Brick brick =
+      hasPieces(path) ? openPieces(path, {}, threads) : openLegacy(path, true, threads);
+  for (const Brick::Array& array : brick.arrays)
+    if (const std::string& name = array.form.array.spec.name;
+        array.form.role == Product::fieldData &&
+        (name == "TimeValue" || (name == "TIME" && !hasPieces(path))))
+      return firstValueOf(array);
+  return NAN;
+}
+
 /// Which arrays to read: the named ones; or if each name has a number, all but those with 0.
 struct Choice {
   Property points, cells;
@@ -64,11 +87,24 @@ Choice takeChoice(Properties& properties) {
 
 } // namespace
 
+std::string lowerCase(std::string words) {
+  for (char& letter : words)
+    letter = static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+  return words;
+}
+
 std::string extensionOf(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
-  for (char& letter : extension)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
+  return lowerCase(std::filesystem::path(path).extension());
+}
+
+bool holdsOneGrid(const std::string& path) try {
+  const std::string first =
+      extensionOf(path) == ".pvd" ? readCollection(path, 1).begin()->second : path;
+  if (extensionOf(first) == ".vtk")
+    openLegacy(first, true, 1);
+  return isOfVtk(first) || extensionOf(first) == ".npy";
+} catch (const Error&) {
+  return false;
 }
 
 struct Reader::Series {
@@ -78,7 +114,8 @@ struct Reader::Series {
   bool isOneFile = false; ///< If so, any steps lie within that file.
   std::vector<double> times;
   Names warnings;
-  std::optional<Extent3> whole; ///< Of the first step, once that has been opened.
+  std::optional<Extent3> whole; ///< The first step's points, once that has been opened.
+  bool isRectilinear = false;
 
   explicit Series(Properties properties) : given(properties.given) {
     settings.read(properties);
@@ -90,25 +127,44 @@ struct Reader::Series {
     if (paths.empty())
       fail("FileNames is empty. Choose a file, or several for a time series.");
     if (stack < 0 || paths.size() % each != 0 ||
-        (stack > 1 && std::any_of(paths.begin(), paths.end(), isXml)))
+        (stack > 1 && std::any_of(paths.begin(), paths.end(), isOfVtk)))
       fail("Stack is ", stack, ", and there are ", paths.size(),
            " files. Set it to 0, or give that many .npy or raw files for each step.");
     for (auto first = paths.begin(); first != paths.end(); first += static_cast<int>(each))
       steps.emplace_back(first, first + static_cast<int>(each));
     isOneFile = paths.size() == 1;
-    if (isOneFile && isXml(paths[0]))
+    if (std::any_of(paths.begin(), paths.end(),
+                    [](auto& path) { return extensionOf(path) == ".pvd"; }))
+      takeCollection();
+    else if (isOneFile && isXml(paths[0]))
       findInnerTimes();
     else
       findTimes();
   }
 
-  Brick open(std::size_t step, int threads) const {
-    if (!isXml(steps[step][0]))
-      return openPlain(steps[step], settings);
-    return openXml(steps[step][0], isOneFile ? std::optional<int>(step) : std::nullopt, threads);
+  /// Opens a step, as far as a box of `points` needs it.
+  Brick open(std::size_t step, const Extent3& points, int threads) const {
+    const std::string& path = steps[step][0];
+    return isXml(path) ? openXml(path, isOneFile ? std::optional<int>(step) : std::nullopt, threads)
+           : hasPieces(path) ? openPieces(path, points, threads)
+           : isOfVtk(path)   ? openLegacy(path, false, threads)
+                             : openPlain(steps[step], settings);
   }
 
 private:
+  void takeCollection() {
+    if (!std::exchange(isOneFile, false))
+      fail("FileNames has a .pvd file among others. It lists a whole series, so open it alone.");
+    steps.clear();
+    for (const auto& [time, path] : readCollection(settings.fileNames[0], countThreads())) {
+      if (!isOfVtk(path))
+        fail("'", settings.fileNames[0], "' lists '", path,
+             "', which is no image or rectilinear grid. Use ParaView's reader.");
+      times.push_back(time);
+      steps.push_back({path});
+    }
+  }
+
   /// As in VTK, steps within a file are at 0, 1 and so on, and a TimeValue outranks them.
   void findInnerTimes() {
     const XmlTimes found = timesOfXml(steps[0][0], countThreads());
@@ -131,7 +187,7 @@ private:
     const int threads = countThreads();
     for (const Names& step : steps) {
       try {
-        const double time = isXml(step[0]) ? timesOfXml(step[0], threads).timeValue : NAN;
+        const double time = timeOf(step[0], threads);
         if (!std::isfinite(time) && byTime.empty())
           break;
         if (!std::isfinite(time) || !byTime.try_emplace(time, step).second)
@@ -180,8 +236,11 @@ Contents Reader::describe(Properties properties) {
   ahead_.reset();
   series_.reset();
   series_ = std::make_unique<Series>(std::move(properties));
-  const Brick brick = series_->open(0, countThreads());
-  Contents contents{brick.grid, {}, series_->warnings, series_->times};
+  const Brick brick = series_->open(0, {}, countThreads());
+  Contents contents = outlineOf(brick);
+  contents.warnings = series_->warnings;
+  contents.times = series_->times;
+  series_->isRectilinear = brick.isRectilinear;
   for (const Brick::Array& array : brick.arrays)
     contents.arrays.emplace_back(array.form).array.tuples = 0;
   series_->whole = brick.grid.points;
@@ -203,12 +262,13 @@ Contents Reader::read(Properties properties, double time, const Extent3& points,
       std::upper_bound(times.begin(), times.end(), time) - times.begin() - 1, 0);
   const int threads = countThreads();
   const auto prepare = [&](std::size_t number) {
-    Brick brick = series_->open(number, threads);
-    if (brick.grid.points != *series_->whole)
-      brick.files[0]->fail("has another extent than the first step had when it was opened. Open it "
-                           "alone, or reload the files.");
+    Brick brick = series_->open(number, points, threads);
+    if (brick.grid.points != *series_->whole || brick.isRectilinear != series_->isRectilinear)
+      brick.files[0]->fail(
+          "has another extent or kind of grid than the first step had when it was opened. Open it "
+          "alone, or reload the files.");
     choice.apply(brick);
-    return Load(*engine_, std::move(brick), points, threads);
+    return Load(*engine_, std::move(brick), points, findsRanges, threads);
   };
 
   std::optional<Contents> contents;

@@ -6,13 +6,19 @@
 
 namespace eddyline {
 
+/// Whether a file's start shows an image or a rectilinear grid, in a format that says so itself.
+bool holdsOneGrid(const std::string& path);
+
 /// A reader serves one thread at a time. Unlike a filter's, its calls are not collective.
 class Reader {
 public:
+  bool findsRanges = false; ///< Whether arrays get their ResultArray::extremes as they are read.
+
   Reader();
   ~Reader();
 
-  /// Opens the files anew, and gives the times, and the first step's grid and arrays without values.
+  /// Opens the files anew, and gives the times, and the first step's grid and arrays without
+  /// values.
   Contents describe(Properties properties);
 
   /// A box of the points of the last step that is not after `time`, or else of the first step.

@@ -1,13 +1,13 @@
 label: Reader
-summary: Reads .vti, .vtr, .npy and raw files with every core.
+summary: Reads VTK's images and rectilinear grids, .npy and raw files with every core.
 help: Reads large images and rectilinear grids with every core, into memory that the GPU takes
-  directly. A file that is no .vti, .vtr or .npy is read as raw values, with x fastest. Each rank
-  reads only its piece.
+  directly. A file that is no .vti, .vtr, .pvti, .pvtr, .pvd, .vtk or .npy is read as raw values, with
+  x fastest. Each rank reads only its piece.
 properties:
   FileNames:
     type: files
-    help: One file, or a time series. Steps are at 0, 1 and so on, unless each XML file has a
-      `TimeValue` of its own, before or after its pieces. A single XML file may hold several steps,
+    help: One file, or a time series. Steps are at 0, 1 and so on, unless a .pvd lists them, or each file has a
+      `TimeValue` of its own, which a legacy file may call `TIME`. A single XML file may hold several steps,
       with `TimeValues`; as in VTK, these are at 0, 1 and so on too.
   PointArrayStatus:
     type: selection

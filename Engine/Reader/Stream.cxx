@@ -133,10 +133,6 @@ private:
   Encoding encoding_;
 };
 
-bool isBlank(char letter) {
-  return letter == ' ' || (letter >= '\t' && letter <= '\r');
-}
-
 bool isDigit(char letter) {
   return letter >= '0' && letter <= '9';
 }
@@ -268,6 +264,14 @@ Stream streamOver(Bytes bytes) {
           [held](std::int64_t offset, std::int64_t count, std::byte* out) {
             std::copy_n(held->begin() + offset, count, out);
           }};
+}
+
+Stream unpackedBits(const Stream& packed, std::int64_t count) {
+  const Bytes bytes = allOf(packed);
+  Bytes flags(count);
+  for (std::size_t i = 0; i < flags.size(); ++i)
+    flags[i] = bytes[i / 8] >> (7 - i % 8) & std::byte{1};
+  return streamOver(std::move(flags));
 }
 
 Bytes allOf(const Stream& stream) {

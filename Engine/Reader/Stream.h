@@ -4,6 +4,7 @@
 #include "Grid/ScalarType.h"
 #include "Reader/File.h"
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -42,5 +43,29 @@ Stream writtenStream(const File& file, std::int64_t start, std::int64_t end, Sca
 
 Stream streamOver(std::vector<std::byte> bytes);
 std::vector<std::byte> allOf(const Stream& stream);
+
+/// The first `count` bits of a stream, highest first, as a byte each.
+Stream unpackedBits(const Stream& packed, std::int64_t count);
+
+/// The stream of `convert(value)` for each stored value, whose bytes may be `swapped`.
+template <class From, class F>
+Stream converting(const Stream& stored, bool swapped, F convert) {
+  using To = decltype(convert(From{}));
+  constexpr std::int64_t fromBytes = sizeof(From), toBytes = sizeof(To);
+  return {stored.size / fromBytes * toBytes,
+          [=](std::int64_t offset, std::int64_t bytes, std::byte* out) {
+            std::vector<From> values(bytes / toBytes);
+            auto* const first = reinterpret_cast<std::byte*>(values.data());
+            const std::int64_t size = bytes / toBytes * fromBytes;
+            stored.read(offset / toBytes * fromBytes, size, first);
+            for (std::int64_t at = 0; at < size && swapped; at += fromBytes)
+              std::reverse(first + at, first + at + fromBytes);
+            std::transform(values.begin(), values.end(), reinterpret_cast<To*>(out), convert);
+          }};
+}
+
+inline bool isBlank(char letter) {
+  return letter == ' ' || (letter >= '\t' && letter <= '\r');
+}
 
 } // namespace eddyline

@@ -18,7 +18,7 @@ Stored gatherTexts(const File& file, const FieldSpec& spec, const std::vector<St
         if ((next = std::find(next, bytes.end(), std::byte{0})) == bytes.end())
           file.damaged("the array '", spec.name, "' has too few texts for ", part.box.count(),
                        " tuples");
-      if (box.contains(at))
+      if (box.contains(at) && part.used.value_or(box).contains(at))
         tuples[FlatIndex<3>::over(box)(at)].assign(first, next);
     });
   }

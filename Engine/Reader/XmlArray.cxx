@@ -16,8 +16,7 @@ std::vector<InformationKey> keysOf(const Element& array) {
   std::vector<InformationKey> keys;
   for (const Element* element : array.all("InformationKey")) {
     InformationKey key{element->get("location"), element->get("name"), {}};
-    // These two keys cache ranges. VTK's reader drops them, and they would be wrong for a piece.
-    if (key.name == "L2_NORM_RANGE" || key.name == "L2_NORM_FINITE_RANGE")
+    if (key.cachesRange())
       continue;
     std::map<int, std::string> byIndex;
     for (const Element* value : element->all("Value"))
@@ -46,14 +45,11 @@ std::optional<Stored> XmlArray::operator()(const Extent3& wanted) const {
   if (stream.size < needed)
     file->damaged("the array '", spec.name, "' has ", stream.size, " bytes, which is too few for ",
                   box.count(), " tuples");
-  if (isPacked || isGhostLevels) {
-    const std::vector<std::byte> bytes = allOf(stream);
-    std::vector<std::byte> flags(static_cast<std::size_t>(values));
-    for (std::size_t i = 0; i < flags.size(); ++i)
-      flags[i] =
-          isPacked ? bytes[i / 8] >> (7 - i % 8) & std::byte{1} : std::min(bytes[i], std::byte{1});
-    stream = streamOver(std::move(flags));
-  }
+  if (isPacked)
+    stream = unpackedBits(stream, static_cast<std::int64_t>(values));
+  if (isGhostLevels)
+    stream = converting<std::uint8_t>(
+        stream, false, [](std::uint8_t level) { return smaller<std::uint8_t>(level, 1); });
   Stored stored{box, {stream}};
   stored.swapped = encoding && isSwapped(encoding->bigEndian);
   return stored;

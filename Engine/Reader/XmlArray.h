@@ -20,6 +20,12 @@ struct XmlArray {
   std::optional<Stored> operator()(const Extent3& wanted) const;
 };
 
+/// The box of points that an element's attribute gives as an extent.
+Extent3 pointsOf(const File& file, const Element& element, const std::string& key);
+
+/// The Product::attributes that an element such as PointData gives to the array of that name.
+int attributesOf(const Element& group, const std::string& array);
+
 /// What the arrays of one file have in common.
 class XmlArrays {
 public:

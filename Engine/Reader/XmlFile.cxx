@@ -1,5 +1,6 @@
 // The grid, pieces and times of .vti and .vtr files. Irregular files are read as VTK reads them.
 #include "Front/Dataset.h"
+#include "Reader/Tiles.h"
 #include "Reader/XmlArray.h"
 
 #include <cmath>
@@ -22,7 +23,9 @@ const std::vector<std::string> attributeNames{"Scalars",
                                               "ProcessIds"};
 
 const Element& gridOf(const File& file, const Element& root, const std::string& path) {
-  const std::string kind = extensionOf(path) == ".vtr" ? "RectilinearGrid" : "ImageData";
+  const std::string extension = extensionOf(path);
+  const std::string kind = text(extension[1] == 'p' ? "P" : "",
+                                extension.back() == 'r' ? "RectilinearGrid" : "ImageData");
   if (root.all(kind).empty())
     file.fail("is of the type '", root.get("type"), "', but its name says ", kind,
               ". Rename it, or use ParaView's reader.");
@@ -48,33 +51,24 @@ public:
         elements_(readMarkup(*file_, threads, [](const Element&) { return false; })),
         grid_(gridOf(*file_, elements_.front(), path)), arrays_(file_, elements_, threads),
         innerSteps_(countInnerSteps(grid_)), innerStep_(innerStep) {
-    brick.grid.points = pointsOf(grid_, "WholeExtent");
-    if (!isRectilinear())
+    brick.grid.points = pointsOf(*file_, grid_, "WholeExtent");
+    brick.isRectilinear = extensionOf(path).back() == 'r';
+    if (!brick.isRectilinear)
       readGeometry();
     std::set<std::string> names;
     for (const Element* array : fieldArraysOf(grid_))
       if (isFirstOfItsName(*array, names))
         addFieldArray(*array);
+    if (grid_.name[0] == 'P')
+      return;
     const std::vector<const Element*> pieces = grid_.all("Piece");
     for (const Element* piece : pieces)
-      addPiece(*piece, pointsOf(*piece, "Extent"));
+      addPiece(*piece, pointsOf(*file_, *piece, "Extent"));
     if (pieces.empty())
       addPiece(grid_, brick.grid.points);
   }
 
 private:
-  bool isRectilinear() const { return grid_.name == "RectilinearGrid"; }
-
-  Extent3 pointsOf(const Element& element, const std::string& key) const {
-    const std::vector<int> ends = element.numbers<int>(key);
-    if (ends.size() < 6)
-      file_->damaged("the ", key, " of its ", element.name, " is '", element.get(key).substr(0, 80),
-                     "'");
-    Dataset::Block block;
-    std::copy_n(ends.begin(), 6, block.extent.begin());
-    return block.points();
-  }
-
   /// Reads a grid attribute into `values`, which keep their defaults unless it has N numbers.
   template <std::size_t N>
   void readOrIgnore(const std::string& key, double (&values)[N]) {
@@ -124,7 +118,7 @@ private:
     const bool namesArrays = numbers_.empty();
     addArrays(piece.all("PointData"), Product::pointData, points, namesArrays);
     addArrays(piece.all("CellData"), Product::cellData, cells, namesArrays);
-    if (!isRectilinear() || points.empty())
+    if (!brick.isRectilinear || points.empty())
       return;
     const std::vector<const Element*> lines = piece.all("Coordinates");
     if (lines.empty() || lines.back()->children.size() != 3)
@@ -154,9 +148,7 @@ private:
         file_->damaged("an array of its ", group.name, " has no Name");
       if (!namesArrays && numbers_.count({role, name}) == 0)
         continue;
-      for (std::size_t i = 0; i < attributeNames.size(); ++i)
-        if (group.get(attributeNames[i]) == element->get("Name"))
-          part.form.attributes |= 1 << i;
+      part.form.attributes = attributesOf(group, element->get("Name"));
       Brick::Array& array = arrayFor(part.form, name);
       if (isOfThisStep(*element) && isFirstOfItsName(*element, names) && !box.empty())
         addPart(array, std::move(part));
@@ -202,6 +194,23 @@ private:
 
 } // namespace
 
+Extent3 pointsOf(const File& file, const Element& element, const std::string& key) {
+  const std::vector<int> ends = element.numbers<int>(key);
+  if (ends.size() < 6)
+    file.damaged("the ", key, " of its ", element.name, " is '", element.get(key).substr(0, 80),
+                 "'");
+  Dataset::Block block;
+  std::copy_n(ends.begin(), 6, block.extent.begin());
+  return block.points();
+}
+
+int attributesOf(const Element& group, const std::string& array) {
+  int bits = 0;
+  for (std::size_t i = 0; i < attributeNames.size(); ++i)
+    bits |= group.get(attributeNames[i]) == array ? 1 << i : 0;
+  return bits;
+}
+
 Brick openXml(const std::string& path, std::optional<int> innerStep, int threads) {
   return XmlFile(path, innerStep, threads).brick;
 }
@@ -223,14 +232,9 @@ XmlTimes timesOfXml(const std::string& path, int threads) {
     if (element->get("Name") != "TimeValue" || element->get("type") == "String" ||
         element->number("NumberOfTuples", 1) < 1)
       continue;
-    const Extent3 one = Extent3::at({});
-    XmlArray array = arrays.describe(*element, Product::fieldData, one);
-    FieldSpec& spec = array.form.array.spec;
-    spec.components = 1; // The first value is the time, however many there are.
-    withScalar(spec.type, [&](auto value) {
-      gather(*array(one), spec, one, reinterpret_cast<std::byte*>(&value), 1, [](double) {});
-      times.timeValue = static_cast<double>(value);
-    });
+    XmlArray array = arrays.describe(*element, Product::fieldData, Extent3::at({}));
+    array.form.array.spec.components = 1; // The first value is the time, however many there are.
+    times.timeValue = firstValueOf({array.form, {array}});
   }
   return times;
 }

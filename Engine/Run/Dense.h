@@ -64,7 +64,7 @@ public:
     std::vector<ResultArray> arrays;
     for (const FieldSpec& spec : specs)
       arrays.push_back({spec, tuples});
-    run_.allocate(arrays, run_.isOnGpu() ? Memory::host : Memory::pinned);
+    run_.allocate(arrays, run_.arraysAreOnGpu() ? Memory::host : Memory::pinned);
     write(arrays);
     for (const ResultArray& array : arrays) {
       run_.countTraffic(0, count * array.spec.sampleBytes());

@@ -20,7 +20,7 @@ public:
   void resize(std::int64_t size) {
     if (size > room_.tuples) {
       std::vector<ResultArray> larger{{{{sizeof(T), ScalarType::uint8}}, size_ + size}};
-      run_.allocate(larger, run_.isOnGpu() ? Memory::host : Memory::pinned);
+      run_.allocate(larger, run_.arraysAreOnGpu() ? Memory::host : Memory::pinned);
       std::copy_n(data(), size_, reinterpret_cast<T*>(larger[0].data));
       room_ = larger[0];
     }

@@ -52,13 +52,13 @@ Backend& Run::backend() {
     return *backend_;
   Backend* chosen = &engine_.cpu();
   try {
-    if (isOnGpu()) {
+    if (arraysAreOnGpu()) {
       chosen = &engine_.gpuNumbered({options_.onGpu->device});
       chosen->waitFor(options_.onGpu->stream);
     } else if (options_.device != DeviceChoice::cpu && report_.whyNoGpu.empty())
       chosen = &engine_.gpu(gpuShare_);
   } catch (const DeviceError& error) {
-    if (isOnGpu())
+    if (arraysAreOnGpu())
       fail("The arrays are on a GPU that cannot be used. ", error.what(),
            " Copy them to the host.");
     if (options_.device == DeviceChoice::gpu)
@@ -85,7 +85,7 @@ void Run::attempt(const std::function<void()>& work) {
           report_.work = before;
           work();
         } catch (const DeviceError& error) {
-          if (isOnGpu())
+          if (arraysAreOnGpu())
             fail(error.what(), " Free some GPU memory, or copy the arrays to the host.");
           if (options_.device == DeviceChoice::gpu)
             fail(error.what(), " Free some GPU memory, or set Device to Automatic or CPU.");
@@ -213,6 +213,9 @@ void Run::compute(Programs& programs, double share,
   const std::vector<FieldSpec> results = programs.all[0].results();
   if (targets_.empty() && !results.empty())
     allocateResults(results);
+  std::vector<Extremes>* const extremes = results.empty() ? nullptr : extremes_.get();
+  if (extremes != nullptr) // A GPU that failed may have begun with them.
+    std::fill(extremes->begin(), extremes->end(), Extremes{});
   // A run may load its samples several times. Samples and blocks count for the last time only, and
   // bytes for all.
   report_.work.loaded = {};
@@ -222,7 +225,8 @@ void Run::compute(Programs& programs, double share,
   for (const int grid : mine) {
     Job job{programs.all[grid], results.empty() ? none : targets_, options_.fill, threads(),
             [&](double part) { show(done_ + part * each); }};
-    job.onGpu = isOnGpu();
+    job.onGpu = arraysAreOnGpu();
+    job.extremes = extremes;
     if (sink)
       job.consume = [&](const PassFields& fields) {
         SinkPass pass{fields, grid, {}, fields.isOnlyPass && ranks_.size() == 1 && !wraps(domain_)};
@@ -234,6 +238,10 @@ void Run::compute(Programs& programs, double share,
         if (pass.isOnlyPass)
           programs.kept = std::move(pass);
       };
+    if (programs.takeDense)
+      job.consumeDense = [&](const auto& context, const auto& fields, std::int64_t tuples) {
+        programs.takeDense(context, fields[programs.written[grid][0]], tuples);
+      };
     report_.work += backend().run(job);
     done_ = std::min(done_ + each, 1.0);
   }
@@ -241,7 +249,7 @@ void Run::compute(Programs& programs, double share,
 
 std::vector<ResultTarget> Run::takeMemory(const std::vector<PoolRequest>& requests, Memory where) {
   std::vector<ResultTarget> targets;
-  if (where == Memory::callers && isOnGpu()) {
+  if (where == Memory::callers && arraysAreOnGpu()) {
     for (std::shared_ptr<std::byte>& memory : backend().takeResults(requests))
       targets.push_back({{}, std::move(memory)});
     return targets;
@@ -268,15 +276,26 @@ void Run::allocateResults(const std::vector<FieldSpec>& specs) {
     requests.push_back({bytes, bytes, bytes + bytes / 8});
   }
   targets_ = takeMemory(requests, Memory::callers);
+  std::size_t extremes = 0;
   for (std::size_t result = 0; result < specs.size(); ++result) {
-    layOut(arrays[result], targets_[result].memory);
-    targets_[result].leaves.resize(leaves_.size());
+    ResultTarget& target = targets_[result];
+    layOut(arrays[result], target.memory);
+    for (const ResultArray& array : arrays[result])
+      target.sizes.push_back(array.tuples);
+    target.leaves.resize(leaves_.size(), {nullptr, specs[result].type, specs[result].components});
+    target.firstExtremes = extremes;
+    extremes += leaves_.size() * (specs[result].components + 1);
   }
+  if (options_.findsRanges)
+    extremes_ = std::make_shared<std::vector<Extremes>>(extremes);
   parallelFor(threads(), static_cast<std::int64_t>(leaves_.size()), [&](std::int64_t leaf) {
     for (std::size_t result = 0; result < specs.size(); ++result)
       if (ResultArray array = std::move(arrays[result][leaf]); array.tuples > 0) {
         array.spec = specs[result];
         array.order = domain_.store().order();
+        if (extremes_)
+          array.extremes = {extremes_,
+                            &(*extremes_)[targets_[result].extremesOf(static_cast<int>(leaf))]};
         targets_[result].leaves[leaf] = options_.receive(static_cast<int>(leaf), array);
       }
   });
@@ -288,7 +307,7 @@ void Run::allocate(std::vector<ResultArray>& arrays, Memory memory) {
 }
 
 void Run::deliver(std::vector<ResultArray>& arrays) {
-  if (!isOnGpu() || arrays.empty())
+  if (!arraysAreOnGpu() || arrays.empty())
     return;
   const std::vector<ResultArray> onHost = arrays;
   allocate(arrays, Memory::callers);
@@ -308,7 +327,7 @@ AnyContext Run::reserve(std::size_t bytes, const char* purpose, std::size_t resu
     return engine_.cpu().context();
   }
   backend().makeRoom(bytes, purpose);
-  const std::size_t onHost = isOnGpu() ? 0 : resultBytes;
+  const std::size_t onHost = arraysAreOnGpu() ? 0 : resultBytes;
   engine_.makeHostRoom(onHost + (backend().isGpu() ? 0 : bytes), onHost);
   if (backend().isGpu())
     report_.work.deviceBytes = std::max<std::int64_t>(report_.work.deviceBytes, bytes);

@@ -27,6 +27,13 @@ struct ResultArray {
   std::shared_ptr<std::byte> memory = {}; ///< `data` is valid while a copy of this exists.
   /// If the array lies on a leaf, its axes from the fastest in memory to the slowest.
   Index3 order{{0, 1, 2}};
+  /// The array's ranges as Extremes.h lists them, or null. They are complete when the run ends.
+  std::shared_ptr<Extremes> extremes = {};
+
+  void setExtremes(std::vector<Extremes> found) {
+    const auto kept = std::make_shared<std::vector<Extremes>>(std::move(found));
+    extremes = {kept, kept->data()};
+  }
 };
 
 /// Where the caller's arrays are, if not on the host.
@@ -41,7 +48,8 @@ struct RunOptions : DomainOptions {
   DeviceChoice device = DeviceChoice::automatic;
   std::size_t memoryLimit = 0; ///< Bytes of GPU memory; 0 for most of what is free.
   double fill = std::numeric_limits<double>::quiet_NaN(); ///< The result of invalid samples.
-  bool hasLevels = false; ///< Whether lattices are levels, of which a finer one hides a coarser.
+  bool hasLevels = false;   ///< Whether lattices are levels, of which a finer one hides a coarser.
+  bool findsRanges = false; ///< Whether results on the leaves get their ResultArray::extremes.
   /// Takes the share done, on the calling thread. It aborts the run by throwing.
   std::function<void(double)> progress = [](double) {};
   /// Takes a leaf's result, not yet filled in, and returns it as a later run would be given it, so
@@ -69,6 +77,9 @@ struct Programs {
   std::vector<Program> all;
   std::vector<FieldNumbers> written;
   std::optional<SinkPass> kept; ///< If one pass holds all blocks, the next sink gets it again.
+  /// A sink that needs neither places nor masks may also take the first written field as plain
+  /// tuples on the GPU, with NaN at invalid samples. It then gets no passes.
+  std::function<void(const DeviceContext&, const FieldRef&, std::int64_t tuples)> takeDense = {};
 };
 
 /// Where the arrays of an output are made.
@@ -178,7 +189,7 @@ public:
   // The rest is for sinks, and not for operators.
 
   Communicator& ranks() const { return ranks_; }
-  bool isOnGpu() const { return options_.onGpu.has_value(); } ///< Whether the caller's arrays are.
+  bool arraysAreOnGpu() const { return options_.onGpu.has_value(); }
   bool computesOnGpu() const { return backend_ != nullptr && backend_->isGpu(); }
   /// Throws unless the host has that much memory.
   void makeHostRoom(std::size_t bytes) { engine_.makeHostRoom(bytes); }
@@ -210,6 +221,7 @@ private:
   Index3 reach_{};                          ///< The depth of the halos in the last set of grids.
   std::map<const GridInput*, Levels> levels_;
   std::vector<ResultTarget> targets_;
+  std::shared_ptr<std::vector<Extremes>> extremes_; ///< Those of all targets, if they are wanted.
   double done_ = 0, shown_ = 0; ///< Shares of the work. `shown_` includes a job under way.
   Report report_;
 };

@@ -6,8 +6,7 @@ import ctypes
 import math
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
@@ -61,7 +60,7 @@ class Output:
         self.warnings = [decode(text) for text in output.warnings[: output.warning_count]]
         self.results: list[lib.Result] = output.results[: output.result_count]
         self.keys: list[lib.Key] = output.keys[: output.key_count]
-        self.grid_kind = output.grid_kind
+        self.grid_kind, self.ranges = output.grid_kind, output.ranges
         self.grid, self.times = output.grid, output.times[: output.time_count]
 
     def keep(self, number: int) -> None:
@@ -97,27 +96,6 @@ def plan(call: lib.Call, times: Sequence[float], time: float | None, **members: 
     request = lib.Request(listed, len(times), time=time or 0, has_time=time is not None, **members)
     check(lib.plan_request(call, request, planned))
     return planned
-
-
-@contextmanager
-def _deferring_interrupts(raised: list[BaseException]) -> Iterator[None]:
-    """What Ctrl-C raises on the way into a callback could not be caught, and would be lost."""
-    handler = signal.getsignal(signal.SIGINT)
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-
-    def defer(*arguments: Any) -> None:
-        try:
-            handler(*arguments)  # type: ignore[operator, misc]
-        except BaseException as error:
-            raised.append(error)
-
-    signal.signal(signal.SIGINT, defer)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
 
 
 Loads = Callable[[int, int, lib.Array], None]
@@ -173,7 +151,9 @@ def run(
         fetching = lib.Fetch(lambda _, *arguments: _stops(raised, fetch, *arguments))
         call.series = ctypes.pointer(lib.Series(steps.now, steps.steps, lib.Time(time), fetching))
     function = partial(lib.run, engine.handle, call)
-    return _invoke(function, call, lambda *array: latest[0].load(*array), aborts, raised)
+    return _invoke(
+        function, call, _Callbacks(lambda *array: latest[0].load(*array), aborts, raised)
+    )
 
 
 def read(
@@ -182,7 +162,7 @@ def read(
     """Reads an extent of one step; or without an extent, only describes the files."""
     ends = extent and (ctypes.c_int32 * 6)(*extent)
     function = partial(lib.read, engine.handle, call, time, ends)
-    return _invoke(function, call, lambda *_: None, aborts, [])
+    return _invoke(function, call, _Callbacks(lambda *_: None, aborts, []))
 
 
 def _stops(raised: list[BaseException], callback: Callable[..., Any], *arguments: Any) -> bool:
@@ -193,27 +173,46 @@ def _stops(raised: list[BaseException], callback: Callable[..., Any], *arguments
         return True
 
 
-def _invoke(
-    function: Callable[[Any], int],
-    call: lib.Call,
-    load: Loads,
-    aborts: Aborts,
-    raised: list[BaseException],
-) -> Output:
+class _Callbacks(NamedTuple):
+    load: Loads
+    aborts: Aborts
+    raised: list[BaseException]
+
+
+# Making a C function takes as long as a small run, so these two serve all calls, by `call.user`.
+_running: dict[int, _Callbacks] = {}
+
+
+@lib.Load
+def _load(user: int, grid: int, number: int, array: Any) -> bool:
+    return _stops(_running[user].raised, _running[user].load, grid, number, array[0])
+
+
+@lib.Progress
+def _progress(user: int, share: float) -> bool:
+    return _stops(_running[user].raised, _running[user].aborts, share)
+
+
+def _invoke(function: Callable[[Any], int], call: lib.Call, callbacks: _Callbacks) -> Output:
     """What a callback raises ends the run, and is raised from here."""
-    call.load = lib.Load(
-        lambda _, grid, number, array: _stops(raised, load, grid, number, array[0])
-    )
-    call.progress = lib.Progress(lambda _, share: _stops(raised, aborts, share))
+    # What Ctrl-C raises on the way into a callback could not be caught, and would be lost.
+    handler = signal.getsignal(signal.SIGINT)
+    defers = callable(handler) and threading.current_thread() is threading.main_thread()
     pointer = ctypes.POINTER(lib.Output)()
+    call.load, call.progress, call.user = _load, _progress, id(callbacks)
     try:
-        with _deferring_interrupts(raised):
-            status = function(pointer)
-            output = Output(pointer) if pointer else None
+        _running[id(callbacks)] = callbacks
+        if defers:
+            signal.signal(signal.SIGINT, partial(_stops, callbacks.raised, handler))
+        status = function(pointer)
+        output = Output(pointer) if pointer else None
     finally:
-        call.load, call.progress, call.series = lib.Load(0), lib.Progress(0), None
-    if raised:
-        raise raised.pop(0)
+        del _running[id(callbacks)]
+        call.series = None
+        if defers:
+            signal.signal(signal.SIGINT, handler)
+    if callbacks.raised:
+        raise callbacks.raised.pop(0)
     check(status)
     assert output
     return output

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,7 +11,8 @@ import numpy as np
 from ._arrays import Source
 from ._call import Error
 
-_UPRIGHT = np.eye(3)
+_UPRIGHT = tuple(np.eye(3).ravel().tolist())
+_versions = itertools.count(1)
 
 
 def _numbers(name: str, values: Any) -> Any:
@@ -22,6 +24,11 @@ def _numbers(name: str, values: Any) -> Any:
         return np.asarray(values.tolist() if on_gpu else values).astype(float, casting="same_kind")
     except (TypeError, ValueError) as error:
         raise Error(f"{name} has to hold real numbers, in rows of equal length.") from error
+
+
+def _is_on_gpu(points: Any) -> bool:
+    first = points[0] if isinstance(points, (list, tuple)) else points
+    return Source("points", first).gpu is not None
 
 
 def _on_host(points: Any) -> Any:
@@ -67,14 +74,19 @@ class Grid:
         self._size = self._size_of(self._sources())
         self.spacing = self._triple("spacing", 1 if spacing is None else spacing, 1.0)
         self.origin = self._triple("origin", 0 if origin is None else origin, 0.0)
-        self.direction = tuple(
-            _numbers("direction", _UPRIGHT if direction is None else direction).flat
+        self.direction = (
+            _UPRIGHT if direction is None else tuple(_numbers("direction", direction).flat)
         )
         if len(self.direction) != 9:
             raise Error("direction is no 3 x 3 matrix. Give one with a column for each axis.")
         self.points = None if points is None else self._vectors_of(points)
         if self.points is not None and (coordinates := self._lines_of(self.points)):
             self.points = None
+        # The engine has to compare any points with the last that it saw, unless they cannot change.
+        self._fixed_points: tuple[Any, int] = None, 0
+        if self.points is not None and _is_on_gpu(points):
+            self.points.flags.writeable = False
+            self._fixed_points = self.points, next(_versions)
         self.coordinates = None if coordinates is None else self._checked(coordinates)
 
     def _each_axis(self, name: str, values: Sequence[Any], absent: Any) -> list[Any]:

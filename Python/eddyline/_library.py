@@ -1,5 +1,6 @@
 """eddyline_c.h, for ctypes. Its calls release the GIL."""
 
+import array
 import ctypes
 from ctypes import CFUNCTYPE, POINTER, Structure, c_char_p, c_double, c_int32, c_int64, c_uint64
 from ctypes import c_void_p as address
@@ -69,7 +70,7 @@ class Grid(Structure):
 
     def set_coordinates(self, axes: Any) -> None:
         for axis, x in enumerate(axes):
-            self.coordinates[axis] = (c_double * len(x))(*x)
+            self.coordinates[axis] = (c_double * len(x)).from_buffer(array.array("d", x))
             self.coordinate_counts[axis] = len(x)
 
 
@@ -154,6 +155,7 @@ class Output(Structure):
         time_count=c_int64,
         keys=POINTER(Key),
         key_count=c_int64,
+        ranges=POINTER(POINTER(c_double)),
     )
 
 
@@ -194,6 +196,7 @@ def _function(name: str, result: Any, *arguments: Any) -> Any:
 
 open_engine = _function("open", c_int32, c_int32, POINTER(address))
 close_engine = _function("close", None, address)
+find_ranges = _function("find_ranges", c_int32, address)
 describe = _function("describe", c_int32, POINTER(Call), POINTER(Traits))
 plan_request = _function("plan_request", c_int32, POINTER(Call), POINTER(Request), POINTER(Plan))
 run = _function("run", c_int32, address, POINTER(Call), POINTER(POINTER(Output)))

@@ -69,7 +69,11 @@ def steps(
     with described.speaking_of_keywords():
         files = _call.read(engine, described.make_call(given))
         times = files.times or [0.0]
-        if keywords["file_names"][0].lower().endswith((".vti", ".vtr")):
+        if (
+            keywords["file_names"][0]
+            .lower()
+            .endswith((".vti", ".vtr", ".pvti", ".pvtr", ".pvd", ".vtk"))
+        ):
             files.warnings += [
                 f"{key} has no effect on a file that gives its own."
                 for key in ("array_name", "origin", "spacing", "axes", "dimensions")

@@ -73,6 +73,9 @@ class GridInput:
         if data.points is not None:
             arrays[-1] = lib.Array(b"points", math.prod(size.values()), 3, lib.POINTS)
             _point_to(arrays[-1], data.points, data._space + "c")
+            fixed, version = data._fixed_points
+            if fixed is data.points:
+                arrays[-1].identity, arrays[-1].version = arrays[-1].data, version
         extent = tuple(end for axis in "xyz" for end in (0, size[axis] - 1))
         grid = lib.Grid(extent, data.origin, data.spacing, data.direction, 1, len(arrays), arrays)
         grid.set_coordinates(data.coordinates or ())

@@ -20,6 +20,19 @@ def choose(menu, action):
     return [("menubar", "activate", menu.split("/")[0]), (f"menubar/{menu}", "activate", action)]
 
 
+def open_file(path, reader="Eddyline Grid Reader"):
+    """File > Open. A `reader` of None is for a file that only one reader takes."""
+    answer = [
+        ("pqSelectReaderDialog/listWidget", "currentChangedbyItemName", reader),
+        ("pqSelectReaderDialog/okButton", "activate", ""),
+    ]
+    return [
+        *choose("menu_File", "actionFileOpen"),
+        ("FileOpenDialog", "filesSelected", path),
+        *(answer if reader else []),
+    ]
+
+
 def save_data(path):
     return [
         *choose("menu_File", "actionFileSaveData"),

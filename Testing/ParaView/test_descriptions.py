@@ -48,9 +48,11 @@ def picks_an_array(field):
 
 def test_all_filters_are_checked():
     sections = [name for name in SECTIONS if name.startswith("Eddyline")]
-    proxies = [name for name in dir(simple) if name.startswith("Eddyline")]
+    proxies = [name for name in dir(simple) if name.lower().startswith("eddyline")]
     assert sorted(FILTERS) == sorted(sections) != []
-    assert sorted(proxies) == sorted([*FILTERS, "EddylineReader", "EddylineNpyReader"])
+    assert sorted(proxies) == sorted(
+        [*FILTERS, *(f"Eddyline{kind}Reader" for kind in ("", "Grid", "Npy"))]
+    )
 
 
 def test_the_reader_has_the_defaults_of_its_xml():

@@ -14,6 +14,7 @@ from gui import (
     State,
     choose,
     colours_of,
+    open_file,
     place,
     play,
     save_data,
@@ -48,7 +49,8 @@ def test_a_filter_from_the_menu_and_its_panel(tmp_path):
     first, second, third = (tmp_path / f"{number}.pvsm" for number in range(3))
     play(
         tmp_path,
-        [f"--data={SAMPLE}"],
+        [],
+        *open_file(SAMPLE),
         *APPLY,
         *place("Vortex"),
         (REPORT + "Device", ".text", "No run has finished."),
@@ -98,7 +100,7 @@ def test_each_filter_starts_on_the_result_before_it(tmp_path):
         if name == "Smooth":
             events += [(PANEL + "Array/ComboBox", "activated", array)]
         events += APPLY
-    play(tmp_path, [f"--data={file}"], *APPLY, *events, *save_state(tmp_path / "state.pvsm"))
+    play(tmp_path, [], *open_file(file), *APPLY, *events, *save_state(tmp_path / "state.pvsm"))
 
     state, names = State(tmp_path / "state.pvsm"), []
     for name, array, result in steps:
@@ -116,7 +118,7 @@ def test_the_button_finds_scalars_and_its_state_reloads(tmp_path):
     data.GetCellData().SetActiveVectors("vorticity")
     state, picture = tmp_path / "state.pvsm", tmp_path / "view.png"
     file = save(data, tmp_path / "flow.vti")
-    play(tmp_path, [f"--data={file}"], *APPLY, *SHOW_VORTICES, *save_state(state))
+    play(tmp_path, [], *open_file(file), *APPLY, *SHOW_VORTICES, *save_state(state))
     play(
         tmp_path,
         [f"--state={state}"],
@@ -145,7 +147,8 @@ def test_lines_lie_over_a_plane_and_one_click_keeps_their_isovalue(tmp_path, cel
     level = surfaces.isovalue_of(surface(steps[0], IsovalueMode=STANDARD_DEVIATIONS).output)
     play(
         tmp_path,
-        [f"--data={save_series(steps, tmp_path / 'flow.pvd')}"],
+        [],
+        *open_file(save_series(steps, tmp_path / "flow.pvd")),
         *APPLY,
         *SHOW_VORTICES,
         *save_picture(tmp_path / "view.png"),
@@ -225,7 +228,8 @@ def test_ready_formulas_go_into_the_editor_and_run(tmp_path):
     names += "Lamb Vector", "Staggered Divergence"
     play(
         tmp_path,
-        [f"--data={save(image(**arrays), tmp_path / 'flow.vti')}"],
+        [],
+        *open_file(save(image(**arrays), tmp_path / "flow.vti")),
         *APPLY,
         *place("Calculator"),
         *((PANEL + "Expression/ReadyFormulas", "activated", name) for name in names),
@@ -260,7 +264,8 @@ def test_one_click_plots_the_profiles_of_a_channel(tmp_path):
     ]
     play(
         tmp_path,
-        [f"--data={save_series(steps, tmp_path / 'flow.pvd')}"],
+        [],
+        *open_file(save_series(steps, tmp_path / "flow.pvd")),
         *APPLY,
         ("EddylineToolBar/PlotProfiles", "activate", ""),
         *save_state(tmp_path / "state.pvsm"),
@@ -290,7 +295,8 @@ def test_one_click_plots_the_profiles_of_a_channel(tmp_path):
 def test_the_table_and_ftle_show_themselves(tmp_path):
     play(
         tmp_path,
-        [f"--data={SAMPLE}"],
+        [],
+        *open_file(SAMPLE),
         *APPLY,
         *place("FTLE"),
         *APPLY,
@@ -317,7 +323,8 @@ def test_the_button_against_a_server(tmp_path):
     with server(*XVFB) as port:  # Without a display, the client waits on a dialog.
         play(
             tmp_path,
-            [f"--url=cs://127.0.0.1:{port}", f"--data={SAMPLE}"],
+            [f"--url=cs://127.0.0.1:{port}"],
+            *open_file(SAMPLE, "XML Image Data Reader"),
             *APPLY,
             *SHOW_VORTICES,
             *save_data(tmp_path / "surface.pvtp"),

@@ -1,7 +1,18 @@
 """What a filter starts with in the GUI, and what the view shows after Apply."""
 
 import numpy as np
-from gui import APPLY, PANEL, State, colours_of, place, play, save_picture, save_state, select
+from gui import (
+    APPLY,
+    PANEL,
+    State,
+    colours_of,
+    open_file,
+    place,
+    play,
+    save_picture,
+    save_state,
+    select,
+)
 from Support.datasets import image, rectilinear
 from Support.programs import save, save_series
 
@@ -23,7 +34,8 @@ def test_a_filter_takes_over_the_mask_and_the_domain_and_a_solid_is_inverted(tmp
     data = eddies(isSolid=solid, fluid=1 - solid, wall_distance=1.0 - solid)
     play(
         tmp_path,
-        [f"--data={save(data, tmp_path / 'flow.vti')}"],
+        [],
+        *open_file(save(data, tmp_path / "flow.vti")),
         *APPLY,
         *place("Vortex"),
         (MASK, "activated", "isSolid"),
@@ -64,7 +76,8 @@ def test_the_domain_is_fitted_to_the_grids_that_ftle_and_average_make(tmp_path):
     settings = [(MASK, "activated", "fluid"), (PANEL + "Periodic/X", "set_boolean", "true")]
     play(
         tmp_path,
-        [f"--data={file}"],
+        [],
+        *open_file(file),
         *APPLY,
         *place("FTLE"),
         *settings,
@@ -94,7 +107,8 @@ def test_a_plane_shows_the_sense_of_rotation_and_a_table_leaves_the_picture_alon
     labels = PANEL + "ComputeLabels/CheckBox", "set_boolean"
     play(
         tmp_path,
-        [f"--data={save(eddies(), tmp_path / 'flow.vti')}"],
+        [],
+        *open_file(save(eddies(), tmp_path / "flow.vti")),
         *APPLY,
         *place("Vortex"),
         *APPLY,
@@ -131,7 +145,8 @@ def test_average_starts_on_the_velocity_and_over_time(tmp_path):
     steps = [eddies(a=np.ones((24, 1, 24)))] * 2
     play(
         tmp_path,
-        [f"--data={save_series(steps, tmp_path / 'flow.pvd')}"],
+        [],
+        *open_file(save_series(steps, tmp_path / "flow.pvd")),
         *APPLY,
         *place("Average"),
         *APPLY,
@@ -153,7 +168,8 @@ def test_the_menus_of_calculator_write_a_formula(tmp_path):
     )
     play(
         tmp_path,
-        [f"--data={file}"],
+        [],
+        *open_file(file),
         *APPLY,
         *place("Calculator"),
         (EDITOR, "set_string", "\ufeffw\u2009= 2 * p"),

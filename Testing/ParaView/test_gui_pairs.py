@@ -8,7 +8,7 @@ import os
 
 import numpy as np
 import pytest
-from gui import APPLY, PANEL, place, play, select
+from gui import APPLY, PANEL, open_file, place, play, select
 from paraview import simple
 from Support.datasets import image
 from Support.programs import save
@@ -63,7 +63,7 @@ def test_pairs_in_the_gui(tmp_path, file, pairs):
                 events += [(PANEL + "Velocity/ComboBox", ".currentText", "velocity Mean")]
             events += DELETE
         events += select("0/0") + DELETE
-    play(tmp_path, [f"--data={file}"], *APPLY, *events)
+    play(tmp_path, [], *open_file(file), *APPLY, *events)
 
 
 @pytest.mark.parametrize("first", SOME_PAIRS)

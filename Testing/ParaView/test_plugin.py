@@ -10,9 +10,11 @@ import pytest
 from paraview import servermanager, simple
 from Support import filters, laplace, programs, reference, surfaces
 from Support.datasets import image
+from Support.files import write_legacy, write_pieces
 from Support.filters import assert_close
 from Support.programs import save, save_series
 from Support.proxies import report_of
+from vtkmodules.vtkCommonDataModel import vtkPolyData
 
 HERE = Path(__file__).parent
 SAMPLE = str(programs.SAMPLE)
@@ -252,6 +254,34 @@ def test_the_reader_gives_each_rank_its_piece_of_each_step(device, tmp_path):
     expected = reference.gradient(-flows[1], reference.indices(flows[1]))
     last = simple.ForceTime(Input=gradient, ForcedTime=1)
     assert_close(gathered(last, "Gradient", flows[1].shape), expected, 1e-13)
+
+
+def test_the_ranks_share_the_pieces_of_a_file(device, tmp_path):
+    f = np.random.default_rng(0).normal(size=(20, 12, 10))
+    source = simple.EddylineReader(
+        FileNames=[str(write_pieces(image(f=f), tmp_path / "f.pvti", 4))]
+    )
+    gradient = simple.EddylineGradient(Input=source, Device=device)
+    expected = reference.gradient(f, reference.indices(f))
+    assert_close(gathered(gradient, "Gradient", f.shape), expected, 1e-13)
+    assert source.PointData["f"].GetRange() == (f.min(), f.max())
+    ours = gradient.PointData["Gradient"].GetRange(1)
+    np.testing.assert_allclose(ours, (expected[..., 1].min(), expected[..., 1].max()), 1e-12)
+
+
+def test_file_open_offers_the_reader_for_grids_alone(tmp_path):
+    def readers_for(path):
+        factory = servermanager.vtkSMProxyManager.GetProxyManager().GetReaderFactory()
+        factory.UpdateAvailableReaders()
+        found = factory.GetReaders(str(path), servermanager.ActiveConnection.Session)
+        return {found.GetString(n) for n in range(1, found.GetNumberOfStrings(), 3)}
+
+    data = image(f=np.ones((4, 4, 4)))
+    series = save_series([data, data], tmp_path / "f.pvd")
+    for path in (SAMPLE, write_legacy(data, tmp_path / "f.vtk"), series):
+        assert "eddylineGridReader" in readers_for(path)
+        assert not simple.OpenDataFile(str(path)).GetXMLName().lower().startswith("eddyline")
+    assert "eddylineGridReader" not in readers_for(write_legacy(vtkPolyData(), tmp_path / "p.vtk"))
 
 
 def test_open_data_file_takes_npy_and_leaves_vti_to_paraview(tmp_path):

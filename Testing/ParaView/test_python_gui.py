@@ -1,6 +1,6 @@
 """The Python plugin in the GUI, where it has ParaView's own widgets."""
 
-from gui import APPLY, PANEL, State, place, play, save_data, save_state, tick
+from gui import APPLY, PANEL, State, open_file, place, play, save_data, save_state, tick
 from Support import reference
 from Support.datasets import values_of
 from Support.filters import assert_same, surface, vortex
@@ -12,7 +12,8 @@ def test_filters_from_the_menu_and_a_state_that_reloads(tmp_path):
     state = tmp_path / "state.pvsm"
     play(
         tmp_path,
-        [f"--data={SAMPLE}"],
+        [],
+        *open_file(SAMPLE),
         *APPLY,
         *place("Vortex"),
         (PANEL + "Order/ComboBox", "activated", 4),

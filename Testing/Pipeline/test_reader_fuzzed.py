@@ -5,7 +5,7 @@ import re
 import eddyline
 import numpy as np
 import pytest
-from Support.files import COMPRESSORS, MODES, with_everything, write
+from Support.files import COMPRESSORS, MODES, with_everything, write, write_legacy, write_pieces
 
 NUMBERS = [0, 1, -1, 7, 255, 2**31 - 1, -(2**31), 2**32, 2**62, 2**63 - 1, 2**64 - 1, 1e30]
 
@@ -22,7 +22,7 @@ def damaged(whole, random):
     if kind == 3:
         return whole[:at] + random.bytes(1) + whole[at + 1 :]
     places = list(
-        re.finditer(rb'(?<=[" (])-?\d+(?=[" ,)])' if kind == 4 else rb'\w+="[^"]*"|</?\w+', whole)
+        re.finditer(rb'(?<=[" (])-?\d+(?=["\s,)])' if kind == 4 else rb'\w+="[^"]*"|</?\w+', whole)
     )
     place = places[random.integers(len(places))] if places else re.match(b"", whole)
     return (
@@ -51,6 +51,22 @@ def test_damaged_files(tmp_path, seed):
             64,
         )
         write(data, path, *options)
+    assert_damage_is_survived(path, random)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("seed", range(6))
+def test_damaged_legacy_files_and_lists(tmp_path, seed):
+    kind = ["vti", "vtr"][seed % 2]
+    data = with_everything(kind, seed, (3, 2, 2), seed < 4)
+    if seed < 4:
+        path = write_legacy(data, tmp_path / "f.vtk", seed < 2)
+    else:
+        path = write_pieces(data, tmp_path / f"f.p{kind}", 2)
+    assert_damage_is_survived(path, np.random.default_rng(seed))
+
+
+def assert_damage_is_survived(path, random):
     whole, refused = path.read_bytes(), 0
     for _ in range(250):
         once = damaged(whole, random) + b" "

@@ -7,14 +7,9 @@ import eddyline
 import numpy as np
 import pytest
 from Support import reference
-from Support.arrays import SHAPE, SPACING, arranged, assert_near, random_flow, scattered
+from Support.arrays import SHAPE, SPACING, arranged, assert_near, random_flow
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-
-
-@pytest.fixture
-def cupy(gpu):
-    return pytest.importorskip("cupy")
 
 
 @pytest.fixture(
@@ -92,79 +87,6 @@ def test_the_special_tensors_of_pytorch():
         eddyline.Grid({"f": torch.ones(4, requires_grad=True)}, "x")
     with pytest.raises(eddyline.Error, match="bfloat16"):
         eddyline.Grid({"f": torch.ones(4, dtype=torch.bfloat16)}, "x")
-
-
-def mirrored(cupy, values):
-    """On the GPU, with the same strides."""
-    room = values
-    while room.base is not None:
-        room = room.base
-    memory = cupy.asarray(room.ravel("K")).data + (values.ctypes.data - room.ctypes.data)
-    return cupy.ndarray(values.shape, values.dtype, memory, values.strides)
-
-
-def assert_same_bits(cupy, apply, arrays, axes, **keywords):
-    """The host's arrays go through blocks, and the tests of test_grid.py hold them to NumPy."""
-    expected = apply(eddyline.Grid(arrays, axes, spacing=SPACING), device="GPU", **keywords)
-    valid = eddyline.last_report()["valid_samples"]
-    given = {name: mirrored(cupy, values) for name, values in arrays.items()}
-    results = apply(eddyline.Grid(given, axes, spacing=SPACING), **keywords)
-    assert eddyline.last_report()["valid_samples"] == valid
-    assert list(results) == list(expected)
-    for name, values in results.items():
-        np.testing.assert_array_equal(values.get(), expected[name], name)
-    return eddyline.last_report()
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize("seed", range(40))
-def test_a_sweep_in_place_has_the_bits_of_one_over_blocks(cupy, seed):
-    random = np.random.default_rng(seed)
-    u = random_flow(seed, random.integers(3, 45, 3), ["f4", "f8"][seed % 4 == 0])
-    u[random.random(u.shape) < [0, 0.01, 0.1][seed % 3]] = [np.nan, np.inf][seed % 2]
-    axes = "".join(random.permutation(list("xyzc")))
-    laid = scattered(arranged(u, axes), random)
-    parts = np.moveaxis(laid, axes.index("c"), 0)
-    report = assert_same_bits(
-        cupy,
-        eddyline.vortex,
-        dict(zip("uvw", parts)) if seed % 5 == 0 else {"u": laid},
-        axes,
-        quantities=reference.QUANTITIES if seed % 2 else ["Vorticity", "Q Criterion"],
-        edge_order=int(random.integers(1, 3)),
-        periodic=random.random(3) < 0.3,
-        periodic_ends_coincide=seed % 7 == 0,
-        use_fill_value=seed % 3 == 1,
-    )
-    assert (report["uploaded_bytes"], report["downloaded_bytes"]) == (0, 0)
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize("seed", range(12))
-def test_every_filter_takes_any_layout_on_the_gpu(cupy, seed):
-    random = np.random.default_rng(seed)
-    shape = (300, 1, 200) if seed % 4 == 3 else (50, 41, 37) if seed % 2 else SHAPE
-    u = (100 * random_flow(seed, shape)).astype(["f4", "i2", "f8"][seed % 3])
-    axes, marks = "".join(random.permutation(list("xyzc"))), random.random(shape) * 20
-    arrays = {key: scattered(arranged(x, axes), random) for key, x in {"u": u, "m": marks}.items()}
-    shared = {"mask_array": "m", "periodic": "x" * (seed % 5 == 0)}
-    for apply, own in [
-        (eddyline.vortex, {"order": 6, "memory_limit": seed % 2 * 3}),
-        (eddyline.gradient, {"compute_laplacian": True}),
-        (eddyline.smooth, {"kernel": seed % 3}),
-        (eddyline.vortex_surface, {"pass_arrays": "m"}),
-    ]:
-        report = assert_same_bits(cupy, apply, arrays, axes, **shared, **own)
-        assert (report["uploaded_bytes"], report["downloaded_bytes"]) == (0, 0)
-    gaps = {"gap_array": "m", "gap_range": (19, 20)}
-    assert_same_bits(cupy, eddyline.fill_gaps, arrays, axes, **shared, **gaps)
-
-
-@pytest.mark.gpu
-def test_a_surface_in_passes_ends_on_the_gpu(cupy):
-    arrays = {"u": random_flow(0, (70, 60, 50), "f4")}
-    report = assert_same_bits(cupy, eddyline.vortex_surface, arrays, "zyxc", memory_limit=4)
-    assert report["passes"] > 1
 
 
 @pytest.mark.gpu

@@ -2,13 +2,15 @@
 
 import eddyline
 import numpy as np
+import pytest
 from vtkmodules import vtkCommonCore as core
-from vtkmodules import vtkIOXML
+from vtkmodules import vtkIOLegacy, vtkIOXML
 
 from Support import programs
 from Support.datasets import attributes, image, rectilinear, to_vtk
 from Support.filters import Run
 
+KINDS = {"vti": "ImageData", "vtr": "RectilinearGrid"}
 MODES = ["Ascii", "Binary", "Appended", "Raw"]
 COMPRESSORS = ["None", "ZLib", "LZ4", "LZMA"]
 TYPES = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"]
@@ -67,12 +69,42 @@ def write(
     return path
 
 
+def write_pieces(data, path, pieces):
+    kind = KINDS[path.suffix[-3:]]
+    # Only a source that gives the extent that it is asked for lets the writer cut pieces.
+    source = getattr(vtkIOXML, f"vtkXML{kind}Reader")()
+    source.SetFileName(str(write(data, path.with_name("whole." + path.suffix[-3:]), "Binary")))
+    writer = getattr(pytest.importorskip("vtkmodules.vtkIOParallelXML"), f"vtkXMLP{kind}Writer")()
+    writer.SetController(None)  # Other ranks of pvbatch do not run the test.
+    writer.SetInputConnection(source.GetOutputPort())
+    writer.SetFileName(str(path))
+    writer.SetDataModeToBinary()
+    writer.SetNumberOfPieces(pieces)
+    writer.SetEndPiece(pieces - 1)
+    assert writer.Write()
+    return path
+
+
+def write_legacy(data, path, is_binary=True):
+    writer = vtkIOLegacy.vtkDataSetWriter()
+    writer.SetInputData(data)
+    writer.SetFileName(str(path))
+    writer.SetFileType(1 + is_binary)
+    assert writer.Write()
+    return path
+
+
 def reader(*paths, **properties):
     return Run(eddyline.vtkEddylineReader(), None, FileNames=list(map(str, paths)), **properties)
 
 
 def by_vtk(path):
-    kind = {".vti": "ImageData", ".vtr": "RectilinearGrid"}[path.suffix]
+    if path.suffix == ".vtk":
+        legacy = vtkIOLegacy.vtkDataSetReader()
+        for kind in ("Scalars", "Vectors", "Normals", "Tensors", "ColorScalars", "Fields"):
+            getattr(legacy, f"ReadAll{kind}On")()
+        return programs.read(path, legacy)
+    kind = "P" * path.suffix.startswith(".p") + KINDS[path.suffix[-3:]]
     return programs.read(path, getattr(vtkIOXML, f"vtkXML{kind}Reader")())
 
 
@@ -99,7 +131,7 @@ def summary_of_array(array):
     is_plain = array.IsNumeric() and not array.IsA("vtkBitArray")
     count = range(array.GetNumberOfValues())
     values = bytes(memoryview(array)) if is_plain else list(map(array.GetValue, count))
-    names = [array.GetComponentName(c) for c in range(array.GetNumberOfComponents())]
+    names = [array.GetComponentName(c) or None for c in range(array.GetNumberOfComponents())]
     kind = np.dtype(memoryview(array).format).str if is_plain else array.GetClassName()
     holds_ids = array.GetDataType() == core.VTK_ID_TYPE
     return kind.replace("S1", "i1"), holds_ids, names, keys_of(array), values

@@ -210,6 +210,10 @@ void addPointwise(Program& program, const Graph& graph, const std::vector<Store>
   std::copy_if(stencil.fields + 2, stencil.fields + stencil.fieldCount,
                std::back_inserter(stage.alsoReads),
                [&](int field) { return outputs.count(field) == 0; });
+  const bool shifts = std::any_of(assembled.code.begin(), assembled.code.end(),
+                                  [](const Instruction& next) { return next.op == Op::shifted; });
+  if (!shifts && !program.grid.curved && program.domain.coordinates().isCartesian())
+    program.addDenseSweep(stencil);
 }
 
 } // namespace eddyline::formula

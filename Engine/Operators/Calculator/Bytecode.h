@@ -62,6 +62,8 @@ struct PointwiseStencil {
 
 void sweep(const HostContext& context, const PointwiseStencil& stencil, const StageArgs& args);
 void sweep(const DeviceContext& context, const PointwiseStencil& stencil, const StageArgs& args);
+/// A Stage::denseSweep for a flat Cartesian grid, and code without Op::shifted.
+bool sweep(const DeviceContext& context, const PointwiseStencil& stencil, const DenseArgs& args);
 
 template <class Real>
 EDDYLINE_HD_OUTLINE Real callLibrary(Op op, Real a, Real b) {

@@ -1,6 +1,5 @@
-// A thread block for each block. A thread keeps its lanes of each register in shared memory, which
-// no other thread reads, so there is no barrier.
-#include "Operators/Calculator/Bytecode.h"
+// Formulas on blocks, with a thread block for each block.
+#include "Operators/Calculator/GpuInterpreter.cuh"
 #include "Operators/Derivatives/GpuSweep.cuh"
 
 namespace eddyline::formula {
@@ -8,13 +7,8 @@ namespace {
 
 using namespace device;
 
-/// A thread works on this many loads' worth of lanes, which share the cost of decoding.
-constexpr int parts = 2;
-
-/// The stencil's fields, in a form that can be a parameter of the kernel.
-struct Fields {
-  FieldRef at[PointwiseStencil::maxFields];
-};
+using AllFields = Fields<PointwiseStencil::maxFields>;
+constexpr int parts = 2; ///< As interpret() takes them.
 
 /// Puts the stencil's slopes into registers, bit for bit as the derivative sweeps compute them.
 template <class Shape, class Real, class Form, class Register>
@@ -59,7 +53,8 @@ template <class Shape, class Real, class Form, bool WithSlopes>
 __global__ void __launch_bounds__(threadsOf<Shape, Real> / parts,
                                   (WithSlopes ? 640 : 1024) * parts / threadsOf<Shape, Real>)
     pointwiseKernel(const __grid_constant__ PointwiseStencil stencil,
-                    const __grid_constant__ StageArgs args, const __grid_constant__ Fields fields) {
+                    const __grid_constant__ StageArgs args,
+                    const __grid_constant__ AllFields fields) {
   constexpr int lanes = lanesOf<Real>, threads = threadsOf<Shape, Real> / parts;
   using Register = Lanes<Real, lanes>;
   extern __shared__ uint4 memory[];
@@ -85,57 +80,29 @@ __global__ void __launch_bounds__(threadsOf<Shape, Real> / parts,
   for (int part = 0; part < parts && WithSlopes; ++part)
     loadSlopes<Shape, Real, Form>(stencil, args, slotOf(part), registers + part * threads);
 
-  // An operand is the previous instruction's result, unless read() replaces it by a register.
-  const auto read = [&](int source, Register(&into)[parts]) {
-    if (source < Instruction::previous)
-      eachPart([&](int part) { into[part] = registers[(source * parts + part) * threads]; });
-  };
-  Register result[parts] = {};
-  const auto* const code = args.table<uint4>(stencil.code);
-  for (int i = 0; i < stencil.length; ++i) {
-    const auto next = bitCast<Instruction>(__ldg(code + i));
-    if (next.op > Op::store) {
-      Register b[parts];
-      eachLane([&](int part, int lane) {
-        b[part][lane] =
-            next.in[1] == Instruction::previous ? result[part][lane] : next.constant<Real>();
-      });
-      read(next.in[1], b);
-      withFunction<Real>(next.op, [&](auto function) {
-        Register c[parts]; // Only Op::where keeps this third operand.
-        eachPart([&](int part) { c[part] = result[part]; });
-        read(next.in[2], c);
-        read(next.in[0], result);
-        eachLane([&](int part, int lane) {
-          result[part][lane] = function(result[part][lane], b[part][lane], c[part][lane]);
-        });
-      });
-    } else if (const FieldRef& field = fields.at[next.field]; next.op == Op::load) {
+  const auto move = [&](const Instruction& next, Register(&values)[parts]) {
+    if (const FieldRef& field = fields.at[next.field]; next.op == Op::load) {
       const Real* const plane = field.plane<Shape, Real>(slotOf(0).block, next.place.component);
-      eachPart([&](int part) { result[part] = loadLanes<lanes>(plane + slotOf(part).offset); });
+      eachPart([&](int part) { values[part] = loadLanes<lanes>(plane + slotOf(part).offset); });
     } else if (next.op == Op::store) {
-      read(next.in[0], result);
       eachPart([&](int part) {
         storeLanes<Shape, lanes>(field, slotOf(part), next.place.component, valid[part], args.fill,
-                                 [&](int lane) { return result[part][lane]; });
+                                 [&](int lane) { return values[part][lane]; });
       });
     } else {
       eachLane([&](int part, int lane) {
-        result[part][lane] = lookUp<Shape, Real>(args, field, next.op, next.place,
+        values[part][lane] = lookUp<Shape, Real>(args, field, next.op, next.place,
                                                  {slotOf(part).block, slotOf(part).offset + lane});
       });
     }
-    if (next.out != Instruction::none)
-      eachPart([&](int part) { registers[(next.out * parts + part) * threads] = result[part]; });
-  }
+  };
+  interpret<parts>(args.table<uint4>(stencil.code), stencil.length, registers, threads, move);
 }
 
 } // namespace
 
 void sweep(const DeviceContext& context, const PointwiseStencil& stencil, const StageArgs& args) {
-  Fields fields{};
-  for (int i = 0; i < stencil.fieldCount; ++i)
-    fields.at[i] = args.fields[stencil.fields[i]];
+  const AllFields fields(stencil, args.fields);
   withTypes(args.planar, args.input.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
     using Real = decltype(real);

@@ -4,6 +4,7 @@
 // only the masks, so it is left to a sweep of its own, which then replaces what they got.
 #pragma once
 
+#include "Operators/Derivatives/Derivatives.h"
 #include "Plan/Program.h"
 
 namespace eddyline {
@@ -16,6 +17,21 @@ struct ThinStencil {
   Need needs[StageArgs::maxOutputs] = {};
   int degree = 1;          ///< The highest degree of a derivative among the outputs.
   bool onlyCounts = false; ///< Whether the outputs have their NaN already.
+
+  /// The samples at which a component of an output needs a missing derivative. `unknown` has the
+  /// samples without a first derivative, and `found` those that lack any derivative.
+  EDDYLINE_HD std::uint32_t lost(int output, int component, ThinRow unknown,
+                                 std::uint32_t found) const {
+    const std::uint32_t x = unknown.along[0], y = unknown.along[1], z = unknown.along[2];
+    const int axis = component % 3;
+    const std::uint32_t along = axis == 0 ? x : axis == 1 ? y : z;
+    const std::uint32_t across = axis == 0 ? y | z : axis == 1 ? x | z : x | y;
+    const Need need = needs[output];
+    return need == asGradient ? along
+           : need == asCurl   ? across
+           : need == all      ? along | across
+                              : found;
+  }
 };
 
 /// Writes a mask of the samples that are left.

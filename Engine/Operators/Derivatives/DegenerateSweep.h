@@ -36,25 +36,12 @@ struct ThinSweep {
     args.markDegenerate<Shape>(first, found);
   }
 
-  /// Fills the outputs that need a missing derivative, among the 32 samples from `first`. `unknown`
-  /// has the samples without a first derivative, and `found` those that lack any derivative.
+  /// Fills the outputs that are lost, among the 32 samples from `first`.
   EDDYLINE_HD void takeBack(Slot first, ThinRow unknown, std::uint32_t found) const {
-    const std::uint32_t x = unknown.along[0], y = unknown.along[1], z = unknown.along[2];
     for (int output = 0; output < StageArgs::maxOutputs; ++output) {
       const FieldRef& field = args.outputs[output];
-      const ThinStencil::Need need = stencil.needs[output];
       for (int c = 0; c < field.components; ++c) {
-        const int axis = c % 3;
-        const std::uint32_t along = axis == 0   ? x
-                                    : axis == 1 ? y
-                                                : z,
-                            across = axis == 0   ? y | z
-                                     : axis == 1 ? x | z
-                                                 : x | y;
-        const std::uint32_t lost = need == ThinStencil::asGradient ? along
-                                   : need == ThinStencil::asCurl   ? across
-                                   : need == ThinStencil::all      ? along | across
-                                                                   : found;
+        const std::uint32_t lost = stencil.lost(output, c, unknown, found);
         field.write<Shape, double>(first.block, c, [&](auto* plane) {
           const auto fill = static_cast<std::remove_pointer_t<decltype(plane)>>(args.fill);
           for (std::uint32_t bits = lost; bits != 0; bits &= bits - 1)

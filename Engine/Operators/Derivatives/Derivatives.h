@@ -7,7 +7,7 @@
 #pragma once
 
 #include "Operators/Derivatives/DerivativeRule.h"
-#include "Plan/InPlaceArgs.h"
+#include "Plan/DenseArgs.h"
 #include "Platform/Tensor.h"
 
 namespace eddyline {
@@ -77,8 +77,12 @@ void sweep(const DeviceContext& context, const VortexStencil& stencil, const Sta
 void gradientOnHost(const DerivativeStencil& stencil, const StageArgs& args, int block,
                     int component, void* planes);
 
-/// Queues the sweep on the caller's GPU arrays, without blocks. Returns false if it cannot.
-bool sweepInPlace(const VortexStencil& stencil, const InPlaceArgs& args);
+struct ThinStencil;
+/// A Stage::denseSweep, which also does the work of the ThinStencil. The grid must be Cartesian.
+bool sweep(const DeviceContext& context, const GradientStencil& stencil, const ThinStencil& thin,
+           const DenseArgs& args);
+bool sweep(const DeviceContext& context, const VortexStencil& stencil, const ThinStencil& thin,
+           const DenseArgs& args);
 
 /// Adds the two neighbours at one distance to a central derivative. `Value` is a number or a row.
 template <class Value, class Weight>

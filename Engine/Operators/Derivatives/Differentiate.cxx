@@ -172,6 +172,8 @@ FieldNumbers Differentiate::write(Program& program, Operand operand, Use use) co
                       program.fields[*std::max_element(outputs.begin(), outputs.end())].result >= 0;
     const Index3 reach = program.grid.toGrid(Index3::filled(rule_.reach(thin.degree)));
     markThinSamples(program.addSweep(stencil, reach, input, outputs), thin);
+    if (input.field == 0 && program.domain.coordinates().isCartesian())
+      program.addDenseSweep(stencil, thin);
   };
   // Halos are planned from the trial program without a grid, so that one has to reach furthest.
   if (laplacian && (program.grid.curved ||
@@ -188,15 +190,8 @@ FieldNumbers Differentiate::write(Program& program, Operand operand, Use use) co
     addSweep(GradientStencil{common},
              needsOfGradients(program, ofComponents[GradientStencil::laplacian] >= 0), operand,
              ofComponents);
-  if (ofVelocity == none)
-    return written;
-  addSweep(VortexStencil{common, omegaFloor_}, needsOfQuantities(program), operand, ofVelocity);
-#ifdef EDDYLINE_HAS_CUDA
-  if (program.domain.coordinates().isCartesian() && !program.grid.curved && !wantsOmega())
-    program.stages.back().inPlace = [common](const InPlaceArgs& args) {
-      return sweepInPlace({common}, args);
-    };
-#endif
+  if (ofVelocity != none)
+    addSweep(VortexStencil{common, omegaFloor_}, needsOfQuantities(program), operand, ofVelocity);
   return written;
 }
 

@@ -109,6 +109,9 @@ auto kernelFor(const VortexStencil& stencil, const StageArgs& args) {
     if constexpr (std::is_same_v<Shape, VolumeBlock>)
       if (radius == 1 && args.input.components == 3 && suffices<UsualOnCurved>(args))
         return curvedKernel<Shape, Real, CurvedForm<1, 3>, UsualOnCurved>;
+    if constexpr (std::is_same_v<Shape, VolumeBlock> && std::is_same_v<Real, float>)
+      if (radius == 1 && args.input.components == 3 && suffices<Lambda2>(args))
+        return curvedKernel<Shape, Real, CurvedForm<1, 3>, Lambda2>;
     return curvedKernel<Shape, Real, CurvedForm<0>, Quantities>;
   }
   if (args.mapping.hasMetric()) {

@@ -169,6 +169,7 @@ void Smooth::addLines(Program& program, Operand source, const std::vector<int>& 
     axes = {0};
 
   int input = source.field;
+  LineChain chain{};
   for (const int axis : axes) {
     constexpr int margin = LineStencil::margin;
     const std::vector<double> line = folded(lineWeights(grid.axes[axis], radii[axis], margin),
@@ -179,9 +180,12 @@ void Smooth::addLines(Program& program, Operand source, const std::vector<int>& 
     const FieldType values = program.fields[source.field];
     const std::vector<int> outputs =
         last ? results : std::vector{program.addField({{values.components + 1, values.type}})};
+    const LineStencil stencil{{}, axis, reach, weights, input == source.field, last};
     Stage& stage =
-        program.addSweep(LineStencil{{}, axis, reach, weights, input == source.field, last},
-                         Index3::along(axis, reach), {input, source.valid}, outputs);
+        program.addSweep(stencil, Index3::along(axis, reach), {input, source.valid}, outputs);
+    chain.stencils[chain.count++] = stencil;
+    if (source.field == 0)
+      program.addDenseSweep(chain);
     stage.spreads = !last;
     stage.origin = source.field;
     input = outputs[0];

@@ -1,7 +1,7 @@
 // Weighted means along one axis, and what all smoothing stencils share.
 #pragma once
 
-#include "Plan/StageArgs.h"
+#include "Plan/DenseArgs.h"
 #include "Platform/Real.h"
 
 namespace eddyline {
@@ -22,6 +22,12 @@ struct LineStencil : SmoothingStencil {
   bool first, last;
 };
 
+/// The axes of one weighted mean so far. The last is the one to sweep.
+struct LineChain {
+  LineStencil stencils[3];
+  int count;
+};
+
 struct WindowStencil : SmoothingStencil {
   Index3 radius;
   bool median;
@@ -32,6 +38,8 @@ void sweep(const HostContext& context, const LineStencil& stencil, const StageAr
 void sweep(const HostContext& context, const WindowStencil& stencil, const StageArgs& args);
 void sweep(const DeviceContext& context, const LineStencil& stencil, const StageArgs& args);
 void sweep(const DeviceContext& context, const WindowStencil& stencil, const StageArgs& args);
+/// A Stage::denseSweep for a chain that begins with the program's input.
+bool sweep(const DeviceContext& context, const LineChain& chain, const DenseArgs& args);
 
 template <class Shape, class Real>
 EDDYLINE_HD void writeSmoothed(const StageArgs& args, Slot slot, int component, Real value) {

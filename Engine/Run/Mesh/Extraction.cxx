@@ -123,7 +123,7 @@ public:
       assemble(fragments);
     if (welds_)
       arrays_.resize(weld(arrays_.mesh(), setups_[0].arrays, arrays_.counts(), run_.threads()),
-                     !run_.isOnGpu());
+                     !run_.arraysAreOnGpu());
     std::vector<ResultArray>& all = arrays_.all;
     all.resize(all.size() - (welds_ ? 1 : 0));
     if (onHost)
@@ -144,18 +144,18 @@ private:
     arrays_.all.assign(Arrays::firstOfPoints, {{{1, ScalarType::int64}}});
     for (const FieldSpec& spec : setups_[0].arrays)
       arrays_.all.push_back({spec});
-    arrays_.resize(counts, !run_.isOnGpu());
+    arrays_.resize(counts, !run_.arraysAreOnGpu());
     run_.allocate(arrays_.all, memory);
   }
 
   /// A surface that one pass holds whole goes straight to its arrays, and else to `fragments`.
   void contourPass(Contourer& contourer, const SinkPass& pass, Fragments& fragments) {
-    const bool isWhole =
-        pass.isOnlyPass && isovalues_.size() == 1 && !(welds_ && run_.isOnGpu()) && !stitches_;
+    const bool isWhole = pass.isOnlyPass && isovalues_.size() == 1 &&
+                         !(welds_ && run_.arraysAreOnGpu()) && !stitches_;
     for (int number = 0; number < static_cast<int>(isovalues_.size()); ++number) {
       const Contourer::Part end = contourer.find(isovalues_[number]);
       run_.advance(pass.isOnlyPass ? 0.5 / static_cast<double>(isovalues_.size()) : 0);
-      if (!isWhole || !run_.isOnGpu())
+      if (!isWhole || !run_.arraysAreOnGpu())
         run_.countTraffic(0, end.firstPoint * setups_[0].pointBytes() +
                                  end.firstCell * sizeof(std::int64_t) * (pass.planar ? 2 : 3));
       if (isWhole) {

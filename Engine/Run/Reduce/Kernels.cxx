@@ -181,6 +181,16 @@ void OfPass<Context>::addVolumes(const Boxes& covered, double sign, Digits digit
   withRows<RowVolumes>(context, pass, covered, add, sign, digits);
 }
 
+template <class Context>
+double largestAmong(const Context& context, const FieldRef& scalar, std::int64_t tuples) {
+  return reduce(context, tuples, 0.0, Greater{}, [=] EDDYLINE_LAMBDA(std::int64_t i) -> double {
+    const double value = scalar.isDouble() ? static_cast<const double*>(scalar.data)[i]
+                                           : static_cast<const float*>(scalar.data)[i];
+    return value > 0 ? value : 0;
+  });
+}
+
 template struct OfPass<ThisContext>;
+template double largestAmong(const ThisContext&, const FieldRef&, std::int64_t);
 
 } // namespace eddyline

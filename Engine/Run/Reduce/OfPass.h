@@ -50,6 +50,10 @@ struct OfPass {
   void addVolumes(const Boxes& covered, double sign, Digits digits, Digits::Volumes& bins) const;
 };
 
+/// The largest of a scalar field's plain tuples, or 0 if all are below that.
+template <class Context>
+double largestAmong(const Context& context, const FieldRef& scalar, std::int64_t tuples);
+
 template <class Context>
 OfPass(const Context&, const SinkPass&) -> OfPass<Context>;
 

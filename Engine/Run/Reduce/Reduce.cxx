@@ -46,6 +46,9 @@ double searchDigits(double fraction, bool isDouble,
 
 double largestOf(Run& run, Programs programs) {
   double largest = 0;
+#ifdef EDDYLINE_HAS_CUDA
+  programs.takeDense = [&](const auto&... dense) { largest = largestAmong(dense...); };
+#endif
   run.forEachPass(programs, 0.3, [&](const auto& context, const SinkPass& pass) {
     largest = larger(largest, OfPass{context, pass}.largest());
   });

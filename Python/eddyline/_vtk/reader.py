@@ -7,12 +7,12 @@ import weakref
 from typing import Any
 
 from vtkmodules.vtkCommonCore import vtkDataArraySelection
-from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkImageData, vtkRectilinearGrid
+from vtkmodules.vtkCommonDataModel import vtkDataObject
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
 
 from .. import _call
 from .. import _library as lib
-from .results import add_products, announce_place, make_output
+from .results import GRIDS, add_products, announce_place, make_output
 from .source import Source
 
 
@@ -20,7 +20,8 @@ class Reader(Source):
     def __init__(self) -> None:
         super().__init__(nInputPorts=0, outputType="vtkDataSet")
         self._selections = {"Point": vtkDataArraySelection(), "Cell": vtkDataArraySelection()}
-        self._failure = ""  # Why the last RequestInformation() failed, if it did.
+        self._files: _call.Output | None = None  # As RequestDataObject() found them.
+        self._failure = ""  # Why the files could not be described, if they could not.
         # VTK would never free a reader that an observer of its own member holds.
         reader = weakref.proxy(self)
         for selection in self._selections.values():
@@ -42,20 +43,22 @@ class Reader(Source):
         return _call.make_call(self._name, properties)
 
     def RequestDataObject(self, _request: Any, _inputs: Any, outputs: Any) -> int:
-        first = _call.encode(next(iter(self._values["FileNames"]), ""))
-        kind = vtkRectilinearGrid if first.lower().endswith(b".vtr") else vtkImageData
-        make_output(kind, outputs.GetInformationObject(0))
+        self._files, self._failure = None, ""
+        try:
+            self._files = _call.read(self._engine, _call.make_call(self._name, self._values))
+        except _call.Error as error:  # In the GUI, properties are still to be filled in.
+            self._failure = str(error)
+        make_output(
+            GRIDS[self._files.grid_kind if self._files else 0], outputs.GetInformationObject(0)
+        )
         return 1
 
     def RequestInformation(self, _request: Any, _inputs: Any, outputs: Any) -> int:
-        info, self._failure = outputs.GetInformationObject(0), ""
+        info = outputs.GetInformationObject(0)
         info.Set(self.CAN_PRODUCE_SUB_EXTENT(), 1)
         info.Remove(Pipeline.TIME_STEPS())
         info.Remove(Pipeline.TIME_RANGE())
-        try:
-            files = _call.read(self._engine, _call.make_call(self._name, self._values))
-        except _call.Error as error:  # In the GUI, properties are still to be filled in.
-            self._failure = str(error)
+        if not (files := self._files):
             info.Set(Pipeline.WHOLE_EXTENT(), [0, -1] * 3, 6)
             return 1
         for warning in files.warnings:

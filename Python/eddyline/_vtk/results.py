@@ -14,6 +14,7 @@ from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline 
 from .. import _library as lib
 from .._call import Output, decode
 from .keys import set_key
+from .ranges import points_over, set_ranges
 from .versions import address_of
 
 # VTK's array class for each eddyline_type. vtkCellArray would copy any other 64-bit integer class.
@@ -67,21 +68,30 @@ def _set_names(result: lib.Result, array: Any) -> None:
                 array.SetComponentName(component, name)
 
 
-def wrap(output: Output, number: int) -> Any:
-    result = output.results[number]
+def _empty_array(result: lib.Result) -> Any:
     array = core.vtkIdTypeArray() if result.kind == lib.IDS else _CLASSES[result.type]()
-    array.SetNumberOfComponents(result.components)
+    _set_names(result, array)
+    array.GetInformation()  # VTK makes this on first use, which would later count as a change.
+    return array
+
+
+def _fill(array: Any, output: Output, number: int) -> None:
+    result = output.results[number]
     values = result.tuples * result.components
     if set_free_function := _free_function_setter(array.GetDataType()):
         output.keep(number)
         array.SetVoidArray(pointer(result.data), values, 0, _USER_DEFINED)
         set_free_function(address_of(array), lib.release)
     else:
-        borrowed, array = array, array.NewInstance()
+        borrowed = _empty_array(result)
         borrowed.SetVoidArray(pointer(result.data), values, 1)
         array.DeepCopy(borrowed)
-    _set_names(result, array)
-    array.GetInformation()  # VTK makes this on first use, which would later count as a change.
+    set_ranges(array, output.ranges[number])
+
+
+def wrap(output: Output, number: int) -> Any:
+    array = _empty_array(output.results[number])
+    _fill(array, output, number)
     return array
 
 
@@ -155,6 +165,11 @@ def add_products(output: Output, data: Any, extent: Any = None) -> None:
     for number, result in enumerate(output.results):
         if result.grid >= 0:
             continue
+        if result.role == lib.POINTS:
+            array = _empty_array(result)
+            fill = functools.partial(_fill, array, output, number)
+            data.SetPoints(points_over(array, output.ranges[number], fill))
+            continue
         array = by_role[result.role] = by_number[number] = _wrap_product(output, number)
         if result.role == lib.COLUMN:
             data.AddColumn(array)
@@ -173,9 +188,6 @@ def add_products(output: Output, data: Any, extent: Any = None) -> None:
     for role, axis in enumerate("XYZ", lib.X_COORDINATES):
         if role in by_role:
             getattr(data, f"Set{axis}Coordinates")(by_role[role])
-    if lib.POINTS in by_role:
-        data.SetPoints(core.vtkPoints())
-        data.GetPoints().SetData(by_role[lib.POINTS])
     if lib.TRIANGLES in by_role:
         triangles, lines = vtkCellArray(), vtkCellArray()
         triangles.SetData(by_role[lib.TRIANGLE_OFFSETS], by_role[lib.TRIANGLES])

@@ -10,6 +10,7 @@ from vtkmodules.vtkCommonCore import vtkOutputWindow
 from vtkmodules.vtkCommonDataModel import vtkDataObject
 
 from .. import _call
+from .. import _library as lib
 
 
 def text(value: Any) -> str | bytes:
@@ -30,6 +31,7 @@ class Source(VTKPythonAlgorithmBase):  # type: ignore[misc]
         super().__init__(**ports)
         self._values = dict(self._defaults)
         self._engine = _call.Engine()
+        lib.find_ranges(self._engine.handle)
 
     def GetOutput(self, port: int = 0) -> Any:
         return self.GetOutputDataObject(port)
