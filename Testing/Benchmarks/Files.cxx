@@ -25,7 +25,7 @@ void files() {
     return elapsed;
   };
 
-  for (const std::string kind : {"raw", "zlib", "base64"}) {
+  for (const std::string kind : {"raw", "zlib", "base64", "pieces", "legacy"}) {
     reader->SetFileNames({fileOf(kind)});
     reader->UpdateInformation();
     const auto again = [&](vtkAlgorithm* last) {

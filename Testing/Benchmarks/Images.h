@@ -83,7 +83,8 @@ inline constexpr double wavesIsovalue = 0.003;
 
 /// One of those that write_files.py has written.
 inline std::string fileOf(const std::string& kind) {
-  return text(std::getenv("EDDYLINE_FILES"), "/", kind, ".vti");
+  const char* const extension = kind == "pieces" ? ".pvti" : kind == "legacy" ? ".vtk" : ".vti";
+  return text(std::getenv("EDDYLINE_FILES"), "/", kind, extension);
 }
 
 inline void checkSame(vtkDataSet* read, vtkImageData* written) {

@@ -38,6 +38,7 @@ void curved() {
 void curvedOnCpu() {
   const Timed<vtkEddylineVortex> timed(vtkEddylineFilter::CPU);
   RandomFlow flow{400};
+  record("curved_copy_ms", threadedCopy((12 + 12 + 16) * warpedSamples));
   record("curved_cpu_ms", median(3, [&] { return timeWarped(timed, flow); }));
 }
 

@@ -28,6 +28,20 @@ inline double processMemory(const std::string& key) {
   return kibibytes / 1024;
 }
 
+/// The time in which all threads read and write that many `bytes` together.
+inline double threadedCopy(std::int64_t bytes) {
+  constexpr std::int64_t parts = 512;
+  const std::int64_t each = bytes / 2 / parts;
+  std::vector<char> from(each * parts, 1), to(from.size());
+  return median(5, [&] {
+    return milliseconds([&] {
+      parallelFor(omp_get_max_threads(), parts, [&](std::int64_t part) {
+        std::copy_n(&from[part * each], each, &to[part * each]);
+      });
+    });
+  });
+}
+
 template <class Filter>
 struct Timed {
   vtkNew<Filter> filter;

@@ -160,15 +160,7 @@ void manyRuns() {
 }
 
 void cpu(int size) {
-  const std::int64_t each = std::int64_t{14} * size * size; // 12 bytes in and 16 out.
-  std::vector<char> from(each * size, 1), to(from.size());
-  record(text("copy_", size, "_ms"), median(5, [&] {
-           return milliseconds([&] {
-             parallelFor(omp_get_max_threads(), size, [&](std::int64_t z) {
-               std::copy_n(&from[z * each], each, &to[z * each]);
-             });
-           });
-         }));
+  record(text("copy_", size, "_ms"), threadedCopy(std::int64_t{12 + 16} * size * size * size));
   record(text("cpu_", size, "_ms"), Vortex(vtkEddylineFilter::CPU).timeOnNew(5, {size}));
 }
 

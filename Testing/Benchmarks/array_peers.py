@@ -1,5 +1,6 @@
 """Times vorticity, Q and smoothing in CuPy, JAX and PyTorch, on data that is on the GPU already."""
 
+import functools
 import os
 
 from by_hand import INNER, record_median, vorticity_and_q
@@ -28,6 +29,24 @@ corner = u[:, :32, :32, :32].cpu().numpy().astype(float)
 flow = vorticity_and_q(corner, np.gradient)
 compiled = torch.compile(lambda u: vorticity_and_q(u, torch.gradient))
 record("torch_ms", lambda: compiled(u), flow)
+
+
+def periodic_q(components, weights):
+    def slope(f, axis):
+        pairs = enumerate(weights, 1)
+        return sum(w * (f.roll(-k, axis) - f.roll(k, axis)) for k, w in pairs)
+
+    j = [[slope(f, axis) for axis in (2, 1, 0)] for f in components]
+    return [-sum(j[c][d] * j[d][c] for c in range(3) for d in range(3)) / 2]
+
+
+CENTRAL = {2: [1 / 2], 4: [2 / 3, -1 / 12], 8: [4 / 5, -1 / 5, 4 / 105, -1 / 280]}
+layouts = {"planes": u, "tuples": u.permute(1, 2, 3, 0).contiguous().permute(3, 0, 1, 2)}
+for order, weights in CENTRAL.items():
+    right = [periodic_q(torch.from_numpy(corner), weights)[0].numpy()]
+    for layout, values in layouts.items():
+        fused = functools.partial(torch.compile(periodic_q, dynamic=False), values, weights)
+        record(f"torch_q{order}_{layout}_ms", fused, right)
 
 in_cupy = cupy.asarray(u)
 record("cupy_ms", lambda: vorticity_and_q(in_cupy, cupy.gradient), flow)

@@ -6,6 +6,7 @@ A missed target is only printed. It fails if a case does not finish, or if a res
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -77,11 +78,51 @@ TARGETS = [
     ("Python plugin over the compiled one", "plugin_ms / compiled_ms", "<=", 1.1),
     ("The same for 512 patches", "plugin_patches_ms / compiled_patches_ms", "<=", 1.5),
     ("CPU, 256^3, 2 threads: NumPy over ours", "numpy_256_ms / package_256_ms", ">=", 15),
-    ("A call on 16^3, ms", "max(tiny_device_ms, tiny_gpu_ms, tiny_cpu_ms)", "<=", 1),
+    ("A call on 16^3, ms", "max(tiny_gpu_ms, tiny_cpu_ms)", "<=", 1),
+    ("The same on device arrays", "tiny_device_ms", "<=", 0.1),
     ("import eddyline beyond NumPy, s", "import_s", "<=", 0.2),
     ("VTK's reader over ours: raw", "vtk_read_raw_ms / read_raw_ms", ">=", 8),
     ("The same: zlib", "vtk_read_zlib_ms / read_zlib_ms", ">=", 10),
     ("The same: base64", "vtk_read_base64_ms / read_base64_ms", ">=", 10),
+    ("The same: 64 pieces", "vtk_read_pieces_ms / read_pieces_ms", ">=", 8),
+    ("The same: legacy", "vtk_read_legacy_ms / read_legacy_ms", ">=", 8),
+    ("File to first frame, stock over ours", "stock_frame_ms / ours_frame_ms", ">=", 20),
+    *(
+        (
+            f"Apply and data information over Update(): {plugin} {job}",
+            f"{plugin}_{job}_apply_ms / {plugin}_{job}_update_ms",
+            "<=",
+            bound,
+        )
+        for plugin, bound in (("compiled", 1.2), ("python", 1.3))
+        for job in ("vortex", "surface", "reader")
+    ),
+    *(
+        (
+            f"Periodic Q at order {order}: torch.compile over ours",
+            f"min(torch_q{order}_planes_ms, torch_q{order}_tuples_ms) / device_q{order}_ms",
+            ">=",
+            bound,
+        )
+        for order, bound in ((2, 1.1), (4, 1.5), (8, 2))
+    ),
+    *(
+        (
+            f"Device arrays over a copy: {job}",
+            f"device_{job}_ms / device_{job}_copy_ms",
+            "<=",
+            bound,
+        )
+        for bound, jobs in {
+            2: ["gradient", "laplacian", "channel", "plane"],
+            3: ["profile", "curved"],
+            4: ["porous", "lambda2", "swirling", "liutex"],
+            5: ["omega", "dissipation"],
+            6: ["gaussian", "curved_lambda2"],
+            12: ["surface", "table"],
+        }.items()
+        for job in jobs
+    ),
     (
         "File to surface, stock over ours: raw",
         "(vtk_read_raw_ms + vtk_surface_ms) / file_surface_raw_ms",
@@ -114,6 +155,7 @@ TARGETS = [
     ("The same: CPU", "cpu_median_2_ms / cpu_median_1_ms", "<=", 10),
     ("CPU over a copy: 2 threads", "cpu_256_ms / copy_256_ms", "<=", 2),
     ("The same: all threads", "cpu_512_ms / copy_512_ms", "<=", 2),
+    ("The same on a curvilinear grid", "curved_cpu_ms / curved_copy_ms", "<=", 3),
     ("A second filter: first run over warm", "second_first_ms / second_warm_ms", "<=", 1.5),
     ("Curvilinear: vtkGradientFilter over the CPU", "vtk_curved_ms / curved_cpu_ms", ">=", 10),
     ("Curvilinear kernel: share of copy bandwidth", "kernel_curved_share", ">=", 0.65),
@@ -160,6 +202,8 @@ AGREEMENTS = [
     ("surface_triangles", "vtk_triangles", 0.01),
     ("contour_triangles", "vtk_contour_triangles", 0.01),
     ("levels_triangles", "vtk_levels_triangles", 0.1),
+    ("ours_triangles", "stock_triangles", 0.01),
+    ("ours_drawn_share", "stock_drawn_share", 0.02),
     ("ftle_check", "numba_check", 1e-4),
     ("ftle_cpu_check", "numba_check", 1e-4),
 ]
@@ -181,8 +225,11 @@ def commands(programs, peer, folder):
     peers = ["512", "surface", "gaussian", "curved", "contour", "levels", "steps", "regions"]
     cores = str(len(os.sched_getaffinity(0)))
     here = Path(__file__).parent
-    paths = [programs.parent / "lib" / "python", here, os.environ.get("PYTHONPATH")]
+    paths = [programs.parent / "lib" / "python", here, here.parent, os.environ.get("PYTHONPATH")]
     package = "PYTHONPATH=" + ":".join(str(path) for path in paths if path)
+    picture = ["pvpython", here / "to_picture.py", folder]
+    on_screen = ["xvfb-run", "-a", "-s", "-screen 0 1280x1024x24", *picture]
+    plugin = Path(folder) / "plugin"
     return {
         **{case: [updates, case] for case in cases},
         **{case: ["env", "OMP_NUM_THREADS=2", updates, case] for case in ("cpu256", "extremes")},
@@ -197,6 +244,12 @@ def commands(programs, peer, folder):
         "write": [sys.executable, here / "write_files.py", folder],
         "files": [f"EDDYLINE_FILES={folder}", updates, "files"],
         "vtkfiles": [f"EDDYLINE_FILES={folder}", peer, "files", cores],
+        "information": [*picture, "compiled"],
+        "writeplugin": [package, sys.executable, "-m", "eddyline", "paraview", plugin],
+        "plugin": [f"{package}:{plugin}", f"PV_PLUGIN_PATH={plugin}/xml", *picture, "python"],
+        "frame": [*on_screen, "ours"],
+        "stockframe": [*on_screen, "stock"],
+        "device": [package, sys.executable, here / "device_jobs.py"],
         "arrays": [sys.executable, here / "array_peers.py"],
         "cupy": [package, sys.executable, here / "device_arrays.py"],
         "fronts": [package, "pvpython", here / "front_ends.py", "gpu"],
@@ -211,7 +264,7 @@ def measure(chosen):
         if done.returncode != 0:  # Its figures may be those of wrong results.
             failed.append(case)
             continue
-        for kind, name, value in (line.split(" ", 2) for line in done.stdout.splitlines()):
+        for kind, name, value in re.findall(r"^(figure|note) (\S+) (.*)", done.stdout, re.M):
             if kind == "figure":
                 figures[name] = float(value)
             else:

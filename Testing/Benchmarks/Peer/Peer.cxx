@@ -8,10 +8,13 @@
 #include <vtkImageGaussianSmooth.h>
 #include <vtkPartitionedDataSet.h>
 #include <vtkSMPTools.h>
+#include <vtkStructuredPoints.h>
+#include <vtkStructuredPointsReader.h>
 #include <vtkTemporalStatistics.h>
 #include <vtkThreshold.h>
 #include <vtkVersion.h>
 #include <vtkXMLImageDataReader.h>
+#include <vtkXMLPImageDataReader.h>
 
 #include <map>
 
@@ -112,15 +115,22 @@ void levels() {
 }
 
 /// The files are in the page cache, so one run of the slow ones is enough.
+template <class Reader>
+void read(const std::string& kind, vtkImageData* waves) {
+  const vtkNew<Reader> reader;
+  reader->SetFileName(fileOf(kind).c_str());
+  record("vtk_read_" + kind + "_ms", kind == "zlib" || kind == "base64"
+                                         ? milliseconds([&] { reader->Update(); })
+                                         : timeUpdate(reader, reader));
+  checkSame(reader->GetOutput(), waves);
+}
+
 void files() {
   const vtkSmartPointer<vtkImageData> waves = makeWaves();
-  for (const std::string kind : {"raw", "zlib", "base64"}) {
-    const vtkNew<vtkXMLImageDataReader> reader;
-    reader->SetFileName(fileOf(kind).c_str());
-    record("vtk_read_" + kind + "_ms",
-           kind == "raw" ? timeUpdate(reader, reader) : milliseconds([&] { reader->Update(); }));
-    checkSame(reader->GetOutput(), waves);
-  }
+  for (const std::string kind : {"raw", "zlib", "base64"})
+    read<vtkXMLImageDataReader>(kind, waves);
+  read<vtkXMLPImageDataReader>("pieces", waves);
+  read<vtkStructuredPointsReader>("legacy", waves);
 }
 
 void steps() {
