@@ -14,6 +14,7 @@ file(GLOB_RECURSE descriptions CONFIGURE_DEPENDS Engine/*.yaml Generator/*.py Ge
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${descriptions})
 execute_process(
   COMMAND "${EDDYLINE_PYTHON_WITH_JINJA2_AND_YAML}" -B Generator/generate.py "${EDDYLINE_GENERATED}"
+    "${PROJECT_VERSION}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE paths COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL "[^\n]+" paths "${paths}")
 foreach(path IN LISTS paths)

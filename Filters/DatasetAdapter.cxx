@@ -64,8 +64,7 @@ void ReadGeometry(vtkRectilinearGrid* grid, Dataset::Block& block) {
 void ReadGeometry(vtkStructuredGrid* grid, Dataset::Block& block) {
   grid->GetExtent(block.extent.data());
   vtkDataArray* points = grid->GetPoints() ? grid->GetPoints()->GetData() : nullptr;
-  block.positions = {"Points", false, 3, noAttribute, points ? points->GetNumberOfTuples() : 0,
-                     points};
+  block.positions = {"Points", false, 3, 0, points ? points->GetNumberOfTuples() : 0, points};
 }
 
 vtkDataSetAttributes* AttributesOf(vtkDataObject* grid, bool cells) {
@@ -89,8 +88,11 @@ Dataset::Block BlockOf(vtkDataObject* leaf) {
     vtkDataSetAttributes* data = AttributesOf(leaf, cells);
     for (int i = 0; i < data->GetNumberOfArrays(); ++i)
       if (vtkDataArray* array = data->GetArray(i); array && array->GetName())
-        block.arrays.push_back({array->GetName(), cells, array->GetNumberOfComponents(),
-                                data->IsArrayAnAttribute(i), array->GetNumberOfTuples(), array});
+        block.arrays.push_back(
+            {array->GetName(), cells, array->GetNumberOfComponents(),
+             bitOf(data->IsArrayAnAttribute(i)) |
+                 bitOf(array == data->GetVectors() ? activeVectors : noAttribute),
+             array->GetNumberOfTuples(), array});
   }
   return block;
 }

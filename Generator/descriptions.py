@@ -71,6 +71,7 @@ class Property:
     widget: str = ""
     index: int = 0
     lists: str = ""
+    time: str = ""
     functions: list[str] = field(default_factory=list)
     formulas: dict[str, str] = field(default_factory=dict)
 
@@ -131,6 +132,8 @@ class Description:
     returns: str = "Results"
     needs: str = "lengths"
     time: str = ""
+    cleans: str = ""
+    units: dict[str, Any] = field(default_factory=dict)  # With its parts'.
     shared: bool = False
     lists_quantities: bool = False
     quantities: dict[str, str] = field(default_factory=dict)
@@ -161,7 +164,9 @@ def _read(name: str, paths: dict[str, Path]) -> Description:
             entries.append(entry)
             continue
         description.parts.append(key)
-        for entry in _read(key, paths).properties:
+        part = _read(key, paths)
+        description.units.update(part.units)
+        for entry in part.properties:
             default = given.get("defaults", {}).get(entry.name, entry.default)
             entries.append(replace(entry, group=entry.group or group, default=default))
             if default != entry.default:

@@ -72,7 +72,7 @@ def sources() -> Iterator[tuple[str, str]]:
             yield f"Filters/{vtk}.h", render("vtkClass.h", d=d, vtk=vtk)
             yield f"Filters/{vtk}.cxx", render("vtkClass.cxx", d=d, vtk=vtk)
     yield "Settings/Settings.cxx", render("Settings.cxx")
-    yield "eddyline/_public.py", render("functions.py")
+    yield "eddyline/_public.py", render("functions.py", version=sys.argv[2])
     yield "eddyline/_vtk/filters.py", render("classes.py")
 
 

@@ -1,9 +1,11 @@
 #include "Domain/CoordinateSystem.h"
 
+#include "Domain/Globe.h"
+
 namespace eddyline {
 namespace {
 
-constexpr double degree = M_PI / 180;
+constexpr double degree = radiansPerDegree;
 
 int worldAxisOf(const CoordinateSystem& system) {
   return system.kind == Coordinates::aboutY ? 0 : 1;
@@ -24,11 +26,15 @@ double heightOf(const CoordinateSystem& system, const Lattice& lattice, int inde
 
 } // namespace
 
+void CoordinateSystem::checkRadius() const {
+  if (isSphere() && !(sphereRadius > 0 && isFinite(sphereRadius)))
+    fail("SphereRadius is ", sphereRadius, ". Give a length above 0, such as 6371008.8.");
+}
+
 void CoordinateSystem::check(const Lattice& lattice) const {
   if (isCartesian())
     return;
-  if (isSphere() && !(sphereRadius > 0 && isFinite(sphereRadius)))
-    fail("SphereRadius is ", sphereRadius, ". Give a length above 0, such as 6371008.8.");
+  checkRadius();
   for (int world = 0; world < 3; ++world)
     if (lattice.axisAlong(world) < 0)
       fail("Coordinates other than Cartesian need a grid along x, y and z, and the image's "
@@ -50,8 +56,9 @@ int CoordinateSystem::axisOf(const Lattice& lattice) const {
 }
 
 double CoordinateSystem::heightAt(const Lattice& lattice, double coordinate) const {
-  const int world = worldAxisOf(*this);
-  return lattice.origin[world] + lattice.basis[axisOf(lattice)][world] * coordinate;
+  const int world = worldAxisOf(*this), axis = axisOf(lattice);
+  return lattice.anchor[world] +
+         lattice.basis[axis][world] * (lattice.fromAnchor[axis] + coordinate);
 }
 
 double CoordinateSystem::north() const {

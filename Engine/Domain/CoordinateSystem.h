@@ -9,11 +9,16 @@ namespace eddyline {
 struct CoordinateSystem {
   Coordinates kind = Coordinates::automatic;
   double sphereRadius = 6371008.8;
+  /// Set if curvilinear grids in degrees were wrapped around the globe. Their positions are then
+  /// Cartesian about its centre, but vectors are still east, north and up.
+  bool isWrapped = false;
+  double middleLongitude = 0; ///< If so, no longitude is more than 180 degrees from this one.
 
   bool isCartesian() const { return kind == Coordinates::cartesian; }
   bool isSphere() const { return kind == Coordinates::longitudeLatitude; }
   bool maybeSphere() const { return isSphere() || kind == Coordinates::automatic; }
 
+  void checkRadius() const;
   /// Throws unless the lattice can be in this coordinate system.
   void check(const Lattice& lattice) const;
 

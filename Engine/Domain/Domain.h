@@ -25,6 +25,9 @@ public:
   const CurvedPatches& curved() const { return curved_; }
   const CoordinateSystem& coordinates() const { return options_.coordinates; }
   bool hasDensity() const { return options_.hasDensity; }
+  bool hasBothFaces(int component) const { return (options_.bothFaces >> component & 1) != 0; }
+  /// The components of input 0, of which those on both faces count once.
+  int vectorComponents() const { return inputs_[0].components - countBits(options_.bothFaces); }
   /// Whether the caller set Periodic along the axis. Longitudes and seams also close without that.
   bool isPeriodic(int axis) const { return options_.periodic[axis] != 0; }
   bool joinsPatches() const { return options_.joinPatches; }

@@ -71,8 +71,12 @@ Lattice makeLattice(const std::vector<PatchGeometry>& patches, Cluster cluster,
     member.extent = member.extent.shift(toZero);
 
   lattice.origin = first.origin;
+  lattice.anchor = first.anchor;
+  lattice.stackAxis = first.stackAxis;
   for (int axis = 0; axis < 3; ++axis) {
-    const int last = lattice.core.hi[axis] - 1;
+    const int last = axis == lattice.stackAxis ? 0 : lattice.core.hi[axis] - 1;
+    lattice.fromAnchor[axis] =
+        lattice.stretched ? 0 : first.fromAnchor[axis] - lattice.members[0].extent.lo[axis];
     lattice.low[axis] = -0.5 * first.thick[axis];
     lattice.high[axis] = last + 0.5 * first.thick[axis];
     if (!lattice.stretched)

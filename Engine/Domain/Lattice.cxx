@@ -54,6 +54,7 @@ int Lattice::axisAlong(int world) const {
 }
 
 double Lattice::coordinate(int axis, int index) const {
+  index = axis == stackAxis ? 0 : index;
   if (!stretched)
     return index;
   const std::vector<double>& x = coordinates[axis];
@@ -117,7 +118,7 @@ void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoin
     lattice.cycle = lattice.extent;
     for (int axis = 0; axis < 3; ++axis) {
       const bool mayCircle = longitude && axis == lattice.axisAlong(0);
-      if ((periodic[axis] == 0 && !mayCircle) || lattice.core.size(axis) < 2)
+      if ((periodic[axis] == 0 && !mayCircle) || lattice.core.size(axis) < 2 || lattice.flat(axis))
         continue;
       const Vector<double> dual = dualOf(lattice.basis)[axis];
       const Vector<double> normal = normalised(dual);

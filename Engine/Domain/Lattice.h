@@ -21,6 +21,8 @@ struct Lattice {
 
   Vector<double> origin{}; ///< Where index 0 is, or for a stretched lattice coordinate 0.
   Tensor<double> basis{};  ///< Row a is the world vector of a unit of coordinates along axis a.
+  Vector<double> anchor{}, fromAnchor{}; ///< As a PatchFrame's, for the lattice's index 0.
+  int stackAxis = -1;                    ///< As Leaf::stackAxis. The lattice is flat along it.
   bool stretched = false;
   /// If stretched, a coordinate for each index of `extent`.
   std::array<std::vector<double>, 3> coordinates;
@@ -44,7 +46,11 @@ struct Lattice {
   };
   std::optional<Curved> curved;
 
-  Index3 size() const { return curved ? curved->size : extent.size(); }
+  Index3 size() const {
+    return curved ? curved->size : Index3::generate([&](int axis) {
+      return axis == stackAxis ? 1 : extent.size(axis);
+    });
+  }
   bool flat(int axis) const { return size()[axis] == 1; }
 
   /// The lattice's axis that lies along the world's axis `world`, or -1.

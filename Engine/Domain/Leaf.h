@@ -22,6 +22,10 @@ struct Leaf {
   std::vector<ArrayRef> positions;
   bool isOnGlobe = false; ///< Whether the data says that x and y are longitudes and latitudes.
 
+  /// Unless it is -1, the leaf is a stack of planes along this axis. They all lie where the first
+  /// does, and no stencil reads from one to another.
+  int stackAxis = -1;
+
   std::vector<int> path; ///< Child numbers from the root of the caller's tree down to the leaf.
 
   /// The leaf's `values`, `selectors` and `flags`, with their settings. The engine sets the rest.
@@ -32,5 +36,12 @@ struct Leaf {
 
   Extent3 samples() const { return cells ? points.cells() : points; }
 };
+
+/// The axis of a vector's component on a grid of that size. Two components leave out the last flat
+/// axis, or in a volume z.
+inline int axisOfComponent(int component, int components, Index3 size) {
+  const int leftOut = size[2] == 1 ? 2 : size[1] == 1 ? 1 : size[0] == 1 ? 0 : 2;
+  return components == 2 && component >= leftOut ? component + 1 : component;
+}
 
 } // namespace eddyline

@@ -128,14 +128,13 @@ Mapping::Mapping(const Domain& domain, const GridInput& grid)
     out.firstKey = placed.keys.lo[2];
     out.stretched = lattice.stretched;
     out.uneven = lattice.stretched || system != Coordinates::cartesian;
-    out.lift = placed.toGrid.shift[2];
     out.samples = placed.toGrid(lattice.extent.intersect(lattice.cycle));
     out.distinct = placed.toGrid(lattice.extent.intersect(lattice.distinct()));
     out.regular = domain.coordinates().isSphere()
                       ? placed.toGrid(domain.coordinates().betweenPoles(lattice))
                       : placed.keys.refine(grid.edge());
     out.size = placed.toGrid.reorder(lattice.size());
-    out.origin = lattice.origin;
+    out.origin = lattice.anchor;
     out.volume = unitVolume(lattice) / whole;
     const Tensor<double> dual = dualOf(lattice.squaredBasis());
     const Index3 cells = domain.store().geometry()[lattice.members[0].patch].thick;
@@ -143,6 +142,7 @@ Mapping::Mapping(const Domain& domain, const GridInput& grid)
       const int own = grid.axes[axis];
       out.basis[axis] = lattice.basis[own];
       out.dual[axis] = dual[own];
+      out.toCoordinate[axis] = lattice.fromAnchor[own] - placed.toGrid.shift[axis];
       out.halfEnds[axis] = cells[own] == 0 && lattice.period[own] == 0 && !lattice.flat(own);
       if (out.uneven)
         out.table[axis] = addAxis(domain, grid, placed, axis, *this);
@@ -153,6 +153,9 @@ Mapping::Mapping(const Domain& domain, const GridInput& grid)
     out.mirrored = determinant(out.basis) < 0;
     if (grid.curved)
       mapCurved(placed, out);
+    out.normal = domain.coordinates().isWrapped ? 2 : out.normal;
+    if (lattice.stackAxis >= 0 && !lattice.stretched) // All planes lie where the first does.
+      out.basis[2] = {};
     out.inFloat = chainRuleOf<float>(out, grid.planar);
     out.inDouble = chainRuleOf<double>(out, grid.planar);
     lattices.push_back(out);

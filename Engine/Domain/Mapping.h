@@ -29,18 +29,18 @@ struct MappedLattice {
   ChainRule<double> inDouble;
   int firstKey;   ///< The lowest block key on the last axis that is this lattice's.
   int normal;     ///< The world axis that a planar flow leaves out; 2 in a volume.
-  bool stretched; ///< Whether its coordinates are in the Mapping's table. Else they are indices.
+  bool stretched; ///< Whether its coordinates are in the Mapping's table. Else they count samples.
   bool mirrored;  ///< Whether `basis` is left-handed.
   bool uneven;    ///< Whether its samples differ in volume: if stretched, or not Cartesian.
   std::int64_t table[3]; ///< If uneven, where index 0 would be in the Mapping's tables.
   int metricAxis;        ///< The axis along which the metric changes, unless Cartesian.
 
-  int lift;         ///< Where the lattice's index 0 lies on the last axis.
-  Extent3 samples;  ///< The lattice's samples, without what lies beyond periodic faces.
-  Extent3 distinct; ///< `samples` without a last plane that repeats the first.
-  Extent3 regular;  ///< Where the metric allows derivatives: everywhere but at a sphere's poles.
-  Index3 size;      ///< The samples along each axis of the lattice, or of a curved one's family.
-  Index3 halfEnds;  ///< 1 along axes whose first and last samples lie on the domain's faces.
+  Vector<double> toCoordinate; ///< Unless stretched, an index plus this is its coordinate.
+  Extent3 samples;             ///< The lattice's samples, without what lies beyond periodic faces.
+  Extent3 distinct;            ///< `samples` without a last plane that repeats the first.
+  Extent3 regular; ///< Where the metric allows derivatives: everywhere but at a sphere's poles.
+  Index3 size;     ///< The samples along each axis of the lattice, or of a curved one's family.
+  Index3 halfEnds; ///< 1 along axes whose first and last samples lie on the domain's faces.
   Vector<double> origin;
   Tensor<double> basis;
   Tensor<double> dual; ///< Row a takes a world vector to its coordinate along axis a.
@@ -92,7 +92,7 @@ struct MappingView {
   /// The coordinate of an index along an axis. Past the lattice's ends, the last spacing goes on.
   EDDYLINE_HD double coordinate(const MappedLattice& lattice, int axis, int index) const {
     return lattice.stretched ? coordinates[lattice.table[axis] + index]
-                             : index - (axis == 2 ? lattice.lift : 0);
+                             : index + lattice.toCoordinate[axis];
   }
 
   /// A sample's position, unless the grid is curved. Positions do not wrap at periodic faces.

@@ -17,6 +17,9 @@ struct DomainOptions {
   bool forSurface = false;
   /// Whether input 0 is a momentum, and the last input the density to divide it by.
   bool hasDensity = false;
+  /// A bit for each component of a staggered velocity that is given on both faces of each cell.
+  /// Input 0 has the lower faces of all components, and then the upper faces of these.
+  unsigned bothFaces = 0;
 };
 
 } // namespace eddyline

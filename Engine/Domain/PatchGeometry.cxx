@@ -28,11 +28,14 @@ void describeImage(const Leaf& leaf, PatchGeometry& patch) {
     finest = spacing > 0 && (finest == 0 || spacing < finest) ? spacing : finest;
   }
 
-  patch.origin = leaf.origin;
+  patch.origin = patch.anchor = leaf.origin;
   patch.axes = leaf.axes;
   for (int axis = 0; axis < 3; ++axis) {
     const double first = patch.start[axis] + 0.5 * patch.thick[axis];
     patch.origin = patch.origin + leaf.axes[axis] * (leaf.spacing[axis] * first);
+    patch.fromAnchor[axis] = patch.size[axis] > 1 ? patch.start[axis] : 0;
+    patch.anchor =
+        patch.anchor + leaf.axes[axis] * (leaf.spacing[axis] * (first - patch.fromAnchor[axis]));
     // Planes are often saved with no spacing on their flat axis.
     patch.spacing[axis] = leaf.spacing[axis] != 0 ? leaf.spacing[axis] : finest > 0 ? finest : 1;
   }
@@ -114,6 +117,7 @@ PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threa
                                      [](const auto& x) { return !x.empty(); });
   geometry.ofCells = leaf.cells;
   geometry.curved = !leaf.positions.empty();
+  geometry.stackAxis = leaf.stackAxis;
   geometry.rank = rank;
   geometry.leaf = patch.leaf;
   geometry.hasStates = patch.hasStates();

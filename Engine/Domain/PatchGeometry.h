@@ -22,6 +22,10 @@ struct PatchFrame {
   std::int64_t unflagged;
   bool ofCells, rectilinear, curved;
   Vector<double> origin; ///< An image's first sample.
+  /// Where an image has the sample with the caller's index 0, and how many samples lie from there
+  /// to its first. Positions are counted from there, so that a part has the bits of the whole.
+  Vector<double> anchor, fromAnchor;
+  int stackAxis; ///< As Leaf::stackAxis.
   Tensor<double> axes;
   Vector<double> spacing; ///< For a rectilinear grid, 1 or -1 as its coordinates rise or fall.
   int rank;

@@ -10,7 +10,8 @@
 namespace eddyline {
 namespace {
 
-/// The axes from fastest to slowest in memory. An axis with one sample or stride 0 keeps its place.
+/// The axes from fastest to slowest in memory. An axis with one sample or stride 0 keeps its place,
+/// and that of a stack comes last.
 Index3 memoryOrder(const PatchGeometry& patch) {
   const auto stride = [&](int axis) {
     return patch.size[axis] > 1 ? std::abs(patch.arrays[0].stride[axis]) : 0;
@@ -19,6 +20,7 @@ Index3 memoryOrder(const PatchGeometry& patch) {
   for (const auto& [a, b] : {std::pair(0, 1), {0, 2}, {1, 2}})
     if (stride(order[b]) != 0 && stride(order[b]) < stride(order[a]))
       std::swap(order[a], order[b]);
+  std::stable_partition(order.at, order.at + 3, [&](int axis) { return axis != patch.stackAxis; });
   return order;
 }
 

@@ -30,7 +30,20 @@ bool isAmong(std::initializer_list<std::string_view> names, std::string_view nam
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-/// For names such as "Momentum", "MomentumX", "x-momentum", "xmom", "mom1", "rhoU" and "rho_vx".
+bool isDensity(const std::string& name) {
+  return isAmong({"density", "dens", "rho", "gasdensity", "massdensity"}, bareName(name));
+}
+
+bool hasOneMore(const Dataset::Block& block, const Dataset::Array& array) {
+  const Extent3 samples = array.cells ? block.points().cells() : block.points();
+  const Index3 size = samples.size();
+  return array.components == 1 && std::any_of(size.at, size.at + 3, [&](int layers) {
+           return array.tuples == samples.count() + samples.count() / layers;
+         });
+}
+
+} // namespace
+
 bool isMomentum(const std::string& name) {
   std::string stem = bareName(name);
   stem.erase(stem.find_last_not_of("xyz0123") + 1);
@@ -39,12 +52,6 @@ bool isMomentum(const std::string& name) {
       {"momentum", "momentumdensity", "mom", "rhou", "rhov", "rhow", "rhovel", "rhovelocity"},
       stem);
 }
-
-bool isDensity(const std::string& name) {
-  return isAmong({"density", "dens", "rho", "gasdensity", "massdensity"}, bareName(name));
-}
-
-} // namespace
 
 ArrayCatalog::ArrayCatalog(Communicator& ranks, const Dataset& data) {
   std::set<std::pair<bool, std::string>> known;
@@ -60,14 +67,16 @@ ArrayCatalog::ArrayCatalog(Communicator& ranks, const Dataset& data) {
     } else if (block.counts()) {
       ++grids;
       for (const Dataset::Array& array : block.arrays)
-        add({array.cells, std::string(array.name), array.components, array.attribute});
+        add({array.cells, std::string(array.name), array.components, array.attributes,
+             hasOneMore(block, array)});
     }
 
   const auto transcribe = [](auto& archive, Entry& entry) {
     archive(entry.cells);
     archive(entry.name);
     archive(entry.components);
-    archive(entry.attribute);
+    archive(entry.attributes);
+    archive(entry.hasOneMore);
   };
   ByteWriter write;
   write(grids);
@@ -114,7 +123,7 @@ const ArrayCatalog::Entry& ArrayCatalog::find(const ArrayChoice& choice, bool pr
 const ArrayCatalog::Entry& ArrayCatalog::findDefault(const ArrayChoice& choice,
                                                      int attribute) const {
   for (const Entry& entry : entries_)
-    if (entry.attribute == attribute && allows(choice, entry.cells))
+    if ((entry.attributes & bitOf(attribute)) != 0 && allows(choice, entry.cells))
       return entry;
   for (const Entry& entry : entries_)
     if (choice.attribute < 0 && attribute != activeVectors && entry.name != ghostArrayName &&
@@ -137,6 +146,13 @@ std::string ArrayCatalog::densityFor(const ArraySelection& velocity) const {
                        : "the densities " + quotedList(found),
          " to divide it by. Load one density, or compute the velocity with Eddyline Calculator.");
   return found[0];
+}
+
+unsigned ArrayCatalog::bothFacesOf(const ArraySelection& velocity) const {
+  unsigned bits = 0;
+  for (std::size_t c = 0; c < std::min<std::size_t>(velocity.values.size(), 3); ++c)
+    bits |= find({"Velocity", velocity.values[c]}, velocity.cells).hasOneMore ? 1U << c : 0;
+  return bits;
 }
 
 std::vector<int> ArrayCatalog::groupsOf(const ArraySelection& selection, bool isOneVector) const {
@@ -163,7 +179,8 @@ std::vector<int> ArrayCatalog::groupsOf(const ArraySelection& selection, bool is
 void ArrayCatalog::findVelocity(std::vector<ArrayChoice>& values) const {
   std::vector<ArrayDescription> arrays;
   for (const Entry& entry : entries_)
-    arrays.push_back({entry.name, entry.components, entry.cells, entry.attribute == activeVectors});
+    arrays.push_back({entry.name, entry.components, entry.cells,
+                      (entry.attributes & bitOf(activeVectors)) != 0});
   VelocityArrays guess = guessVelocity(arrays, Trust::ActiveVectors);
   // A user who names the other components gets no more than those.
   if (!guess.names.empty() && !values.at(1).name.empty())
@@ -187,6 +204,8 @@ const ArrayCatalog::Entry& ArrayCatalog::findBeside(const ArraySelection& select
 
 std::string ArrayCatalog::selectBeside(const ArraySelection& selection,
                                        const ArrayChoice& choice) const {
+  if (!choice.others.empty())
+    fail(choice.property, " needs the name of one array.");
   return choice.name.empty() || grids_ == 0 ? "" : findBeside(selection, choice).name;
 }
 
@@ -233,6 +252,14 @@ ArraySelection ArrayCatalog::select(std::vector<ArrayChoice> values, Attribute f
   if (grids_ == 0)
     return {};
 
+  for (std::size_t i = 1; i < values.size(); ++i)
+    if (!values[i].others.empty() || (!values[i].name.empty() && !values[0].others.empty()))
+      fail("Give several names only as ", values[0].property, ", and then no ", values[i].property,
+           ".");
+  if (std::vector<std::string> names = values[0].others; !names.empty()) {
+    names.insert(names.begin(), values[0].name);
+    return selectAll(values[0].property, names, {});
+  }
   if (fallback == activeVectors && values[0].name.empty() && values[0].attribute < 0)
     findVelocity(values);
   const Entry& first =

@@ -18,7 +18,12 @@ struct ArraySelection {
   std::vector<std::string> carried = {}; ///< The run's inputs from 1 on.
   std::string density = {};              ///< One more input, if the values are a momentum.
   std::vector<int> groups = {}; ///< Each array's ArrayRef::group; empty if fill values are data.
+  unsigned bothFaces = 0;       ///< As DomainOptions::bothFaces.
+  bool isStaggered = false;     ///< If so, each component is judged alone for fill values.
 };
+
+/// For names such as "Momentum", "MomentumX", "x-momentum", "xmom", "mom1", "rhoU" and "rho_vx".
+bool isMomentum(const std::string& name);
 
 class ArrayCatalog {
 public:
@@ -38,6 +43,9 @@ public:
   /// The name of the density if the velocity is a momentum, and else empty.
   std::string densityFor(const ArraySelection& velocity) const;
 
+  /// A bit for each scalar of the velocity that has one more entry along some axis than its grid.
+  unsigned bothFacesOf(const ArraySelection& velocity) const;
+
   /// The groups in which fill values are told. Scalars make a vector if they are named like its
   /// components, or if the selection `isOneVector`.
   std::vector<int> groupsOf(const ArraySelection& selection, bool isOneVector) const;
@@ -55,7 +63,8 @@ private:
     bool cells;
     std::string name;
     int components;
-    int attribute;
+    int attributes;
+    bool hasOneMore; ///< Whether it has the size of a grid with one more layer of samples.
   };
 
   const Entry& find(const ArrayChoice& choice, bool preferCells) const;

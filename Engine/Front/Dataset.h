@@ -19,7 +19,7 @@ struct Dataset {
     std::string_view name;
     bool cells;
     int components;
-    int attribute; ///< Which of VTK's active attributes the array is, if any.
+    int attributes; ///< A bit for each of VTK's active attributes that the array is.
     std::int64_t tuples;
     void* handle; ///< The front end's own object for the array.
   };

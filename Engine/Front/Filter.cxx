@@ -1,6 +1,7 @@
 #include "Front/Filter.h"
 
 #include "Front/FillCheck.h"
+#include "Front/WrappedGlobe.h"
 #include "Platform/CallersGpu.h"
 
 namespace eddyline {
@@ -93,6 +94,8 @@ Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
         array.identity = 0;
     if (host.onGpu)
       checkOnGpu(host, *leaves, common_.device);
+    CoordinateSystem system = runOptions().coordinates;
+    const WrappedGlobe globe(host, leaves->all, system);
     Run part(host.engine, host.ranks, host.node, leaves->all, run.optionsOfPart(share));
     if (part.domain().fingerprint() != run.domain().fingerprint())
       refuse(text("Its grid differs from that at time ", host.series.now,
@@ -105,10 +108,7 @@ Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
   return {host.series.now, host.series.count, time, visit};
 }
 
-Outcome Filter::execute(const Host& host, const Dataset& data) const {
-  double share = 0;
-  const Heartbeat heartbeat([&] { host.progress(share); });
-  const ArrayCatalog catalog(host.ranks, data);
+ArraySelection Filter::selectAllArrays(const ArrayCatalog& catalog) const {
   ArraySelection selection = select(catalog);
   selection.mask = {catalog.selectBeside(selection, common_.maskArray),
                     {{},
@@ -118,11 +118,22 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   for (const std::string& name : carried_)
     selection.carried.push_back(catalog.selectBeside(selection, {"PassArrays", name}));
   const bool takesVelocity = fallback_ == activeVectors;
-  if (takesVelocity)
+  if (takesVelocity) {
     selection.density = catalog.densityFor(selection);
+    selection.bothFaces = catalog.bothFacesOf(selection);
+    selection.isStaggered = isStaggered_ || selection.bothFaces != 0;
+  }
   if (common_.detectFillValues)
     selection.groups = catalog.groupsOf(selection, takesVelocity);
-  const Leaves leaves(data, selection, output() == surface);
+  return selection;
+}
+
+Outcome Filter::execute(const Host& host, const Dataset& data) const {
+  double share = 0;
+  const Heartbeat heartbeat([&] { host.progress(share); });
+  const ArrayCatalog catalog(host.ranks, data);
+  const ArraySelection selection = selectAllArrays(catalog);
+  Leaves leaves(data, selection, output() == surface);
   const std::string leftOut = leaves.checkLeftOut(host.ranks);
   if (host.onGpu && selection.values.empty() && !leaves.all.empty())
     fail("Expression names no array, and with arrays on a GPU it has to. Name one, as in 0 * f + "
@@ -131,7 +142,11 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
     checkOnGpu(host, leaves, common_.device);
 
   RunOptions options = runOptions();
+  const WrappedGlobe globe(host, leaves.all, options.coordinates);
+  if (output() != input)
+    globe.checkWayBack(host.onGpu && output() == surface);
   options.onGpu = host.onGpu;
+  options.bothFaces = selection.bothFaces;
   options.findsRanges = host.wantsRanges && !host.onGpu;
   options.hasLevels =
       weighsByVolume_ && host.ranks.combine(leaves.hasLevels(), std::logical_or<>{});
@@ -145,10 +160,11 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   if (timing() != oneStep && options.device != DeviceChoice::cpu)
     callers.emplace();
   Work work{run, host, catalog, selection, stepsOf(host, run, catalog, selection), data.time};
-  if (!host.wantsShapeOnly || output() != grid)
+  if (!host.wantsShapeOnly)
     compute(work);
-  else if (!run.domain().lattices().empty())
+  else if (output() == grid && !run.domain().lattices().empty())
     work.grid = shape(run.domain());
+  globe.takeBack(work.products, work.columns, work.grid);
   checkFillValues(host, run, leaves, catalog, selection);
   if (std::vector<ResultArray>& arrays = output() == grid ? work.grid.arrays : work.columns;
       host.onGpu && !arrays.empty())
@@ -161,7 +177,8 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
         productOf(Product::fieldData, {{1, ScalarType::float64}, "Isovalue"}, *work.isovalues));
   for (const ResultArray& column : work.columns)
     products.push_back({Product::column, column});
-  work.grid.place.isOnGlobe = run.domain().coordinates().isSphere();
+  const CoordinateSystem& system = run.domain().coordinates();
+  work.grid.place.isOnGlobe = system.isSphere() || system.isWrapped;
   if (!work.grid.arrays.empty() && host.ranks.rank() == 0)
     products = productsOf(work.grid);
   for (Product& product : products)
@@ -170,8 +187,8 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
       array.setExtremes(findExtremes(array.spec, array.data, array.tuples, run.threads()));
 
   Report report = run.finish();
-  report.coordinates =
-      CommonSettings::coordinatesNames[static_cast<int>(run.domain().coordinates().kind)];
+  report.coordinates = CommonSettings::coordinatesNames[static_cast<int>(
+      system.isWrapped ? Coordinates::longitudeLatitude : system.kind)];
   report.dividedBy = selection.density;
   if (!leftOut.empty())
     report.warnings.push_back(leftOut);

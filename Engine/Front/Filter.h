@@ -25,7 +25,7 @@ struct Host {
   std::optional<ArraysOnGpu> onGpu = {};
   const CaseTable* cubes = &cubeCases();
   Series series = {};
-  bool wantsShapeOnly = false; ///< Whether to find only the output's grid, without values.
+  bool wantsShapeOnly = false; ///< Whether to find only the coordinates and the output's grid.
   bool wantsRanges = false;    ///< Whether arrays on the host get their ResultArray::extremes.
 };
 
@@ -53,6 +53,8 @@ public:
   /// How many samples away the input matters along each axis; wholeAxis if all of it does.
   /// `isNoGlobe` says that Automatic coordinates are known to be Cartesian.
   Index3 inputReach(bool isNoGlobe = false) const;
+  /// Whether the results lie on the input, and each depends only on the samples near it.
+  virtual bool isLocal() const { return output() == input && reach()[0] != wholeAxis; }
   bool guessesCoordinates() const {
     return common_.coordinates == CommonSettings::Coordinates::automatic;
   }
@@ -65,7 +67,7 @@ protected:
   Filter(Needs needs, const ArrayChoice& array) : needs_(needs), values_{array} {}
   Filter(Needs needs, const FlowSettings& flow)
       : needs_(needs), values_{flow.velocity, flow.velocityY, flow.velocityZ},
-        fallback_(activeVectors) {}
+        fallback_(activeVectors), isStaggered_(flow.staggering != FlowSettings::Staggering::none) {}
 
   /// How many samples away the operator reads.
   virtual Index3 reach() const { return Index3::filled(wholeAxis); }
@@ -106,6 +108,7 @@ protected:
 
 private:
   RunOptions runOptions() const;
+  ArraySelection selectAllArrays(const ArrayCatalog& catalog) const;
   /// Collective, after `run` has loaded the leaves.
   void checkFillValues(const Host& host, Run& run, const Leaves& leaves,
                        const ArrayCatalog& catalog, const ArraySelection& selection) const;
@@ -114,6 +117,7 @@ private:
 
   std::vector<ArrayChoice> values_;    ///< One array, or the components of a vector.
   Attribute fallback_ = activeScalars; ///< The attribute that stands in when no array is chosen.
+  bool isStaggered_ = false;
 };
 
 /// Generated. Reads the settings of the filter that the properties name, and makes that filter.

@@ -51,8 +51,10 @@ Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSur
   }
 }
 
-std::vector<ArrayRef> Leaves::read(const Dataset::Block& block, const Dataset::Array& array) const {
-  const Extent3 samples = array.cells ? block.points().cells() : block.points();
+std::vector<ArrayRef> Leaves::read(const Dataset::Block& block, const Dataset::Array& array,
+                                   Index3 moreLayers) const {
+  Extent3 samples = array.cells ? block.points().cells() : block.points();
+  samples.hi = samples.hi + moreLayers;
   if (array.tuples != samples.count())
     fail("The array '", array.name, "' has ", array.tuples, " tuples, but its grid has ",
          samples.count(), array.cells ? " cells" : " points",
@@ -75,6 +77,36 @@ ArrayRef Leaves::readFlags(const Dataset::Block& block, bool cells) const {
       fail("The array 'vtkGhostType' is not one byte for each sample, with x fastest. Convert it, "
            "or give it another name.");
   return flags.packed(size);
+}
+
+std::vector<ArrayRef> Leaves::readFaces(const Dataset::Block& block,
+                                        const ArraySelection& velocity) const {
+  Index3 size = (velocity.cells ? block.points().cells() : block.points()).size();
+  if (block.leaf.stackAxis >= 0)
+    size[block.leaf.stackAxis] = 1;
+  const int count = static_cast<int>(velocity.values.size());
+  std::vector<ArrayRef> faces, upper;
+  for (int number = 0; number < count; ++number) {
+    const bool hasBoth = (velocity.bothFaces >> number & 1) != 0;
+    const int axis = hasBoth ? axisOfComponent(number, count, size) : 0;
+    const Dataset::Array& array = *block.find(velocity.cells, velocity.values[number]);
+    for (const ArrayRef& part : read(block, array, Index3::along(axis, hasBoth ? 1 : 0)))
+      for (int c = 0; c < part.components; ++c) {
+        ArrayRef& one = faces.emplace_back(part);
+        one.data += c * bytesOf(part.type);
+        one.components = 1;
+        one.part += c;
+      }
+    if (hasBoth) {
+      ArrayRef& next = upper.emplace_back(faces.back());
+      next.data += next.stride[axis];
+      ++next.part;
+    }
+  }
+  faces.insert(faces.end(), upper.begin(), upper.end());
+  for (std::size_t c = 0; c < faces.size() && !velocity.groups.empty(); ++c)
+    faces[c].group = static_cast<int>(c);
+  return faces;
 }
 
 Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selection,
@@ -101,7 +133,9 @@ Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selecti
       arrays.values.push_back(part);
     }
   };
-  for (std::size_t i = 0; i < selection.values.size(); ++i)
+  if (selection.isStaggered)
+    arrays.values = readFaces(block, selection);
+  for (std::size_t i = 0; i < selection.values.size() && !selection.isStaggered; ++i)
     addInput(selection.values[i], 0,
              selection.groups.empty() ? missing::alwaysData : selection.groups[i]);
   if (selection.values.empty()) {

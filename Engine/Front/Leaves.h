@@ -20,7 +20,12 @@ public:
   bool hasLevels() const;
 
 private:
-  std::vector<ArrayRef> read(const Dataset::Block& block, const Dataset::Array& array) const;
+  std::vector<ArrayRef> read(const Dataset::Block& block, const Dataset::Array& array,
+                             Index3 moreLayers = {}) const;
+  /// Input 0 of a staggered velocity, as DomainOptions::bothFaces has it, with each component
+  /// apart.
+  std::vector<ArrayRef> readFaces(const Dataset::Block& block,
+                                  const ArraySelection& velocity) const;
   ArrayRef readFlags(const Dataset::Block& block, bool cells) const;
   Leaf makeLeaf(const Dataset::Block& block, const ArraySelection& selection,
                 bool forSurface) const;

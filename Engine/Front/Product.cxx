@@ -24,7 +24,7 @@ std::vector<Product> productsOf(const Surface& surface) {
                              : spec.components == 1 && !std::exchange(hasScalars, true)
                                  ? activeScalars
                                  : noAttribute;
-    products.push_back({Product::pointData, *array, Product::bitOf(active)});
+    products.push_back({Product::pointData, *array, bitOf(active)});
   }
   return products;
 }
@@ -45,7 +45,7 @@ std::vector<Product> productsOf(const ResultGrid& grid) {
   for (const ResultArray& array : grid.arrays)
     products.push_back(
         {Product::pointData, array,
-         Product::bitOf(array.spec.name == grid.activeScalars ? activeScalars : noAttribute)});
+         bitOf(array.spec.name == grid.activeScalars ? activeScalars : noAttribute)});
   if (grid.place.isOnGlobe)
     products.push_back(
         productOf(Product::fieldData, {{1, ScalarType::float64}, globeArrayName}, {1}));

@@ -46,8 +46,6 @@ struct Product {
 
   /// Whether ParaView asks for the array's ranges, or for bounds from it.
   bool hasRanges() const { return (role <= points || role == column) && kind <= ids; }
-
-  static int bitOf(Attribute attribute) { return attribute == noAttribute ? 0 : 1 << attribute; }
 };
 
 /// A copy of some numbers, on the host.

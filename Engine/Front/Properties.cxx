@@ -73,8 +73,9 @@ void Properties::read(const std::string& name, ArrayChoice& choice) {
   if (property == nullptr)
     return;
   const auto& [numbers, texts] = *property;
-  if (texts.size() != 1 || numbers.size() > 2)
+  if (texts.empty() || numbers.size() > 2)
     fail(name, " needs the name of one array.");
+  choice.others.assign(texts.begin() + 1, texts.end());
   choice.name = texts[0] != "None" ? texts[0] : ""; // The entry for no array in ParaView's lists.
   if (numbers.size() > 1)
     choice.attribute = wholeNumber(name, numbers[1]);

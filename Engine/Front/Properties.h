@@ -23,12 +23,18 @@ struct Property {
 enum Association { pointArrays = 0, cellArrays = 1, eitherArrays = 3 };
 enum Attribute { noAttribute = -1, activeScalars = 0, activeVectors = 1, activeNormals = 2 };
 
-/// What a user chose for one array property: a text for the name, and perhaps two numbers.
+/// The attribute's bit in a set of attributes, or 0 for a number that is none of VTK's.
+inline int bitOf(int attribute) {
+  return attribute >= 0 && attribute < 16 ? 1 << attribute : 0;
+}
+
+/// What a user chose for one array property: texts for the names, and perhaps two numbers.
 struct ArrayChoice {
   std::string property;
   std::string name = {}; ///< Empty if nothing is chosen by name.
   int association = eitherArrays;
   int attribute = noAttribute;
+  std::vector<std::string> others = {}; ///< Further arrays, whose components follow the first's.
 };
 
 class Properties {
@@ -49,7 +55,8 @@ public:
     given[name] = {{numbers, numbers + N}, {}};
   }
 
-  /// Each read() keeps `value` unless the property is given, and throws if the property does not fit.
+  /// Each read() keeps `value` unless the property is given, and throws if the property does not
+  /// fit.
   void read(const std::string& name, double* values, std::size_t count);
   void read(const std::string& name, int* values, std::size_t count);
   void read(const std::string& name, double& value) { read(name, &value, 1); }

@@ -111,12 +111,12 @@ public:
     const int length = ceilDiv<int>(args_.size[2], gridDim.y), first = blockIdx.y * length;
     const int end = smaller(first + length, args_.size[2]);
     Tuple ahead[rows] = {}, halo[haloEach];
+    const int lead = isPlanar() ? 0 : radius; // The planes of a stack have no neighbours.
 #pragma unroll
     for (int k = 1; k <= 2 * radius; ++k)
-      if (!isPlanar() || k == radius + 1)
+      if (!isPlanar())
         loadRows(first + k - 1 - radius, column_[k]);
-    if (!isPlanar())
-      loadRows(first + radius, ahead);
+    loadRows(first + lead, ahead);
     loadHalo(first, halo);
     at_[2] = first;
     firstTuple_ = args_.tupleOf(at_);
@@ -129,7 +129,9 @@ public:
       for (int row = 0; row < rows; ++row) {
 #pragma unroll
         for (int k = 0; k <= 2 * radius; ++k)
-          column_[k][row] = k < 2 * radius ? column_[k + 1][row] : ahead[row];
+          column_[k][row] = k == 2 * radius || (k == radius && isPlanar())
+                                ? ahead[row]
+                                : column_[smaller(k + 1, 2 * radius)][row];
         share(own_[0].inTile + row * Walk::pitch, values(row));
       }
 #pragma unroll
@@ -138,7 +140,7 @@ public:
           share(halo_[i].inTile, halo[i]);
       const std::uint32_t masked = args_.isMasked && hasWord(lane()) ? *wordOf(lane()) : 0;
       if (at_[2] + 1 < end) { // These loads arrive while the plane is worked on.
-        loadRows(at_[2] + 1 + radius, ahead);
+        loadRows(at_[2] + 1 + lead, ahead);
         loadHalo(at_[2] + 1, halo);
       }
       __syncthreads();

@@ -1,7 +1,14 @@
 #include "Interface/Call.h"
 
+#include "Domain/VelocityGuess.h"
+
 namespace eddyline {
 namespace {
+
+int attributesOf(const eddyline_array& array) {
+  return bitOf((array.attribute & ~EDDYLINE_ALSO_VECTORS) - 1) |
+         bitOf((array.attribute & EDDYLINE_ALSO_VECTORS) != 0 ? activeVectors : noAttribute);
+}
 
 /// A C pointer and its count, checked.
 template <class T>
@@ -55,8 +62,8 @@ Dataset::Block blockOf(const eddyline_grid& grid) {
   for (const eddyline_array& array : Items(grid.arrays, grid.array_count, "arrays")) {
     const char* const name = required(array.name, "the name of an array");
     if (array.role == EDDYLINE_POINTS) {
-      block.positions = {name,        false,        array.components,
-                         noAttribute, array.tuples, const_cast<eddyline_array*>(&array)};
+      block.positions = {name, false,        array.components,
+                         0,    array.tuples, const_cast<eddyline_array*>(&array)};
       continue;
     }
     if (array.role == EDDYLINE_FIELD_DATA && std::string_view(name) == globeArrayName) {
@@ -68,7 +75,7 @@ Dataset::Block blockOf(const eddyline_grid& grid) {
       fail("The array '", name, "' has ", array.components, " components and the role ", array.role,
            ". Give it 1 or more, and EDDYLINE_POINT_DATA, EDDYLINE_CELL_DATA or EDDYLINE_POINTS.");
     block.arrays.push_back({name, array.role == EDDYLINE_CELL_DATA, array.components,
-                            array.attribute - 1, array.tuples,
+                            attributesOf(array), array.tuples,
                             const_cast<eddyline_array*>(&array)});
   }
   return block;
@@ -145,6 +152,33 @@ Dataset datasetOf(const eddyline_call& call, const eddyline_grid* grids, std::in
     return partsOf(array, size);
   };
   return data;
+}
+
+void makeStack(Dataset& data, int axis, bool isAllowed) {
+  isAllowed = isAllowed && axis >= 0 && axis < 3 && data.blocks.size() == 1;
+  for (int later = axis + 1; later < 3 && isAllowed; ++later)
+    isAllowed = data.blocks[0].points().size(later) > 1;
+  const auto isOnCells = [](const Dataset::Array& array) { return array.cells; };
+  if (!isAllowed || data.blocks[0].positions ||
+      std::any_of(data.blocks[0].arrays.begin(), data.blocks[0].arrays.end(), isOnCells))
+    fail("A stack needs a local filter, and point arrays on one image or rectilinear grid, on one "
+         "rank, with several points along the later axes. Make a call for each plane.");
+  data.blocks[0].leaf.stackAxis = axis;
+}
+
+Index3 velocityOf(const eddyline_grid& grid) {
+  std::vector<ArrayDescription> arrays;
+  for (const eddyline_array& array : Items(grid.arrays, grid.array_count, "arrays"))
+    arrays.push_back({required(array.name, "the name of an array"), array.components,
+                      array.role == EDDYLINE_CELL_DATA,
+                      (attributesOf(array) & bitOf(activeVectors)) != 0});
+  const VelocityArrays guess = guessVelocity(arrays, Trust::ActiveVectors);
+  Index3 numbers = Index3::filled(-1);
+  for (int c = 0; c < static_cast<int>(guess.names.size()); ++c)
+    for (int number = 0; number < grid.array_count; ++number)
+      if (arrays[number].name == guess.names[c] && arrays[number].cells == guess.cells)
+        numbers[c] = number;
+  return numbers;
 }
 
 Series seriesOf(const eddyline_call& call) {

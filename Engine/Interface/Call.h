@@ -12,6 +12,10 @@ Properties propertiesOf(const eddyline_call& call);
 Dataset datasetOf(const eddyline_call& call, const eddyline_grid* grids, std::int32_t count);
 
 /// The call's time steps. The call must outlive the series.
+/// Makes the dataset's one grid a stack of planes along `axis`, or throws.
+void makeStack(Dataset& data, int axis, bool isAllowed);
+/// The numbers that eddyline_guess_velocity() gives.
+Index3 velocityOf(const eddyline_grid& grid);
 Series seriesOf(const eddyline_call& call);
 
 /// Reads and checks the rows of eddyline_call::cube_cases.

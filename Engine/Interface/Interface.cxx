@@ -10,6 +10,7 @@ struct eddyline_engine {
   std::shared_ptr<eddyline::Engine> shared = eddyline::Engine::shared();
   eddyline::Reader reader;
   bool findsRanges = false;
+  int version = 0;
 };
 
 namespace eddyline {
@@ -58,6 +59,8 @@ public:
       fail(call.failure);
     const std::unique_ptr<Filter> filter = Filter::make(propertiesOf(call));
     Dataset data = datasetOf(call, call.grids, call.grid_count);
+    if (engine.version >= 2 && call.stacked != 0)
+      makeStack(data, call.stacked - 1, filter->isLocal() && ranks.size() == 1);
     std::vector<std::vector<Product>> byGrid(data.blocks.size());
     const std::uint64_t version = call.on_gpu != 0 ? 0 : call.result_version;
     data.receive = [&](int grid, bool cells, const ResultArray& array) {
@@ -193,6 +196,7 @@ eddyline_status eddyline_open(int32_t interface_version, eddyline_engine** engin
                      " of the C interface is asked for, but this library has versions up to ",
                      EDDYLINE_INTERFACE_VERSION, ". Install a newer Eddyline.");
     *engine = new eddyline_engine;
+    (*engine)->version = interface_version;
   });
 }
 
@@ -214,6 +218,15 @@ eddyline_status eddyline_describe(const eddyline_call* call, eddyline_traits* tr
     traits->timing = filter->timing();
     traits->first_time = filter->firstTime();
     std::copy_n(filter->inputReach().at, 3, traits->reach);
+  });
+}
+
+eddyline_status eddyline_guess_velocity(const eddyline_grid* grid, int32_t numbers[3],
+                                        int32_t* is_momentum) {
+  return guarded([&] {
+    std::copy_n(eddyline::velocityOf(present(grid, "grid")).at, 3, &present(numbers, "numbers"));
+    present(is_momentum, "is_momentum") =
+        numbers[0] >= 0 && eddyline::isMomentum(grid->arrays[numbers[0]].name);
   });
 }
 

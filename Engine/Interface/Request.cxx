@@ -68,6 +68,7 @@ std::unique_ptr<Filter> tryToMakeFilter(Properties properties) {
 eddyline_plan planRequest(const Filter* filter, const eddyline_request& request) {
   eddyline_plan plan{};
   planTime(filter, request, plan);
+  plan.is_local = filter != nullptr && filter->isLocal();
   plan.is_streamed = request.pieces > std::max(request.ranks, 1);
   plan.is_cartesian = plan.is_streamed != 0 && filter != nullptr && filter->guessesCoordinates() &&
                       isNoGlobe(request);

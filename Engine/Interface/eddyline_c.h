@@ -30,8 +30,13 @@ enum eddyline_type {
   EDDYLINE_FLOAT64
 };
 
-/* One of VTK's active attributes, plus 1. */
-enum eddyline_attribute { EDDYLINE_SCALARS = 1, EDDYLINE_VECTORS, EDDYLINE_NORMALS };
+/* One of VTK's active attributes, plus 1. Add the last to another for an array that is both. */
+enum eddyline_attribute {
+  EDDYLINE_SCALARS = 1,
+  EDDYLINE_VECTORS,
+  EDDYLINE_NORMALS,
+  EDDYLINE_ALSO_VECTORS = 256
+};
 
 enum eddyline_role {
   EDDYLINE_POINT_DATA,
@@ -54,7 +59,7 @@ enum eddyline_kind { EDDYLINE_NUMBERS, EDDYLINE_IDS, EDDYLINE_BITS, EDDYLINE_TEX
 
 /* A property of the filter, by the name that it has in ParaView. A choice takes its name or its
  * number. An array property takes the array's name, and perhaps a number: 0 to look only among
- * point arrays, or 1 among cell arrays. */
+ * point arrays, or 1 among cell arrays. The array to work on may be several, with a name each. */
 typedef struct {
   const char* name;
   const double* numbers;
@@ -154,7 +159,12 @@ typedef struct {
 
   double time;                   /* Of the grids. */
   const eddyline_series* series; /* Null if there are no other steps. */
-  int32_t shape_only; /* 1 finds only the grid of an EDDYLINE_NEW_GRID, without results. */
+  /* 1 computes nothing, but finds the report's coordinates and an EDDYLINE_NEW_GRID's grid. */
+  int32_t shape_only;
+  /* Since version 2. 1, 2 or 3 makes the one grid a stack of planes along x, y or z, each of which
+   * is computed alone, where the first lies. The grid is not curvilinear, and has several points
+   * along the later axes. The filter's plan has to say `is_local`. */
+  int32_t stacked;
 } eddyline_call;
 
 typedef struct {
@@ -237,7 +247,8 @@ typedef struct {
 
   /* 1 if there are more pieces than ranks. Each piece is then computed without `ranks`. */
   int32_t is_streamed;
-  int32_t is_cartesian;    /* 1 if the call has to set Coordinates to Cartesian. */
+  int32_t is_cartesian; /* 1 if the call has to set Coordinates to Cartesian. */
+  int32_t is_local; /* 1 if the results lie on the input, and need only the samples near them. */
   int32_t input_extent[6]; /* All of the input that the piece depends on. */
   int32_t kept_extent[6];  /* The piece with its ghosts, to which a streamed output is cut. */
 } eddyline_plan;
@@ -255,6 +266,12 @@ eddyline_status eddyline_find_ranges(eddyline_engine* engine);
 
 /* Checks the call's filter and properties, and ignores the rest. */
 eddyline_status eddyline_describe(const eddyline_call* call, eddyline_traits* traits);
+
+/* Sets the numbers of the grid's arrays that look most like a velocity: a vector, or two or three
+ * scalars. The other numbers are -1. Only names, components, roles and attributes count.
+ * `is_momentum` becomes 1 if a filter would divide those arrays by a density, and else 0. */
+eddyline_status eddyline_guess_velocity(const eddyline_grid* grid, int32_t numbers[3],
+                                        int32_t* is_momentum);
 
 /* Decides which time and which part of the input the call's filter needs. It ignores wrong
  * properties, so that all ranks go on to eddyline_run(), which reports them. */

@@ -10,6 +10,7 @@ struct FieldSpec : FieldType {
   std::string name = {};
   std::vector<std::string> componentNames = {}; ///< Empty, or one for each component.
   int result = -1; ///< The field's number among the results, if it goes to the caller.
+  bool holdsPositions = false;
 };
 
 /// A field whose components are named "X", "Y", "Z", or by number if there are more.

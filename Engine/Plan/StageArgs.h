@@ -108,7 +108,7 @@ struct PassView {
 
 /// One sweep over the blocks from `firstBlock` on.
 struct StageArgs : PassView {
-  static constexpr int maxOutputs = 18;
+  static constexpr int maxOutputs = 19;
 
   FieldRef input;
   FieldRef loaded;              ///< The field that the chain of stages began with: Stage::origin.

@@ -127,9 +127,8 @@ Brick openPlain(const std::vector<std::string>& paths, const ReaderSettings& set
   const Attribute active = components == 3   ? activeVectors
                            : components == 1 ? activeScalars
                                              : noAttribute;
-  brick.arrays = {
-      {{Product::pointData, {{{components, first->stored.type}, name}}, Product::bitOf(active)},
-       {[stored](const Extent3&) { return stored; }}}};
+  brick.arrays = {{{Product::pointData, {{{components, first->stored.type}, name}}, bitOf(active)},
+                   {[stored](const Extent3&) { return stored; }}}};
   return brick;
 }
 

@@ -64,6 +64,7 @@ std::string Report::toJson(const std::vector<std::string>& arrays) const {
   add("milliseconds", milliseconds);
   add("passes", work.passes);
   add("peak_device_bytes", peakDeviceBytes);
+  add("reach", text('[', reach[0], ',', reach[1], ',', reach[2], ']'));
   add("samples", samples);
   add("threads", threads);
   add("uploaded_bytes", work.uploadedBytes);

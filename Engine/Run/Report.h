@@ -11,6 +11,7 @@ struct Report {
   std::int64_t haloBytes = 0;       ///< Received from other ranks.
   std::int64_t peakDeviceBytes = 0; ///< As allocated, with what earlier runs left there.
   std::int64_t samples = 0;
+  Index3 reach{};         ///< How many samples away the stencils read, along each axis.
   double denseBlocks = 0; ///< The blocks that the boxes around the lattices would take.
   int threads = 0;
   double milliseconds = 0;

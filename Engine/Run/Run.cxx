@@ -353,6 +353,7 @@ Report Run::finish() {
   report_.milliseconds =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
   Report whole = report_.overAllRanks(ranks_);
+  whole.reach = reach_;
   whole.samples = domain_.samples();
   whole.denseBlocks = domain_.denseBlocks();
   return whole;

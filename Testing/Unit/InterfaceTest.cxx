@@ -79,10 +79,12 @@ TEST(Request, ChoosesTheTime) {
     return std::vector<double>{plan.time, 1.0 * plan.asks_for_time, 1.0 * plan.step, plan.now};
   };
   EXPECT_THAT(chosen("EddylineFTLE", {}), ElementsAre(1, 1, 0, 1));
-  EXPECT_THAT(chosen("EddylineFTLE", {{"IntegrationTime", -1}, {"Frozen", 1}}), ElementsAre(4, 1, 2, 4));
+  EXPECT_THAT(chosen("EddylineFTLE", {{"IntegrationTime", -1}, {"Frozen", 1}}),
+              ElementsAre(4, 1, 2, 4));
   request.in_pipeline = 1;
   EXPECT_THAT(chosen("EddylineFTLE", {{"IntegrationTime", -1}}), ElementsAre(4, 1, 2, 4));
-  EXPECT_THAT(chosen("EddylineFTLE", {{"IntegrationTime", -1}, {"Frozen", 1}}), ElementsAre(1, 1, 0, 1));
+  EXPECT_THAT(chosen("EddylineFTLE", {{"IntegrationTime", -1}, {"Frozen", 1}}),
+              ElementsAre(1, 1, 0, 1));
   EXPECT_THAT(chosen("EddylineGradient", {}), ElementsAre(1, 0, 0, 1));
   request.has_time = 1;
   request.time = 9;

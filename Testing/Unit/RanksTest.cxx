@@ -142,8 +142,7 @@ void failAtEachAllocation(const char* name, int stride) {
       Ramp ramp(4, 1, ranks.rank());
       ramp.values[0][23] = NAN; // On a face, so that filling it takes ghosts.
       Dataset data;
-      data.blocks = {
-          {"", endsOf(ramp.leaves[0].points), {}, {{"f", false, 1, noAttribute, 64, nullptr}}}};
+      data.blocks = {{"", endsOf(ramp.leaves[0].points), {}, {{"f", false, 1, 0, 64, nullptr}}}};
       data.read = [&](auto&&...) { return ramp.leaves[0].arrays.values; };
       data.receive = [](int, bool, const ResultArray& result) { return ArrayRef{result.data}; };
       Engine engine;

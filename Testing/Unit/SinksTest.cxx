@@ -41,7 +41,8 @@ TEST_F(OnRamp, AnyKernelSmoothsTheOutputOfAnotherOperator) {
 
 TEST_F(OnRamp, TheSolverFindsTheLinearFieldBetweenTwoFaces) {
   // The faces x = 0 and x = 7 hold 0 and 7, and there is no flux through the others.
-  laplace::Block block{run.grids()[0].patches[0].extent.coarsen(VolumeBlock::edges()).lo, {}, {}, 0};
+  laplace::Block block{
+      run.grids()[0].patches[0].extent.coarsen(VolumeBlock::edges()).lo, {}, {}, 0};
   std::fill_n(block.rim, VolumeBlock::maskWords, 0x81818181);
   std::fill_n(block.unknown, VolumeBlock::maskWords, 0x7e7e7e7e);
   std::vector<double> onRim(128);
@@ -53,7 +54,8 @@ TEST_F(OnRamp, TheSolverFindsTheLinearFieldBetweenTwoFaces) {
 
   laplace::Convergence worst;
   const BlockGrid<3> solution = laplace::solve(
-      run, {run.grids()[0], {block}, std::move(values), {{0, 7}}, 1e-9, ScalarType::float64}, worst);
+      run, {run.grids()[0], {block}, std::move(values), {{0, 7}}, 1e-9, ScalarType::float64},
+      worst);
   EXPECT_LE(worst.errorBound, 1e-9);
   for (int offset = 0; offset < VolumeBlock::size; ++offset)
     EXPECT_NEAR(valueAt<VolumeBlock>(solution.fieldViews()[0], {0, offset}), offset % 8, 7e-9);

@@ -5,6 +5,7 @@ help: Averages arrays by volume along grid axes, over time steps, or both, in do
   volume and the steps that counted. Along axes the output is a grid with a point for each sample
   that remains, so a profile goes straight into Plot Data.
 time: series
+units: {'{a} Mean': [1, 0], '{a} {b} Covariance': [1, 0]}
 properties:
   Arrays:
     group: Average
@@ -23,6 +24,7 @@ properties:
       error.
   TimeRange:
     type: range
+    time: instant
     default: [-.inf, .inf]
     when: OverTime
     help: The times of the steps that count, both ends included.

@@ -1,5 +1,6 @@
 #include "Operators/Calculator/Calculator.h"
 
+#include "Domain/Globe.h"
 #include "Front/Filter.h"
 #include "Operators/Calculator/Stages.h"
 #include "Settings/Calculator.h"
@@ -23,9 +24,21 @@ Variable variableOf(Graph& graph, int first, int components, const Program& prog
   return array;
 }
 
+/// The position as the caller gave it, which on a wrapped globe is in degrees.
+Value positionIn(const CoordinateSystem& system, Graph& graph) {
+  const Term x = graph.position(0), y = graph.position(1), z = graph.position(2);
+  if (!system.isWrapped)
+    return {x, y, z};
+  const double cosine = std::cos(system.middleLongitude * radiansPerDegree),
+               sine = std::sin(system.middleLongitude * radiansPerDegree);
+  const Term east = apply(Op::atan2, y * cosine - x * sine, x * cosine + y * sine);
+  const Term north = apply(Op::atan2, z, apply(Op::sqrt, x * x + y * y));
+  return {east * (1 / radiansPerDegree) + system.middleLongitude, north * (1 / radiansPerDegree),
+          apply(Op::sqrt, x * x + y * y + z * z) + -system.sphereRadius};
+}
+
 /// The names that need no array. The longer ones are those of ParaView's Calculator.
-std::map<std::string, Variable> builtInNames(Graph& graph, double time) {
-  const Value position{graph.position(0), graph.position(1), graph.position(2)};
+std::map<std::string, Variable> builtInNames(Graph& graph, const Value& position, double time) {
   std::map<std::string, Variable> names{{"coords", position},
                                         {"time", Value{graph.constant(time)}},
                                         {"pi", Value{graph.constant(M_PI)}}};
@@ -46,6 +59,8 @@ public:
     if (!namesRead(tokens_, {"x", "y", "z", "coords", "coordsX", "coordsY", "coordsZ"}).empty())
       needs_ = Needs::coordinates;
   }
+
+  bool isLocal() const override { return true; }
 
 private:
   ArraySelection select(const ArrayCatalog& catalog) const override {
@@ -72,7 +87,8 @@ private:
 
 FieldNumbers Calculator::write(Program& program, Use use) const {
   Graph graph = graphFor(program);
-  std::map<std::string, Variable> names = builtInNames(graph, time);
+  std::map<std::string, Variable> names =
+      builtInNames(graph, positionIn(program.domain.coordinates(), graph), time);
   int first = 0;
   for (const auto& [name, components] : arrays)
     names[name] = variableOf(graph, std::exchange(first, first + components), components, program);

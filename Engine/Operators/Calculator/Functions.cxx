@@ -132,7 +132,8 @@ Value eigenvaluesOf(const Value& t) {
 }
 
 bool hasMetric(const Program& program) {
-  return !program.domain.coordinates().isCartesian();
+  const CoordinateSystem& system = program.domain.coordinates();
+  return !system.isCartesian() || system.isWrapped;
 }
 
 void checkMetric(const Value& value, const Program& program) {
@@ -190,8 +191,8 @@ Value shifted(const Arguments& arguments, const Program& program) {
 }
 
 struct Function {
-  /// The signatures: alternatives with a letter for each argument. `a` is any value, and `+` repeats
-  /// the letter before.
+  /// The signatures: alternatives with a letter for each argument. `a` is any value, and `+`
+  /// repeats the letter before.
   std::vector<std::string_view> forms;
   const char* usage;
   std::function<Value(const Arguments&, const Program&)> evaluate;

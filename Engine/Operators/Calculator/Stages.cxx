@@ -71,8 +71,8 @@ Graph graphFor(const Program& program) {
 
 FieldNumbers writeValues(Program& program, Graph& graph, Results values,
                          const AccuracySettings& accuracy, double fill, Use use) {
-  for (auto& [name, value] : values)
-    for (Term& term : value)
+  for (auto& named : values)
+    for (Term& term : named.second)
       term = graph.withUnknownAs(term, fill);
 
   const DerivativeStencil derivatives = addWeights({accuracy.order, accuracy.edgeOrder}, program);

@@ -1,15 +1,14 @@
 #include "Operators/Criterion/Criterion.h"
 
-#include "Operators/Derivatives/Velocity.h"
 #include "Run/Reduce/Reduce.h"
 
 namespace eddyline {
 
 using IsovalueMode = CriterionSettings::IsovalueMode;
 
-Criterion::Criterion(const CriterionSettings& settings, const Differentiate& derivatives,
-                     const std::vector<std::string>& quantities)
-    : settings_(settings), derivatives_(derivatives) {
+Criterion::Criterion(const CriterionSettings& settings, const Velocity& flow,
+                     const Differentiate& derivatives, const std::vector<std::string>& quantities)
+    : settings_(settings), velocity_(flow), derivatives_(derivatives) {
   const std::string& name = settings.criterion;
   isGamma() ? derivatives_.addGammaMagnitude(name, "") : derivatives_.addQuantity(name, name);
   int added = 0;
@@ -19,7 +18,8 @@ Criterion::Criterion(const CriterionSettings& settings, const Differentiate& der
 }
 
 std::optional<double> Criterion::bound() const {
-  if (is("Divergence") || is("Third Invariant") || is("Helicity") || is("Normalized Helicity"))
+  if (is("Divergence") || is("Third Invariant") || is("Helicity") || is("Normalized Helicity") ||
+      is("Normal Vorticity"))
     return {};
   return is("Omega") ? 0.5 : is("Gamma2") ? M_2_PI : 0;
 }
@@ -31,9 +31,9 @@ double Criterion::givenIsovalue() const {
 }
 
 Programs Criterion::write(Run& run, const SinkNeeds& needs) const {
-  const Differentiate derivatives = derivatives_.surveyed(run);
+  const Differentiate derivatives = derivatives_.surveyed(run, velocity_);
   return run.write(needs, [&](Program& program) {
-    const Operand flow = addVelocity(program);
+    const Differentiable flow = velocity_.write(program);
     const FieldNumbers computed = derivatives.write(program, flow, Use::sink);
     if (const int components = program.fields[computed[0]].components; components != 1)
       fail("Criterion is '", settings_.criterion, "', which has ", components,

@@ -12,8 +12,8 @@ public:
   enum Field { scalar, velocity, firstQuantity };
 
   /// `derivatives` has no outputs yet. The `quantities` are computed along with the criterion.
-  Criterion(const CriterionSettings& settings, const Differentiate& derivatives,
-            const std::vector<std::string>& quantities);
+  Criterion(const CriterionSettings& settings, const Velocity& flow,
+            const Differentiate& derivatives, const std::vector<std::string>& quantities);
 
   /// Whether vortices are where the scalar is below the isovalue, and not above.
   bool insideIsBelow() const { return is("Lambda2") || is("Okubo-Weiss"); }
@@ -34,6 +34,7 @@ private:
   std::optional<double> bound() const;
 
   CriterionSettings settings_;
+  Velocity velocity_;
   Differentiate derivatives_;
   std::vector<int> outputs_; ///< For each of the quantities, its number among the derivatives'.
 };

@@ -1,8 +1,8 @@
 #include "Operators/Derivatives/Differentiate.h"
 
+#include "Operators/Derivatives/FromGradient.h"
 #include "Operators/Derivatives/Gamma.h"
-#include "Operators/Derivatives/Quantities.h"
-#include "Operators/Derivatives/Velocity.h"
+#include "Operators/Derivatives/OnGlobe.h"
 #include "Operators/Derivatives/Weights.h"
 #include "Run/Reduce/Reduce.h"
 
@@ -42,11 +42,88 @@ ThinStencil needsOfQuantities(const Program& program) {
   return thin;
 }
 
+/// An output of a stencil for each of its numbers, with none wanted.
+std::vector<int> noOutputs() {
+  return std::vector<int>(StageArgs::maxOutputs, -1);
+}
+
+/// Adds the stages that differentiate.
+struct Sweeps {
+  Program& program;
+  DerivativeStencil common;
+
+  int addField(int components) const {
+    return program.addField({{components, program.fields[0].type}});
+  }
+
+  template <class Stencil>
+  void add(Stencil stencil, const ThinStencil& thin, Operand input,
+           const std::vector<int>& outputs) const {
+    stencil.ownOnly = program.grid.curved &&
+                      program.fields[*std::max_element(outputs.begin(), outputs.end())].result >= 0;
+    const Index3 reach = program.grid.toGrid(Index3::filled(common.rule.reach(thin.degree)));
+    markThinSamples(program.addSweep(stencil, reach, input, outputs), thin);
+    if (input.field == 0 && program.domain.coordinates().isCartesian())
+      program.addDenseSweep(stencil, thin);
+  }
+
+  /// The outputs are those of a GradientStencil.
+  void addComponents(Operand input, const std::vector<int>& outputs) const {
+    if (!program.domain.coordinates().isWrapped)
+      return addAsStored(input, outputs);
+    int components = program.fields[input.field].components;
+    Operand cartesian = input;
+    if (isVector(components)) {
+      cartesian.field = addField(++components);
+      addSampleSweep(program, ToCartesian{}, 0, input, {-1, -1}, {cartesian.field});
+    }
+    std::vector<int> inner = noOutputs();
+    if (outputs[GradientStencil::gradient] >= 0 || outputs[GradientStencil::magnitude] >= 0)
+      inner[GradientStencil::gradient] = addField(3 * components);
+    if (outputs[GradientStencil::laplacian] >= 0)
+      inner[GradientStencil::laplacian] = addField(components);
+    addAsStored(cartesian, inner);
+    addSampleSweep(program, ToCompass{}, 0, input,
+                   {inner[GradientStencil::gradient], inner[GradientStencil::laplacian]}, outputs);
+  }
+
+  /// Like addComponents(), but without regard to a wrapped globe.
+  void addAsStored(Operand input, std::vector<int> outputs) const {
+    // Halos are planned from the trial program without a grid, so that one has to reach furthest.
+    const bool isCurved = program.grid.curved || (program.grid.lattices.empty() &&
+                                                  program.domain.positionComponents() > 0);
+    if (outputs[GradientStencil::laplacian] >= 0 && isCurved) {
+      std::vector<int> first = noOutputs(), second = noOutputs();
+      first[GradientStencil::gradient] = addField(3 * program.fields[input.field].components);
+      std::swap(second[GradientStencil::laplacian], outputs[GradientStencil::laplacian]);
+      add(GradientStencil{common}, needsOfGradients(program, false), input, first);
+      add(GradientStencil{common}, needsOfGradients(program, true),
+          whereFinite(program, first[GradientStencil::gradient]), second);
+    }
+    if (outputs != noOutputs())
+      add(GradientStencil{common},
+          needsOfGradients(program, outputs[GradientStencil::laplacian] >= 0), input, outputs);
+  }
+};
+
+/// Throws unless each plane of the grid lies across x, y or z.
+void checkNormals(const Program& program) {
+  const GridInput& grid = program.grid;
+  for (std::size_t i = 0; i < grid.lattices.size() && grid.planar; ++i) {
+    const MappedLattice& mapped = grid.mapping.lattices[i];
+    if (grid.curved ? grid.lattices[i].lattice->curved->normal < 0 &&
+                          !program.domain.coordinates().isWrapped
+                    : std::abs(normalised(mapped.dual[2])[mapped.normal]) < 1 - 1e-9)
+      fail("'Normal Vorticity' needs a plane that lies across x, y or z, and this one is curved or "
+           "tilted. Choose 'Vorticity'.");
+  }
+}
+
 } // namespace
 
 void checkTwoComponents(const Domain& domain) {
   for (const Lattice& lattice : domain.lattices())
-    if (lattice.curved && lattice.curved->normal < 0)
+    if (lattice.curved && lattice.curved->normal < 0 && !domain.coordinates().isWrapped)
       fail("Two components do not say where a flow points on a curved or tilted sheet. Give three, "
            "along x, y and z. "
            "For a globe from the NetCDF reader, untick its Spherical Coordinates, and set "
@@ -96,13 +173,13 @@ std::optional<int> Differentiate::reach() const {
   return wantsOmega() ? std::nullopt : std::optional(samples);
 }
 
-Differentiate Differentiate::surveyed(Run& run) const {
+Differentiate Differentiate::surveyed(Run& run, const Velocity& velocity) const {
   Differentiate copy = *this, ofQ({rule_.order, rule_.edgeOrder});
   if (!wantsOmega() || options_.omegaEpsilon == 0)
     return copy;
   ofQ.addQuantity(quantity::QCriterion::name, "");
   const auto writeQ = [&](Program& program) {
-    return ofQ.write(program, addVelocity(program), Use::sink);
+    return ofQ.write(program, velocity.write(program), Use::sink);
   };
   copy.omegaFloor_ =
       2 * options_.omegaEpsilon * largestOf(run, run.write({}, writeQ)); // b - a is 2 Q.
@@ -142,17 +219,17 @@ FieldSpec Differentiate::fieldFor(const Wish& wish, FieldType input) {
   return field;
 }
 
-FieldNumbers Differentiate::write(Program& program, Operand operand, Use use) const {
+FieldNumbers Differentiate::write(Program& program, Differentiable operand, Use use) const {
   static_assert(Quantities::count <= StageArgs::maxOutputs);
   const FieldType input{program.fields[operand.field].components,
                         outputType(program, operand, use)};
-  const std::vector<int> none(StageArgs::maxOutputs, -1);
+  const std::vector<int> none = noOutputs();
   std::array byKind{none, none, none};
   FieldNumbers written;
   for (const Wish& wish : wishes_)
     byKind[wish.kind][wish.output] =
         written.emplace_back(addOutput(program, fieldFor(wish, input), use));
-  std::vector<int>& ofComponents = byKind[Wish::ofComponents];
+  const std::vector<int>& ofComponents = byKind[Wish::ofComponents];
   const std::vector<int>& ofVelocity = byKind[Wish::ofVelocity];
   const bool laplacian = ofComponents[GradientStencil::laplacian] >= 0;
   if (laplacian && program.domain.isSheared())
@@ -161,37 +238,27 @@ FieldNumbers Differentiate::write(Program& program, Operand operand, Use use) co
          "Turn ComputeLaplacian off, or make it curvilinear with Image Data To Point Set.");
   if (ofVelocity != none && input.components == 2)
     checkTwoComponents(program.domain);
-  operand = withoutPoles(program, operand);
+  if (ofVelocity[Quantities::numberOf<quantity::NormalVorticity>()] >= 0)
+    checkNormals(program);
+  operand = {withoutPoles(program, operand), operand.strains};
   if (byKind[Wish::ofWindow] != none)
     addGammas(program, operand, options_.gammaRadius, byKind[Wish::ofWindow]);
 
-  const DerivativeStencil common = addWeights(rule_, program);
-  const auto addSweep = [&](auto stencil, const ThinStencil& thin, Operand input,
-                            const std::vector<int>& outputs) {
-    stencil.ownOnly = program.grid.curved &&
-                      program.fields[*std::max_element(outputs.begin(), outputs.end())].result >= 0;
-    const Index3 reach = program.grid.toGrid(Index3::filled(rule_.reach(thin.degree)));
-    markThinSamples(program.addSweep(stencil, reach, input, outputs), thin);
-    if (input.field == 0 && program.domain.coordinates().isCartesian())
-      program.addDenseSweep(stencil, thin);
-  };
-  // Halos are planned from the trial program without a grid, so that one has to reach furthest.
-  if (laplacian && (program.grid.curved ||
-                    (program.grid.lattices.empty() && program.domain.positionComponents() > 0))) {
-    std::vector<int> first = none, second = none;
-    first[GradientStencil::gradient] =
-        program.addField({{3 * input.components, program.fields[0].type}});
-    std::swap(second[GradientStencil::laplacian], ofComponents[GradientStencil::laplacian]);
-    addSweep(GradientStencil{common}, needsOfGradients(program, false), operand, first);
-    addSweep(GradientStencil{common}, needsOfGradients(program, true),
-             whereFinite(program, first[GradientStencil::gradient]), second);
-  }
+  const Sweeps sweeps{program, addWeights(rule_, program)};
   if (ofComponents != none)
-    addSweep(GradientStencil{common},
-             needsOfGradients(program, ofComponents[GradientStencil::laplacian] >= 0), operand,
-             ofComponents);
-  if (ofVelocity != none)
-    addSweep(VortexStencil{common, omegaFloor_}, needsOfQuantities(program), operand, ofVelocity);
+    sweeps.addComponents(operand, ofComponents);
+  if (ofVelocity == none)
+    return written;
+  if (operand.strains < 0 && !program.domain.coordinates().isWrapped) {
+    sweeps.add(VortexStencil{sweeps.common, omegaFloor_}, needsOfQuantities(program), operand,
+               ofVelocity);
+    return written;
+  }
+  std::vector<int> inner = none;
+  const int gradient = inner[GradientStencil::gradient] = sweeps.addField(3 * input.components);
+  sweeps.addComponents(operand, inner);
+  addSampleSweep(program, FromGradient{omegaFloor_}, 0, operand, {gradient, operand.strains},
+                 ofVelocity);
   return written;
 }
 

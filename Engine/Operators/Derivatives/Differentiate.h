@@ -1,8 +1,7 @@
 #pragma once
 
-#include "Operators/Derivatives/DerivativeRule.h"
+#include "Operators/Derivatives/Velocity.h"
 #include "Run/Run.h"
-#include "Settings/Accuracy.h"
 #include "Settings/QuantityOptions.h"
 
 namespace eddyline {
@@ -27,15 +26,16 @@ public:
   std::optional<int> reach() const;
 
   /// Collective. A copy that knows the largest Q of the run's velocity, if Omega needs that.
-  Differentiate surveyed(Run& run) const;
+  Differentiate surveyed(Run& run, const Velocity& velocity) const;
 
   /// Returns the outputs in the order in which they were added.
-  FieldNumbers write(Program& program, Operand operand, Use use) const;
+  FieldNumbers write(Program& program, Differentiable operand, Use use) const;
 
 private:
   struct Wish {
     enum Kind { ofComponents, ofVelocity, ofWindow } kind;
-    int output; ///< A number among the outputs of the GradientStencil, VortexStencil or GammaStencil.
+    int output; ///< A number among the outputs of the GradientStencil, VortexStencil or
+                ///< GammaStencil.
     std::string name;
   };
 

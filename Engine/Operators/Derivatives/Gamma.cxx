@@ -29,13 +29,17 @@ void addGammas(Program& program, Operand velocity, int radius, const std::vector
     if (!lattice.flat(0) && !lattice.flat(1) && !lattice.flat(2))
       fail("Gamma1 and Gamma2 are defined on a plane, and the input is a volume. Take one layer "
            "with Extract Subset.");
+    else if (program.domain.coordinates().isWrapped)
+      fail("Gamma1 and Gamma2 take a globe only as an image or a rectilinear grid. Interpolate to "
+           "one, or choose 'Okubo-Weiss'.");
     else if (lattice.curved && lattice.curved->normal < 0)
       fail("Gamma1 and Gamma2 need a curvilinear sheet to lie across x, y or z, and this one is "
            "curved or tilted. Turn it with Transform.");
 
   std::vector<GammaStencil::Plane> planes;
   for (const MappedLattice& lattice : program.grid.mapping.lattices)
-    planes.push_back(planeOf(lattice, program.grid.curved, program.fields[0].components));
+    planes.push_back(
+        planeOf(lattice, program.grid.curved, program.fields[velocity.field].components));
   program.addSweep(GammaStencil{radius, program.addTable(planes.data(), planes.size())},
                    program.grid.toGrid(Index3::filled(radius)), velocity, outputs);
 }

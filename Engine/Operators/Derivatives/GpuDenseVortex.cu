@@ -35,8 +35,8 @@ struct DenseQuantities {
   template <class Samples>
   __device__ __forceinline__ Flow<Real> flowAt(const DenseArgs& args, const Samples& samples,
                                                int row) const {
-    const auto& values = samples.values(row);
-    const auto slopes = samples.slopes(row, 1);
+    const auto values = atLeastThree(samples.values(row));
+    const auto slopes = atLeastThree(samples.slopes(row, 1));
     Flow<Real> flow{
         {{values[0], values[1], values[2]}}, {}, args.lattice.normal, stencil.omegaFloor};
     if constexpr (Samples::count == 6) { // The positions follow the velocity.
@@ -53,6 +53,14 @@ struct DenseQuantities {
       }
     }
     return flow;
+  }
+
+  template <class T, int Count>
+  __device__ __forceinline__ static auto atLeastThree(const Values<T, Count>& v) {
+    if constexpr (Count == 2)
+      return Values<T, 3>{{v[0], v[1], {}}};
+    else
+      return v;
   }
 
   /// Gives the first two entries to the axes other than the `normal`, which gets 0.
@@ -74,21 +82,23 @@ struct Candidates {
   const DenseArgs& args;
 
   /// Launches those kernels if they suit the stencil, and returns whether they do.
-  template <class Real, class Offered, int Radius, Grids Kind, class Tiling>
+  template <class Real, class Offered, int Radius, Grids Kind, class Tiling, int Components = 3>
   bool launch() const {
     const int radius = stencil.rule.radius();
     const bool isVolumeFlow = args.input.components == 3 && !args.planar;
     return args.isDouble == (sizeof(Real) == 8) && suffices<Offered>(args) &&
+           args.input.components <= Components &&
            (Kind == Grids::curved) == (args.positions.components > 0) &&
            (Kind == Grids::flat ? radius <= Radius : radius == Radius && isVolumeFlow) &&
            (Kind != Grids::plain || isPlain(stencil, args)) &&
-           differentiateDense<Walk<Real, 3, Radius, Kind, Tiling>>(
+           differentiateDense<Walk<Real, Components, Radius, Kind, Tiling>>(
                context, DenseQuantities<Real, Offered>{stencil}, thin, args);
   }
 };
 
 using OnlyQ = FieldList<quantity::QCriterion>;
 using OnlyOmega = FieldList<quantity::Omega>;
+using OnlyNormal = FieldList<quantity::NormalVorticity>;
 using Swirls = FieldList<quantity::SwirlingStrength, quantity::Liutex>;
 
 } // namespace
@@ -108,6 +118,7 @@ bool sweep(const DeviceContext& context, const VortexStencil& stencil, const Thi
          all.launch<float, Lambda2, 1, plain, Tile<2, 2, 4, 3>>() ||
          all.launch<float, OnlyOmega, 1, plain, Tile<2, 2, 4, 3>>() ||
          all.launch<float, Swirls, 1, plain, Tile<2, 1, 4, 5>>() ||
+         all.launch<float, OnlyNormal, 1, flat, Tile<4, 2, 2, 6>, 2>() ||
          all.launch<float, Defaults, 1, flat, Tile<4, 1, 4, 4>>() ||
          all.launch<float, Quantities, 1, flat, Tile<1, 1, 8, 2>>() ||
          all.launch<float, Quantities, 4, flat, Tile<1, 1, 8, 2>>() ||

@@ -14,7 +14,8 @@ using WithoutRoots =
     FieldList<quantity::Gradient, quantity::Divergence, quantity::Vorticity,
               quantity::VorticityMagnitude, quantity::Enstrophy, quantity::Helicity,
               quantity::NormalizedHelicity, quantity::StrainRate, quantity::QCriterion,
-              quantity::SecondInvariant, quantity::OkuboWeiss, quantity::ThirdInvariant>;
+              quantity::SecondInvariant, quantity::OkuboWeiss, quantity::ThirdInvariant,
+              quantity::NormalVorticity>;
 
 /// Whether all wanted `outputs` are among the `Offered` quantities.
 template <class Offered, class Args>

@@ -1,5 +1,8 @@
 #include "Operators/Derivatives/DegenerateSweep.h"
+#include "Operators/Derivatives/FromGradient.h"
 #include "Operators/Derivatives/GammaSweep.h"
+#include "Operators/Derivatives/OnGlobe.h"
+#include "Operators/Derivatives/ToCentres.h"
 #include "Operators/Derivatives/Velocity.h"
 #include "Run/ThisContext.h"
 
@@ -37,6 +40,44 @@ void sweep(const Context& context, const QuotientStencil& stencil, const StageAr
   });
 }
 
+template <class Context, class Body>
+struct SampleSweep {
+  /// The samples of an item. On the CPU they share what they look up.
+  static constexpr int samples = std::is_same_v<Context, HostContext> ? 64 : 1;
+  static_assert(PlaneBlock::size % samples == 0 && VolumeBlock::size % samples == 0);
+
+  Body body;
+  StageArgs args;
+  OtherFields others;
+
+  __attribute__((flatten)) EDDYLINE_HD void operator()(std::int64_t item) const {
+    const Slot first = args.planar ? slotAt<PlaneBlock>(item * samples, args.firstBlock)
+                                   : slotAt<VolumeBlock>(item * samples, args.firstBlock);
+    const MappedLattice& lattice = args.mapping.latticeOf(args.topology.keys[first.block]);
+    for (int i = 0; i < samples; ++i) {
+      const Sample sample{args, lattice, {first.block, first.offset + i}};
+      if (!body(sample, others))
+        sample.fillAllOutputs();
+    }
+  }
+};
+
+template <class Context, class Body>
+void sweep(const Context& context, const SampleStencil<Body>& stencil, const StageArgs& args) {
+  using Sweep = SampleSweep<Context, Body>;
+  const auto other = [&](int i) {
+    return stencil.others[i] < 0 ? FieldRef{} : args.fields[stencil.others[i]];
+  };
+  context.forEach(std::int64_t{args.blocks} *
+                      (args.planar ? +PlaneBlock::size : +VolumeBlock::size) / Sweep::samples,
+                  Sweep{stencil.body, args, {{other(0), other(1)}}});
+}
+
+template void sweep(const ThisContext&, const SampleStencil<FromGradient>&, const StageArgs&);
+template void sweep(const ThisContext&, const SampleStencil<Tangents>&, const StageArgs&);
+template void sweep(const ThisContext&, const SampleStencil<ToCartesian>&, const StageArgs&);
+template void sweep(const ThisContext&, const SampleStencil<ToCentres>&, const StageArgs&);
+template void sweep(const ThisContext&, const SampleStencil<ToCompass>&, const StageArgs&);
 template void sweep(const ThisContext&, const GammaStencil&, const StageArgs&);
 template void sweep(const ThisContext&, const MaskStencil&, const StageArgs&);
 template void sweep(const ThisContext&, const QuotientStencil&, const StageArgs&);

@@ -216,15 +216,23 @@ struct Omega {
   }
 };
 
+struct NormalVorticity {
+  static constexpr const char* name = "Normal Vorticity";
+  template <class Real>
+  EDDYLINE_HD static Scalar<Real> of(const Flow<Real>& f) {
+    const Vector<Real> w = curl(f.j);
+    return {{f.normal == 0 ? w[0] : f.normal == 1 ? w[1] : w[2]}};
+  }
+};
+
 } // namespace quantity
 
-using Quantities =
-    FieldList<quantity::Gradient, quantity::Divergence, quantity::Vorticity,
-              quantity::VorticityMagnitude, quantity::Enstrophy, quantity::Helicity,
-              quantity::NormalizedHelicity, quantity::StrainRate, quantity::QCriterion,
-              quantity::SecondInvariant, quantity::DeltaCriterion, quantity::Lambda2,
-              quantity::SwirlingStrength, quantity::Liutex, quantity::OkuboWeiss,
-              quantity::LiutexMagnitude, quantity::ThirdInvariant, quantity::Omega>;
+using Quantities = FieldList<
+    quantity::Gradient, quantity::Divergence, quantity::Vorticity, quantity::VorticityMagnitude,
+    quantity::Enstrophy, quantity::Helicity, quantity::NormalizedHelicity, quantity::StrainRate,
+    quantity::QCriterion, quantity::SecondInvariant, quantity::DeltaCriterion, quantity::Lambda2,
+    quantity::SwirlingStrength, quantity::Liutex, quantity::OkuboWeiss, quantity::LiutexMagnitude,
+    quantity::ThirdInvariant, quantity::Omega, quantity::NormalVorticity>;
 
 /// What a quantity returns for a flow in `Real`.
 template <class Quantity, class Real>

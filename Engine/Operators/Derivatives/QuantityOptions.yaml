@@ -39,9 +39,32 @@ quantities:
   Third Invariant: -det J
   Omega: b / (a + b + e), with a = S:S, b = W:W, and e `OmegaEpsilon` times the input's largest
     b - a, or 0 if that is negative. It is 0 where the divisor is 0
+  Normal Vorticity: the one component of w that is normal to a plane, or in a volume that along z
   Gamma1: on a plane, over the other valid samples within `GammaRadius` along each axis, the mean
     sine of the angle from the way there to the velocity there. Anticlockwise is positive, seen
     against the normal axis; a zero velocity counts as 0
   Gamma2: Gamma1 after the window's mean velocity is subtracted. Its magnitude is above 2/pi in a
     vortex's core
 not_scalar: [Gradient, Vorticity, Liutex]
+units:
+  Gradient: [1, -1]
+  Divergence: [1, -1]
+  Vorticity: [1, -1]
+  Vorticity Magnitude: [1, -1]
+  Enstrophy: [2, -2]
+  Helicity: [2, -1]
+  Normalized Helicity: [0, 0]
+  Strain Rate: [1, -1]
+  Q Criterion: [2, -2]
+  Second Invariant: [2, -2]
+  Delta Criterion: [6, -6]
+  Lambda2: [2, -2]
+  Swirling Strength: [1, -1]
+  Liutex: [1, -1]
+  Okubo-Weiss: [2, -2]
+  Liutex Magnitude: [1, -1]
+  Third Invariant: [3, -3]
+  Omega: [0, 0]
+  Normal Vorticity: [1, -1]
+  Gamma1: [0, 0]
+  Gamma2: [0, 0]

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "Operators/Derivatives/Degenerate.h"
+#include "Settings/Accuracy.h"
+#include "Settings/Flow.h"
 
 namespace eddyline {
 
@@ -12,7 +14,35 @@ struct QuotientStencil {
 template <class Context>
 void sweep(const Context& context, const QuotientStencil& stencil, const StageArgs& args);
 
-/// Input 0; or if that is a momentum, a new field with its quotient by the density.
-Operand addVelocity(Program& program);
+/// A field to differentiate. If it came from the faces of cells, `strains` is ToCentres' output 1.
+struct Differentiable : Operand {
+  int strains = -1;
+
+  Differentiable(int ofField) : Operand(ofField) {}
+  Differentiable(Operand operand, int itsStrains = -1) : Operand(operand), strains(itsStrains) {}
+};
+
+/// Makes input 0 a velocity at the samples, with components along x, y and z.
+class Velocity {
+public:
+  Velocity(const FlowSettings& flow, const AccuracySettings& accuracy)
+      : flow_(flow), rule_{accuracy.order, accuracy.edgeOrder} {}
+
+  /// How many samples away the input matters, unless only its arrays' sizes make it staggered.
+  int reach() const;
+
+  /// Input 0 itself, unless it is a momentum, is staggered, or points along a curved grid's lines.
+  Differentiable write(Program& program) const;
+
+private:
+  Differentiable toCentres(Program& program, bool isStaggered) const;
+  /// Adds the CellFaces of the mapping's coordinates to the tables, and returns their offset.
+  std::size_t addCellFaces(Program& program) const;
+  /// The faces that are known along an axis, in the lattice's coordinates and sorted.
+  std::vector<double> facesAlong(const Domain& domain, const Lattice& lattice, int axis) const;
+
+  FlowSettings flow_;
+  DerivativeRule rule_;
+};
 
 } // namespace eddyline

@@ -144,7 +144,8 @@ private:
     tracer_->beginStep();
     const auto write = [&](Program& program) {
       program.heldBytes = heldBytes_;
-      return FieldNumbers{withoutPoles(program, addVelocity(program)).field};
+      return FieldNumbers{
+          withoutPoles(program, Velocity(settings_, settings_).write(program)).field};
     };
     step.forEachPass(step.write({}, write), 0.05,
                      [&](const auto&, const SinkPass& pass) { tracer_->addPass(pass); });
@@ -173,7 +174,8 @@ private:
     const double wanted =
         std::abs(duration) * (settings_.stepSize > 0 ? 1 / settings_.stepSize : 2 * speed);
     if (!(wanted <= maxSubsteps))
-      fail("Each particle would take ", wanted, " steps in one time step, and the limit is ", maxSubsteps,
+      fail("Each particle would take ", wanted, " steps in one time step, and the limit is ",
+           maxSubsteps,
            ". Shorten IntegrationTime, raise StepSize, or mask the samples with huge speeds.");
     const int substeps = std::max(static_cast<int>(std::ceil(wanted * (1 - 1e-12))), 1);
     const double each = (to - from) / substeps;
@@ -199,7 +201,7 @@ private:
   ResultGrid grid_;
   DealtItems particles_;
   std::vector<std::pair<int, double>> steps_; ///< As stepsOnTheWay() gives it.
-  std::vector<double> speeds_;              ///< The highest speed of each step that was added.
+  std::vector<double> speeds_;                ///< The highest speed of each step that was added.
   Space space_{};
   std::unique_ptr<Tracer> tracer_;
   std::size_t heldBytes_ = 0; ///< What the tracer takes.

@@ -6,12 +6,14 @@ help: Traces a particle from each sample, and gives ln(largest eigenvalue of F'F
   of the starting points with Displacement, Stopped and FTLE, which a stopped particle lacks.
 returns: Gridded
 time: start
+units: {FTLE: [1, -1], Displacement: position}
 properties:
   Flow: {type: part}
   IntegrationTime:
     group: Particles
     type: number
     default: 1
+    time: duration
     help: T, from the time that is asked for. Forward, ridges repel; a negative time runs backward,
       and they attract. Going past the input's steps is an error.
   Frozen:
@@ -21,6 +23,7 @@ properties:
     type: number
     min: 0
     finite: true
+    time: duration
     panel: advanced
     help: The time step of fourth-order Runge-Kutta; 0 is half a sample at the highest speed. At most
       10^7 of them lie between two steps of the input.

@@ -15,7 +15,7 @@ void check(const Domain& domain, int refinement) {
   if (!domain.coordinates().isCartesian() && !domain.coordinates().isSphere())
     fail("FTLE does not follow particles around an axis. For their motion within the plane, set "
          "Coordinates to Cartesian.");
-  if (const int components = domain.inputs()[0].components; components != 2 && components != 3)
+  if (const int components = domain.vectorComponents(); components != 2 && components != 3)
     fail("FTLE needs a vector of 2 or 3 components, and the array has ", components,
          ". Choose a vector, or give the other components as VelocityY and VelocityZ.");
   const Lattice& lattice = domain.lattices()[0];
@@ -91,7 +91,7 @@ Space Seeds::spaceOf(const GridInput& grid) const {
   const MappedLattice& mapped = grid.mapping.lattices[0];
   const CoordinateSystem& system = domain_.coordinates();
   Space space{{}, grid.axes, grid.planar, lattice_.stretched, {}, mapped.basis, -1, -1, 0, 0};
-  const int components = domain_.inputs()[0].components;
+  const int components = domain_.vectorComponents();
   for (int a = 0; a < 3; ++a) {
     space.axes[a] = axes_[grid.axes[a]];
     space.axes[a].first += grid.lattices[0].toGrid.shift[a];

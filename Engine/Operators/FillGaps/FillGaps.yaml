@@ -4,6 +4,8 @@ help: Solves Laplace's equation, f_xx + f_yy + f_zz = 0, in the gaps, with the v
   no flux through walls. A gap is a sample that is NaN or infinite, or that `GapArray` marks. Masked
   and hidden samples are walls, and stay invalid, as do gaps that touch no valid sample. The array
   Was Filled marks the new values.
+cleans: ResultArrayName
+units: {ResultArrayName: [1, 0]}
 properties:
   Array:
     group: Gaps

@@ -5,6 +5,13 @@ help: Differentiates a point or cell array on the GPU. Stencils read across patc
   polynomial through the valid samples beside one, at their true coordinates; at order 2 on a uniform
   grid, (f[i+1] - f[i-1]) / (2 h). Component 3c + d of the gradient J is d(u_c)/d(x_d). The
   divergence is tr J, and Q is -tr(JJ) / 2.
+units:
+  ResultArrayName: [1, -1]
+  DivergenceArrayName: [1, -1]
+  VorticityArrayName: [1, -1]
+  QCriterionArrayName: [2, -2]
+  MagnitudeArrayName: [1, -1]
+  LaplacianArrayName: [1, -2]
 properties:
   ScalarArray:
     group: Array

@@ -5,6 +5,8 @@ help: Smooths each component of an array, across patches, ranks and periodic fac
   so a constant stays constant up to every wall. Median gives the middle valid value, or the mean of
   the middle two. Custom gives sum(w f), in which invalid samples count as 0. Flat axes are ignored.
 needs: indices
+cleans: ResultArrayName
+units: {ResultArrayName: [1, 0], ResidualArrayName: [1, 0]}
 properties:
   Array:
     group: Smoothing

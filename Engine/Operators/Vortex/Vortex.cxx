@@ -2,7 +2,6 @@
 
 #include "Front/Filter.h"
 #include "Operators/Derivatives/Differentiate.h"
-#include "Operators/Derivatives/Velocity.h"
 
 namespace eddyline {
 namespace {
@@ -10,23 +9,28 @@ namespace {
 class Vortex : public Filter {
 public:
   explicit Vortex(const VortexSettings& settings)
-      : Filter(settings.needs, settings), derivatives_(settings, settings) {
+      : Filter(settings.needs, settings), velocity_(settings, settings),
+        derivatives_(settings, settings) {
     for (const std::string& quantity : settings.quantities)
       derivatives_.addQuantity(quantity, quantity);
   }
 
 private:
-  Index3 reach() const override { return Index3::filled(derivatives_.reach().value_or(wholeAxis)); }
+  Index3 reach() const override {
+    const std::optional<int> reach = derivatives_.reach();
+    return Index3::filled(reach ? *reach + velocity_.reach() : wholeAxis);
+  }
 
   void compute(Work& work) const override {
     work.run.attempt([&] {
-      const Differentiate derivatives = derivatives_.surveyed(work.run);
+      const Differentiate derivatives = derivatives_.surveyed(work.run, velocity_);
       work.run.store([&](Program& program) {
-        derivatives.write(program, addVelocity(program), Use::results);
+        derivatives.write(program, velocity_.write(program), Use::results);
       });
     });
   }
 
+  Velocity velocity_;
   Differentiate derivatives_;
 };
 

@@ -16,7 +16,8 @@ class VortexSurface : public SurfaceFilter {
 public:
   explicit VortexSurface(const VortexSurfaceSettings& settings)
       : SurfaceFilter(settings, settings, ownArrays(settings)),
-        criterion_(settings, Differentiate(settings, settings), settings.quantities) {}
+        criterion_(settings, Velocity(settings, settings), Differentiate(settings, settings),
+                   settings.quantities) {}
 
 private:
   void compute(Work& work) const override {

@@ -4,6 +4,7 @@ help: Computes a vortex criterion, finds an isovalue for it, and extracts that s
   GPU. Only the surface comes back, with the velocity and the chosen quantities interpolated onto it.
   A plane gives lines. The formulas are those of Eddyline Vortex.
 returns: Surface
+units: {Velocity: [1, 0]}
 properties:
   Flow: {type: part}
   Criterion: {type: part, group: Surface}

@@ -69,12 +69,17 @@ std::vector<FieldSpec> columnSpecs() {
   const auto real = [](const char* name, int size) {
     return namedField(name, size, ScalarType::float64);
   };
+  const auto position = [&](const char* name) {
+    FieldSpec spec = real(name, 3);
+    spec.holdsPositions = true;
+    return spec;
+  };
   return {{{1, ScalarType::int64}, "Id"},
           {{1, ScalarType::int64}, "Samples"},
           real("Volume", 1),
-          real("Centroid", 3),
+          position("Centroid"),
           real("Peak", 1),
-          real("Peak Position", 3),
+          position("Peak Position"),
           real("Vorticity Integral", 3),
           real("Enstrophy Integral", 1)};
 }
@@ -192,7 +197,8 @@ class VortexTable : public Filter {
 public:
   explicit VortexTable(const VortexTableSettings& settings)
       : Filter(settings.needs, settings), settings_(settings),
-        criterion_(settings, Differentiate(settings, settings), {"Vorticity"}) {
+        criterion_(settings, Velocity(settings, settings), Differentiate(settings, settings),
+                   {"Vorticity"}) {
     weighsByVolume_ = true;
   }
 

@@ -5,6 +5,12 @@ help: Finds the face-connected sets of samples that are inside by a vortex crite
   Position, Vorticity Integral (on a plane, the circulation) and Enstrophy Integral. The second
   output is the input, with Vortex Id if that is wanted.
 returns: Table
+units:
+  Volume: [0, 0, 1]
+  Centroid: position
+  Peak Position: position
+  Vorticity Integral: [1, -1, 1]
+  Enstrophy Integral: [2, -2, 1]
 properties:
   Flow: {type: part}
   Criterion: {type: part, group: Vortices, defaults: {IsovalueMode: Standard Deviations}}

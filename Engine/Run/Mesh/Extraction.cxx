@@ -48,8 +48,9 @@ ContourSetup prepare(const Program& program, const FieldNumbers& written, const 
            field, isPassed && options.detectsFillValues});
   };
   const auto addInput = [&](int number, int field) {
-    const Domain::Input& input = domain.inputs()[number];
-    add(namedField(options.inputs[number], input.components, input.resultType), field, number > 0);
+    add(namedField(options.inputs[number], program.fields[field].components,
+                   domain.inputs()[number].resultType),
+        field, number > 0);
   };
   addInput(0, written[1]);
   for (auto field = written.begin() + 2; field != written.end(); ++field)
