@@ -34,10 +34,11 @@ install_wheel_tools() {
 }
 
 # The oldest Python and NumPy that the package promises, the libraries whose arrays it takes, and
-# MetPy as a reference.
+# MetPy and xgcm as references.
 install_pythons() {
-  install_conda oldest python=3.9 numpy=1.23 pip pytest scipy xarray
-  install_conda arrays python=3.13 jax 'jaxlib=*=cpu*' metpy pip pytest pytorch-cpu scipy xarray
+  install_conda oldest python=3.9 numpy=1.23 cf_xarray pint pip pytest scipy xarray
+  install_conda arrays python=3.13 cf_xarray distributed jax 'jaxlib=*=cpu*' metpy netcdf4 pint pip pytest \
+    pytorch-cpu scipy tqdm xarray xgcm
 }
 
 # Its dependencies do not solve as a whole, since ParaView and its VTK want different versions of

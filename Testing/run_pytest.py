@@ -4,5 +4,5 @@ import sys
 
 import pytest
 
-if status := pytest.main([]):
+if __name__ == "__main__" and (status := pytest.main([])):  # Dask's workers import this file.
     sys.exit(int(status))  # Only then, because it skips MPI_Finalize.

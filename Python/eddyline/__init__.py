@@ -13,6 +13,7 @@ from ._proxies import FILTERS as _FILTERS
 
 if TYPE_CHECKING:
     from ._public import *  # noqa: F403
+    from ._public import __version__ as __version__
 
 # Names are imported on first use. So the compiled classes need no NumPy, and their VTK gets to load
 # its own C++ runtime before the engine asks for the system's.
@@ -26,7 +27,9 @@ def __getattr__(name: str) -> Any:
         return getattr(import_module(home, __name__), name)
     if name == "__all__":
         return import_module("._public", __name__).__all__ + _CLASSES * _IS_COMPILED
-    if not name.startswith(("_", "vtk")) and name in __getattr__("__all__"):
+    if name == "__version__" or (
+        not name.startswith(("_", "vtk")) and name in __getattr__("__all__")
+    ):
         return globals().setdefault(name, getattr(import_module("._public", __name__), name))
     raise AttributeError(f"module 'eddyline' has no attribute '{name}'")
 

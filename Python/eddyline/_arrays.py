@@ -5,8 +5,9 @@ from __future__ import annotations
 import ctypes
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from ctypes import POINTER, c_int32, c_int64, c_uint8, c_uint16, c_uint64, c_void_p
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -33,6 +34,13 @@ class _Tensor(ctypes.Structure):
     )
 
 
+class _VersionedTensor(ctypes.Structure):
+    _fields_ = (("version_owner_and_flags", c_uint64 * 4), ("tensor", _Tensor))
+
+
+_name_of_capsule = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
+    ("PyCapsule_GetName", ctypes.pythonapi)
+)
 _open_capsule = ctypes.PYFUNCTYPE(POINTER(_Tensor), ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
@@ -50,6 +58,48 @@ class _Memory:
             "shape": tuple(shape),
             "strides": strides,
         }
+
+
+def _export(array: Any, stream: int | None) -> tuple[Any, _Tensor]:
+    """A capsule, and the tensor that it still owns. Only DLPack 1 exports read-only arrays."""
+    try:
+        capsule = array.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:
+        capsule = array.__dlpack__(stream=stream)
+    name = _name_of_capsule(capsule)
+    content = _open_capsule(capsule, name)
+    if name == b"dltensor":
+        return capsule, content[0]
+    return capsule, ctypes.cast(content, POINTER(_VersionedTensor))[0].tensor
+
+
+def _on_its_gpu(array: Any, gpu: int | None) -> AbstractContextManager[Any]:
+    """PyTorch and CuPy export an array, and name its stream, only on the current GPU."""
+    if gpu is not None and hasattr(array, "resolve_neg"):
+        return cast("AbstractContextManager[Any]", sys.modules["torch"].cuda.device(gpu))
+    device = getattr(array, "device", None) if gpu is not None else None
+    return device if isinstance(device, AbstractContextManager) else nullcontext()
+
+
+def is_lazy(array: Any) -> bool:
+    """Whether it is one of dask's arrays."""
+    return hasattr(array, "numblocks")
+
+
+def library_of(array: Any) -> Any:
+    """The module with the functions for such arrays."""
+    if isinstance(array, np.ndarray) or not hasattr(array, "__dlpack_device__"):
+        return np
+    if hasattr(array, "resolve_neg"):  # The array may be of a subclass of PyTorch's.
+        return sys.modules["torch"]
+    if hasattr(array, "__array_namespace__"):
+        return array.__array_namespace__()
+    return sys.modules.get(type(array).__module__.partition(".")[0])
+
+
+def on_host(array: Any) -> Any:
+    """As a NumPy array, downloaded as CuPy, PyTorch or JAX does it."""
+    return np.asarray(getattr(array, "get", getattr(array, "cpu", lambda: array))())
 
 
 def _with_masks(array: Any) -> Any:
@@ -87,8 +137,11 @@ class Source:
         if device not in (*_ON_HOST, _CUDA, _MANAGED):
             raise TypeError("it is neither on the host nor on an NVIDIA GPU. Copy it to the host.")
         self.gpu = None if device in _ON_HOST else int(number)
-        capsule = array.__dlpack__(stream=None if self.gpu is None else DEFAULT_STREAM)
-        tensor = _open_capsule(capsule, b"dltensor")[0]  # The capsule still owns the tensor.
+        with _on_its_gpu(array, self.gpu):
+            capsule, tensor = _export(array, None if self.gpu is None else DEFAULT_STREAM)
+        shape = tensor.shape[: tensor.ndim]
+        if not tensor.data and all(shape):
+            raise BufferError("it has a shape, but no memory. Give it some, as clone() does.")
         kind = f"{_KINDS.get(tensor.kind, 'unusual float')}{tensor.bits}"
         if kind.startswith(("b", "unusual")) or (kind == "float16" and self.gpu is not None):
             raise TypeError(f"it holds values of type {kind}. Convert it to float32.")
@@ -96,7 +149,7 @@ class Source:
         # CuPy divides a negative stride as if it had no sign, which wrapping around undoes.
         strides = tuple(c_int64(stride * tensor.bits // 8).value for stride in in_values) or None
         data = (tensor.data or 1) + tensor.byte_offset  # An empty array may have no address.
-        return np.asarray(_Memory(data, kind, tensor.shape[: tensor.ndim], strides, capsule))
+        return np.asarray(_Memory(data, kind, shape, strides, capsule))
 
     def readable(self) -> Any:
         """The values in a form that the engine reads, which needs a copy only in a few cases."""
@@ -115,13 +168,8 @@ class Source:
 
     def same_kind(self, values: Any) -> Any:
         """Turns a NumPy view of a result into an array of the library that this source is from."""
-        if isinstance(self.array, np.ndarray) or not hasattr(self.array, "__dlpack_device__"):
+        if (home := library_of(self.array)) is np:
             return values
-        home = sys.modules.get(type(self.array).__module__.partition(".")[0])
-        if hasattr(self.array, "__array_namespace__"):
-            home = self.array.__array_namespace__()
-        elif hasattr(self.array, "resolve_neg"):  # The array may be of a subclass of PyTorch's.
-            home = sys.modules["torch"]
         take = getattr(home, "from_dlpack", None)
         if take is None:
             return values if self.gpu is None else _Exported(values, self.gpu)

@@ -90,6 +90,25 @@ def describe(call: lib.Call) -> lib.Traits:
     return traits
 
 
+class Guess(NamedTuple):
+    names: list[str]  # A vector, two or three scalars, or nothing.
+    is_momentum: bool
+
+
+def guess_velocity(grid: lib.Grid) -> Guess:
+    numbers, is_momentum = (ctypes.c_int32 * 3)(), ctypes.c_int32()
+    check(lib.guess_velocity(grid, numbers, is_momentum))
+    names = [grid.arrays[n].name.decode(errors="surrogateescape") for n in numbers if n >= 0]
+    return Guess(names, bool(is_momentum))
+
+
+def guess_among(components: Mapping[str, int]) -> Guess:
+    """Takes each array's number of components."""
+    arrays = [lib.Array(encode(name), 0, count) for name, count in components.items()]
+    count = len(arrays)
+    return guess_velocity(lib.Grid(array_count=count, arrays=(lib.Array * count)(*arrays)))
+
+
 def plan(call: lib.Call, times: Sequence[float], time: float | None, **members: Any) -> lib.Plan:
     """For an input with those `times`. The `members` are the others of eddyline_request."""
     listed, planned = (ctypes.c_double * len(times))(*times), lib.Plan()
@@ -127,7 +146,7 @@ def run(
     engine: Engine,
     call: lib.Call,
     data: Input | None = None,
-    aborts: Aborts = _never,
+    aborts: Aborts | None = None,
     series: Series | None = None,
 ) -> Output:
     """Runs a filter. Without data, the call only tells the other ranks of its failure."""
@@ -151,9 +170,11 @@ def run(
         fetching = lib.Fetch(lambda _, *arguments: _stops(raised, fetch, *arguments))
         call.series = ctypes.pointer(lib.Series(steps.now, steps.steps, lib.Time(time), fetching))
     function = partial(lib.run, engine.handle, call)
-    return _invoke(
-        function, call, _Callbacks(lambda *array: latest[0].load(*array), aborts, raised)
-    )
+    callbacks = _Callbacks(lambda *array: latest[0].load(*array), aborts or _never, raised)
+    try:
+        return _invoke(function, call, callbacks)
+    finally:
+        del engine  # A traceback keeps this frame, and with it would keep the engine's memory.
 
 
 def read(
@@ -183,14 +204,15 @@ class _Callbacks(NamedTuple):
 _running: dict[int, _Callbacks] = {}
 
 
-@lib.Load
 def _load(user: int, grid: int, number: int, array: Any) -> bool:
     return _stops(_running[user].raised, _running[user].load, grid, number, array[0])
 
 
-@lib.Progress
 def _progress(user: int, share: float) -> bool:
     return _stops(_running[user].raised, _running[user].aborts, share)
+
+
+_LOAD, _PROGRESS = lib.Load(_load), lib.Progress(_progress)
 
 
 def _invoke(function: Callable[[Any], int], call: lib.Call, callbacks: _Callbacks) -> Output:
@@ -199,7 +221,7 @@ def _invoke(function: Callable[[Any], int], call: lib.Call, callbacks: _Callback
     handler = signal.getsignal(signal.SIGINT)
     defers = callable(handler) and threading.current_thread() is threading.main_thread()
     pointer = ctypes.POINTER(lib.Output)()
-    call.load, call.progress, call.user = _load, _progress, id(callbacks)
+    call.load, call.progress, call.user = _LOAD, _PROGRESS, id(callbacks)
     try:
         _running[id(callbacks)] = callbacks
         if defers:

@@ -5,15 +5,16 @@ from __future__ import annotations
 import json
 import threading
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
-from . import _call
-from . import _library as lib
-from ._call import Engine, RunWarning
+from . import _on_grid
+from ._call import RunWarning
 from ._grid import Grid
-from ._keywords import Description, plain
-from ._results import GridInput
+from ._job import Job
+from ._keywords import Description, is_duration, plain
+from ._progress import Progress
+from ._results import Results
 from ._steps import Steps, is_pair
 
 if TYPE_CHECKING:
@@ -24,12 +25,11 @@ if TYPE_CHECKING:
 
     class _Filter(Protocol[_P, _R]):
         @overload
-        def __call__(self, data: Grid, *args: _P.args, **keywords: _P.kwargs) -> _R: ...
+        def __call__(self, data: Grid | Results, *args: _P.args, **keywords: _P.kwargs) -> _R: ...
         @overload
         def __call__(self, data: object, *args: _P.args, **keywords: _P.kwargs) -> Any: ...
 
 
-_engines: list[Engine] = []
 _thread = threading.local()
 
 
@@ -43,16 +43,6 @@ def last_report() -> dict[str, Any]:
     return dict(json.loads(getattr(_thread, "report", "{}")))
 
 
-def release_memory() -> None:
-    """Frees what is kept for the next call, on the host and on the GPU. Results stay valid."""
-    _engines.clear()
-
-
-def shared_engine() -> Engine:
-    _engines[:] = engines = _engines[:1] or [Engine()]
-    return engines[0]
-
-
 def _is_vtk(data: Any) -> bool:
     return any(kind.__name__ == "vtkDataObject" for kind in type(data).__mro__)
 
@@ -61,74 +51,95 @@ def _is_xarray(data: Any) -> bool:
     return hasattr(data, "coords") and hasattr(data, "isel")
 
 
-def _steps_of(
-    described: Description, call: lib.Call, data: Any, time: float | None
-) -> Steps | None:
-    """None unless the data is one (time, data) pair, or a series that the filter takes."""
-    may_be_series = isinstance(data, Iterable) and not (
-        isinstance(data, (str, dict)) or _is_vtk(data)
-    )
+def _as_grid(data: Grid | Results) -> Grid:
+    return data if isinstance(data, Grid) else data._as_grid()
+
+
+def _steps_of(job: Job, data: Any) -> Steps | None:
+    """None unless the data is one (time, data) pair, or pairs that the filter takes."""
+    is_whole = isinstance(data, (str, dict)) or hasattr(data, "shape") or _is_xarray(data)
     if is_pair(data):
         data = [data]
-    elif not (may_be_series and (described.starts_at_time or _call.describe(call).timing)):
+    elif is_whole or not isinstance(data, Iterable) or _is_vtk(data) or not job.takes_series:
         return None
-    elif _is_xarray(data):
-        from . import _xarray
-
-        data = _xarray.steps_of(data)
-    if data is None or hasattr(data, "shape"):
-        return None
-    steps = Steps(data, keeps=described.starts_at_time)
-    if described.starts_at_time:
-        steps.go_to(call, time)
+    steps = Steps(data)
+    if job.described.time == "start":
+        steps.go_to(job.call(), job.time)
     return steps
 
 
-def run(described: Description, data: Any, time: float | None = None, **keywords: Any) -> Any:
-    given, time = described.lists_of(keywords), plain("time", time)
-    naming = [key for key in given if described.keywords[key].type in ("array", "arrays")]
-    chosen = [item for key in naming for item in given[key]]
-    if not all(isinstance(item, str) for item in chosen):
+def _job_of(described: Description, data: Any, keywords: dict[str, Any]) -> Job:
+    in_seconds = False
+    if described.time:
+        times = {key: keywords[key] for key, keyword in described.keywords.items() if keyword.time}
+        times["time"] = keywords.get("time")
+        in_seconds = any(map(is_duration, times.values()))
+        if _is_xarray(data) and hasattr(data.coords, "variables"):
+            from ._xarray.times import instants_in_seconds
+
+            keywords.update(instants_in_seconds(described, data, times))
+    time = keywords.pop("time", None)
+    time = time if time is None else plain("time", time)
+    if isinstance(time, str):
+        raise TypeError("time is a text, but the data has no dates. Give it as a number.")
+    job = Job(described, described.lists_of(keywords), time, in_seconds)
+    if not all(isinstance(name, str) for name in job.all_names()):
         raise TypeError("Choose arrays by their names in the data.")
-    engine, _thread.report = shared_engine(), "{}"
-    with described.speaking_of_keywords():
-        call = described.make_call(given)
-        steps = _steps_of(described, call, data, time)
-        data = steps.present if steps else data
-        if _is_xarray(data) and keywords["coordinates"] in ("Automatic", 4):
-            from . import _degrees
+    return job
 
-            coordinates = _degrees.coordinates_of(data, described.needs_lengths)
-            call = described.make_call({**given, "coordinates": [coordinates]})
-        call.time = steps.now if steps else time or 0
-        if isinstance(data, Grid):
-            first = GridInput(data)
-            series = steps.series(lambda step: GridInput(step, first.sources[0])) if steps else None
-            result, output = first.run(engine, call, series)
-        elif _is_vtk(data):
-            from ._vtk import dataset
 
-            result, output = dataset.run_once(
-                engine, call, data, steps.series(dataset.Dataset) if steps else None
-            )
-        elif _is_xarray(data):
-            from . import _xarray
+def _run_on(job: Job, data: Any, components: Sequence[Any]) -> tuple[Any, str, Sequence[str]]:
+    """Returns the result, the report and the warnings."""
+    steps = None if isinstance(data, Grid) else _steps_of(job, data)
+    if steps:
+        data, job = steps.present, job._replace(in_seconds=job.in_seconds or steps.in_seconds)
+    if components and not all(_is_xarray(x) and hasattr(x, "shape") for x in (data, *components)):
+        raise TypeError(
+            "Only xarray's DataArrays can be given side by side. Put other arrays into an "
+            "eddyline.Grid, and give all else by keyword."
+        )
+    if isinstance(data, (Grid, Results)):
+        result = results = _on_grid.run(job, _as_grid(data), steps, _as_grid)
+    elif _is_xarray(data):
+        from . import _xarray
 
-            call.time = call.time if steps or time else _xarray.time_of(data)
-            key, main = next(iter(described.keywords.items()))
-            named = given.get(key, [])
-            if main.type == "formula":
-                named = _xarray.names_in(keywords[key], data)
-            result, output = _xarray.run(
-                engine, call, data, steps, next(iter(named), None), named + chosen
+        result, results = _xarray.run(job, data, components, steps)
+    elif _is_vtk(data):
+        from ._vtk.functions import run_once
+
+        result, output = run_once(job._replace(time=steps.now) if steps else job, data, steps)
+        return result, output.report, output.warnings
+    else:
+        raise TypeError(
+            f"The data is of type {type(data).__name__}. Put arrays into an eddyline.Grid, or "
+            "give a dataset of VTK, PyVista or xarray. A series is taken only by a filter that "
+            "goes through time steps."
+        )
+    return result, results._report, results._warnings
+
+
+def _run_shown(
+    described: Description, data: Any, components: Any, keywords: dict[str, Any], ranks: Any = None
+) -> Any:
+    _thread.report, progress = "{}", Progress(described.name)
+    try:
+        with described.speaking_of_keywords():
+            job = _job_of(described, data, keywords)
+            shown = progress if ranks is None or ranks.comm.rank == 0 else None
+            result, _thread.report, said = _run_on(
+                job._replace(ranks=ranks, progress=shown), data, components
             )
-        else:
-            raise TypeError(
-                f"The data is of type {type(data).__name__}. Put arrays into an eddyline.Grid, or "
-                "give a dataset of VTK, PyVista or xarray. A series is taken only by a filter that "
-                "goes through time steps."
-            )
-    _thread.report = output.report
-    for warning in (*output.warnings, *described.idle_keywords(given)):
-        warnings.warn(described.with_keywords(warning), RunWarning, stacklevel=3)
+    finally:
+        progress.close()
+    for warning in (*said, *described.idle_keywords(job.given)):
+        warnings.warn(described.with_keywords(warning), RunWarning, stacklevel=4)
     return result
+
+
+def run(described: Description, data: Any, components: Any, comm: Any, **keywords: Any) -> Any:
+    if comm is None:
+        return _run_shown(described, data, components, keywords)
+    from ._mpi import Ranks
+
+    with Ranks(comm) as ranks:
+        return _run_shown(described, data, components, keywords, ranks)

@@ -14,6 +14,8 @@ TRIANGLES, TRIANGLE_OFFSETS, LINES, LINE_OFFSETS, X_COORDINATES = range(4, 9)
 COLUMN = 11
 ARRAYS, SURFACE, TABLE, NEW_GRID = range(4)
 ONE_STEP, SEVERAL_STEPS, TIMELESS = range(3)
+ALSO_VECTORS = 256
+GLOBE_ARRAY = "Longitude Latitude"  # A field array whose presence says that x and y are degrees.
 NUMBERS, IDS, BITS, TEXTS = range(4)
 # The eddyline_type of each of NumPy's kinds and sizes.
 TYPES = {
@@ -113,6 +115,7 @@ class Call(Structure):
         time=c_double,
         series=POINTER(Series),
         shape_only=c_int32,
+        stacked=c_int32,
     )
 
 
@@ -182,7 +185,7 @@ class Plan(Structure):
         asks_for_time=c_int32,
         step=c_int32,
         now=c_double,
-        **dict.fromkeys(["step_count", "is_streamed", "is_cartesian"], c_int32),
+        **dict.fromkeys(["step_count", "is_streamed", "is_cartesian", "is_local"], c_int32),
         **dict.fromkeys(["input_extent", "kept_extent"], c_int32 * 6),
     )
 
@@ -198,6 +201,9 @@ open_engine = _function("open", c_int32, c_int32, POINTER(address))
 close_engine = _function("close", None, address)
 find_ranges = _function("find_ranges", c_int32, address)
 describe = _function("describe", c_int32, POINTER(Call), POINTER(Traits))
+guess_velocity = _function(
+    "guess_velocity", c_int32, POINTER(Grid), POINTER(c_int32), POINTER(c_int32)
+)
 plan_request = _function("plan_request", c_int32, POINTER(Call), POINTER(Request), POINTER(Plan))
 run = _function("run", c_int32, address, POINTER(Call), POINTER(POINTER(Output)))
 read = _function(

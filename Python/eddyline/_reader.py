@@ -13,12 +13,13 @@ from . import _call
 from . import _library as lib
 from ._arrays import view_of
 from ._call import Error, RunWarning
-from ._dispatch import shared_engine
 from ._grid import Grid
+from ._job import shared_engine
 from ._keywords import Description
 
 Path = Union[str, "os.PathLike[str]"]
 _DUPLICATE, _HIDDEN_POINT, _HIDDEN_CELL = 1, 2, 32
+_OF_XARRAY = ".nc", ".nc4", ".cdf", ".grib", ".grib2", ".zarr"
 
 
 def _grid_of(output: _call.Output) -> Grid:
@@ -49,10 +50,10 @@ def _grid_of(output: _call.Output) -> Grid:
             x = view_of(output, number, [result.tuples]).astype(float)
             lines.append((x[1:] + x[:-1]) / 2 if cells and len(x) > 1 else x)
     if lines:
-        return Grid(arrays, coordinates=lines)
+        return Grid(arrays, "zyxc", coordinates=lines)
     direction, spacing = np.reshape(output.grid.direction, (3, 3)), list(output.grid.spacing)
     origin = output.grid.origin + direction @ ((first + halves / 2) * spacing)
-    return Grid(arrays, spacing=spacing, origin=origin, direction=direction)
+    return Grid(arrays, "zyxc", spacing=spacing, origin=origin, direction=direction)
 
 
 def steps(
@@ -61,6 +62,12 @@ def steps(
     """Each time with its grid, or only those of the `step` with that number."""
     names = [file_names] if isinstance(file_names, (str, bytes, os.PathLike)) else file_names
     keywords["file_names"] = [os.fsdecode(name) for name in names]
+    for name in keywords["file_names"]:
+        if name.lower().rstrip("/").endswith(_OF_XARRAY):
+            raise Error(
+                f"'{name}' is in a format that xarray reads. Open it with xarray.open_dataset(), "
+                "and give that to the filters."
+            )
     if not isinstance(kind := keywords["data_type"], str):
         keywords["data_type"] = np.dtype(kind).name
         keywords["big_endian"] |= np.dtype(kind).byteorder == ">"

@@ -1,41 +1,63 @@
-"""Takes a Grid to the engine, and its results back as arrays of the same library."""
+"""What the functions return for a Grid."""
 
 from __future__ import annotations
 
-import ctypes
-import math
-from typing import Any
+import copy
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
-from . import _call
-from . import _library as lib
-from ._arrays import DEFAULT_STREAM, Source, view_of
+from ._arrays import is_lazy, on_host
 from ._call import Error
-from ._grid import Grid
+from ._grid import Grid, Measured, summary_of
 
-Results = dict[str, Any]
+_Self = TypeVar("_Self", bound="Results")
 
 
-class Surface(Results):
-    """An isosurface, as a mapping from names to the values at its points.
+class Results(dict[str, Any]):
+    """Arrays by name. `units` has those that are known, if the input had some.
 
-    `points` has a row of x, y, z for each. `cells` has a row of point numbers for each triangle,
-    or on a plane for each line. `isovalue` is the one that was used, or NaN for several.
+    Results on a grid can be the input of the next call.
     """
 
-    points: Any
-    cells: Any
-    isovalue: float
+    units: Mapping[str, str] = {}
+    _grid: Grid | None = None  # The grid of the arrays that lie on one, without any arrays.
+    _component_names: Mapping[str, list[bytes]] = {}
+    _report = "{}"
+    _warnings: Sequence[str] = ()
 
+    def __repr__(self) -> str:
+        arrays = (summary_of(name, array) for name, array in self._measured().items())
+        return "\n".join([f"<eddyline.{type(self).__name__}{self._about()}>", *arrays])
 
-class Table(Results):
-    """A mapping from the names of columns to their rows. `isovalue` is the one that was used.
+    def compute(self: _Self, **keywords: Any) -> _Self:
+        """A copy in which dask's arrays are computed, all at once. The keywords are dask's."""
+        import dask
 
-    If labels are wanted, "Vortex Id" has one for each sample of the input.
-    """
+        members = {key: value for key, value in vars(self).items() if key[0] != "_"}
+        arrays, members = dask.compute(dict(self), members, **keywords)
+        other = copy.copy(self)
+        other.update(arrays)
+        vars(other).update(members)
+        return other
 
-    isovalue: float
+    def _about(self) -> str:
+        return ""
+
+    def _measured(self) -> dict[str, Any]:
+        units = self.units
+        return {key: Measured(x, units[key]) if key in units else x for key, x in self.items()}
+
+    def _as_grid(self) -> Grid:
+        if self._grid is None or isinstance(self, Table):
+            raise TypeError(f"A {type(self).__name__} lies on no grid. Give results that do.")
+        return self._grid._with(arrays=self._measured())
+
+    def _parsed_report(self) -> dict[str, Any]:
+        return dict(json.loads(self._report))
 
 
 class Gridded(Results):
@@ -49,114 +71,87 @@ class Gridded(Results):
     points: Any = None
 
 
-def _point_to(array: lib.Array, values: Any, axes: str) -> Any:
-    """Returns the strides, which have to outlive the call."""
-    steps = dict(zip(axes, values.strides))
-    array.strides = strides = (ctypes.c_int64 * 4)(*(steps.get(axis, 0) for axis in "xyzc"))
-    array.data, array.type = values.ctypes.data, lib.TYPES[values.dtype.str[1:]]
-    return strides
+class Surface(Results):
+    """An isosurface, as a mapping from names to the values at its points.
+
+    `points` has a row of x, y, z for each. `cells` has a row of point numbers for each triangle,
+    or on a plane for each line. `isovalue` is the one that was used, or NaN for several. A batch
+    has one for each entry, and an array for each of its dimensions says a point's entry.
+    """
+
+    points: Any
+    cells: Any
+    isovalue: Any
+
+    def _about(self) -> str:
+        kind = "triangles" if self.cells.shape[1] == 3 else "lines"
+        return f", {self.points.shape[0]} points, {self.cells.shape[0]} {kind}"
+
+    def to_pyvista(self) -> Any:
+        """A PolyData on the host, whose active array is the first scalar."""
+        import pyvista
+
+        if is_lazy(self.isovalue):
+            return self.compute().to_pyvista()
+        mesh, cells = pyvista.PolyData(), pyvista.CellArray.from_regular_cells(on_host(self.cells))
+        mesh.points = on_host(self.points)
+        (mesh.SetPolys if self.cells.shape[1] == 3 else mesh.SetLines)(cells)
+        for name, values in self.items():
+            values = on_host(values)
+            mesh.point_data.set_array(
+                values if values.dtype.kind in "iuf" else values.astype(str), name
+            )
+        mesh.field_data["Isovalue"] = np.ravel(self.isovalue)
+        mesh.GetPointData().SetActiveNormals("Normals")
+        scalars = [name for name, x in self.items() if x.ndim == 1 and "float" in str(x.dtype)]
+        mesh.GetPointData().SetActiveScalars(next(iter(scalars), None))
+        return mesh
+
+    def plot(self, **keywords: Any) -> Any:
+        """Shows the surface. The keywords are those of pyvista.plot()."""
+        return self.to_pyvista().plot(**keywords)
+
+    def save(self, path: str | os.PathLike[str], **keywords: Any) -> None:
+        """Writes a file of any format that PyVista has for surfaces, such as .vtp, .ply or .stl."""
+        mesh = self.to_pyvista()
+        if mesh.n_lines and not os.fspath(path).lower().endswith((".vtp", ".vtk", ".vtkhdf")):
+            raise Error("The surface of a plane is lines, which that format drops. Save a .vtp.")
+        mesh.save(path, **keywords)
 
 
-class GridInput:
-    """A Grid as it is now. `like` is an array of another step, on whose device it has to be."""
+class Table(Results):
+    """A mapping from the names of columns to their rows. `isovalue` is the one that was used.
 
-    def __init__(self, data: Grid, like: Source | None = None) -> None:
-        self._data, self.sources = data, data._sources()
-        self._size = size = data._size_of(self.sources)
-        self._loaded: list[tuple[Source, Any, Any]] = []
-        if like and like.gpu != self.sources[0].gpu:
-            raise Error("The steps are on different devices. Put all arrays on the same one.")
-        arrays = (lib.Array * (len(self.sources) + (data.points is not None)))()
-        for array, source in zip(arrays, self.sources):
-            array.name, array.tuples = _call.encode(source.name), math.prod(size.values())
-            array.components = source.values.size // array.tuples
-        if data.points is not None:
-            arrays[-1] = lib.Array(b"points", math.prod(size.values()), 3, lib.POINTS)
-            _point_to(arrays[-1], data.points, data._space + "c")
-            fixed, version = data._fixed_points
-            if fixed is data.points:
-                arrays[-1].identity, arrays[-1].version = arrays[-1].data, version
-        extent = tuple(end for axis in "xyz" for end in (0, size[axis] - 1))
-        grid = lib.Grid(extent, data.origin, data.spacing, data.direction, 1, len(arrays), arrays)
-        grid.set_coordinates(data.coordinates or ())
-        self.grids = (lib.Grid * 1)(grid)
+    If labels are wanted, "Vortex Id" has one for each sample of the input. A batch has an isovalue
+    for each entry, and a column for each of its dimensions says which entry a row is from.
+    """
 
-    def load(self, _grid: int, number: int, array: lib.Array) -> None:
-        source = self.sources[number]
-        values = source.readable()
-        self._loaded.append((source, values, _point_to(array, values, self._data._axes_of(source))))
+    isovalue: Any
+    _on_grid: tuple[str, ...] = ()  # The arrays that are no columns.
 
-    def run(
-        self, engine: _call.Engine, call: lib.Call, series: _call.Series | None
-    ) -> tuple[Results, _call.Output]:
-        if (gpu := self.sources[0].gpu) is not None:
-            call.on_gpu, call.gpu, call.stream = 1, gpu, DEFAULT_STREAM
-        output = _call.run(engine, call, self, series=series)
-        like = self._loaded[0][0] if self._loaded else self.sources[0]
-        roles = {result.role for result in output.results}
-        if lib.TRIANGLES in roles:
-            return _surface_of(output, like, is_plane=1 in self._size.values()), output
-        results = (Table if lib.COLUMN in roles else Results)()
-        size = self._size
-        if output.results and output.results[0].grid < 0 and lib.COLUMN not in roles:
-            size = dict(zip("xyz", (last + 1 for last in output.grid.extent[1::2])))
-            results = self._placed(output, size)
-        for number, result in enumerate(output.results):
-            if result.role == lib.POINT_DATA:
-                values = self._on_grid(output, number, size, self._data.axes)
-                results[_call.decode(result.name)] = like.same_kind(values)
-            elif result.role == lib.COLUMN:
-                results[_call.decode(result.name)] = like.same_kind(_rows_of(output, number))
-            elif result.role == lib.FIELD_DATA and isinstance(results, Table):
-                results.isovalue = float(view_of(output, number, ()))
-        return results, output
+    def _columns(self) -> dict[str, Any]:
+        return {name: values for name, values in self.items() if name not in self._on_grid}
 
-    def _on_grid(self, output: _call.Output, number: int, size: dict[str, int], axes: str) -> Any:
-        result = output.results[number]
-        axes = axes + "c" * ("c" not in axes) if result.components > 1 else self._data._space
-        shape = [size.get(axis, result.components) for axis in axes]
-        strides = tuple(result.strides["xyzc".index(axis)] for axis in axes)
-        return view_of(output, number, shape, strides)
+    def _about(self) -> str:
+        return f", {next(iter(self._columns().values())).shape[0]} rows" if self else ""
 
-    def _placed(self, output: _call.Output, size: dict[str, int]) -> Gridded:
-        results, grid, space = Gridded(), output.grid, self._data._space
-        if output.results[0].role == lib.POINTS:
-            results.points = self._on_grid(output, 0, size, space)
-        elif output.results[0].role == lib.X_COORDINATES:
-            results.coordinates = [_rows_of(output, number) for number in range(3)]
-        else:
-            lines = [np.arange(size[axis]) * step for axis, step in zip("xyz", grid.spacing)]
-            direction = np.reshape(grid.direction, (3, 3))
-            if (direction == np.eye(3)).all():
-                results.coordinates = [x + first for x, first in zip(lines, grid.origin)]
+    def to_pandas(self) -> Any:
+        """A DataFrame with a column for each component, such as "Centroid X"."""
+        import pandas
+
+        if any(map(is_lazy, self.values())):
+            return self.compute().to_pandas()
+        columns = {}
+        for name, values in self._columns().items():
+            if values.ndim == 1:
+                columns[name] = on_host(values)
             else:
-                along = dict(zip(space, np.ix_(*(lines["xyz".index(axis)] for axis in space))))
-                ways = (along[axis][..., None] * direction[:, "xyz".index(axis)] for axis in space)
-                results.points = sum(ways, np.array(grid.origin))
-        return results
+                columns.update({f"{name} {axis}": x for axis, x in zip("XYZ", on_host(values).T)})
+        return pandas.DataFrame(columns)
 
 
-def _rows_of(output: _call.Output, number: int) -> Any:
-    result = output.results[number]
-    return view_of(
-        output, number, (result.tuples, result.components)[: 1 + (result.components > 1)]
-    )
-
-
-def _surface_of(output: _call.Output, like: Source, is_plane: bool) -> Surface:
-    surface = Surface()
-    cells, corners = (lib.LINES, 2) if is_plane else (lib.TRIANGLES, 3)
-    for number, result in enumerate(output.results):
-        if result.role == lib.FIELD_DATA:
-            surface.isovalue = (
-                float(view_of(output, number, ())) if result.tuples == 1 else math.nan
-            )
-        elif result.role == lib.POINTS:
-            surface.points = like.same_kind(_rows_of(output, number))
-        elif result.role == lib.POINT_DATA:
-            surface[_call.decode(result.name)] = like.same_kind(_rows_of(output, number))
-        elif result.role == cells:
-            surface.cells = like.same_kind(
-                view_of(output, number, (result.tuples // corners, corners))
-            )
-    return surface
+def names_on_grid(results: Results) -> tuple[str, ...]:
+    """The arrays that have a value for each sample of a grid. The others have rows."""
+    if isinstance(results, Table):
+        return results._on_grid
+    return () if isinstance(results, Surface) else tuple(results)

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import copy
+import datetime
 import math
 from collections.abc import Callable, Iterable, Sequence, Sized
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from . import _call
 from . import _library as lib
 from ._call import Error
+from ._keywords import is_duration, plain
+
+_DATES = datetime.datetime, np.datetime64
+_TIMES = Real, datetime.timedelta, *_DATES
 
 
 def is_pair(item: Any) -> bool:
-    return isinstance(item, (tuple, list)) and len(item) == 2 and isinstance(item[0], Real)
+    return isinstance(item, (tuple, list)) and len(item) == 2 and isinstance(item[0], _TIMES)
 
 
 def _copy_of(data: Any) -> Any:
@@ -31,11 +38,13 @@ class Steps:
     A generator may reuse its memory, so a step that is still needed is copied before the next.
     """
 
-    def __init__(self, pairs: Iterable[Any], keeps: bool) -> None:
+    def __init__(self, pairs: Iterable[Any]) -> None:
         self._count = len(pairs) if isinstance(pairs, Sized) else 0
-        self._pairs, self._keeps = iter(pairs), keeps
+        self._pairs, self._keeps = iter(pairs), False
         self._is_lazy = not isinstance(pairs, Sequence)
         self._safe = -1  # The last step that was copied or used.
+        self._first_date: Any = None
+        self.in_seconds = False  # Whether the times are dates or durations.
         self._times: list[float] = []
         self._data: dict[int, Any] = {}
         if math.isnan(self.time(0)):
@@ -47,6 +56,15 @@ class Steps:
         if self._is_lazy and step > self._safe:
             self._data[step], self._safe = _copy_of(self._data[step]), step
 
+    def _number_of(self, time: Any) -> float:
+        """Dates count in seconds from the first."""
+        if isinstance(time, _DATES):
+            date = np.datetime64(time, "us")
+            self._first_date = date if self._first_date is None else self._first_date
+            time = date - self._first_date
+        self.in_seconds |= is_duration(time)
+        return float(plain("A step's time", time))
+
     def time(self, step: int) -> float:
         while len(self._times) <= step:
             if not self._keeps:
@@ -55,18 +73,24 @@ class Steps:
             pair: Any = next(self._pairs, self)
             if pair is self:
                 return math.nan
-            if not is_pair(pair) or not math.isfinite(pair[0]):
+            if not is_pair(pair) or not math.isfinite(time := self._number_of(pair[0])):
                 raise TypeError(
                     f"Step {len(self._times)} is no (time, data) pair with a finite time."
                 )
             self._data[len(self._times)] = pair[1]
-            self._times.append(float(pair[0]))
+            self._times.append(time)
         return self._times[step]
+
+    def keep_all(self) -> None:
+        """Reads all steps, so that they can be visited again."""
+        self._keeps = True
+        while not math.isnan(self.time(len(self._times))):
+            pass
+        self._pairs = iter(())
 
     def go_to(self, call: lib.Call, time: float | None) -> None:
         """Makes the step of `time` the present one, or by default that of the filter's choice."""
-        while not math.isnan(self.time(len(self._times))):
-            pass
+        self.keep_all()
         plan = _call.plan(call, self._times, time)
         self.now, self.present = plan.now, self._data[plan.step]
 

@@ -25,7 +25,7 @@ run_tests() {
 install oldest wheel "$root"/build-release/eddyline-*-py3-none-manylinux_2_28_x86_64.whl
 [[ $(ldd wheel/eddyline/libeddyline.so) != *@(omp|cuda|stdc++|not found)* ]]
 run_tests wheel "$root/Testing/Python" "$tools/oldest/bin/python"
-run_tests wheel "$root/Testing/Python" "$tools/arrays/bin/python"
+(unset EDDYLINE_CASES && run_tests wheel "$root/Testing/Python" "$tools/arrays/bin/python") # It alone has dask.
 cc "$root/Examples/C/vorticity.c" -Iwheel/eddyline -Lwheel/eddyline -leddyline -lm
 LD_LIBRARY_PATH=wheel/eddyline ./a.out
 

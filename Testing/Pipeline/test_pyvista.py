@@ -44,3 +44,29 @@ def test_the_functions_give_pyvistas_kinds_back():
     mesh["velocity"] = np.cross([1, 2, 3], mesh.points)
     blocks = eddyline.vortex(pyvista.MultiBlock({"left": mesh}))
     np.testing.assert_allclose(blocks["left"]["Vorticity"], np.tile([2, 4, 6], (216, 1)))
+
+
+@pytest.mark.parametrize("names", [["velocity"], ["u", "v"], ["u", "v", "w"]])
+def test_the_new_array_is_active_and_a_cleaned_velocity_goes_on(names):
+    mesh = pyvista.ImageData(dimensions=(6, 6, 1))
+    mesh["p"], u = mesh.points[:, 0], np.cross([0, 0, 1], mesh.points)
+    u[14] = np.nan
+    mesh.point_data.update(dict(zip(names, u.T if len(names) > 1 else [u])))
+    smoothed = eddyline.smooth(eddyline.fill_gaps(mesh, tolerance=1e-10), preserve_slopes=True)
+    spun = eddyline.vortex(smoothed, quantities="Normal Vorticity")
+    assert eddyline.last_report()["arrays"] == ["Smoothed"]
+    assert (mesh.active_scalars_name, spun.active_scalars_name) == ("p", "Normal Vorticity")
+    np.testing.assert_allclose(spun.active_scalars, 2)
+
+
+def test_a_surface_of_arrays_goes_to_pyvista_and_to_a_file(tmp_path):
+    radius = np.linalg.norm(np.indices((30, 30, 30)) - 14.5, axis=0)
+    sphere = eddyline.contour(eddyline.Grid({"r": radius}), isosurfaces=10)
+    mesh = sphere.to_pyvista()
+    assert (mesh.active_scalars_name, mesh.n_open_edges) == ("r", 0)
+    sphere.save(tmp_path / "sphere.stl")
+    assert pyvista.read(tmp_path / "sphere.stl").area == pytest.approx(400 * np.pi, rel=0.01)
+    circle = eddyline.contour(eddyline.Grid({"r": radius[14]}, "yx"), isosurfaces=10)
+    assert circle.to_pyvista().n_lines == len(circle.cells)
+    with pytest.raises(eddyline.Error, match="is lines"):
+        circle.save(tmp_path / "circle.stl")

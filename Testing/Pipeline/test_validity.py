@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 from Support import reference
 from Support.datasets import corner, group, image, line, tiles, to_vtk
-from Support.filters import assert_close, assert_same, average, fill_gaps, gradient, smooth, surface
+from Support.filters import (
+    assert_close,
+    assert_same,
+    average,
+    fill_gaps,
+    gradient,
+    smooth,
+    surface,
+    vortex,
+)
 from Support.series import Series
 from Support.splits import RandomSplit
 from Support.surfaces import cells_as_rows, cells_of, points_of
@@ -130,6 +139,14 @@ def test_values_found_since_a_probe_count_and_its_zeros_do_not(device):
 def test_a_leaf_that_is_no_dataset_is_a_warning():
     run = gradient(group(image(f=line([0, 2])), vtkHyperTreeGrid()), warns=True)
     assert "1 of 2 blocks get no results" in run.warnings[0]
+
+
+def test_an_array_may_be_the_active_scalars_and_vectors_at_once():
+    u = np.random.default_rng(3).normal(size=(5, 5, 5, 3))
+    data = image(velocity=u, cleaned=2 * u)
+    data.GetPointData().SetActiveScalars("cleaned")
+    data.GetPointData().SetActiveVectors("cleaned")
+    assert vortex(data).report["arrays"] == gradient(data).report["arrays"] == ["cleaned"]
 
 
 @pytest.mark.parametrize("attribute", ["Scalars", "Vectors"])

@@ -25,7 +25,7 @@ PROXIES = sorted(Path(eddyline.__file__).with_name("xml").glob("*.xml"))
 
 
 def snake_case(name):
-    return re.sub("(?<=[a-z])(?=[A-Z])|(?<=Q)(?=C)", "_", name).lower()
+    return re.sub("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
 
 def default_of(field):
@@ -56,10 +56,9 @@ def test_the_keywords_are_the_properties_of_the_xml(path):
     fields = ElementTree.parse(path).iterfind(".//SourceProxy/*[@command]")
     expected = {snake_case(field.get("name")): default_of(field) for field in fields}
     function = getattr(eddyline, snake_case(path.stem))
-    _, *keywords = inspect.signature(function).parameters.values()
-    keywords = [
-        keyword for keyword in keywords if keyword.name != "time"
-    ]  # A pipeline has its own.
+    _, _, *keywords = inspect.signature(function).parameters.values()
+    # A pipeline has its own time and ranks.
+    keywords = [keyword for keyword in keywords if keyword.name not in ("time", "comm")]
     assert {keyword.name for keyword in keywords} == set(expected) - {"input", "report"}
     for keyword in keywords:
         default, count = keyword.default, len(expected[keyword.name])
@@ -70,7 +69,7 @@ def test_the_keywords_are_the_properties_of_the_xml(path):
 @pytest.mark.parametrize("path", PROXIES, ids=lambda path: path.stem)
 def test_a_docstring_explains_each_keyword_and_its_example_is_right(path):
     function = getattr(eddyline, snake_case(path.stem).replace("reader", "read"))
-    explained = re.findall(r"^(\w+) : .+\n    \w", inspect.getdoc(function), re.MULTILINE)
+    explained = re.findall(r"^\*?(\w+) : .+\n    \w", inspect.getdoc(function), re.MULTILINE)
     assert explained == list(inspect.signature(function).parameters)
     example = doctest.DocTestParser().get_doctest(function.__doc__, {}, path.stem, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
@@ -110,7 +109,7 @@ BAD_GRIDS = {
     "map names to arrays": lambda: Grid(U),
     "has no arrays": lambda: Grid({}),
     "axes is 'zyxx'": lambda: Grid({"u": U}, "zyxx"),
-    "axes is 'tyxc'": lambda: Grid({"u": U}, "tyxc"),
+    "axes is '1yxc'": lambda: Grid({"u": U}, "1yxc"),
     "axes is 'c'": lambda: Grid({"u": U}, "c"),
     "shape (4, 5, 6, 3), but axes is 'yxc'": lambda: Grid({"u": U}, "yxc"),
     "but 'p' has (4, 5, 5)": lambda: Grid({"u": U, "p": np.ones((4, 5, 5))}),

@@ -69,7 +69,8 @@ def random_job(random, components):
 def test_vortex_quantities(cupy, seed):
     random = np.random.default_rng(seed)
     grid, keywords = random_job(random, 2 if seed % 9 == 8 else 3)
-    quantities = [reference.QUANTITIES, ["Vorticity", "Q Criterion"], ["Lambda2"], ["Omega"]]
+    everywhere = [name for name in reference.QUANTITIES if name != "Normal Vorticity"]
+    quantities = [everywhere, ["Vorticity", "Q Criterion"], ["Lambda2"], ["Omega"]]
     assert_same_bits(cupy, eddyline.vortex, *grid, quantities=quantities[seed % 4], **keywords)
 
 
@@ -111,6 +112,29 @@ def test_weighted_means(cupy, seed):
     assert_same_bits(cupy, eddyline.smooth, *grid, compute_residual=seed % 2, **widths, **keywords)
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_stacks_of_planes(cupy, seed):
+    random = np.random.default_rng(seed)
+    components, plane = random.integers(2, 4), random.choice(["xy", "xy", "xz", "yz"])
+    axes = "".join(random.permutation(list(f"b{plane}c")))
+    sizes = {"b": random.choice([2, 5, 40]), "c": components}
+    u = random.normal(size=[sizes.get(axis) or random.integers(9, 80) for axis in axes])
+    u[random.random(u.shape) < random.choice([0, 0.01])] = np.nan
+    arrays = {"u": scattered(u.astype(random.choice(["f4", "f4", "f8"])), random)}
+    lines = [np.cumsum(random.random(u.shape[axes.index(axis)]) + 0.5) for axis in plane]
+    geometry = {"coordinates": lines} if seed % 3 == 1 else {"spacing": 0.5}
+    grid, shared = (arrays, axes, geometry), {"periodic": seed % 3 == 0}
+    order = int(random.choice([2, 2, 4, 8]))
+    for apply, own in [
+        (eddyline.vortex, {"quantities": "Normal Vorticity", "order": order}),
+        (eddyline.vortex, {"order": order}),
+        (eddyline.gradient, {"compute_laplacian": True, "order": order}),
+        (eddyline.calculator, {"expression": "grad(u[0]) * x * y * z + u[1]", "order": order}),
+        (eddyline.smooth, {"kernel": seed % 2}),
+    ]:
+        assert_same_bits(cupy, apply, *grid, **shared, **own)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_curvilinear_grids(cupy, seed):
     random = np.random.default_rng(seed)
@@ -136,11 +160,10 @@ def test_curvilinear_grids(cupy, seed):
 )
 def test_derivatives_take_no_memory_for_blocks(cupy, apply, keywords):
     u = cupy.asarray(random_flow(0, (64, 64, 64), "f4"))
-    eddyline.release_memory()
     apply(eddyline.Grid({"u": u, "fluid": u[..., 0] > -3}), **keywords)
     report = eddyline.last_report()
     assert (report["uploaded_bytes"], report["downloaded_bytes"]) == (0, 0)
-    assert report["peak_device_bytes"] < u.nbytes / 10
+    assert report["device_bytes"] < u.nbytes / 10
 
 
 def test_components_in_arrays_of_their_own(cupy):

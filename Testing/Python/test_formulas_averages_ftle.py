@@ -179,8 +179,10 @@ def test_xarray_has_its_own_durations_and_what_a_selection_leaves():
     wind = xarray.DataArray(np.full((2, 3, 3, 2), 1e-3), {"valid_time": hours}, dimensions, "u")
     moved = eddyline.ftle(wind, integration_time=hours[1] - hours[0], periodic=True).Displacement
     np.testing.assert_allclose(moved[..., :2], 3.6)
-    with pytest.raises(TypeError, match="time is a date"):
-        eddyline.ftle(wind, time=hours[0])
+    back = eddyline.ftle(wind, time=hours[1], integration_time=-1800, periodic=True).Displacement
+    np.testing.assert_allclose(back[..., :2], -1.8)
+    with pytest.raises(TypeError, match="time is a date, but the data has none"):
+        eddyline.ftle(wind.drop_vars("valid_time"), time=hours[0])
     whole = xarray.DataArray(
         U[..., 0], {"time": [0, 3, 4, 5], "z": np.arange(5) / 2}, ("time", *"zyx"), "f"
     )

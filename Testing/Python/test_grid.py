@@ -1,10 +1,12 @@
 """NumPy's arrays in any layout, on any geometry."""
 
 import tracemalloc
+import weakref
 
 import eddyline
 import numpy as np
 import pytest
+from eddyline._job import shared_engine
 from Support import laplace, reference
 from Support.arrays import SHAPE, SPACING, arranged, assert_near, random_flow, scattered
 
@@ -179,6 +181,14 @@ def test_a_change_in_place_is_seen_and_earlier_results_stay(device):
     assert (first == before).all()
     assert (second[1:] == 2 * before).all()
     assert_near(again, reference.gradient(second, reference.indices(u)))
+
+
+def test_memory_is_released_although_an_error_is_kept():
+    with pytest.raises(eddyline.Error) as _kept:
+        eddyline.vortex(eddyline.Grid({"u": random_flow()}), velocity="absent")
+    engine = weakref.ref(shared_engine())
+    eddyline.release_memory()
+    assert engine() is None
 
 
 def test_python_copies_neither_input_nor_results():

@@ -6,6 +6,7 @@ import os
 import eddyline
 import numpy as np
 import pytest
+from scipy import ndimage
 from Support import reference
 from Support.arrays import SHAPE, SPACING, arranged, assert_near, random_flow
 
@@ -32,8 +33,13 @@ def on_host(array):
     return array.get() if hasattr(array, "get") else np.array(array.tolist())
 
 
+def gpu_of(array):
+    kind, number = array.__dlpack_device__()
+    return number if kind == 2 else None  # The host's memory has another kind if it is pinned.
+
+
 def assert_like(result, given):
-    assert (type(result), result.__dlpack_device__()) == (type(given), given.__dlpack_device__())
+    assert (type(result), gpu_of(result)) == (type(given), gpu_of(given))
 
 
 @pytest.mark.parametrize("axes", ["zyxc", "cxyz"])
@@ -55,6 +61,59 @@ def test_results_are_of_the_same_library_and_device(convert, axes):
     assert (
         on_host(surface.points)[on_host(surface.cells)] == in_numpy.points[in_numpy.cells]
     ).all()
+
+
+@pytest.mark.filterwarnings("ignore::eddyline.RunWarning")
+@pytest.mark.parametrize("axes", ["bcyx", "byxnc", "bzyxc"])
+def test_a_batch_has_the_bits_of_numpys(convert, axes):
+    sizes = {"b": 5, "n": 2, "c": 2, "x": 70, "y": 37, "z": 6}
+    u = np.random.default_rng(0).normal(size=[sizes[axis] for axis in axes]).astype("f4")
+    u[u > 3.3] = np.nan
+    given, mine = eddyline.Grid({"u": convert(u)}, axes), eddyline.Grid({"u": u}, axes)
+    for apply, keywords in [
+        (eddyline.vortex, {"quantities": "Normal Vorticity"}),
+        (eddyline.vortex, {"quantities": "Normal Vorticity", "periodic": True}),
+        (eddyline.vortex, {"order": 4}),
+        (eddyline.vortex, {"staggering": "Lower Faces"}),
+        (eddyline.calculator, {"expression": "div(u) + z"}),
+        (eddyline.smooth, {"sigma": 1}),
+        (eddyline.vortex_table, {"compute_labels": True}),
+    ]:
+        results = apply(given, **keywords)
+        where = {"device": eddyline.last_report()["backend"]}
+        for name, expected in apply(mine, **keywords, **where).items():
+            assert_like(results[name], given.arrays["u"])
+            np.testing.assert_allclose(
+                on_host(results[name]),
+                expected,
+                1e-6 * (apply is eddyline.vortex_table),
+                1e-9,
+                err_msg=name,
+            )
+
+
+def test_a_batch_without_gaps_is_smoothed(convert):
+    f = np.random.default_rng(0).normal(size=(4, 40, 50)).astype("f4")
+    ours = eddyline.smooth(eddyline.Grid({"f": convert(f)}, "byx"), periodic=True)["Smoothed"]
+    assert_near(on_host(ours), ndimage.gaussian_filter(f, (0, 1, 1), mode="wrap"), 1e-6)
+
+
+def test_a_tensor_without_memory_is_refused():
+    torch = pytest.importorskip("torch")
+    f = torch.ones(5, 5, requires_grad=True)
+    (zeros,) = torch.autograd.grad(f.sgn().sum(), f)
+    with pytest.raises(eddyline.Error, match="has a shape, but no memory"):
+        eddyline.gradient(eddyline.Grid({"f": zeros}, "yx"))
+    assert not eddyline.gradient(eddyline.Grid({"f": zeros.clone()}, "yx"))["Gradient"].any()
+
+
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="It lacks DLPack 1")
+def test_a_read_only_array_comes_by_dlpack():
+    class Foreign:
+        values = np.broadcast_to(np.arange(5.0), (4, 5))
+        __dlpack__, __dlpack_device__ = values.__dlpack__, values.__dlpack_device__
+
+    assert (eddyline.gradient(eddyline.Grid({"f": Foreign()}, "yx"))["Gradient"][..., 0] == 1).all()
 
 
 def test_a_curvilinear_grid(convert):

@@ -39,7 +39,8 @@ def test_a_data_array_gives_one_for_one_result():
     coordinates = {"east": ("east", x, {"axis": "X"}), "y": LINES[1], "comp": list("uvw")}
     data = xarray.DataArray(arranged(U, "czyx"), coordinates, ("comp", "z", "y", "east"))
     smoothed = eddyline.smooth(data, sigma=0)
-    xarray.testing.assert_identical(smoothed, data.rename("Smoothed"))
+    xarray.testing.assert_equal(smoothed, data)
+    assert smoothed.name == "Smoothed"
     both = eddyline.vortex(data)
     j = reference.gradient(U, [np.linspace(1000, float(x[-1]), 13), *LINES[1:]])
     vorticity = reference.quantities(U, j.reshape(*SHAPE, 3, 3))["Vorticity"]
@@ -50,11 +51,11 @@ def test_a_data_array_gives_one_for_one_result():
 
 def test_what_is_no_flat_space_is_named():
     f = U[..., 0]
-    with pytest.raises(eddyline.Error, match=r"\.isel\(time=0\)"):
-        eddyline.gradient(xarray.DataArray(f, dims=("time", "y", "x")))
+    with pytest.raises(eddyline.Error, match=r"both 'k' and 'z' along z.*\.isel\(z=0\)"):
+        eddyline.gradient(xarray.DataArray(f, dims=("k", "z", "x")))
     with pytest.raises(eddyline.Error, match="'dim_0'.*rename it"):
         eddyline.gradient(xarray.DataArray(f))
-    with pytest.raises(eddyline.Error, match="'lat' looks like degrees.*Set coordinates"):
+    with pytest.raises(eddyline.Error, match="'lon' looks like degrees.*Set coordinates"):
         eddyline.gradient(xarray.DataArray(f, dims=("z", "lat", "lon")))
     staggered = xarray.Dataset({"u": (("z", "y", "x_u"), f), "v": (("z", "y_v", "x"), f)})
     with pytest.raises(eddyline.Error, match="not on one grid"):
@@ -94,7 +95,7 @@ def test_coordinates_of_several_dimensions_are_curvilinear():
     data = xarray.DataArray(x + 2 * y + 3 * z[:, None, None], coordinates, ("z", "j", "i"))
     np.testing.assert_allclose(eddyline.gradient(data), np.broadcast_to([1, 2, 3], (3, 7, 3, 3)))
     with pytest.raises(eddyline.Error, match="'lon' looks like degrees"):
-        eddyline.gradient(data.rename(xc="lon", yc="lat"))
+        eddyline.gradient(data.rename(xc="lon"))
 
 
 def test_stretched_coordinates_far_from_the_origin():
@@ -109,8 +110,9 @@ def test_the_guess_and_its_errors_among_other_variables():
         {"p": (("time", "y", "x"), [x, x]), "u": (("y", "x"), -y), "v": (("y", "x"), x)}
     )
     assert (eddyline.vortex(data)["Q Criterion"] == 1).all()
-    with pytest.raises(eddyline.Error, match="Only arrays like 'T' count, unless one is named"):
-        eddyline.vortex(data.assign(T=(("z", "y", "x"), [x, x])))
+    assert (eddyline.vortex(data.assign(T=(("z", "y", "x"), [x, x])))["Q Criterion"] == 1).all()
+    with pytest.raises(eddyline.Error, match="none looks like a velocity. Choose from 'p'"):
+        eddyline.vortex(data[["p"]])
     with pytest.raises(eddyline.Error, match="no entries along 'y'"):
         eddyline.vortex(data.isel(y=slice(3, 1)))
     backward = xarray.DataArray([x, -y], {"component": ["y", "x"]}, ("component", "y", "x"))

@@ -98,10 +98,11 @@ def quantities(u, j, plane=(0, 1)):
         - (j[..., b, a] - j[..., a, b]) ** 2,
         "Liutex Magnitude": strength * (swirl > 0),
         "Third Invariant": -np.linalg.det(j),
+        "Normal Vorticity": curl[..., 3 - a - b],
     }
 
 
 QUANTITIES = list(quantities(np.zeros((1, 3)), np.zeros((1, 3, 3))))
 # Those that depend on more than one sample's gradient have their references in test_piv.py.
-VOLUME_QUANTITIES = [*QUANTITIES, "Omega"]
+VOLUME_QUANTITIES = [*QUANTITIES[:-1], "Omega", QUANTITIES[-1]]  # In the engine's order.
 ALL_QUANTITIES = [*VOLUME_QUANTITIES, "Gamma1", "Gamma2"]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import sys
 from typing import Any
 
 from vtkmodules import vtkCommonCore as core
@@ -15,7 +14,6 @@ from . import results, versions
 from .cubes import cube_cases
 from .trees import copy_tree, is_amr, leaves_of, shallow_copy
 
-_GLOBE_ARRAY = "Longitude Latitude"  # Only its presence counts.
 _KINDS = {
     **dict.fromkeys([core.VTK_FLOAT, core.VTK_DOUBLE], "f"),
     **dict.fromkeys([core.VTK_UNSIGNED_CHAR, core.VTK_UNSIGNED_SHORT, core.VTK_UNSIGNED_INT], "u"),
@@ -64,10 +62,11 @@ class Dataset:
                     arrays.append(array)
                     shape = array.GetNumberOfTuples(), array.GetNumberOfComponents()
                     attribute = data.IsArrayAnAttribute(i) + 1
+                    attribute += lib.ALSO_VECTORS * (array is data.GetVectors())
                     described.append((_call.encode(name), *shape, role, attribute))
-        if leaf.GetFieldData().HasArray(_GLOBE_ARRAY):
+        if leaf.GetFieldData().HasArray(lib.GLOBE_ARRAY):
             arrays.append(None)
-            described.append((_GLOBE_ARRAY.encode(), 1, 1, lib.FIELD_DATA))
+            described.append((lib.GLOBE_ARRAY.encode(), 1, 1, lib.FIELD_DATA))
         grid.arrays, grid.array_count = (lib.Array * len(arrays))(*described), len(arrays)
         grid.path, grid.depth = (ctypes.c_int32 * len(path))(*path), len(path)
         return grid
@@ -103,25 +102,3 @@ class Dataset:
             results.add_results(output, [target])
         if call.result_version:
             versions.note_run(call.result_version, target, self.last_change)
-
-
-def run_once(
-    engine: _call.Engine, call: lib.Call, data: Any, series: _call.Series | None
-) -> tuple[Any, _call.Output]:
-    """Outside of a pipeline nobody announces changes, so the GPU keeps nothing."""
-    dataset, product = Dataset(data), _call.describe(call).product
-    dataset.prepare(call, product)
-    output = _call.run(engine, call, dataset, series=series)
-    made = []
-    if product != lib.ARRAYS:
-        kinds = {lib.SURFACE: model.vtkPolyData, lib.TABLE: model.vtkTable}
-        made.append(kinds.get(product, results.GRIDS[output.grid_kind])())
-        results.add_products(
-            output, made[0], output.grid.extent if product == lib.NEW_GRID else None
-        )
-    if product == lib.ARRAYS or any(result.grid >= 0 for result in output.results):
-        made.append(data.NewInstance())
-        dataset.pass_on(call, output, made[-1])
-    if any(kind.__module__.startswith("pyvista") for kind in type(data).__mro__):
-        made = list(map(sys.modules["pyvista"].wrap, made))
-    return made[0] if len(made) == 1 else tuple(made), output

@@ -33,6 +33,15 @@ class Reader(Source):
     def GetCellDataArraySelection(self) -> Any:
         return self._selections["Cell"]
 
+    def CanReadFile(self, path: str) -> int:
+        """Whether File, Open offers this reader: a .vtk or .pvd file may hold other data."""
+        try:
+            if path.lower().endswith((".vtk", ".pvd")):
+                _call.read(self._engine, _call.make_call(self._name, {"FileNames": [path]}))
+        except _call.Error:
+            return 0
+        return 1
+
     def _choose_arrays(self) -> lib.Call:
         """A call that goes on with the series that RequestInformation() has opened."""
         properties = {}

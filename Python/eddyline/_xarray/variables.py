@@ -1,0 +1,164 @@
+"""The variables that a call is given, and those that it works on."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import xarray
+
+from .._call import Error, Guess
+from .._job import Job
+from . import velocity
+from .place import Coordinates, Place
+from .roles import axis_by_name, roles_of, units_of
+
+_ENCODED = {"_FillValue", "missing_value", "scale_factor", "add_offset"}
+_MARKS = "vtkGhostType", "vtkValidPointMask"  # The engine reads these without being told.
+
+
+class Placed(NamedTuple):
+    """A variable with the coordinates that it came with."""
+
+    name: str
+    variable: Any
+    coordinates: Coordinates
+    place: Place
+
+    def position(self, axis: str) -> Any:
+        return self.coordinates.variables.get(self.place.positions.get(axis))
+
+
+def _decoded(variable: Any) -> Any:
+    """Without a unit of pint's, and with NaN for the values that the attributes call missing."""
+    if units := units_of(variable):
+        values = variable._data
+        variable = variable.copy(
+            deep=False, data=values.magnitude if hasattr(values, "m_as") else None
+        )
+        variable.attrs = {**variable.attrs, "units": units}
+    if _ENCODED & set(variable.attrs):
+        data = xarray.Dataset({"values": variable})
+        variable = xarray.decode_cf(
+            data, decode_times=False, decode_timedelta=False, decode_coords=False
+        )["values"].variable
+    return variable
+
+
+def _coordinates_in(data: Any) -> dict[Hashable, Any]:
+    """With the positions that a file does not mark as coordinates: degrees, or both x and y."""
+    others = {name: x for name, x in data.variables.items() if x.ndim and name not in data.coords}
+    likely = {key: x for key, x in others.items() if axis_by_name(key) or "degree" in units_of(x)}
+    found = {name: likely[name] for name, role in roles_of(likely).items() if role.is_geographic}
+    lengths = {str(name).lower(): name for name in others if str(name).lower() in ("x", "y", "z")}
+    if {"x", "y"} <= set(lengths):
+        most = max(others[lengths[axis]].ndim for axis in "xy")
+        found.update({name: others[name] for name in lengths.values() if others[name].ndim <= most})
+    return {**found, **data.coords.variables}
+
+
+class Variables:
+    """Of a Dataset, or of one DataArray for each component of a vector.
+
+    `pool` has the coordinates of all. `job` names the velocity, if that had to be guessed.
+    """
+
+    def __init__(self, job: Job, data: Any) -> None:
+        self.job, self.guess = job, Guess([], False)
+        self._prefers_degrees = job.value_of("coordinates") == ["Longitude Latitude"]
+        self._own_coordinates: dict[str, Coordinates] = {}
+        if isinstance(data, xarray.Dataset):
+            self.pool = Coordinates(_coordinates_in(data), self._prefers_degrees)
+            self._all = {str(name): x for name, x in data.variables.items()}
+            fields = [str(name) for name in data.data_vars if name not in self.pool.variables]
+        else:
+            fields = self._take_side_by_side(data)
+        self._numeric = [name for name in fields if self._all[name].dtype.kind in "biuf"]
+        if job.takes_velocity or job.described.cleans or job.main_type == "arrays":
+            self.guess = self._guess_velocity()
+            self.job = self.job.with_guess(self.guess)
+        if not self.job.main_names(()) and any(
+            velocity.is_marked(self._all[x]) for x in self.guess.names
+        ):
+            self.job = self.job.changed(**{job.main_key: self.guess.names})
+
+    def _take_side_by_side(self, arrays: Sequence[Any]) -> list[str]:
+        job, chosen = self.job, self.job.main_names(())
+        names = [str(x.name) for x in arrays if x.name is not None]
+        if len(set(names)) < len(arrays):
+            names = list("uvw")[: len(arrays)] if len(arrays) > 1 else chosen[:1] or ["values"]
+        if len(arrays) > 3 or (len(arrays) > 1 and job.main_type == "array" and chosen):
+            raise Error("Give at most three components side by side, and then no names for them.")
+        pool = {name: x for array in arrays[::-1] for name, x in array.coords.variables.items()}
+        self.pool = Coordinates(pool, self._prefers_degrees)
+        self._all = {str(name): x for name, x in pool.items()}
+        for name, array in zip(names, arrays):
+            self._all[name] = array.variable
+            if len(arrays) > 1:
+                own = Coordinates(array.coords.variables, self._prefers_degrees)
+                self._own_coordinates[name] = own
+        if len(arrays) > 1 and job.main_type != "formula" and not chosen:
+            self.job = job.changed(**{job.main_key: names})
+        return names
+
+    def __getitem__(self, name: str) -> Placed:
+        if name not in self._all:
+            raise Error(f"There is no array named '{name}'. {self._listing()}")
+        variable, coordinates = (
+            _decoded(self._all[name]),
+            self._own_coordinates.get(name, self.pool),
+        )
+        for dimension, size in variable.sizes.items():
+            if size == 0:
+                raise Error(
+                    f"'{name}' has no entries along '{dimension}'. Check the selection's order."
+                )
+        listed = str({**variable.attrs, **self._all[name].encoding}.get("coordinates")).split()
+        return Placed(name, variable, coordinates, coordinates.place_of(variable.dims, listed))
+
+    def _listing(self) -> str:
+        return f"Choose from {str(self._numeric)[1:-1]}."
+
+    def _axes_in_space(self, name: str) -> int:
+        place = self._own_coordinates.get(name, self.pool).place_of(self._all[name].dims)
+        return sum(axis in ("x", "y", "z") for axis in place.axes.values())
+
+    def _guess_velocity(self) -> Guess:
+        fields = {name: self._all[name] for name in self._numeric if self._axes_in_space(name)}
+        guess = velocity.guess_velocity(fields or {name: self._all[name] for name in self._numeric})
+        if len(guess.names) < 3 or not fields:
+            return guess
+        u, w = self[guess.names[0]], self[guess.names[2]]
+        batches = [{key for key, axis in x.place.axes.items() if axis in ("", "t")} for x in (u, w)]
+        # A plane's w may be a change of pressure, or lie on levels of its own.
+        fits = batches[0] == batches[1] and w.place.dimension_of("z") is None
+        fits = fits and velocity.are_speeds_alike(u.variable, w.variable)
+        is_plane = u.place.dimension_of("z") is None
+        return guess._replace(names=guess.names[:2]) if is_plane and not fits else guess
+
+    def main(self) -> list[Placed]:
+        """The arrays to work on. The first has the grid's dimensions."""
+        job = self.job
+        built_in = {"x", "y", "z", "time"} - set(self._numeric)
+        names = job.main_names([name for name in self._all if name not in built_in])
+        parts = [self[name] for name in names]
+        if job.main_type != "array":
+            parts.sort(key=lambda x: (-self._axes_in_space(x.name), -x.variable.ndim))
+        if not parts and not self._numeric:
+            raise Error("The Dataset has no numeric variables. Give it at least one.")
+        if not parts and job.takes_velocity:
+            raise Error(
+                f"Velocity: no array is chosen, and none looks like a velocity. {self._listing()}"
+            )
+        return parts or [self[max(self._numeric, key=self._axes_in_space)]]
+
+    def beside(self, lead: Placed) -> list[str]:
+        """The arrays that keywords name, and those that the engine may look for, as a density."""
+        own = set(lead.variable.dims)
+        alike = [name for name in self._numeric if set(self._all[name].dims) <= own]
+        chosen = {name: self._all[name] for name in self.job.main_names(())}
+        is_momentum = self.job.takes_velocity and velocity.guess_by_names(chosen).is_momentum
+        if not is_momentum and not any(name in alike for name in _MARKS):
+            alike = []
+        named = [name for name in self.job.all_names() if name != "None"]
+        return [name for name in alike if self._axes_in_space(name)] + named
