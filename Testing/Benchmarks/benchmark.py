@@ -80,6 +80,21 @@ TARGETS = [
     ("CPU, 256^3, 2 threads: NumPy over ours", "numpy_256_ms / package_256_ms", ">=", 15),
     ("A call on 16^3, ms", "max(tiny_gpu_ms, tiny_cpu_ms)", "<=", 1),
     ("The same on device arrays", "tiny_device_ms", "<=", 0.1),
+    (
+        "256 planes on the GPU over torch.compile",
+        "device_batch_ms / min(torch_batch_slices_ms, torch_batch_gradient_ms)",
+        "<=",
+        2.5,
+    ),
+    ("256 planes on the CPU: NumPy over ours", "numpy_batch_ms / cpu_batch_ms", ">=", 1),
+    (
+        "A year on the CPU: MetPy over ours",
+        "min(metpy_year_1_ms, metpy_year_16_ms) / cpu_year_ms",
+        ">=",
+        10,
+    ),
+    ("Ten years over one, through dask: time", "dask_3650_ms / dask_365_ms", "<=", 11),
+    ("The same: peak memory", "dask_3650_mib / dask_365_mib", "<=", 1.2),
     ("import eddyline beyond NumPy, s", "import_s", "<=", 0.2),
     ("VTK's reader over ours: raw", "vtk_read_raw_ms / read_raw_ms", ">=", 8),
     ("The same: zlib", "vtk_read_zlib_ms / read_zlib_ms", ">=", 10),
@@ -216,7 +231,7 @@ CHART = {
 }
 
 
-def commands(programs, peer, folder):
+def commands(programs, peer, metpy, folder):
     updates = programs / "bench-updates"
     cases = ["first", "memory", "image", "patches", "shell", "limited", "huge", "many", "cpu512"]
     cases += ["surface", "gaussian", "gaps", "porous", "fractions", "chain", "medians"]
@@ -252,6 +267,14 @@ def commands(programs, peer, folder):
         "device": [package, sys.executable, here / "device_jobs.py"],
         "arrays": [sys.executable, here / "array_peers.py"],
         "cupy": [package, sys.executable, here / "device_arrays.py"],
+        **{
+            f"{case}batch": [package, sys.executable, here / "batches.py", case]
+            for case in ("torch", "numpy")
+        },
+        **{
+            f"year{case}": [package, metpy, here / "batches.py", case]
+            for case in ("metpy", "365", "3650")
+        },
         "fronts": [package, "pvpython", here / "front_ends.py", "gpu"],
         "numpy256": [package, "OMP_NUM_THREADS=2", "pvpython", here / "front_ends.py", "cpu"],
     }
@@ -307,11 +330,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, default=Path("build/bin"))
     parser.add_argument("--peer", type=Path, default=Path("build-peer/bench-peer"))
+    parser.add_argument("--metpy", default=sys.executable, help="a Python with MetPy and dask")
     parser.add_argument("--output", type=Path, default=Path("build"))
     parser.add_argument("cases", nargs="*", help="all by default; `write` comes before the files")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        known = commands(arguments.programs, arguments.peer, folder)
+        known = commands(arguments.programs, arguments.peer, arguments.metpy, folder)
         figures, notes, failed = measure({case: known[case] for case in arguments.cases or known})
 
     rows = list(judge(figures))

@@ -15,7 +15,7 @@ from paraview import simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 FOLDER, CASE = Path(sys.argv[1]), sys.argv[2]
-ISOVALUE = 0.003  # As wavesIsovalue in Images.h.
+ISOVALUE = 0.009128334  # What our default finds: 5% of the volume lies above it.
 
 
 def milliseconds(work):
@@ -46,7 +46,7 @@ def time_information(name, proxy, array_name):
 
 def ours():
     source = simple.EddylineReader(FileNames=[str(FOLDER / "legacy.vtk")])
-    return simple.EddylineVortexSurface(Input=source, IsovalueMode="Value", Isovalue=ISOVALUE)
+    return simple.EddylineVortexSurface(Input=source)
 
 
 def stock():
