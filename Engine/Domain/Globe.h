@@ -7,7 +7,7 @@ namespace eddyline {
 
 inline constexpr double radiansPerDegree = M_PI / 180;
 
-/// Its rows are the unit vectors east, north and up at a position.
+/// The unit vectors east, north and up at a position, as rows.
 EDDYLINE_HD Tensor<double> compassAt(const Vector<double>& position) {
   const Vector<double> up = normalised(position);
   const Vector<double> east = normalised(Vector<double>{{-position[1], position[0], 0}});

@@ -10,7 +10,7 @@ namespace eddyline {
 class WrappedGlobe {
 public:
   /// Collective. If `system` is Longitude Latitude and curvilinear leaves say that they are in
-  /// degrees, it changes both. The leaves' new points live as long as this object.
+  /// degrees, changes both. The leaves' new points live as long as this object.
   WrappedGlobe(const Host& host, std::vector<Leaf>& leaves, CoordinateSystem& system);
 
   /// Throws unless takeBack() can do its work. `isOnGpu` says that the positions will be there.

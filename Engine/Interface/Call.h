@@ -11,11 +11,11 @@ Properties propertiesOf(const eddyline_call& call);
 /// The grids as a Dataset without `receive`. The call must outlive the dataset.
 Dataset datasetOf(const eddyline_call& call, const eddyline_grid* grids, std::int32_t count);
 
-/// The call's time steps. The call must outlive the series.
 /// Makes the dataset's one grid a stack of planes along `axis`, or throws.
 void makeStack(Dataset& data, int axis, bool isAllowed);
 /// The numbers that eddyline_guess_velocity() gives.
 Index3 velocityOf(const eddyline_grid& grid);
+/// The call's time steps. The call must outlive the series.
 Series seriesOf(const eddyline_call& call);
 
 /// Reads and checks the rows of eddyline_call::cube_cases.

@@ -70,6 +70,10 @@ public:
   /// The fields that are loaded: the domain's inputs, and then the positions.
   int inputs() const { return static_cast<int>(domain.inputs().size()) + (hasPositions() ? 1 : 0); }
   bool computesInDouble() const { return fields[0].type == ScalarType::float64; }
+  /// Halos are planned from a trial program without a grid, which so stands for curved grids too.
+  bool mayBeCurved() const {
+    return grid.curved || (grid.lattices.empty() && domain.positionComponents() > 0);
+  }
 
   /// Both return the new field's number. Only a result goes to the caller.
   int addField(FieldSpec field);

@@ -54,7 +54,7 @@ def _on_host(points: Any) -> Any:
 
 
 def _shape_of(name: str, array: Any) -> tuple[int, ...]:
-    """It reads no array that is yet to be computed or loaded."""
+    """Finding the shape reads no array that is yet to be computed or loaded."""
     array = bare(array)
     return tuple(array.shape if hasattr(array, "shape") else Source(name, array).values.shape)
 
@@ -74,7 +74,7 @@ class Grid:
     _start = 0, 0, 0  # The index of the first sample, in a part of a uniform grid.
     _named_axes: Mapping[str, str] = {}  # The axes of arrays whose shape would not tell them.
     _entries: Mapping[str, tuple[str, Any]] = {}  # The name and the labels of a batch dimension.
-    _times: Sequence[float] = ()  # Those of the entries along t.
+    _times: Sequence[float] = ()  # The times of the entries along t.
 
     def __init__(
         self,

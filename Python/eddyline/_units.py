@@ -30,7 +30,7 @@ def _registry() -> Any:
 
     callers = pint.application_registry.get()  # The import below replaces it.
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # It warns if Matplotlib is missing.
+        warnings.simplefilter("ignore")  # cf_xarray warns if Matplotlib is missing.
         from cf_xarray.units import units
     pint.set_application_registry(callers)
     return units

@@ -89,10 +89,7 @@ struct Sweeps {
 
   /// Like addComponents(), but without regard to a wrapped globe.
   void addAsStored(Operand input, std::vector<int> outputs) const {
-    // Halos are planned from the trial program without a grid, so that one has to reach furthest.
-    const bool isCurved = program.grid.curved || (program.grid.lattices.empty() &&
-                                                  program.domain.positionComponents() > 0);
-    if (outputs[GradientStencil::laplacian] >= 0 && isCurved) {
+    if (outputs[GradientStencil::laplacian] >= 0 && program.mayBeCurved()) {
       std::vector<int> first = noOutputs(), second = noOutputs();
       first[GradientStencil::gradient] = addField(3 * program.fields[input.field].components);
       std::swap(second[GradientStencil::laplacian], outputs[GradientStencil::laplacian]);

@@ -42,7 +42,7 @@ void sweep(const Context& context, const QuotientStencil& stencil, const StageAr
 
 template <class Context, class Body>
 struct SampleSweep {
-  /// The samples of an item. On the CPU they share what they look up.
+  /// The samples of an item. On the CPU, several share one search for their lattice.
   static constexpr int samples = std::is_same_v<Context, HostContext> ? 64 : 1;
   static_assert(PlaneBlock::size % samples == 0 && VolumeBlock::size % samples == 0);
 

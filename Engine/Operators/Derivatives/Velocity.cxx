@@ -46,9 +46,7 @@ Differentiable Velocity::write(Program& program) const {
           "Velocity is a momentum, which is divided by the density only if it is neither staggered "
           "nor along the grid's lines. Give the velocity.");
     checkDirections(domain);
-    // The trial program without a grid stands for the curved ones too.
-    const bool isTrial = program.grid.lattices.empty() && domain.positionComponents() > 0;
-    if (isStaggered || program.grid.curved || isTrial)
+    if (isStaggered || program.mayBeCurved())
       return toCentres(program, isStaggered);
   }
   if (!domain.hasDensity())
@@ -93,7 +91,7 @@ Differentiable Velocity::toCentres(Program& program, bool isStaggered) const {
   program.unusable = wallState; // A gap in one component may hold a good face of another.
   const ScalarType type = program.fields[0].type;
   int tangents = -1;
-  if (grid.curved || (grid.lattices.empty() && domain.positionComponents() > 0)) {
+  if (program.mayBeCurved()) {
     tangents = program.addField({{9, type}});
     addSampleSweep(program, Tangents{}, Tangents::reach, 0, {-1, -1}, {tangents});
   }

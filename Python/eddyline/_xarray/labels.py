@@ -15,7 +15,7 @@ from .roles import points_down
 
 
 def _new_coordinates(layout: Layout, results: Gridded) -> dict[Hashable, Any]:
-    """Those of the results' own grid, with the names and the attributes of the input's."""
+    """The coordinates of the results' own grid, named and labelled as the input's."""
     space = layout.space
     found = {}
     for n, axis in enumerate("xyz"):
