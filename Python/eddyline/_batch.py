@@ -134,14 +134,13 @@ def _joined(parts: list[Results], grid: Grid, sizes: dict[str, int]) -> Results:
     if whole._grid is None:
         return whole
 
-    axes = grid.axes + "c" * ("c" not in grid.axes)
+    whole._grid = whole._grid._with(axes=grid.axes + "c" * ("c" not in grid.axes))
     for name in names_on_grid(whole):
         arrays, library = [part.pop(name) for part in parts], library_of(whole[name])
         values = library.stack(arrays) if len(arrays) > 1 else arrays[0][None]
         values = values.reshape((*sizes.values(), *values.shape[1:]))
-        own = axes if values.ndim == len(axes) else axes.replace("c", "")
+        own = whole._grid._axes_of(values)
         whole[name] = library.moveaxis(
             values, tuple(range(len(sizes))), tuple(map(own.index, sizes))
         )
-    whole._grid = whole._grid._with(axes=axes)
     return whole

@@ -243,6 +243,10 @@ class Grid:
             "each dimension: x, y, z, c for components, and any other for a batch."
         )
 
+    def _axes_of(self, result: Any) -> str:
+        """A result has all of the grid's axes, except that a scalar has no c."""
+        return self.axes if result.ndim == len(self.axes) else self.axes.replace("c", "")
+
     def _measure(self) -> dict[str, int]:
         """The number of entries along x, y, z and the batch.
 

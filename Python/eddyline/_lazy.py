@@ -194,15 +194,10 @@ def _run_chunk(
         )
     results = _computed(job, part)
     for name in results if halos else ():
-        axes = _axes_of(results, name)
+        assert results._grid
+        axes = results._grid._axes_of(results[name])
         results[name] = results[name][tuple(kept.get(axis, slice(None)) for axis in axes)]
     return results
-
-
-def _axes_of(results: Results, name: str) -> str:
-    assert results._grid
-    axes = results._grid.axes
-    return axes if results[name].ndim == len(axes) else axes.replace("c", "")
 
 
 def _pick(name: str, results: Results) -> Any:
@@ -227,7 +222,7 @@ def _picked(model: Results, grid: Grid, parts: Any, chunks: dict[str, tuple[int,
         whole._grid._entries, whole._grid._times = grid._entries, grid._times
     for name in names_on_grid(model):
         assert whole._grid
-        axes, size = _axes_of(model, name), whole._grid._size
+        axes, size = whole._grid._axes_of(model[name]), whole._grid._size
         whole[name] = da.blockwise(
             partial(_pick, name),
             axes,

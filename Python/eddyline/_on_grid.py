@@ -21,18 +21,19 @@ def run(
 ) -> Results:
     """With `steps`, `grid` is the present one, and `grid_of` makes a Grid of each step's data."""
     grid = grid._with(_size=grid._measure())  # The caller may have replaced arrays.
-    if job.described.cleans:
+    face_axes = grid._face_axes() if len(grid.arrays) > 1 else {}
+    has_units = any(grid._length_units) or any(bare(x) is not x for x in grid.arrays.values())
+    if job.described.cleans or face_axes or has_units:  # Else the engine's own guess will do.
         job = job.with_guess(grid._guess())
-    if len(grid.arrays) > 1 and (face_axes := grid._face_axes()):
-        job = job.with_guess(grid._guess())
+    if face_axes:
         _check_faces(job, grid, face_axes)
     if grid._faces and job.takes_velocity:
         job = job.with_defaults(**{f"{axis}_faces": x for axis, x in grid._faces.items()})
     conversion = None
-    if any(grid._length_units) or any(hasattr(x, "magnitude") for x in grid.arrays.values()):
+    if has_units:
         from ._units import Conversion
 
-        conversion = Conversion(job.with_guess(grid._guess()), grid)
+        conversion = Conversion(job, grid)
         job, grid = conversion.job, conversion.convert(grid)
 
     series, lazy = None, any(map(is_lazy, grid.arrays.values()))

@@ -64,9 +64,7 @@ def labelled(layout: Layout, results: Results, data: Any) -> Any:
     sizes = data.sizes if isinstance(data, xarray.Dataset) else layout.lead.variable.sizes
     for name, values in results.items():
         assert results._grid
-        axes = results._grid.axes
-        axes = axes if values.ndim == len(axes) else axes.replace("c", "")
-        dimensions = dict(layout.dimensions)
+        axes, dimensions = results._grid._axes_of(values), dict(layout.dimensions)
         if "c" in axes:
             dimensions["c"] = key = _component_dimension(sizes, own, values.shape[axes.index("c")])
             if key != own and key not in sizes and name in results._component_names:
