@@ -250,7 +250,8 @@ class Grid:
     def _measure(self) -> dict[str, int]:
         """The number of entries along x, y, z and the batch.
 
-        All arrays share them, except that a scalar on faces has one more along one axis.
+        All arrays share them, except that a scalar on faces has one more along one axis, and that
+        one entry of a batch stands for all.
         """
         every = {name: self._sizes_of(name) for name in self.arrays}
         if not every:
@@ -262,9 +263,15 @@ class Grid:
                     f"'{name}' has the shape {tuple(own.values())}. Give it from 1 to 2^31 - 1 "
                     "entries along each dimension."
                 )
-            size.update({axis: min(n, size.get(axis, n)) for axis, n in own.items() if axis != "c"})
-        for name, own in every.items():
-            more = [(axis, n - size[axis]) for axis, n in own.items() if n != size.get(axis, n)]
+            for axis, n in own.items():
+                if axis != "c":
+                    size[axis] = (min if axis in "xyz" else max)(n, size.get(axis, n))
+        for name, own in every.items() if len(every) > 1 else ():
+            more = [
+                (axis, n - size[axis])
+                for axis, n in own.items()
+                if n != size.get(axis, n) and (n > 1 or axis in "xyz")
+            ]
             if more and not (
                 len(more) == 1 == more[0][1] and more[0][0] in "xyz" and "c" not in own
             ):
@@ -275,6 +282,21 @@ class Grid:
                     "grid."
                 )
         return {**dict.fromkeys("xyz" + self._batch, 1), **size}
+
+    def _as_now(self) -> Grid:
+        """Measured anew, since the caller may have replaced arrays.
+
+        An array leaves out the batch dimensions in which its one entry stands for all.
+        """
+        grid = self._with(_size=self._measure())
+        for name in self.arrays if len(self.arrays) > 1 and self._batch else ():
+            own = grid._sizes_of(name)
+            if single := {a: 0 for a in grid._batch if own.get(a) == 1 < grid._size[a]}:
+                part = grid._with(arrays={name: bare(grid.arrays[name])})._select(single)
+                values, unit = part.arrays[name], unit_of(grid.arrays[name])
+                grid.arrays = {**grid.arrays, name: Measured(values, unit) if unit else values}
+                grid._named_axes = {**grid._named_axes, **part._named_axes}
+        return grid
 
     def _face_axes(self) -> dict[str, str]:
         """For each array that has one more entry than the grid, the axis."""

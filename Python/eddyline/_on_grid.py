@@ -20,7 +20,7 @@ def run(
     job: Job, grid: Grid, steps: Steps | None = None, grid_of: Callable[[Any], Grid] | None = None
 ) -> Results:
     """With `steps`, `grid` is the present one, and `grid_of` makes a Grid of each step's data."""
-    grid = grid._with(_size=grid._measure())  # The caller may have replaced arrays.
+    grid = grid._as_now()
     face_axes = grid._face_axes() if len(grid.arrays) > 1 else {}
     has_units = any(grid._length_units) or any(bare(x) is not x for x in grid.arrays.values())
     if job.described.cleans or face_axes or has_units:  # Else the engine's own guess will do.
@@ -78,7 +78,7 @@ class _Pairs:
         grid = self._conversion.convert(grid) if self._conversion else grid._with(arrays=plain)
         if set(grid._batch) != set(entry):
             raise Error("The steps have different batch dimensions. Give all the same.")
-        return _batch.in_memory(grid._with(_size=grid._measure())._select(entry))
+        return _batch.in_memory(grid._as_now()._select(entry))
 
 
 class _AlongTime:

@@ -112,3 +112,35 @@ def test_a_tilted_plane_has_no_normal_vorticity():
     )
     with pytest.raises(eddyline.Error, match="curved or tilted. Choose 'Vorticity'"):
         eddyline.vortex(grid, quantities="Normal Vorticity")
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+@pytest.mark.parametrize("space", ["yx", "zyx"])
+@pytest.mark.parametrize(
+    "batches", [((3,), (1,)), ((1,), (3,)), ((3, 1), (1, 2)), ((1, 1), (3, 2)), ((3, 2), (3, 1))]
+)
+def test_one_entry_of_a_batch_stands_for_all(device, batches, space, lazy):
+    shape = (5, 6, 7)[-len(space) :]
+    *_, y, x = np.indices(shape, float)
+    a, b = (
+        np.arange(1.0, 1 + np.prod(sizes)).reshape(*sizes, *[1] * len(space)) for sizes in batches
+    )
+    arrays = {"u": -a * y, "v": 10 * b * x, "w": np.zeros(shape)}
+    if lazy:
+        split = pytest.importorskip("dask.array").from_array
+        arrays = {name: split(values, 2) for name, values in arrays.items()}
+    grid = eddyline.Grid(arrays, "bn"[: len(batches[0])] + space)
+    ours = eddyline.vortex(grid, quantities="Vorticity Magnitude", device=device)
+    assert_near(np.asarray(ours["Vorticity Magnitude"]), a + 10 * b + 0 * x)
+    assert [x.shape for x in grid.arrays.values()] == [x.shape for x in arrays.values()]
+    mean = eddyline.average([(0, grid), (1, grid)], arrays=["u", "v"], over_time=True)
+    assert_near(np.asarray(mean["u Mean"]), -a * y + 0 * b)
+
+
+def test_one_flow_under_a_batch_of_masks(device):
+    fluid = np.arange(8) < np.array([4, 5, 8])[:, None, None] + np.zeros((8, 1))
+    grid = eddyline.Grid({"u": rotations()[:1], "fluid": fluid}, "bcyx")
+    ours = eddyline.vortex(grid, quantities="Normal Vorticity", mask_array="fluid", device=device)
+    assert_near(ours["Normal Vorticity"], np.where(fluid, 2, np.nan))
+    with pytest.raises(eddyline.Error, match="not on one grid"):
+        eddyline.Grid({"u": rotations()[:2], "fluid": fluid}, "bcyx")

@@ -1,6 +1,7 @@
 """xarray's data means what the CF conventions say, with default settings."""
 
 import datetime
+import tracemalloc
 
 import eddyline
 import numpy as np
@@ -273,3 +274,142 @@ def test_a_table_of_eddies_names_their_days():
     days = np.array(["2020-01-01", "2020-01-02"], "M8[ns]")
     table = eddyline.vortex_table(rotation().expand_dims(time=days), isovalue_mode="Value")
     np.testing.assert_array_equal(table.to_pandas()["time"], days)
+
+
+@pytest.mark.parametrize("single", ["u", "v"])
+def test_a_component_with_one_step_stands_for_all(single):
+    days = np.array(["2020-01-01", "2020-01-02", "2020-01-03"], "M8[ns]")
+    growth = xarray.DataArray([1.0, 2, 3], {"time": days})
+    parts = {name: (x * growth).transpose("time", ...) for name, x in rotation().items()}
+    parts[single] = parts[single][:1]
+    ours = spin_of(parts["u"], parts["v"])
+    assert_near(ours.values, np.array([2.0, 3, 4])[:, None, None] + 0 * X)
+    np.testing.assert_array_equal(ours["time"], days)
+
+
+def with_spikes(attributes, stored=lambda v: v):
+    """The rotation, whose v runs from 0 to 8, with one value below that and one above."""
+    v = X.copy()
+    v[2, 4], v[4, 4] = -0.1, 8.1
+    return rotation().assign(v=(("y", "x"), stored(v), attributes))
+
+
+def packed(scale, offset, kind="i2"):
+    return lambda v: np.round((v - offset) / scale).astype(kind)
+
+
+PACKING = {"scale_factor": np.float32(0.1), "add_offset": np.float32(3)}
+
+
+@pytest.mark.parametrize("form", ["as stored", "decoded", "dask"])
+@pytest.mark.parametrize(
+    ("attributes", "stored", "invalid"),
+    [
+        ({"valid_range": [0, 8]}, np.float64, [2, 4]),
+        ({"valid_min": 0.0}, np.float64, [2]),
+        ({"valid_max": 8.0}, np.float64, [4]),
+        ({"valid_range": [-0.1, 8.1]}, np.float32, []),
+        ({**PACKING, "valid_range": np.int16([-30, 50])}, packed(0.1, 3), [2, 4]),
+        ({**PACKING, "valid_range": np.int16([-31, 51])}, packed(0.1, 3), []),
+        ({**PACKING, "valid_range": np.float32([0, 8])}, packed(0.1, 3), [2, 4]),
+        ({"scale_factor": -0.1, "valid_max": np.int16(0)}, packed(-0.1, 0), [2]),
+        (
+            {"scale_factor": 0.05, "add_offset": -1.0, "_Unsigned": "true"}
+            | {"valid_range": np.uint8([20, 180]).view("i1")},
+            lambda v: packed(0.05, -1, "u1")(v).view("i1"),
+            [2, 4],
+        ),
+    ],
+)
+def test_values_beyond_the_valid_range_are_missing(attributes, stored, invalid, form):
+    data = with_spikes(attributes, stored)
+    if form != "as stored":
+        data = xarray.decode_cf(data)
+    if form == "dask":
+        pytest.importorskip("dask")
+        data = data.chunk(x=5)
+    expected = X.copy()
+    expected[2, 4], expected[4, 4] = -0.1, 8.1
+    expected[invalid, 4] = np.nan
+    assert_near(eddyline.calculator(data, expression="v")["Result"].values, expected, 1e-6)
+
+
+def test_packed_limits_do_not_outlive_their_scale():
+    attributes = {"scale_factor": 0.1, "add_offset": -100.0, "valid_min": np.int16(900)}
+    data = xarray.decode_cf(rotation().assign(v=(("y", "x"), packed(0.1, -100)(X), attributes)))
+    data["v"] = (3 * data["v"]).assign_attrs(data["v"].attrs)
+    assert_near(spin_of(data).values, 4 + 0 * X)
+    with pytest.raises(eddyline.Error, match="valid range of 'v' is '0 to 8'"):
+        spin_of(with_spikes({"valid_range": "0 to 8"}))
+
+
+def test_a_valid_range_leaves_a_series_in_its_file(tmp_path):
+    pytest.importorskip("netCDF4")
+    f = np.arange(1.0, 41)[:, None, None] + np.zeros((200, 300))
+    data = xarray.Dataset({"f": (("time", "y", "x"), f, {"valid_max": 30.0})})
+    data.to_netcdf(tmp_path / "f.nc")
+    with xarray.open_dataset(tmp_path / "f.nc") as opened:
+        eddyline.average(opened.isel(time=[0, 1]), over_time=True)  # This imports all modules.
+        tracemalloc.start()
+        mean = eddyline.average(opened, over_time=True)["f Mean"]
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+    np.testing.assert_allclose(mean, 15.5)
+    assert peak < f.nbytes / 2
+
+
+@pytest.mark.parametrize(
+    ("name", "coordinate"),
+    [
+        ("yr", None),
+        ("yr", ([2001.0, 2050], {})),
+        ("YD", ([1, 200], {})),
+        ("ym", ([1, 7], {"units": "months"})),
+    ],
+)
+@pytest.mark.parametrize("space", [("y", "x"), ("z", "x")])
+def test_years_and_days_are_a_batch(name, coordinate, space):
+    f = xarray.DataArray([3 * X + 4 * Y, 6 * X + 8 * Y], dims=(name, *space), name="f")
+    f = f.assign_coords({key: np.arange(f.sizes[key]) for key in space})
+    f = f.assign_coords({name: (name, *coordinate)}) if coordinate else f
+    slopes = eddyline.calculator(f, expression="mag(grad(f))")
+    assert_near(slopes.values, np.array([5 + 0 * X, 10 + 0 * X]))
+    assert_near(eddyline.calculator(f[1], expression="mag(grad(f))").values, 10 + 0 * X)
+
+
+@pytest.mark.parametrize(
+    ("y", "x", "unit"),
+    [
+        ("yr", "xr", None),
+        ("yr", "xu", "m"),
+        ("ny", "nx", None),
+        ("dim_y", "dim_x", None),
+        ("grid_yt", "grid_xt", None),
+    ],
+)
+def test_more_names_of_axes(y, x, unit):
+    attributes = {"units": unit} if unit else {}
+    data = xarray.Dataset({"u": ((y, x), -Y), "v": ((y, x), X)})
+    assert_near(
+        spin_of(
+            data.assign_coords({x: (x, X[0] / 2, attributes), y: (y, Y[:, 0] / 4, attributes)})
+        ).values,
+        6 + 0 * X,
+    )
+
+
+def test_a_name_that_ends_in_an_axis_yields_to_the_axis():
+    assert_near(spin_of(rotation().expand_dims(tile_x=2)).values, np.full((2, 7, 9), 2.0))
+    levels = xarray.Dataset(
+        {"u": (("nz", "lat", "lon"), [WIND, 3 * WIND]), "v": (("lat", "lon"), 0 * WIND)},
+        {"lon": LON, "lat": LAT},
+    )
+    assert_near(spin_of(levels).values, np.array([SPIN, 3 * SPIN]), 1e-4)
+
+
+def test_a_published_slice_of_turbulence_as_it_is(shared_data):
+    pytest.importorskip("netCDF4")
+    data = xarray.load_dataset(shared_data / "example_data_HIT.nc")
+    u, v = (data[f"velocity_{axis}"].values.astype(float) for axis in "xy")
+    expected = np.gradient(v, axis=2, edge_order=2) - np.gradient(u, axis=1, edge_order=2)
+    assert_near(spin_of(data).values, expected, 1e-5)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,12 +16,18 @@ from .roles import Role, axis_by_name, is_no_height, points_down, roles_of, unit
 class Coordinates:
     """The variables that may place others, with their roles."""
 
-    def __init__(self, variables: Mapping[Hashable, Any], prefers_degrees: bool) -> None:
-        self.variables, self.roles = dict(variables), roles_of(variables)
-        self._prefers_degrees = prefers_degrees
+    def __init__(
+        self,
+        variables: Mapping[Hashable, Any],
+        dimensions: Iterable[Hashable],
+        prefers_degrees: bool,
+    ) -> None:
+        self.variables, self._prefers_degrees = dict(variables), prefers_degrees
+        self._all_roles = roles_of(variables, dimensions)
+        self.roles = {name: self._all_roles[name] for name in variables}
 
     def role_of(self, dimension: Hashable) -> Role:
-        return self.roles.get(dimension, Role(axis_by_name(dimension), is_index=True))
+        return self._all_roles.get(dimension) or Role(axis_by_name(dimension), is_index=True)
 
     def along(self, axis: str, dimensions: Sequence[Hashable]) -> list[Hashable]:
         """The numeric coordinates of that axis which have no other dimensions."""
@@ -115,7 +121,8 @@ class Coordinates:
             return True
         if any(self.roles[other].is_geographic for other in horizontal.values()):
             is_described = any(self.variables[other].attrs for other in horizontal.values())
-            return not (is_described or variable.attrs or str(dimension).lower()[0] in "kl")
+            is_level = str(dimension).lower()[0] in "kl" or not axis_by_name(name or dimension)
+            return not (is_described or variable.attrs or is_level)
         return not (
             units_of(variable) and any(self.roles[x].is_length for x in horizontal.values())
         )

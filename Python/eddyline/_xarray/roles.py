@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ _NAMES = {
     "c": r"c|(comp|component|components|vector|direction)(_.*)?",
     "t": r"t|(.*_)?time",
 }
+_DATES = "y[rd](_.*)?"  # The year, and its day.
 _CF_AXES = {"X": "x", "Y": "y", "Z": "z", "T": "t", "vertical": "z", "time": "t"}
 _MOST_THINNED = 32  # A larger step is a length.
 _CF_DEGREES = {"longitude": "x", "latitude": "y"}
@@ -44,7 +45,10 @@ def units_of(variable: Any) -> str:
     return unit_of(variable._data) or str(variable.attrs.get("units", ""))
 
 
-def roles_of(variables: Mapping[Hashable, Any]) -> dict[Hashable, Role]:
+def roles_of(
+    variables: Mapping[Hashable, Any], dimensions: Iterable[Hashable] = ()
+) -> dict[Hashable, Role]:
+    """Of coordinates, and of the dimensions that have none."""
     described = {
         name: xarray.Variable((), 0, variable.attrs)
         for name, variable in variables.items()
@@ -57,14 +61,45 @@ def roles_of(variables: Mapping[Hashable, Any]) -> dict[Hashable, Role]:
         for key, names in {**cf.axes, **cf.coordinates}.items():
             for name in names:
                 keys[name].append(key)
-    return {name: _role_of(name, variable, keys[name]) for name, variable in variables.items()}
+    axes = _axes_of(variables, list(dimensions), keys)
+    return {
+        name: _role_of(name, variables[name], axis, keys[name])
+        if name in variables
+        else Role(axis, is_index=True)
+        for name, axis in axes.items()
+    }
 
 
-def _role_of(name: Hashable, variable: Any, keys: list[str]) -> Role:
+def _axes_of(
+    variables: Mapping[Hashable, Any], dimensions: list[Hashable], keys: dict[Hashable, list[str]]
+) -> dict[Hashable, str]:
+    """By attributes or by names. What some names mean depends on the others."""
+    labels = {name: str(name).lower() for name in (*variables, *dimensions)}
+    axes = {}
+    for name, label in labels.items():
+        variable, axis = variables.get(name), axis_by_name(name)
+        units = "" if variable is None else units_of(variable)
+        has_sibling = any(other + label[1:] in labels.values() for other in "xz")
+        is_date = re.fullmatch(_DATES, label) and not (has_sibling or parse(units, "[length]"))
+        if keys.get(name):
+            axis = {**_CF_AXES, **_CF_DEGREES}[keys[name][0]]
+        elif variable is not None and variable.dtype.kind in "mM":
+            axis = "t"
+        elif is_date or (axis in ("x", "y", "z") and parse(units, "[time]")):
+            axis = ""
+        axes[name] = axis
+    taken = {axis for name, axis in axes.items() if name not in variables or variables[name].ndim}
+    for axis in set("xyz") - taken:
+        ending = f"(.*_|n){axis}t?"
+        found = [key for key in dimensions if not axes[key] and re.fullmatch(ending, labels[key])]
+        if len(found) == 1:
+            axes[found[0]] = axis
+    return axes
+
+
+def _role_of(name: Hashable, variable: Any, axis: str, keys: list[str]) -> Role:
     label, units = str(name).lower(), units_of(variable)
     is_length = parse(units, "[length]") is not None
-    declared = [{**_CF_AXES, **_CF_DEGREES}[key] for key in keys]
-    axis = next(iter(declared), "t" if variable.dtype.kind in "mM" else axis_by_name(name))
     is_named = (
         bool(re.match("(nav_)?l(on|at)|glam|gphi", label)) and axis in ("x", "y") and not is_length
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -10,10 +11,10 @@ import xarray
 from .._call import Error, Guess
 from .._job import Job
 from . import velocity
+from .decoding import decoded
 from .place import Coordinates, Place
 from .roles import axis_by_name, roles_of, units_of
 
-_ENCODED = {"_FillValue", "missing_value", "scale_factor", "add_offset"}
 _MARKS = "vtkGhostType", "vtkValidPointMask"  # The engine reads these without being told.
 
 
@@ -29,22 +30,6 @@ class Placed(NamedTuple):
         return self.coordinates.variables.get(self.place.positions.get(axis))
 
 
-def _decoded(variable: Any) -> Any:
-    """Without a unit of pint's, and with NaN for the values that the attributes call missing."""
-    if units := units_of(variable):
-        values = variable._data
-        variable = variable.copy(
-            deep=False, data=values.magnitude if hasattr(values, "m_as") else None
-        )
-        variable.attrs = {**variable.attrs, "units": units}
-    if _ENCODED & set(variable.attrs):
-        data = xarray.Dataset({"values": variable})
-        variable = xarray.decode_cf(
-            data, decode_times=False, decode_timedelta=False, decode_coords=False
-        )["values"].variable
-    return variable
-
-
 def _coordinates_in(data: Any) -> dict[Hashable, Any]:
     """With the positions that a file does not mark as coordinates: degrees, or both x and y."""
     others = {name: x for name, x in data.variables.items() if x.ndim and name not in data.coords}
@@ -55,6 +40,21 @@ def _coordinates_in(data: Any) -> dict[Hashable, Any]:
         most = max(others[lengths[axis]].ndim for axis in "xy")
         found.update({name: others[name] for name in lengths.values() if others[name].ndim <= most})
     return {**found, **data.coords.variables}
+
+
+def _broadcast(arrays: Sequence[Any]) -> list[Any]:
+    """One entry of a batch stands for all that another array has. The first array gets them all."""
+    result = list(arrays)
+    for wide, n in itertools.product(arrays, range(len(arrays))):
+        own = result[n]
+        if single := [key for key, size in wide.sizes.items() if own.sizes.get(key) == 1 < size]:
+            axes = Coordinates(wide.coords.variables, wide.dims, False).place_of(wide.dims).axes
+            batch = {key: wide.sizes[key] for key in single if axes[key] in ("", "t")}
+            result[n] = own.isel(dict.fromkeys(batch, 0), drop=True)
+            if n == 0:
+                labels = {key: wide[key].variable for key in batch if key in wide.coords}
+                result[n] = result[n].expand_dims(batch).assign_coords(labels).transpose(*own.dims)
+    return result
 
 
 class Variables:
@@ -68,11 +68,11 @@ class Variables:
         self._prefers_degrees = job.value_of("coordinates") == ["Longitude Latitude"]
         self._own_coordinates: dict[str, Coordinates] = {}
         if isinstance(data, xarray.Dataset):
-            self.pool = Coordinates(_coordinates_in(data), self._prefers_degrees)
+            self.pool = Coordinates(_coordinates_in(data), data.dims, self._prefers_degrees)
             self._all = {str(name): x for name, x in data.variables.items()}
             fields = [str(name) for name in data.data_vars if name not in self.pool.variables]
         else:
-            fields = self._take_side_by_side(data)
+            fields = self._take_side_by_side(_broadcast(data))
         self._numeric = [name for name in fields if self._all[name].dtype.kind in "biuf"]
         if job.takes_velocity or job.described.cleans or job.main_type == "arrays":
             self.guess = self._guess_velocity()
@@ -90,12 +90,13 @@ class Variables:
         if len(arrays) > 3 or (len(arrays) > 1 and job.main_type == "array" and chosen):
             raise Error("Give at most three components side by side, and then no names for them.")
         pool = {name: x for array in arrays[::-1] for name, x in array.coords.variables.items()}
-        self.pool = Coordinates(pool, self._prefers_degrees)
+        dimensions = {key for array in arrays for key in array.dims}
+        self.pool = Coordinates(pool, dimensions, self._prefers_degrees)
         self._all = {str(name): x for name, x in pool.items()}
         for name, array in zip(names, arrays):
             self._all[name] = array.variable
             if len(arrays) > 1:
-                own = Coordinates(array.coords.variables, self._prefers_degrees)
+                own = Coordinates(array.coords.variables, array.dims, self._prefers_degrees)
                 self._own_coordinates[name] = own
         if len(arrays) > 1 and job.main_type != "formula" and not chosen:
             self.job = job.changed(**{job.main_key: names})
@@ -104,10 +105,8 @@ class Variables:
     def __getitem__(self, name: str) -> Placed:
         if name not in self._all:
             raise Error(f"There is no array named '{name}'. {self._listing()}")
-        variable, coordinates = (
-            _decoded(self._all[name]),
-            self._own_coordinates.get(name, self.pool),
-        )
+        variable = decoded(name, self._all[name])
+        coordinates = self._own_coordinates.get(name, self.pool)
         for dimension, size in variable.sizes.items():
             if size == 0:
                 raise Error(
