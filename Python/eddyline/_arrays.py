@@ -173,6 +173,8 @@ class Source:
         take = getattr(home, "from_dlpack", None)
         if take is None:
             return values if self.gpu is None else _Exported(values, self.gpu)
+        if home.__name__ == "torch":  # Given a bare capsule, it does not look up its stream.
+            return take(_Exported(values, self.gpu).__dlpack__())
         if "jax" not in type(self.array).__module__ or values.flags.c_contiguous:
             return take(_Exported(values, self.gpu))
         order = np.argsort(values.strides)[::-1]  # JAX takes no other order than C's.

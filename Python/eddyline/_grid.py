@@ -13,6 +13,7 @@ from ._arrays import Source, is_lazy, on_host
 from ._call import Error
 
 _UPRIGHT = tuple(np.eye(3).ravel().tolist())
+_ONLY_BATCH = str.maketrans("", "", "xyzc")
 _versions = itertools.count(1)
 
 
@@ -109,9 +110,9 @@ class Grid:
 
         lengths = next((x for x in (spacing, coordinates, points) if x is not None), None)
         self._length_units = self._units_in(lengths)
-        self.spacing = self._triple("spacing", 1 if spacing is None else spacing, 1.0)
-        self.origin = self._triple("origin", 0 if origin is None else origin, 0.0)
-        if any(
+        self.spacing = self._triple("spacing", spacing, 1.0)
+        self.origin = self._triple("origin", origin, 0.0)
+        if origin is not None and any(
             given not in ("", own) for given, own in zip(self._units_in(origin), self._length_units)
         ):
             raise Error("origin and spacing have different units. Give both in the same.")
@@ -153,6 +154,8 @@ class Grid:
         return [given.get(axis, absent) for axis in "xyz"]
 
     def _triple(self, name: str, values: Any, absent: float) -> tuple[float, ...]:
+        if values is None:
+            return absent, absent, absent
         numbers = _numbers(name, values)
         if numbers.ndim > 1:
             raise Error(f"{name} has {numbers.ndim} dimensions. Give a number for each axis.")
@@ -226,16 +229,12 @@ class Grid:
 
     @property
     def _batch(self) -> str:
-        return "".join(axis for axis in self.axes if axis not in "xyzc")
+        return self.axes.translate(_ONLY_BATCH)
 
     def _sizes_of(self, name: str) -> dict[str, int]:
         """An array's axes, in order, with their sizes. It may leave out c, or c and the batch."""
-        shape = _shape_of(name, self.arrays[name])
-        for axes in (
-            self._named_axes.get(name, self.axes),
-            self.axes.replace("c", ""),
-            self._space,
-        ):
+        shape, named = _shape_of(name, self.arrays[name]), self._named_axes.get(name, self.axes)
+        for axes in (named, self.axes.replace("c", ""), self._space):
             if len(axes) == len(shape):
                 return dict(zip(axes, shape))
         raise Error(
