@@ -24,19 +24,36 @@ struct Dataset {
     void* handle; ///< The front end's own object for the array.
   };
 
+  /// Points and cells in any order. Its arrays are read as one row along axis 0.
+  struct Mesh {
+    std::int64_t points = 0, cells = 0; ///< The tuples that point and cell arrays have.
+    /// As in a vtkCellArray: where each cell starts among `corners`, and then the end; and the
+    /// numbers of the cells' points. A point cloud has neither.
+    std::optional<Array> offsets = {}, corners = {};
+    /// The cells of a hyper tree grid, which has no points, as two integers each. The first is the
+    /// parent, or -1 for a root, or -2 for a cell that is masked or in no tree. The second is the
+    /// cell's place among its siblings or among the roots, with x fastest and without flat axes.
+    /// The block's `leaf.coordinates` are the planes between the roots.
+    std::optional<Array> nodes = {};
+    int branchFactor = 2;
+  };
+
   /// A leaf of the caller's tree.
   struct Block {
-    std::string otherType;       ///< The block's class, if it is no structured grid.
+    std::string otherType;       ///< The block's class, if it is neither a grid nor a mesh.
     std::array<int, 6> extent{}; ///< The first and the last point along each axis.
     Leaf leaf;                   ///< The block's place in the world and tree, without arrays.
     std::vector<Array> arrays;
-    std::optional<Array> positions = {}; ///< The points of a curvilinear grid.
+    std::optional<Array> positions = {}; ///< The points of a curvilinear grid or a mesh.
+    std::optional<Mesh> mesh = {};       ///< If the block is a mesh, its extent is not read.
 
     const Array* find(bool cells, std::string_view name) const;
     /// The box of the block's points. Throws if they are too many to count.
     Extent3 points() const;
     /// A grid without points is no part of the input.
-    bool counts() const { return !otherType.empty() || !points().empty(); }
+    bool counts() const {
+      return !otherType.empty() || (mesh ? mesh->points + mesh->cells > 0 : !points().empty());
+    }
   };
 
   std::vector<Block> blocks;
