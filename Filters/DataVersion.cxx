@@ -6,7 +6,6 @@
 #include <vtkCallbackCommand.h>
 #include <vtkCompositeDataSet.h>
 #include <vtkDataArray.h>
-#include <vtkDataSet.h>
 #include <vtkInformation.h>
 #include <vtkInformationIdTypeKey.h>
 #include <vtkSmartPointer.h>
@@ -27,7 +26,7 @@ vtkInformationIdTypeKey* LastChangeKey() {
 
 vtkMTimeType TreeMTime(vtkDataObject* data) {
   vtkMTimeType latest = data->GetMTime();
-  for (vtkDataSet* leaf : vtkCompositeDataSet::GetDataSets<vtkDataSet>(data))
+  for (vtkDataObject* leaf : vtkCompositeDataSet::GetDataSets<vtkDataObject>(data))
     latest = std::max(latest, leaf->GetMTime());
   return latest;
 }
@@ -49,6 +48,19 @@ vtkMTimeType LastChange(vtkDataObject* data, vtkAlgorithm* producer) {
       info->Has(FinishedKey()) && static_cast<vtkMTimeType>(info->Get(FinishedKey())) == modified;
   return std::max(announced,
                   passedOn ? static_cast<vtkMTimeType>(info->Get(LastChangeKey())) : modified);
+}
+
+vtkMTimeType LastChangeByHand(vtkDataObject* data, vtkAlgorithm* producer) {
+  if (producer && producer->GetNumberOfInputPorts() > 0 &&
+      producer->GetNumberOfInputConnections(0) > 0)
+    return LastChangeByHand(producer->GetInputDataObject(0, 0), producer->GetInputAlgorithm());
+  if (!data || (producer && !producer->IsA("vtkTrivialProducer")))
+    return 0;
+  vtkMTimeType latest =
+      std::max(data->vtkObject::GetMTime(), producer ? producer->vtkObject::GetMTime() : 0);
+  for (vtkDataObject* leaf : vtkCompositeDataSet::GetDataSets<vtkDataObject>(data))
+    latest = std::max(latest, leaf->vtkObject::GetMTime());
+  return latest;
 }
 
 void MarkPassedOn(vtkDataObject* output, vtkMTimeType lastChange) {

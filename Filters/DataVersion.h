@@ -13,6 +13,10 @@ namespace eddyline {
 /// Filters that only pass arrays on do not count. `producer` may be null.
 vtkMTimeType LastChange(vtkDataObject* data, vtkAlgorithm* producer);
 
+/// When a program last announced a change on a whole dataset that it gave to the pipeline, or on
+/// that dataset's producer; else 0. Only then may a mesh have changed unknown to its own arrays.
+vtkMTimeType LastChangeByHand(vtkDataObject* data, vtkAlgorithm* producer);
+
 /// Notes that, until it is modified, `output` has the arrays of data that changed at `lastChange`.
 void MarkPassedOn(vtkDataObject* output, vtkMTimeType lastChange);
 

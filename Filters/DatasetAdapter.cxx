@@ -2,18 +2,23 @@
 
 #include "DataVersion.h"
 #include "Front/Product.h"
+#include "HyperTrees.h"
 #include "Trees.h"
 #include "VtkVersions.h"
 #include "WrapResult.h"
 
 #include <vtkAOSDataArrayTemplate.h>
+#include <vtkCellArray.h>
 #include <vtkDataSetAttributes.h>
+#include <vtkHyperTreeGrid.h>
 #include <vtkImageData.h>
 #include <vtkMatrix3x3.h>
 #include <vtkPoints.h>
+#include <vtkPolyData.h>
 #include <vtkRectilinearGrid.h>
 #include <vtkSOADataArrayTemplate.h>
 #include <vtkStructuredGrid.h>
+#include <vtkUnstructuredGrid.h>
 
 namespace eddyline {
 namespace {
@@ -49,7 +54,8 @@ void ReadGeometry(vtkImageData* image, Dataset::Block& block) {
       block.leaf.axes[axis][world] = image->GetDirectionMatrix()->GetElement(world, axis);
 }
 
-void ReadGeometry(vtkRectilinearGrid* grid, Dataset::Block& block) {
+template <class Grid>
+void ReadCoordinates(Grid* grid, Dataset::Block& block) {
   grid->GetExtent(block.extent.data());
   auto* axis = block.leaf.coordinates.begin();
   for (vtkDataArray* x :
@@ -67,6 +73,49 @@ void ReadGeometry(vtkStructuredGrid* grid, Dataset::Block& block) {
   block.positions = {"Points", false, 3, 0, points ? points->GetNumberOfTuples() : 0, points};
 }
 
+constexpr std::string_view OffsetsName = "Offsets";
+
+// The handles of a mesh's own arrays are the objects that hold them, and know when they changed.
+
+void ReadGeometry(vtkHyperTreeGrid* grid, Dataset::Block& block) {
+  ReadCoordinates(grid, block);
+  for (int axis = 0; axis < 3; ++axis)
+    if (grid->GetDimensions()[axis] == 1)
+      block.leaf.coordinates[axis].resize(1);
+  const vtkIdType cells = CountCells(grid);
+  block.mesh = {0, cells};
+  block.mesh->nodes = {"Nodes", true, 2, 0, cells, grid};
+  block.mesh->branchFactor = static_cast<int>(grid->GetBranchFactor());
+}
+
+bool HasOnlyVertices(vtkUnstructuredGrid* mesh) {
+  for (vtkIdType cell = 0; cell < mesh->GetNumberOfCells(); ++cell)
+    if (const int type = mesh->GetCellType(cell); type != VTK_VERTEX && type != VTK_POLY_VERTEX)
+      return false;
+  return true;
+}
+
+/// Returns false if the cells are not in one array, or are strips of triangles.
+bool ReadGeometry(vtkPointSet* mesh, Dataset::Block& block) {
+  const vtkIdType count = mesh->GetNumberOfCells();
+  auto* const volume = vtkUnstructuredGrid::SafeDownCast(mesh);
+  auto* const sheet = vtkPolyData::SafeDownCast(mesh);
+  block.mesh = {mesh->GetNumberOfPoints(), count};
+  block.positions = {"Points", false, 3, 0, block.mesh->points, mesh->GetPoints()};
+  if (count == 0 || (volume && HasOnlyVertices(volume)) ||
+      (sheet && sheet->GetNumberOfVerts() == count))
+    return true;
+  vtkCellArray* const cells = volume                          ? volume->GetCells()
+                              : !sheet                        ? nullptr
+                              : sheet->GetNumberOfPolys() > 0 ? sheet->GetPolys()
+                                                              : sheet->GetLines();
+  if (!cells || cells->GetNumberOfCells() != count)
+    return false;
+  block.mesh->offsets = {OffsetsName, true, 1, 0, count + 1, cells};
+  block.mesh->corners = {"Corners", true, 1, 0, cells->GetNumberOfConnectivityIds(), cells};
+  return true;
+}
+
 vtkDataSetAttributes* AttributesOf(vtkDataObject* grid, bool cells) {
   return grid->GetAttributes(cells ? vtkDataObject::CELL : vtkDataObject::POINT);
 }
@@ -76,17 +125,19 @@ Dataset::Block BlockOf(vtkDataObject* leaf) {
   if (auto* image = vtkImageData::SafeDownCast(leaf))
     ReadGeometry(image, block);
   else if (auto* grid = vtkRectilinearGrid::SafeDownCast(leaf))
-    ReadGeometry(grid, block);
+    ReadCoordinates(grid, block);
+  else if (auto* trees = vtkHyperTreeGrid::SafeDownCast(leaf))
+    ReadGeometry(trees, block);
   else if (auto* curved = vtkStructuredGrid::SafeDownCast(leaf))
     ReadGeometry(curved, block);
   else if (auto* other = vtkDataSet::SafeDownCast(leaf); other && other->GetNumberOfPoints() == 0)
     return {"", {0, -1}, {}, {}};
-  else
+  else if (auto* mesh = vtkPointSet::SafeDownCast(leaf); !mesh || !ReadGeometry(mesh, block))
     return {leaf->GetClassName(), {}, {}, {}};
   block.leaf.isOnGlobe = leaf->GetFieldData()->HasArray(globeArrayName) != 0;
   for (const bool cells : {false, true}) {
     vtkDataSetAttributes* data = AttributesOf(leaf, cells);
-    for (int i = 0; i < data->GetNumberOfArrays(); ++i)
+    for (int i = 0; data && i < data->GetNumberOfArrays(); ++i)
       if (vtkDataArray* array = data->GetArray(i); array && array->GetName())
         block.arrays.push_back(
             {array->GetName(), cells, array->GetNumberOfComponents(),
@@ -99,18 +150,23 @@ Dataset::Block BlockOf(vtkDataObject* leaf) {
 
 } // namespace
 
-DatasetAdapter::DatasetAdapter(vtkDataObject* data, vtkMTimeType lastChange)
-    : LastChange(lastChange) {
+DatasetAdapter::DatasetAdapter(vtkDataObject* data, vtkDataObject* original, vtkAlgorithm* producer,
+                               int threads)
+    : LastChange(eddyline::LastChange(original, producer)),
+      LastChangeByHand(eddyline::LastChangeByHand(original, producer)), Threads(threads) {
   this->isAmr = IsAmr(data);
   ForEachLeaf(data, [&](vtkDataObject* leaf, const std::vector<int>& path) {
     this->Leaves.push_back(leaf);
     this->blocks.emplace_back(BlockOf(leaf)).leaf.path = path;
   });
   this->read = [this](int, const Array& described, Index3 size) {
-    auto* array = static_cast<vtkDataArray*>(described.handle);
-    const bool asBytes = described.name == ghostArrayName || array->GetDataType() == VTK_BIT;
-    std::vector<ArrayRef> parts =
-        this->Read(array, asBytes ? VTK_UNSIGNED_CHAR : array->GetDataType());
+    std::vector<ArrayRef> parts;
+    if (auto* array = vtkDataArray::SafeDownCast(static_cast<vtkObject*>(described.handle))) {
+      const bool asBytes = described.name == ghostArrayName || array->GetDataType() == VTK_BIT;
+      parts = this->Read(array, asBytes ? VTK_UNSIGNED_CHAR : array->GetDataType());
+    } else {
+      parts = this->ReadMesh(described);
+    }
     for (ArrayRef& part : parts)
       part = part.packed(size);
     return parts;
@@ -147,6 +203,29 @@ std::vector<ArrayRef> DatasetAdapter::Read(vtkDataArray* array, int type) {
   refs = this->Read(copy, type);
   refs[0].identity = 0;
   return refs;
+}
+
+std::vector<ArrayRef> DatasetAdapter::ReadMesh(const Array& described) {
+  auto* const holder = static_cast<vtkObject*>(described.handle);
+  vtkDataArray* array = nullptr;
+  vtkMTimeType changed = std::max(holder->GetMTime(), this->LastChangeByHand);
+  if (auto* points = vtkPoints::SafeDownCast(holder)) {
+    array = points->GetData();
+  } else if (auto* cells = vtkCellArray::SafeDownCast(holder)) {
+    array =
+        described.name == OffsetsName ? cells->GetOffsetsArray() : cells->GetConnectivityArray();
+  } else {
+    auto* const grid = vtkHyperTreeGrid::SafeDownCast(holder);
+    array = this->Nodes.emplace_back(NodesOf(grid, this->Threads, this->LastChangeByHand))->array;
+    changed = 0; // Other trees get another array.
+  }
+  WatchDeletion(array);
+  std::vector<ArrayRef> parts = this->Read(array, array->GetDataType());
+  for (ArrayRef& part : parts) {
+    part.identity = reinterpret_cast<std::uintptr_t>(static_cast<vtkObject*>(array));
+    part.version = std::max(array->GetMTime(), changed);
+  }
+  return parts;
 }
 
 ArrayRef DatasetAdapter::Receive(int block, bool cells, const ResultArray& result) const {

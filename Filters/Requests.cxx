@@ -25,8 +25,13 @@ namespace {
 
 using Extent = std::array<int, 6>;
 
-bool IsStructured(vtkDataObject* data, vtkInformation* info) {
+bool HasExtent(vtkDataObject* data, vtkInformation* info) {
   return data && data->GetExtentType() == VTK_3D_EXTENT && info->Has(Pipeline::WHOLE_EXTENT());
+}
+
+/// A hyper tree grid has an extent too, but cannot be cut to another.
+bool IsStructured(vtkDataObject* data, vtkInformation* info) {
+  return HasExtent(data, info) && data->IsA("vtkDataSet");
 }
 
 /// The piece that `output` asks for, without ghosts. It may be empty.
@@ -116,7 +121,7 @@ void MarkComplete(vtkInformation* output, vtkInformation* input) {
   vtkDataObject* data = vtkDataObject::GetData(output);
   data->GetInformation()->Set(vtkDataObject::DATA_NUMBER_OF_GHOST_LEVELS(),
                               input->Get(Pipeline::UPDATE_NUMBER_OF_GHOST_LEVELS()));
-  if (IsStructured(data, output))
+  if (HasExtent(data, output))
     data->GetInformation()->Set(vtkDataObject::ALL_PIECES_EXTENT(),
                                 output->Get(Pipeline::WHOLE_EXTENT()), 6);
 }

@@ -26,7 +26,7 @@ void AskForGhostsOfTrees(vtkInformation* input);
 /// the filter again, and perhaps only on the ranks that do not hold the whole extent.
 void MarkComplete(vtkInformation* output, vtkInformation* input);
 
-/// Leaves only the piece that is asked for. Of polygons, piece 0 gets all.
+/// Leaves only the piece that is asked for. Of a mesh, piece 0 gets all.
 void CutToPiece(vtkDataObject* data, vtkInformation* output, const eddyline_plan& plan);
 
 } // namespace eddyline

@@ -1,6 +1,5 @@
 #include "Upstream.h"
 
-#include "DataVersion.h"
 #include "DatasetAdapter.h"
 #include "Requests.h"
 #include "Trees.h"
@@ -30,7 +29,7 @@ double TimeOfInput(vtkAlgorithm* algorithm) {
                                                     : PlanOf(nullptr, input).time;
 }
 
-Series SeriesOfInput(vtkAlgorithm* algorithm, const Filter& filter) {
+Series SeriesOfInput(vtkAlgorithm* algorithm, const Filter& filter, int threads) {
   vtkInformation* input = algorithm->GetInputInformation();
   const eddyline_plan plan = PlanOf(&filter, input);
   const double* const steps = input->Get(Pipeline::TIME_STEPS());
@@ -46,7 +45,7 @@ Series SeriesOfInput(vtkAlgorithm* algorithm, const Filter& filter) {
                    ", and says why in its own message.");
             CheckDepth(data);
             return *(adapter = std::make_shared<DatasetAdapter>(
-                         data, LastChange(data, algorithm->GetInputAlgorithm())));
+                         data, data, algorithm->GetInputAlgorithm(), threads));
           }};
 }
 

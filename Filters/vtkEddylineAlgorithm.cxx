@@ -119,8 +119,8 @@ eddyline::Outcome vtkEddylineAlgorithm::Run(const eddyline::Filter& filter,
   vtkDataObject* input = this->GetInputDataObject(0, 0);
   vtkAlgorithm* producer = this->GetInputAlgorithm();
   eddyline::CheckDepth(input);
-  const vtkMTimeType lastChange = eddyline::LastChange(
-      input, producer->vtkObject::GetMTime() == this->OwnProducerTime ? nullptr : producer);
+  if (producer->vtkObject::GetMTime() == this->OwnProducerTime)
+    producer = nullptr;
   const eddyline::NodeShare node(ranks);
   vtkSmartPointer<vtkDataObject> kept = copy;
   if (!copy &&
@@ -128,7 +128,7 @@ eddyline::Outcome vtkEddylineAlgorithm::Run(const eddyline::Filter& filter,
     kept.TakeReference(input->NewInstance());
   if (kept)
     eddyline::CopyTree(input, kept, node.threads);
-  eddyline::DatasetAdapter data(kept ? kept.Get() : input, lastChange);
+  eddyline::DatasetAdapter data(kept ? kept.Get() : input, input, producer, node.threads);
   data.time = eddyline::TimeOfInput(this);
   const auto progress = [this](double share) {
     this->UpdateProgress(share);
@@ -141,12 +141,13 @@ eddyline::Outcome vtkEddylineAlgorithm::Run(const eddyline::Filter& filter,
                                               progress,
                                               {},
                                               &eddyline::CubeCasesOfVtk(),
-                                              eddyline::SeriesOfInput(this, filter),
+                                              eddyline::SeriesOfInput(this, filter, node.threads),
                                               shapeOnly,
                                               true},
                                              data);
   if (copy)
-    eddyline::MarkPassedOn(copy, lastChange);
+    eddyline::MarkPassedOn(copy, data.LastChange);
+  this->Nodes = std::move(data.Nodes);
   return outcome;
 }
 

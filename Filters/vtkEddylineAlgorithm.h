@@ -22,14 +22,15 @@ class Filter;
 class Properties;
 struct Outcome;
 struct ResultGrid;
+struct TreeNodes;
 } // namespace eddyline
 
 /**
  * @class vtkEddylineAlgorithm
  * @brief An Eddyline filter in VTK's pipeline. The classes with the properties are generated.
  *
- * The input is an image, a rectilinear or curvilinear grid, or any tree of them, on any number of
- * ranks. Input array 0 is the one to work on, and input array 1 the mask.
+ * The input is a grid, a mesh or a hyper tree grid, or any tree of them, or a table, on any number
+ * of ranks. Input array 0 is the one to work on, and input array 1 the mask.
  */
 class VTKEDDYLINEFILTERS_EXPORT vtkEddylineAlgorithm : public vtkPassInputTypeAlgorithm {
 public:
@@ -89,6 +90,7 @@ private:
   std::shared_ptr<eddyline::Engine> Engine;
   /// The output's own grid, if it has one, as RequestDataObject() found it.
   std::unique_ptr<eddyline::ResultGrid> Shape;
+  std::vector<std::shared_ptr<const eddyline::TreeNodes>> Nodes; ///< Kept for the next run.
   bool IsCartesian = false; ///< Whether the last request's plan sets Coordinates to Cartesian.
   /// When SetInputData() made its producer, which does not announce a change to the data.
   vtkMTimeType OwnProducerTime = 0;

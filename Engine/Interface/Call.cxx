@@ -56,14 +56,58 @@ Leaf placeOf(const eddyline_grid& grid) {
   return leaf;
 }
 
+/// Takes one of a mesh's own arrays.
+void addToMesh(Dataset::Block& block, int role, const Dataset::Array& array) {
+  Dataset::Mesh& mesh = block.mesh ? *block.mesh : block.mesh.emplace(Dataset::Mesh{});
+  const int components = role == EDDYLINE_MESH_POINTS ? 3 : role >= EDDYLINE_NODES ? 2 : 1;
+  if (array.components != components || array.tuples < (role == EDDYLINE_OFFSETS ? 1 : 0))
+    fail("The mesh's array '", array.name, "' has ", array.tuples, " tuples of ", array.components,
+         " components, which do not fit its role. Give it ", components, " for each tuple.");
+  if (role == EDDYLINE_MESH_POINTS) {
+    block.positions = array;
+    mesh.points = array.tuples;
+  } else if (role == EDDYLINE_OFFSETS) {
+    mesh.offsets = array;
+    mesh.cells = array.tuples - 1;
+  } else if (role == EDDYLINE_CORNERS) {
+    mesh.corners = array;
+  } else {
+    mesh.nodes = array;
+    mesh.cells = array.tuples;
+    mesh.branchFactor = role == EDDYLINE_NODES ? 2 : 3;
+  }
+}
+
+/// Throws unless the arrays make a mesh. The cells of a cloud are counted by its cell arrays.
+void completeMesh(Dataset::Block& block, Dataset::Mesh& mesh) {
+  if (mesh.offsets.has_value() != mesh.corners.has_value() ||
+      mesh.nodes.has_value() == block.positions.has_value() ||
+      (mesh.nodes && (mesh.offsets || block.leaf.coordinates[0].empty())))
+    fail("A mesh's arrays do not go together. Give EDDYLINE_MESH_POINTS, alone or with "
+         "EDDYLINE_OFFSETS and EDDYLINE_CORNERS; or give nodes and the grid's coordinates.");
+  for (const Dataset::Array& array : block.arrays)
+    if (array.cells && !mesh.offsets && !mesh.nodes)
+      mesh.cells = array.tuples;
+}
+
 Dataset::Block blockOf(const eddyline_grid& grid) {
   Dataset::Block block{grid.other_type != nullptr ? grid.other_type : "", {}, placeOf(grid), {}};
   std::copy_n(grid.extent, 6, block.extent.begin());
   for (const eddyline_array& array : Items(grid.arrays, grid.array_count, "arrays")) {
     const char* const name = required(array.name, "the name of an array");
+    const Dataset::Array described{name,
+                                   array.role == EDDYLINE_CELL_DATA ||
+                                       array.role > EDDYLINE_MESH_POINTS,
+                                   array.components,
+                                   attributesOf(array),
+                                   array.tuples,
+                                   const_cast<eddyline_array*>(&array)};
     if (array.role == EDDYLINE_POINTS) {
-      block.positions = {name, false,        array.components,
-                         0,    array.tuples, const_cast<eddyline_array*>(&array)};
+      block.positions = described;
+      continue;
+    }
+    if (array.role >= EDDYLINE_MESH_POINTS && array.role <= EDDYLINE_TERNARY_NODES) {
+      addToMesh(block, array.role, described);
       continue;
     }
     if (array.role == EDDYLINE_FIELD_DATA && std::string_view(name) == globeArrayName) {
@@ -74,10 +118,10 @@ Dataset::Block blockOf(const eddyline_grid& grid) {
         (array.role != EDDYLINE_POINT_DATA && array.role != EDDYLINE_CELL_DATA))
       fail("The array '", name, "' has ", array.components, " components and the role ", array.role,
            ". Give it 1 or more, and EDDYLINE_POINT_DATA, EDDYLINE_CELL_DATA or EDDYLINE_POINTS.");
-    block.arrays.push_back({name, array.role == EDDYLINE_CELL_DATA, array.components,
-                            attributesOf(array), array.tuples,
-                            const_cast<eddyline_array*>(&array)});
+    block.arrays.push_back(described);
   }
+  if (block.mesh)
+    completeMesh(block, *block.mesh);
   return block;
 }
 
@@ -140,7 +184,8 @@ Dataset datasetOf(const eddyline_call& call, const eddyline_grid* grids, std::in
   data.isAmr = call.is_amr != 0;
   data.time = call.time;
   for (const eddyline_grid& grid : Items(grids, count, "grids"))
-    data.blocks.push_back(blockOf(grid));
+    if (data.blocks.emplace_back(blockOf(grid)).mesh && call.on_gpu != 0)
+      fail("A mesh's arrays are on a GPU, where only a grid's may be. Copy them to the host.");
   data.read = [&call, grids](int block, const Dataset::Array& described, Index3 size) {
     const auto* const given = static_cast<const eddyline_array*>(described.handle);
     eddyline_array array = *given;
@@ -159,7 +204,7 @@ void makeStack(Dataset& data, int axis, bool isAllowed) {
   for (int later = axis + 1; later < 3 && isAllowed; ++later)
     isAllowed = data.blocks[0].points().size(later) > 1;
   const auto isOnCells = [](const Dataset::Array& array) { return array.cells; };
-  if (!isAllowed || data.blocks[0].positions ||
+  if (!isAllowed || data.blocks[0].positions || data.blocks[0].mesh ||
       std::any_of(data.blocks[0].arrays.begin(), data.blocks[0].arrays.end(), isOnCells))
     fail("A stack needs a local filter, and point arrays on one image or rectilinear grid, on one "
          "rank, with several points along the later axes. Make a call for each plane.");
@@ -169,9 +214,10 @@ void makeStack(Dataset& data, int axis, bool isAllowed) {
 Index3 velocityOf(const eddyline_grid& grid) {
   std::vector<ArrayDescription> arrays;
   for (const eddyline_array& array : Items(grid.arrays, grid.array_count, "arrays"))
-    arrays.push_back({required(array.name, "the name of an array"), array.components,
-                      array.role == EDDYLINE_CELL_DATA,
-                      (attributesOf(array) & bitOf(activeVectors)) != 0});
+    arrays.push_back(
+        {required(array.name, "the name of an array"),
+         array.role >= EDDYLINE_MESH_POINTS || array.role == EDDYLINE_POINTS ? 0 : array.components,
+         array.role == EDDYLINE_CELL_DATA, (attributesOf(array) & bitOf(activeVectors)) != 0});
   const VelocityArrays guess = guessVelocity(arrays, Trust::ActiveVectors);
   Index3 numbers = Index3::filled(-1);
   for (int c = 0; c < static_cast<int>(guess.names.size()); ++c)

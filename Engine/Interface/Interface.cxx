@@ -86,7 +86,8 @@ public:
 
     for (std::size_t number = 0; number < byGrid.size(); ++number)
       for (Product& product : byGrid[number])
-        add(std::move(product), static_cast<std::int32_t>(number), data.blocks[number].points());
+        add(std::move(product), static_cast<std::int32_t>(number),
+            data.blocks[number].mesh ? Extent3{} : data.blocks[number].points());
     if (outcome_.grid) {
       setPlace(outcome_.grid->place);
       grid_kind = outcome_.grid->kind;
@@ -144,7 +145,7 @@ private:
     return list.data();
   }
 
-  /// Lists a product among the results. `points` are those of its grid, if it has one.
+  /// Lists a product among the results. `points` are those of its grid, and empty for a mesh.
   void add(Product product, std::int32_t number, const Extent3& points) {
     const Index3 size = (product.role == Product::cellData ? points.cells() : points).size();
     const ResultArray& array = arrays_.emplace_back(std::move(product.array));

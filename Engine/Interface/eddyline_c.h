@@ -41,7 +41,7 @@ enum eddyline_attribute {
 enum eddyline_role {
   EDDYLINE_POINT_DATA,
   EDDYLINE_CELL_DATA,
-  EDDYLINE_FIELD_DATA, /* Only results have this role, and those after the next. */
+  EDDYLINE_FIELD_DATA, /* Only results have this role, and those from triangles to coordinates. */
   EDDYLINE_POINTS,
   EDDYLINE_TRIANGLES,        /* Three point numbers for each, as one component. */
   EDDYLINE_TRIANGLE_OFFSETS, /* 0, 3, 6 and so on, as VTK wants them. Empty on a GPU. */
@@ -50,7 +50,17 @@ enum eddyline_role {
   EDDYLINE_X_COORDINATES,
   EDDYLINE_Y_COORDINATES,
   EDDYLINE_Z_COORDINATES,
-  EDDYLINE_COLUMN /* Of a table. */
+  EDDYLINE_COLUMN, /* Of a table. */
+  /* Since version 2, and only for input. A grid with one of these arrays is a mesh, whose extent is
+   * not read. All its arrays are one row along x, on the host. */
+  EDDYLINE_MESH_POINTS, /* x, y and z. Without the next two, the points are a cloud. */
+  EDDYLINE_OFFSETS,     /* Where each cell starts among the corners, and then the end. */
+  EDDYLINE_CORNERS,     /* The numbers of the cells' points. */
+  /* In place of those three, trees whose roots lie between the grid's `coordinates`. Each cell has
+   * two integers: its parent, or -1 for a root, or -2 if it is in no tree; and its place among its
+   * siblings or the roots, with x fastest and without flat axes. */
+  EDDYLINE_NODES,        /* A parent is halved along each axis that is not flat. */
+  EDDYLINE_TERNARY_NODES /* It is cut in three. */
 };
 
 /* What a file's array means. Bits have a byte each, and each text ends with a zero byte.

@@ -27,6 +27,7 @@ class Algorithm(Source):
         self._output_types = fixed.get(product, ["vtkDataObject"])
         super().__init__(inputType="vtkDataObject", nOutputPorts=len(self._output_types))
         self._shape: lib.Grid | None = None  # The output's own grid, if it has one.
+        self._nodes: list[Any] = []  # Those of hyper tree grids, kept for the next run.
         self._controller = vtkMultiProcessController.GetGlobalController()
         self._report = "{}"
         self._is_cartesian = False  # Whether the last request's plan sets Cartesian coordinates.
@@ -93,6 +94,7 @@ class Algorithm(Source):
                 producer = None
             leaves = None if traits.timing else dataset.leaves
             dataset.last_change = versions.last_change(data, producer, leaves)
+            dataset.last_change_by_hand = versions.last_change_by_hand(data, producer)
             dataset.prepare(call, traits.product)
             call.time = upstream.time_of(self, call, data)
             series = upstream.series_of(self, call) if traits.timing else None
@@ -100,7 +102,9 @@ class Algorithm(Source):
             call.failure = _call.encode(str(error) or repr(error))
             _call.run(self._engine, call)
             raise
-        return dataset, _call.run(self._engine, call, dataset, self._aborts, series)
+        output = _call.run(self._engine, call, dataset, self._aborts, series)
+        self._nodes = dataset.nodes
+        return dataset, output
 
     def _execute(self, fetch: Callable[[], Any], request: Any, outputs: Any) -> None:
         """Collective, unless the pieces are streamed."""

@@ -10,7 +10,7 @@ from vtkmodules import vtkCommonDataModel as model
 
 from .. import _call
 from .. import _library as lib
-from . import results, versions
+from . import hyper_trees, results, versions
 from .cubes import cube_cases
 from .trees import copy_tree, is_amr, leaves_of, shallow_copy
 
@@ -21,12 +21,35 @@ _KINDS = {
 }
 
 
+def _cells_of(mesh: Any) -> list[Any] | None:
+    """The one vtkCellArray with all cells, or none for a point cloud. None if there is no such."""
+    count = mesh.GetNumberOfCells()
+    if count and isinstance(mesh, model.vtkUnstructuredGrid):
+        vertices = model.VTK_VERTEX, model.VTK_POLY_VERTEX
+        is_cloud = all(mesh.GetCellType(cell) in vertices for cell in range(count))
+        return [] if is_cloud else [mesh.GetCells()]
+    if isinstance(mesh, model.vtkPolyData) and mesh.GetNumberOfVerts() < count:
+        kinds = mesh.GetPolys(), mesh.GetLines()
+        return [cells for cells in kinds if cells.GetNumberOfCells() == count] or None
+    return [] if count == 0 or isinstance(mesh, model.vtkPolyData) else None
+
+
+def _set_coordinates(grid: lib.Grid, leaf: Any) -> None:
+    grid.set_coordinates(
+        [] if x is None else [x.GetComponent(i, 0) for i in range(x.GetNumberOfTuples())]
+        for x in (leaf.GetXCoordinates(), leaf.GetYCoordinates(), leaf.GetZCoordinates())
+    )
+
+
 class Dataset:
     def __init__(self, data: Any) -> None:
         self.data = data
         self.leaves, paths = leaves_of(data)
         self.last_change = 0  # As versions.py gives it; with 0 the GPU keeps nothing.
-        self._arrays: list[list[Any]] = []  # The arrays of each leaf.
+        self.last_change_by_hand = 0
+        self.nodes: list[hyper_trees.Nodes] = []  # Holding these spares the next run the work.
+        # The arrays of each leaf. For a mesh's own arrays, the objects that hold them.
+        self._arrays: list[list[Any]] = []
         self._copies: list[Any] = []  # Copies of arrays that have no plain memory.
         self.grids = (lib.Grid * len(paths))(*map(self._grid_of, self.leaves, paths))
 
@@ -39,10 +62,15 @@ class Dataset:
             grid = lib.Grid(leaf.GetExtent(), leaf.GetOrigin(), leaf.GetSpacing(), direction, 1)
         elif isinstance(leaf, model.vtkRectilinearGrid):
             grid = lib.Grid(leaf.GetExtent())
-            grid.set_coordinates(
-                [] if x is None else [x.GetComponent(i, 0) for i in range(x.GetNumberOfTuples())]
-                for x in (leaf.GetXCoordinates(), leaf.GetYCoordinates(), leaf.GetZCoordinates())
-            )
+            _set_coordinates(grid, leaf)
+        elif isinstance(leaf, model.vtkHyperTreeGrid):
+            grid = lib.Grid()
+            _set_coordinates(grid, leaf)
+            for axis, planes in enumerate(leaf.GetDimensions()):
+                grid.coordinate_counts[axis] = min(grid.coordinate_counts[axis], planes)
+            role = lib.NODES if leaf.GetBranchFactor() == 2 else lib.TERNARY_NODES
+            arrays.append(leaf)
+            described.append((b"Nodes", hyper_trees.count_cells(leaf), 2, role))
         elif isinstance(leaf, model.vtkStructuredGrid):
             grid, points = lib.Grid(leaf.GetExtent()), leaf.GetPoints()
             arrays.append(points and points.GetData())
@@ -51,11 +79,19 @@ class Dataset:
             )
         elif isinstance(leaf, model.vtkDataSet) and leaf.GetNumberOfPoints() == 0:
             return lib.Grid((0, -1))
+        elif isinstance(leaf, model.vtkPointSet) and (listed := _cells_of(leaf)) is not None:
+            grid = lib.Grid()
+            arrays.append(leaf.GetPoints())
+            described.append((b"Points", leaf.GetNumberOfPoints(), 3, lib.MESH_POINTS))
+            for cells in listed:
+                arrays += [cells, cells]
+                described.append((b"Offsets", cells.GetNumberOfCells() + 1, 1, lib.OFFSETS))
+                described.append((b"Corners", cells.GetNumberOfConnectivityIds(), 1, lib.CORNERS))
         else:
             return lib.Grid(other_type=leaf.GetClassName().encode())
 
-        for role, data in enumerate((leaf.GetPointData(), leaf.GetCellData())):
-            for i in range(data.GetNumberOfArrays()):
+        for role, data in enumerate(map(leaf.GetAttributes, (leaf.POINT, leaf.CELL))):
+            for i in range(0 if data is None else data.GetNumberOfArrays()):
                 if (array := data.GetArray(i)) is not None and (
                     name := array.GetName()
                 ) is not None:
@@ -71,20 +107,34 @@ class Dataset:
         grid.path, grid.depth = (ctypes.c_int32 * len(path))(*path), len(path)
         return grid
 
+    def _array_in(self, holder: Any, role: int) -> tuple[Any, int]:
+        """One of a mesh's own arrays, and its last change, in which the values have no part."""
+        if role in (lib.NODES, lib.TERNARY_NODES):
+            self.nodes.append(hyper_trees.nodes_of(holder, self.last_change_by_hand))
+            return self.nodes[-1].array, 0
+        changed = max(holder.GetMTime(), self.last_change_by_hand)
+        if role == lib.MESH_POINTS:
+            return holder.GetData(), changed
+        cells = holder.GetOffsetsArray() if role == lib.OFFSETS else holder.GetConnectivityArray()
+        return cells, changed
+
     def load(self, grid: int, number: int, array: lib.Array) -> None:
-        source = self._arrays[grid][number]
+        source, changed = self._arrays[grid][number], self.last_change
+        if is_of_mesh := array.role >= lib.MESH_POINTS:
+            source, changed = self._array_in(source, array.role)
         own_type = source.GetDataType()
         as_bytes = own_type == core.VTK_BIT or array.name == b"vtkGhostType"
         data_type = core.VTK_UNSIGNED_CHAR if as_bytes else own_type
         is_plain = data_type == own_type and source.HasStandardMemoryLayout()
+        original = source
         if not is_plain:
             self._copies.append(core.vtkDataArray.CreateDataArray(data_type))
             self._copies[-1].DeepCopy(source)
             source = self._copies[-1]
         array.type = lib.TYPES[f"{_KINDS.get(data_type, 'i')}{source.GetDataTypeSize()}"]
         array.data = ctypes.addressof(ctypes.c_char.from_buffer(source))
-        if is_plain and self.last_change:
-            versions.identify(source, array, self.last_change)
+        if self.last_change and (is_plain or is_of_mesh):
+            versions.identify(original, array, changed)
 
     def prepare(self, call: lib.Call, product: int) -> None:
         call.is_amr = is_amr(self.data)

@@ -41,7 +41,8 @@ def _activate(output: _call.Output, data: Any, velocity: str | None, shows: bool
         seen.add(result.grid)
         leaf = leaves[result.grid]
         if shows:
-            leaf.GetAttributes(1 - result.role).SetActiveScalars(None)
+            if (others := leaf.GetAttributes(1 - result.role)) is not None:
+                others.SetActiveScalars(None)
             leaf.GetAttributes(result.role).SetActiveScalars(result.name)
         if velocity and result.components == 3:
             leaf.GetAttributes(result.role).SetActiveVectors(velocity)

@@ -21,8 +21,13 @@ TIME = Pipeline.UPDATE_TIME_STEP()
 _WHOLE, _EXTENT = Pipeline.WHOLE_EXTENT(), Pipeline.UPDATE_EXTENT()
 
 
-def _is_structured(data: Any, info: Any) -> bool:
+def _has_extent(data: Any, info: Any) -> bool:
     return data is not None and data.GetExtentType() == model.VTK_3D_EXTENT and info.Has(_WHOLE)
+
+
+def _is_structured(data: Any, info: Any) -> bool:
+    """A hyper tree grid has an extent too, but cannot be cut to another."""
+    return _has_extent(data, info) and data.IsA("vtkDataSet")
 
 
 def _piece_extent(request: Any) -> list[int]:
@@ -102,12 +107,12 @@ def mark_complete(output: Any, upstream: Any) -> None:
     """Marks the data of a port that was not asked for as up to date, so no rank runs again."""
     data = model.vtkDataObject.GetData(output)
     data.GetInformation().Set(data.DATA_NUMBER_OF_GHOST_LEVELS(), upstream.Get(_GHOSTS))
-    if _is_structured(data, output):
+    if _has_extent(data, output):
         data.GetInformation().Set(data.ALL_PIECES_EXTENT(), output.Get(_WHOLE), 6)
 
 
 def cut_to_piece(data: Any, request: Any, plan: lib.Plan) -> None:
-    """Leaves only the piece that is asked for. Of polygons, piece 0 gets all."""
+    """Leaves only the piece that is asked for. Of a mesh, piece 0 gets all."""
     piece, pieces, ghosts = (request.Get(key) for key in (_PIECE, _PIECES, _GHOSTS))
     if isinstance(data, model.vtkCompositeDataSet):
         whole, leaves = data.NewInstance(), leaves_of(data)[0]

@@ -57,9 +57,21 @@ def last_change(data: Any, producer: Any, leaves: Iterable[Any] | None = None) -
     return int(max(changed, own_time(producer) if is_trivial else 0))
 
 
-def own_time(producer: Any) -> int:
-    """The producer's own modification time, without that of its data."""
-    return int(vtkObject.GetMTime(producer))
+def last_change_by_hand(data: Any, producer: Any) -> int:
+    """When a program last announced a change on a whole dataset that it gave to the pipeline.
+
+    Only then may a mesh have changed unknown to its own arrays. The producer counts too, if given.
+    """
+    if producer and producer.GetNumberOfInputPorts() and producer.GetNumberOfInputConnections(0):
+        return last_change_by_hand(producer.GetInputDataObject(0, 0), producer.GetInputAlgorithm())
+    if data is None or (producer and not producer.IsA("vtkTrivialProducer")):
+        return 0
+    return max(map(own_time, [producer or data, data, *leaves_of(data)[0]]))
+
+
+def own_time(thing: Any) -> int:
+    """An object's own modification time, without that of its data or its arrays."""
+    return int(vtkObject.GetMTime(thing))
 
 
 def identify(source: Any, array: lib.Array, changed: int) -> None:
