@@ -18,6 +18,7 @@
 #include <vtkRectilinearGrid.h>
 #include <vtkSOADataArrayTemplate.h>
 #include <vtkStructuredGrid.h>
+#include <vtkTable.h>
 #include <vtkUnstructuredGrid.h>
 
 namespace eddyline {
@@ -120,7 +121,29 @@ vtkDataSetAttributes* AttributesOf(vtkDataObject* grid, bool cells) {
   return grid->GetAttributes(cells ? vtkDataObject::CELL : vtkDataObject::POINT);
 }
 
+int ActiveBits(vtkDataSetAttributes* data, int number) {
+  return bitOf(data->IsArrayAnAttribute(number)) |
+         bitOf(data->GetAbstractArray(number) == data->GetVectors() ? activeVectors : noAttribute);
+}
+
+Dataset::Block BlockOf(vtkTable* table) {
+  Dataset::Block block{"", {0, -1}, {}, {}};
+  for (int i = 0; i < table->GetNumberOfColumns(); ++i)
+    if (vtkAbstractArray* column = table->GetColumn(i); column->GetName()) {
+      const bool holdsTexts = !vtkDataArray::SafeDownCast(column);
+      const int components = holdsTexts ? 1 : column->GetNumberOfComponents();
+      block.otherType = tableType;
+      block.columns.push_back(
+          {{column->GetName(), false, components, ActiveBits(table->GetRowData(), i),
+            column->GetNumberOfValues() / components, column},
+           holdsTexts});
+    }
+  return block;
+}
+
 Dataset::Block BlockOf(vtkDataObject* leaf) {
+  if (auto* table = vtkTable::SafeDownCast(leaf))
+    return BlockOf(table);
   Dataset::Block block;
   if (auto* image = vtkImageData::SafeDownCast(leaf))
     ReadGeometry(image, block);
@@ -139,11 +162,8 @@ Dataset::Block BlockOf(vtkDataObject* leaf) {
     vtkDataSetAttributes* data = AttributesOf(leaf, cells);
     for (int i = 0; data && i < data->GetNumberOfArrays(); ++i)
       if (vtkDataArray* array = data->GetArray(i); array && array->GetName())
-        block.arrays.push_back(
-            {array->GetName(), cells, array->GetNumberOfComponents(),
-             bitOf(data->IsArrayAnAttribute(i)) |
-                 bitOf(array == data->GetVectors() ? activeVectors : noAttribute),
-             array->GetNumberOfTuples(), array});
+        block.arrays.push_back({array->GetName(), cells, array->GetNumberOfComponents(),
+                                ActiveBits(data, i), array->GetNumberOfTuples(), array});
   }
   return block;
 }
@@ -170,6 +190,13 @@ DatasetAdapter::DatasetAdapter(vtkDataObject* data, vtkDataObject* original, vtk
     for (ArrayRef& part : parts)
       part = part.packed(size);
     return parts;
+  };
+  this->readTexts = [](int, const Array& described) {
+    auto* column = static_cast<vtkAbstractArray*>(described.handle);
+    std::vector<std::string> texts;
+    for (vtkIdType row = 0; row < described.tuples; ++row)
+      texts.push_back(column->GetVariantValue(row).ToString(vtkVariant::DEFAULT_FORMATTING, 17));
+    return texts;
   };
   this->receive = [this](int block, bool cells, const ResultArray& result) {
     return this->Receive(block, cells, result);

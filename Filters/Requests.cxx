@@ -15,6 +15,7 @@
 #include <vtkOverlappingAMR.h>
 #include <vtkPointData.h>
 #include <vtkPolyData.h>
+#include <vtkTable.h>
 #include <vtkUnsignedCharArray.h>
 
 #include <algorithm>
@@ -91,7 +92,7 @@ eddyline_plan PlanOf(const Filter* filter, vtkInformation* input, vtkInformation
   if (vtkImageData::GetData(input) && input->Has(Pipeline::WHOLE_EXTENT()))
     input->Get(vtkDataObject::SPACING(), request.spacing);
   if (vtkDataObject* data = vtkDataObject::GetData(output); IsStructured(data, output)) {
-    request.has_coordinate_lines = !data->IsA("vtkStructuredGrid");
+    request.has_coordinate_lines = !data->IsA("vtkStructuredGrid") && !vtkTable::GetData(input);
     output->Get(Pipeline::WHOLE_EXTENT(), request.output_extent);
     std::copy_n(PieceExtent(output).data(), 6, request.piece_extent);
   }

@@ -127,6 +127,9 @@ std::vector<std::string> WrapProducts(const std::vector<Product>& products, vtkD
   std::vector<std::string> warnings;
   std::map<Product::Role, vtkSmartPointer<vtkDataArray>> byRole;
   for (const Product& product : products) {
+    if (product.role != Product::fieldData &&
+        (product.role == Product::column) != (output->IsA("vtkTable") != 0))
+      continue;
     const vtkSmartPointer<vtkAbstractArray> array = WrapProduct(product);
     for (const InformationKey& key : product.keys)
       if (!SetInformationKey(key, array->GetInformation()))

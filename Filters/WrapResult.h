@@ -13,7 +13,8 @@ namespace eddyline {
 
 vtkSmartPointer<vtkDataArray> WrapResult(const ResultArray& result, bool holdsIds = false);
 
-/// Adds the products to `output`. Returns a warning for each information key that was left out.
+/// Adds the products to `output`: columns if it is a table, and else the others. Returns a warning
+/// for each information key that was left out.
 std::vector<std::string> WrapProducts(const std::vector<Product>& products, vtkDataObject* output);
 
 /// Gives an output a grid of that kind, unless it has one, and returns the output's grid.

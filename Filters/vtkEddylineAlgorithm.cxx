@@ -4,12 +4,14 @@
 #include "CubeCases.h"
 #include "DataVersion.h"
 #include "DatasetAdapter.h"
+#include "Front/Tables/Tables.h"
 #include "Requests.h"
 #include "Trees.h"
 #include "Upstream.h"
 #include "WrapResult.h"
 
 #include <vtkDataSet.h>
+#include <vtkFieldData.h>
 #include <vtkInformation.h>
 #include <vtkInformationExecutivePortKey.h>
 #include <vtkInformationIntegerKey.h>
@@ -24,6 +26,11 @@ namespace {
 
 vtkInformation* AskedOutput(vtkInformation* pass, vtkInformationVector* outputs) {
   return outputs->GetInformationObject(std::max(pass->Get(vtkExecutive::FROM_OUTPUT_PORT()), 0));
+}
+
+/// Whether the last output is a grid that the input is not, unless it is a surface.
+bool MakesGrid(const eddyline::Filter& filter, vtkDataObject* input) {
+  return filter.output() == eddyline::Filter::grid || input->IsA("vtkTable");
 }
 
 /// Initialize() leaves a rectilinear grid without coordinates, on which ParaView's Fetch crashes.
@@ -135,16 +142,18 @@ eddyline::Outcome vtkEddylineAlgorithm::Run(const eddyline::Filter& filter,
     if (this->CheckAbort())
       eddyline::fail(eddyline::abortedMessage);
   };
-  eddyline::Outcome outcome = filter.execute({*this->Engine,
-                                              ranks,
-                                              node,
-                                              progress,
-                                              {},
-                                              &eddyline::CubeCasesOfVtk(),
-                                              eddyline::SeriesOfInput(this, filter, node.threads),
-                                              shapeOnly,
-                                              true},
-                                             data);
+  eddyline::Outcome outcome =
+      eddyline::executeOnAnyInput(filter,
+                                  {*this->Engine,
+                                   ranks,
+                                   node,
+                                   progress,
+                                   {},
+                                   &eddyline::CubeCasesOfVtk(),
+                                   eddyline::SeriesOfInput(this, filter, node.threads),
+                                   shapeOnly,
+                                   true},
+                                  data);
   if (copy)
     eddyline::MarkPassedOn(copy, data.LastChange);
   this->Nodes = std::move(data.Nodes);
@@ -153,25 +162,32 @@ eddyline::Outcome vtkEddylineAlgorithm::Run(const eddyline::Filter& filter,
 
 void vtkEddylineAlgorithm::Execute(eddyline::Communicator& ranks, vtkInformationVector* outputs) {
   const std::unique_ptr<eddyline::Filter> filter = eddyline::Filter::make(this->GetProperties());
-  vtkDataObject* output = vtkDataObject::GetData(outputs);
-  vtkDataObject* copy = filter->output() == eddyline::Filter::input ? output
-                        : filter->output() == eddyline::Filter::table
-                            ? vtkDataObject::GetData(outputs, 1)
-                            : nullptr;
-  const eddyline::Outcome outcome = this->Run(*filter, ranks, copy, false);
-  if (outcome.grid) {
-    if (this->Shape && !(this->Shape->place.points == outcome.grid->place.points))
+  vtkInformation* last = outputs->GetInformationObject(this->GetNumberOfOutputPorts() - 1);
+  vtkDataObject* input = this->GetInputDataObject(0, 0);
+  const bool isSurface = filter->output() == eddyline::Filter::surface;
+  const bool makesGrid = !isSurface && MakesGrid(*filter, input);
+  const eddyline::Outcome outcome = this->Run(
+      *filter, ranks, isSurface || makesGrid ? nullptr : vtkDataObject::GetData(last), false);
+  if (makesGrid) {
+    const eddyline::ResultGrid made = outcome.grid.value_or(eddyline::ResultGrid{});
+    if (this->Shape && !(this->Shape->place.points == made.place.points))
       this->Modified(); // It was announced for another time, so the next update does that again.
-    output = eddyline::MakeGrid(outcome.grid->kind, outputs->GetInformationObject(0));
-    if (outcome.products.empty())
-      MakeEmpty(output);
+    vtkDataObject* grid = eddyline::MakeGrid(made.kind, last);
+    if (std::none_of(outcome.products.begin(), outcome.products.end(), [](const auto& product) {
+          return product.role == eddyline::Product::pointData;
+        }))
+      MakeEmpty(grid);
     else
-      eddyline::SetPlace(outcome.grid->place, output);
+      eddyline::SetPlace(made.place, grid);
+    if (filter->output() != eddyline::Filter::grid)
+      grid->GetFieldData()->PassData(input->GetFieldData());
+    eddyline::WrapProducts(outcome.products, grid);
     // Without this, the ranks that have none of it would run again alone.
-    output->GetInformation()->Set(vtkDataObject::ALL_PIECES_EXTENT(),
-                                  eddyline::endsOf(outcome.grid->place.points).data(), 6);
+    grid->GetInformation()->Set(vtkDataObject::ALL_PIECES_EXTENT(),
+                                eddyline::endsOf(made.place.points).data(), 6);
   }
-  eddyline::WrapProducts(outcome.products, output);
+  if (this->FirstOutputType)
+    eddyline::WrapProducts(outcome.products, vtkDataObject::GetData(outputs));
   this->Report = outcome.report;
   for (const std::string& warning : outcome.warnings)
     if (ranks.rank() == 0)
@@ -189,7 +205,7 @@ int vtkEddylineAlgorithm::RequestDataObject(vtkInformation*, vtkInformationVecto
   this->Shape.reset();
   if (!input)
     return 0;
-  if (!filter || filter->output() != eddyline::Filter::grid) {
+  if (!filter || !MakesGrid(*filter, input)) {
     if (vtkDataObject* old = vtkDataObject::GetData(last); !old || !old->IsA(input->GetClassName()))
       last->Set(vtkDataObject::DATA_OBJECT(), vtk::TakeSmartPointer(input->NewInstance()));
     return 1;
@@ -213,7 +229,8 @@ int vtkEddylineAlgorithm::RequestInformation(vtkInformation*, vtkInformationVect
                                              vtkInformationVector* outputs) {
   vtkInformation* info = outputs->GetInformationObject(0);
   if (this->Shape)
-    eddyline::AnnouncePlace(this->Shape->place, info);
+    eddyline::AnnouncePlace(this->Shape->place,
+                            outputs->GetInformationObject(this->GetNumberOfOutputPorts() - 1));
   if (const auto filter = eddyline::tryToMakeFilter(this->GetProperties());
       filter && filter->timing() == eddyline::Filter::timeless) {
     info->Remove(vtkStreamingDemandDrivenPipeline::TIME_STEPS());

@@ -20,7 +20,7 @@ DEFAULTS: dict[str, Any] = {
     "axes": [0, 0, 0],
     **dict.fromkeys(["int", "number"], 0),
     **dict.fromkeys(["text", "name", "formula", "criterion"], ""),
-    **dict.fromkeys(["numbers", "arrays", "files", "quantities"], []),
+    **dict.fromkeys(["numbers", "arrays", "columns", "files", "quantities"], []),
     **dict.fromkeys(["array", "selection", "range", "choice", "datatype"], None),
 }
 
@@ -86,7 +86,7 @@ class Property:
     @property
     def is_list(self) -> bool:
         """Whether it has any number of values."""
-        return self.type in ("numbers", "arrays", "files", "quantities")
+        return self.type in ("numbers", "arrays", "columns", "files", "quantities")
 
     @property
     def size(self) -> int:

@@ -35,6 +35,10 @@ inline std::string inLowerCase(std::string name) {
 /// or "FluidVelocity", 1 for others that start with u or v, and else 0.
 inline int velocityLikeness(std::string name) {
   name = inLowerCase(name);
+  // A table's column may have blanks and quotes before its name, and a unit behind it.
+  name.erase(0, name.find_first_not_of(" \"'"));
+  if (const std::size_t unit = name.find_last_of(" [("); name.find('/', unit) != std::string::npos)
+    name.erase(name.find_last_not_of(" [(", unit) + 1);
   if (name == "u" || name == "velocity")
     return 3;
   // The letters "vel" count unless they are within another word, such as "level" or "wavelet".

@@ -13,6 +13,8 @@ inline constexpr std::string_view abortedMessage = "The run was aborted.";
 inline constexpr std::string_view ghostArrayName = "vtkGhostType";
 /// VTK's probing and resampling filters set it to 0 where they found no data.
 inline constexpr std::string_view probedArrayName = "vtkValidPointMask";
+/// The `otherType` of a table.
+inline constexpr const char* tableType = "table within a tree";
 
 struct Dataset {
   struct Array {
@@ -38,6 +40,12 @@ struct Dataset {
     int branchFactor = 2;
   };
 
+  /// A column of a table. Numbers are read as one row along axis 0.
+  struct Column {
+    Array array;
+    bool holdsTexts;
+  };
+
   /// A leaf of the caller's tree.
   struct Block {
     std::string otherType;       ///< The block's class, if it is neither a grid nor a mesh.
@@ -46,6 +54,8 @@ struct Dataset {
     std::vector<Array> arrays;
     std::optional<Array> positions = {}; ///< The points of a curvilinear grid or a mesh.
     std::optional<Mesh> mesh = {};       ///< If the block is a mesh, its extent is not read.
+    /// A table has an `otherType` too, since only one that is the whole input is made a grid.
+    std::vector<Column> columns = {};
 
     const Array* find(bool cells, std::string_view name) const;
     /// The box of the block's points. Throws if they are too many to count.
@@ -63,6 +73,8 @@ struct Dataset {
   /// Gives the array's memory in one or more parts, which hold a box of that size. It is only asked
   /// for the arrays that a run uses.
   std::function<std::vector<ArrayRef>(int block, const Array&, Index3 size)> read;
+  /// Gives the entries of a column that holds texts.
+  std::function<std::vector<std::string>(int block, const Array&)> readTexts;
   /// As RunOptions::receive.
   std::function<ArrayRef(int block, bool cells, const ResultArray&)> receive;
 };

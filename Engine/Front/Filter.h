@@ -59,7 +59,19 @@ public:
     return common_.coordinates == CommonSettings::Coordinates::automatic;
   }
 
-  /// Collective, within Communicator::together().
+  const CommonSettings& common() const { return common_; }
+  /// The arrays that are chosen by name as the one to work on, or as its components.
+  std::vector<std::string> chosenNames() const {
+    std::vector<std::string> names;
+    for (const ArrayChoice& choice : values_) {
+      if (!choice.name.empty())
+        names.push_back(choice.name);
+      names.insert(names.end(), choice.others.begin(), choice.others.end());
+    }
+    return names;
+  }
+
+  /// Collective, within Communicator::together(). Front ends call it through Tables/Tables.h.
   Outcome execute(const Host& host, const Dataset& data) const;
 
 protected:

@@ -81,6 +81,8 @@ void Properties::read(const std::string& name, ArrayChoice& choice) {
     choice.attribute = wholeNumber(name, numbers[1]);
   if (!numbers.empty() && (!choice.name.empty() || choice.attribute >= 0))
     choice.association = wholeNumber(name, numbers[0]);
+  if (constexpr int rowArrays = 6; choice.association == rowArrays) // A table's rows become points.
+    choice.association = pointArrays;
 }
 
 int Properties::choice(const std::string& name, int value,

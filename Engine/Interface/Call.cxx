@@ -1,6 +1,7 @@
 #include "Interface/Call.h"
 
 #include "Domain/VelocityGuess.h"
+#include "Front/Tables/ColumnNames.h"
 
 namespace eddyline {
 namespace {
@@ -8,6 +9,16 @@ namespace {
 int attributesOf(const eddyline_array& array) {
   return bitOf((array.attribute & ~EDDYLINE_ALSO_VECTORS) - 1) |
          bitOf((array.attribute & EDDYLINE_ALSO_VECTORS) != 0 ? activeVectors : noAttribute);
+}
+
+bool isColumn(const eddyline_array& array) {
+  return array.role == EDDYLINE_COLUMN || array.role == EDDYLINE_TEXT_COLUMN;
+}
+
+/// Whether the array says where samples lie, and so holds no values.
+bool isGeometry(const eddyline_array& array) {
+  return isColumn(array) ? ColumnName(array.name).axis().has_value()
+                         : array.role == EDDYLINE_POINTS || array.role >= EDDYLINE_MESH_POINTS;
 }
 
 /// A C pointer and its count, checked.
@@ -110,6 +121,11 @@ Dataset::Block blockOf(const eddyline_grid& grid) {
       addToMesh(block, array.role, described);
       continue;
     }
+    if (isColumn(array) && array.components >= 1) {
+      block.otherType = tableType;
+      block.columns.push_back({described, array.role == EDDYLINE_TEXT_COLUMN});
+      continue;
+    }
     if (array.role == EDDYLINE_FIELD_DATA && std::string_view(name) == globeArrayName) {
       block.leaf.isOnGlobe = true;
       continue;
@@ -120,6 +136,8 @@ Dataset::Block blockOf(const eddyline_grid& grid) {
            ". Give it 1 or more, and EDDYLINE_POINT_DATA, EDDYLINE_CELL_DATA or EDDYLINE_POINTS.");
     block.arrays.push_back(described);
   }
+  if (!block.columns.empty() && (block.mesh || block.positions || !block.arrays.empty()))
+    fail("A grid has both columns and other arrays. Give all arrays of a table as columns.");
   if (block.mesh)
     completeMesh(block, *block.mesh);
   return block;
@@ -186,7 +204,7 @@ Dataset datasetOf(const eddyline_call& call, const eddyline_grid* grids, std::in
   for (const eddyline_grid& grid : Items(grids, count, "grids"))
     if (data.blocks.emplace_back(blockOf(grid)).mesh && call.on_gpu != 0)
       fail("A mesh's arrays are on a GPU, where only a grid's may be. Copy them to the host.");
-  data.read = [&call, grids](int block, const Dataset::Array& described, Index3 size) {
+  const auto load = [&call, grids](int block, const Dataset::Array& described) {
     const auto* const given = static_cast<const eddyline_array*>(described.handle);
     eddyline_array array = *given;
     const auto number = static_cast<std::int32_t>(given - grids[block].arrays);
@@ -194,7 +212,21 @@ Dataset datasetOf(const eddyline_call& call, const eddyline_grid* grids, std::in
         call.load(call.user, block, number, &array) != 0)
       fail("The array '", given->name, "' could not be loaded.");
     array.identity = call.on_gpu != 0 && array.role != EDDYLINE_POINTS ? 0 : array.identity;
-    return partsOf(array, size);
+    return array;
+  };
+  data.read = [load](int block, const Dataset::Array& described, Index3 size) {
+    return partsOf(load(block, described), size);
+  };
+  data.readTexts = [load](int block, const Dataset::Array& described) {
+    const eddyline_array array = load(block, described);
+    if (array.data == nullptr || array.components != 1)
+      fail("The column '", array.name,
+           "' has no data, or several components. Give one text a row.");
+    std::vector<std::string> texts;
+    for (const char* words : Items(static_cast<const char* const*>(array.data),
+                                   static_cast<std::int32_t>(array.tuples), "texts"))
+      texts.emplace_back(words != nullptr ? words : "");
+    return texts;
   };
   return data;
 }
@@ -214,10 +246,9 @@ void makeStack(Dataset& data, int axis, bool isAllowed) {
 Index3 velocityOf(const eddyline_grid& grid) {
   std::vector<ArrayDescription> arrays;
   for (const eddyline_array& array : Items(grid.arrays, grid.array_count, "arrays"))
-    arrays.push_back(
-        {required(array.name, "the name of an array"),
-         array.role >= EDDYLINE_MESH_POINTS || array.role == EDDYLINE_POINTS ? 0 : array.components,
-         array.role == EDDYLINE_CELL_DATA, (attributesOf(array) & bitOf(activeVectors)) != 0});
+    arrays.push_back({required(array.name, "the name of an array"),
+                      isGeometry(array) ? 0 : array.components, array.role == EDDYLINE_CELL_DATA,
+                      (attributesOf(array) & bitOf(activeVectors)) != 0});
   const VelocityArrays guess = guessVelocity(arrays, Trust::ActiveVectors);
   Index3 numbers = Index3::filled(-1);
   for (int c = 0; c < static_cast<int>(guess.names.size()); ++c)

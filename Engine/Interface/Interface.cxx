@@ -1,5 +1,6 @@
 // The functions of eddyline_c.h.
 #include "Front/Loans.h"
+#include "Front/Tables/Tables.h"
 #include "Interface/Call.h"
 #include "Interface/Request.h"
 #include "Reader/Reader.h"
@@ -82,7 +83,7 @@ public:
               engine.findsRanges};
     if (call.on_gpu != 0)
       host.onGpu = {call.gpu, call.stream};
-    outcome_ = filter->execute(host, data);
+    outcome_ = executeOnAnyInput(*filter, host, data);
 
     for (std::size_t number = 0; number < byGrid.size(); ++number)
       for (Product& product : byGrid[number])

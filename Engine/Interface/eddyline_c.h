@@ -50,7 +50,7 @@ enum eddyline_role {
   EDDYLINE_X_COORDINATES,
   EDDYLINE_Y_COORDINATES,
   EDDYLINE_Z_COORDINATES,
-  EDDYLINE_COLUMN, /* Of a table. */
+  EDDYLINE_COLUMN, /* Of a table. Since version 2 the input may be one, as one grid of columns. */
   /* Since version 2, and only for input. A grid with one of these arrays is a mesh, whose extent is
    * not read. All its arrays are one row along x, on the host. */
   EDDYLINE_MESH_POINTS, /* x, y and z. Without the next two, the points are a cloud. */
@@ -59,8 +59,10 @@ enum eddyline_role {
   /* In place of those three, trees whose roots lie between the grid's `coordinates`. Each cell has
    * two integers: its parent, or -1 for a root, or -2 if it is in no tree; and its place among its
    * siblings or the roots, with x fastest and without flat axes. */
-  EDDYLINE_NODES,        /* A parent is halved along each axis that is not flat. */
-  EDDYLINE_TERNARY_NODES /* It is cut in three. */
+  EDDYLINE_NODES,         /* A parent is halved along each axis that is not flat. */
+  EDDYLINE_TERNARY_NODES, /* It is cut in three. */
+  /* Since version 2. A column of an input whose `data` is a `const char*` for each row. */
+  EDDYLINE_TEXT_COLUMN
 };
 
 /* What a file's array means. Bits have a byte each, and each text ends with a zero byte.
@@ -202,8 +204,8 @@ typedef struct {
   const char* const* warnings;
   const eddyline_result* results;
   int32_t warning_count, result_count;
-  /* Of a file or a new grid: the extent and an image's geometry. Only rank 0 has a new grid's
-   * results. */
+  /* Of a file, a new grid or a table's: the extent and an image's geometry. Only rank 0 has a new
+   * grid's results. */
   eddyline_grid grid;
   int32_t grid_kind; /* 0 for an image, 1 if that grid is rectilinear, and 2 if curvilinear. */
   /* Only of a file. */
@@ -242,7 +244,7 @@ typedef struct {
 
   int32_t pieces, ranks; /* How many pieces the output has, and how many ranks compute them. */
   int32_t ghost_levels;
-  int32_t has_coordinate_lines; /* 1 if the output is one image or rectilinear grid. */
+  int32_t has_coordinate_lines; /* 1 if input and output are one image or rectilinear grid. */
   int32_t piece_extent[6], output_extent[6], input_extent[6]; /* The last two are whole extents. */
   double spacing[3]; /* All 0 unless the input is one image. */
 } eddyline_request;

@@ -16,7 +16,7 @@ eddyline::VelocityArrays vtkSMEddylineVelocityDomain::Guess(vtkPVDataInformation
   if (!data)
     return {};
   std::vector<eddyline::ArrayDescription> arrays;
-  for (const int association : {vtkDataObject::POINT, vtkDataObject::CELL}) {
+  for (const int association : {vtkDataObject::POINT, vtkDataObject::CELL, vtkDataObject::ROW}) {
     vtkPVDataSetAttributesInformation* list = data->GetAttributeInformation(association);
     for (int i = 0; i < list->GetNumberOfArrays(); ++i)
       if (vtkPVArrayInformation* array = list->GetArrayInformation(i); array && array->GetName())
@@ -24,17 +24,26 @@ eddyline::VelocityArrays vtkSMEddylineVelocityDomain::Guess(vtkPVDataInformation
                           association == vtkDataObject::CELL,
                           array == list->GetAttributeInformation(vtkDataSetAttributes::VECTORS)});
   }
-  return eddyline::guessVelocity(arrays, trust);
+  const eddyline::VelocityArrays guess = eddyline::guessVelocity(arrays, trust);
+  const bool mayBePositions = data->GetDataSetType() == VTK_TABLE && !guess.names.empty() &&
+                              eddyline::velocityLikeness(guess.names[0]) == 0;
+  return mayBePositions ? eddyline::VelocityArrays{} : guess;
+}
+
+int vtkSMEddylineVelocityDomain::AssociationIn(vtkPVDataInformation* data,
+                                               const eddyline::VelocityArrays& velocity) {
+  return data->GetDataSetType() == VTK_TABLE ? vtkDataObject::ROW
+         : velocity.cells                    ? vtkDataObject::CELL
+                                             : vtkDataObject::POINT;
 }
 
 int vtkSMEddylineVelocityDomain::SetDefaultValues(vtkSMProperty* property, bool unchecked) {
-  const eddyline::VelocityArrays guess =
-      Guess(this->GetInputDataInformation("Input"), eddyline::Trust::ActiveVectors);
+  vtkPVDataInformation* data = this->GetInputDataInformation("Input");
+  const eddyline::VelocityArrays guess = Guess(data, eddyline::Trust::ActiveVectors);
   if (guess.names.size() != 1)
     return 0;
   vtkSMPropertyHelper velocity(property);
   velocity.SetUseUnchecked(unchecked);
-  velocity.SetInputArrayToProcess(guess.cells ? vtkDataObject::CELL : vtkDataObject::POINT,
-                                  guess.names[0].c_str());
+  velocity.SetInputArrayToProcess(AssociationIn(data, guess), guess.names[0].c_str());
   return 1;
 }

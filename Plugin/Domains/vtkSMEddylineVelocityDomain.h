@@ -26,6 +26,8 @@ public:
 #ifndef __VTK_WRAP__
   /// Guesses which arrays of `data` are the velocity. The guess is empty if `data` is null.
   static eddyline::VelocityArrays Guess(vtkPVDataInformation* data, eddyline::Trust trust);
+  /// Whether ParaView lists a velocity of `data` among its point arrays, cell arrays or columns.
+  static int AssociationIn(vtkPVDataInformation* data, const eddyline::VelocityArrays& velocity);
 #endif
 
 protected:

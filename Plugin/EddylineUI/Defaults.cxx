@@ -53,7 +53,7 @@ void ChooseWhatToAverageOver(vtkSMProxy* average, pqOutputPort* input, int assoc
 int ChooseArrays(vtkSMProxy* filter, pqOutputPort* input, const QStringList& inputResults) {
   if (filter->GetProperty("Velocity")) {
     const VelocityArrays velocity = VelocityAt(input);
-    SetVelocity(filter, velocity);
+    SetVelocity(filter, input, velocity);
     return AssociationOf(velocity);
   }
   const bool isContour = filter->GetProperty("ContourBy") != nullptr;

@@ -106,7 +106,7 @@ int AssociationOf(vtkSMProxy* filter) {
                ResultsOf(filter).value(0).toUtf8().data(), vtkDataObject::CELL)
                ? vtkDataObject::CELL
                : vtkDataObject::POINT;
-  return vtkSMPropertyHelper(filter, ArrayPropertyOf(filter)).GetInputArrayAssociation();
+  return WorksOnCells(filter) ? vtkDataObject::CELL : vtkDataObject::POINT; // Rows become points.
 }
 
 QStringList ResultsOf(vtkSMProxy* filter) {
@@ -176,11 +176,13 @@ VelocityArrays VelocityAt(pqOutputPort* port) {
   return upstream;
 }
 
-void SetVelocity(vtkSMProxy* filter, const VelocityArrays& velocity) {
+void SetVelocity(vtkSMProxy* filter, pqOutputPort* input, const VelocityArrays& velocity) {
+  const int association =
+      vtkSMEddylineVelocityDomain::AssociationIn(input->getDataInformation(), velocity);
   for (std::size_t i = 0; i < std::size(VelocityProperties); ++i) {
     vtkSMPropertyHelper property(filter, VelocityProperties[i]);
     if (i < velocity.names.size())
-      property.SetInputArrayToProcess(AssociationOf(velocity), velocity.names[i].c_str());
+      property.SetInputArrayToProcess(association, velocity.names[i].c_str());
     else if (i > 0)
       filter->GetProperty(VelocityProperties[i])->ResetToXMLDefaults();
   }

@@ -33,7 +33,7 @@ QStringList ResultsOf(vtkSMProxy* filter);
 /// The velocity for a filter after `port`: a smoothed, filled or mean one if Eddyline made one.
 VelocityArrays VelocityAt(pqOutputPort* port);
 
-void SetVelocity(vtkSMProxy* filter, const VelocityArrays& velocity);
+void SetVelocity(vtkSMProxy* filter, pqOutputPort* input, const VelocityArrays& velocity);
 
 /// Chooses the arrays of an Eddyline Average.
 void SetArrays(vtkSMProxy* average, const std::vector<std::string>& names);

@@ -29,10 +29,10 @@ QString Spelled(QString name) {
   return '"' + name.replace('\\', "\\\\").replace('"', "\\\"") + '"';
 }
 
-/// The numeric point and cell arrays, with each vector followed by its components.
+/// The numeric arrays and columns, with each vector followed by its components.
 QStringList NamesOfArrays(vtkPVDataInformation* data) {
   QStringList names;
-  for (const int association : {vtkDataObject::POINT, vtkDataObject::CELL}) {
+  for (const int association : {vtkDataObject::POINT, vtkDataObject::CELL, vtkDataObject::ROW}) {
     vtkPVDataSetAttributesInformation* arrays = data->GetAttributeInformation(association);
     for (int i = 0; i < arrays->GetNumberOfArrays(); ++i) {
       vtkPVArrayInformation* array = arrays->GetArrayInformation(i);

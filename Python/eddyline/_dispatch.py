@@ -1,4 +1,4 @@
-"""Runs a filter on each kind of data: a Grid, VTK, PyVista or xarray, or a series of those."""
+"""Runs a filter on each kind of data: a Grid, VTK, PyVista, xarray or pandas, or a series."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 from . import _on_grid
-from ._call import RunWarning
+from ._call import Guess, RunWarning
 from ._grid import Grid
 from ._job import Job
 from ._keywords import Description, is_duration, plain
@@ -49,6 +49,10 @@ def _is_vtk(data: Any) -> bool:
 
 def _is_xarray(data: Any) -> bool:
     return hasattr(data, "coords") and hasattr(data, "isel")
+
+
+def _is_frame(data: Any) -> bool:
+    return hasattr(data, "columns") and hasattr(data, "reset_index")
 
 
 def _as_grid(data: Grid | Results) -> Grid:
@@ -98,8 +102,14 @@ def _run_on(job: Job, data: Any, components: Sequence[Any]) -> tuple[Any, str, S
             "Only xarray's DataArrays can be given side by side. Put other arrays into an "
             "eddyline.Grid, and give all else by keyword."
         )
+    if isinstance(data, Results):
+        job = job.with_guess(Guess(list(data._velocity), False))
     if isinstance(data, (Grid, Results)):
         result = results = _on_grid.run(job, _as_grid(data), steps, _as_grid)
+    elif _is_frame(data):
+        from . import _frames
+
+        result = results = _frames.run(job._replace(time=steps.now) if steps else job, data, steps)
     elif _is_xarray(data):
         from . import _xarray
 
@@ -112,8 +122,8 @@ def _run_on(job: Job, data: Any, components: Sequence[Any]) -> tuple[Any, str, S
     else:
         raise TypeError(
             f"The data is of type {type(data).__name__}. Put arrays into an eddyline.Grid, or "
-            "give a dataset of VTK, PyVista or xarray. A series is taken only by a filter that "
-            "goes through time steps."
+            "give a dataset of VTK, PyVista or xarray, or a DataFrame of pandas. A series is taken "
+            "only by a filter that goes through time steps."
         )
     return result, results._report, results._warnings
 

@@ -24,8 +24,10 @@ class Results(dict[str, Any]):
     """
 
     units: Mapping[str, str] = {}
+    coordinates: Any = None  # For `Gridded` and for a DataFrame's, an array for each of x, y, z.
     _grid: Grid | None = None  # The grid of the arrays that lie on one, without any arrays.
     _component_names: Mapping[str, list[bytes]] = {}
+    _velocity: Sequence[str] = ()  # The cleaned velocity, beside the columns that it replaces.
     _report = "{}"
     _warnings: Sequence[str] = ()
 
@@ -67,7 +69,6 @@ class Gridded(Results):
     `points` has the positions, with their components last. The other of the two is None.
     """
 
-    coordinates: Any = None
     points: Any = None
 
 

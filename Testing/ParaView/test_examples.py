@@ -98,25 +98,42 @@ def test_piv_clean_up(tmp_path):
     )
 
 
-@pytest.mark.parametrize(("separator", "point"), [(",", "."), (";", ",")])
-def test_a_users_piv_table_to_its_vortex(tmp_path, separator, point):
+@pytest.mark.parametrize(
+    ("marks", "order"),
+    [
+        ({}, [0, 1, 2, 3, 4]),
+        ({",": ";", ".": ","}, [0, 1, 2, 3, 4]),
+        ({"-": "\N{MINUS SIGN}"}, [0, 1, 2, 3, 4]),
+        ({",": "\t"}, [4, 3, 1, 2, 0]),
+    ],
+)
+def test_a_users_piv_table_to_its_vortex(tmp_path, marks, order):
     random = np.random.default_rng(0)
     x, y, _ = positions(np.arange(70) * 1e-3, np.arange(60) * 1e-3, [0])
     way, core, circulation = (x - 0.0312 + 1j * (y - 0.0275)).ravel(), 0.009, -0.02
     u = circulation * 1j * -np.expm1(-(abs(way / core) ** 2)) / (2 * np.pi * way.conj())
-    rows = np.stack([x.ravel(), y.ravel(), u.real, u.imag, 0 * u.real], -1)
+    rows = np.stack([x.ravel(), y.ravel(), u.real, u.imag, 1 + 0 * u.real], -1)
     rows[random.choice(len(rows), 80, replace=False), 2] += 0.5
-    table = tmp_path / "Messung ü.csv"
-    np.savetxt(table, random.permutation(rows)[50:], "%.6g", ",", header="x,y,u,v,q", comments="")
-    table.write_text(table.read_text().replace(",", separator).replace(".", point))
+    rows = random.permutation(rows)[50:]
+    rows[:30, 2:] = 0, 0, -1  # The PIV software has rejected these.
+    table, names = tmp_path / "Messung ü.csv", np.array(["x", "y", "u", "v", "CHC"])
+    np.savetxt(table, rows[:, order], "%.6g", ",", header=",".join(names[order]), comments="")
+    table.write_text(table.read_text().translate(str.maketrans(marks)), "utf-8")
     said = piv_vortex(table, tmp_path / "clean.npz")
-    assert said["Missing or unreadable"] == [50, 4200]
+    assert said["Missing or rejected"] == [80, 4200]
     # A Lamb-Oseen vortex swirls fastest at 1.121 of its radius, with 71.5% of its circulation.
     assert said["Centre"] == pytest.approx([0.0312, 0.0275], abs=2e-4)
     assert said["Core area"] == pytest.approx([np.pi * (1.121 * core) ** 2], rel=0.06)
     assert said["Core circulation"] == pytest.approx([0.715 * circulation], rel=0.02)
     clean = np.load(tmp_path / "clean.npz")["u"]
     assert_close(clean[..., 0].T.ravel(), u.real, 0.06)
+
+
+def test_a_piv_table_with_a_row_that_cannot_be_read(tmp_path):
+    (table := tmp_path / "rows.csv").write_text("x,y,u,v\n0,0,1,1\n1,0,1,1\n0,1,l.5,1\n1,1,1,1\n")
+    done = start("pvpython", SCRIPTS / "piv_vortex.py", table, tmp_path / "clean.npz")
+    assert done.returncode == 1
+    assert "'l.5' in row 2" in done.stderr
 
 
 def test_a_channel_to_its_profiles(tmp_path, monkeypatch):

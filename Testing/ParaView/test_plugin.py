@@ -32,7 +32,8 @@ def gathered(proxy, name, shape):
         table[:, [column.split(":")[0] == key for column in columns]].squeeze()
         for key in ("at", name)
     )
-    indices = np.rint((at - at.min(0)) / np.ptp(at, axis=0) * (np.array(shape) - 1)).astype(int)
+    lengths = np.where(np.equal(shape, 1), 1, np.ptp(at, axis=0))
+    indices = np.rint((at - at.min(0)) / lengths * (np.array(shape) - 1)).astype(int)
     whole = np.full((*shape, *values.shape[1:]), np.inf)
     whole[tuple(indices.T)] = values
     return whole
@@ -109,6 +110,16 @@ def test_public_names_and_defaults(name):
             value[-1] if key.endswith(("Array", "By", "Y", "Z", "Velocity")) else value
         ) == default, key
         assert proxy.GetProperty(key).GetDocumentation().GetDescription()
+
+
+def test_a_csv_file_with_columns_by_name(tmp_path):
+    rows = [f"{a};{b};{-3 * b},0;{a},0".replace("-", "\N{MINUS SIGN}") for a, b in np.ndindex(5, 4)]
+    (tmp_path / "rows.csv").write_text("\n".join(["s;r;p;q", *rows[::-1]]), "utf-8")
+    table = simple.CSVReader(FileName=str(tmp_path / "rows.csv"), FieldDelimiterCharacters=";")
+    flow = {"Velocity": ["ROWS", "p"], "VelocityY": ["ROWS", "q"]}
+    vortex = simple.EddylineVortex(Input=table, PositionColumns=["s", "r"], **flow)
+    assert vortex.GetProperty("Input").SMProperty.IsInDomains()
+    assert_close(gathered(vortex, "Q Criterion", (5, 4, 1)), np.full((5, 4, 1), 3.0), 1e-12)
 
 
 def test_every_quantity_can_be_chosen():

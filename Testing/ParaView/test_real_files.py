@@ -1,5 +1,6 @@
 """Published files, against ParaView's own Gradient where that is right, and against NumPy."""
 
+import eddyline
 import numpy as np
 import pytest
 from paraview import simple
@@ -351,3 +352,40 @@ def test_the_wing_tip_vortex_has_the_circulation_around_its_core(shared_data, tm
     # The core has few particles, and so its vectors are noisy. Outside, cleaning changes little.
     assert around(clean, 190).real == pytest.approx(around(u + 1j * v, 190).real, rel=0.02)
     assert 0 < said["Outliers"][0] < 0.1 * len(x)
+
+
+@pytest.mark.parametrize("reader", ["ParaView", "pandas"])
+@pytest.mark.parametrize("share", [1, 0.8])
+@pytest.mark.parametrize(
+    ("file", "delimiter", "scale"),
+    [("insight.vec", ",", 1e-3), ("PIVchallengeCaseAvelField.txt", "\t", 1)],
+)
+def test_a_piv_table_gives_its_grids_vorticity(
+    device, shared_data, tmp_path, reader, share, file, delimiter, scale
+):
+    header, *lines = (shared_data / file).read_text().splitlines()
+    rows = np.loadtxt(lines, delimiter=delimiter)
+    kept = np.random.default_rng(0).permutation(len(rows))[: int(share * len(rows))]
+    (path := tmp_path / "rows.csv").write_text("\n".join([header, *np.array(lines)[kept]]))
+    if reader == "pandas":
+        frame = pytest.importorskip("pandas").read_csv(path, sep=delimiter)
+        ours = eddyline.vortex(frame, device=device)["Vorticity"][..., 2].T
+    else:
+        table = simple.CSVReader(FileName=str(path), FieldDelimiterCharacters=delimiter)
+        vortex = simple.EddylineVortex(Input=table, Device=device)
+        ours = values_of(output_of(vortex), "Vorticity")[..., 0, 2]
+
+    (x, i), (y, j) = (np.unique(rows[:, axis] * scale, return_inverse=True) for axis in (0, 1))
+    kept = kept[rows[kept, 4] >= 0]  # That is Insight's CHC, and 0 in the other file.
+    u = np.full((len(x), len(y), 1, 2), np.nan)
+    u[i[kept], j[kept], 0] = rows[kept, 2:4]
+    even = [np.linspace(x[0], x[-1], len(x)), np.linspace(y[0], y[-1], len(y)), [0]]
+    gradient = reference.gradient(u, even, valid=np.isfinite(u[..., 0]))[:, :, 0]
+    curl = np.where(np.isnan(gradient).any(-1), np.nan, gradient[..., 3] - gradient[..., 1])
+    assert_close(ours, curl, 1e-6)
+
+
+def test_the_example_fills_the_vectors_that_insight_rejected(shared_data, tmp_path):
+    said = piv_vortex(shared_data / "insight.vec", tmp_path / "clean.npz")
+    assert said["Missing or rejected"] == [353, 63 * 63]
+    assert np.load(tmp_path / "clean.npz")["x"][0] == pytest.approx(0.31248e-3)

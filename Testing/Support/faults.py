@@ -12,6 +12,7 @@ from vtkmodules.vtkCommonCore import vtkPoints
 
 from Support.datasets import curved, group, image, rectilinear, to_vtk
 from Support.filters import contour, fill_gaps, gradient, smooth, surface, vortex
+from Support.tables import vtk_table
 
 F, U = np.ones((4, 4, 4)), np.ones((4, 4, 4, 3))
 
@@ -59,7 +60,7 @@ BAD_DATA = {
     "vtkUnstructuredGrid, but": lambda: with_one_point(model.vtkUnstructuredGrid()),
     "Apply Resample To Image": lambda: group(with_one_point(model.vtkPolyData())),
     "'Points' has 1 tuples, but its grid has 64": lambda: with_one_point(curved(U, f=F)),
-    "vtkTable, but": model.vtkTable,
+    "table within a tree": lambda: group(vtk_table({"x": [0.0]})),
     "vtkHyperTreeGrid, but": lambda: group(model.vtkHyperTreeGrid()),
     "0..4194303, which has too many points": lambda: with_extent(*[0, 2**22 - 1] * 3),
     "2147483647, 0..0, 0..0, which has too": lambda: with_extent(-(2**31), 2**31 - 1, 0, 0, 0, 0),

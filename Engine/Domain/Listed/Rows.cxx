@@ -124,25 +124,26 @@ bool partCrowdedLines(std::vector<RowAxis>& axes, const std::vector<PlacedRow>& 
       for (int axis = 0; axis < 3; ++axis)
         displaced[axis][placed[n].at[axis]] += one[axis] != other[axis] ? 1 : 0;
     }
-  // Rows that jitter differ along the other axes too, but there they have many more coordinates.
-  RowAxis* best = nullptr;
-  std::vector<int> bestLines;
-  std::size_t fewest = placed.size() + 1;
+  // Rows that jitter differ along the other axes too, but there a cut makes many more lines.
+  std::optional<RowAxis> best;
+  int bestAxis = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    RowAxis& along = axes[axis];
     std::vector<int> crowded;
-    std::size_t values = 0;
-    for (int line = 0; line < along.lines(); ++line)
-      if (4 * displaced[axis][line] >= along.rows(line)) {
+    for (int line = 0; line < axes[axis].lines(); ++line)
+      if (4 * displaced[axis][line] >= axes[axis].rows(line))
         crowded.push_back(line);
-        values += along.starts[line + 1] - along.starts[line];
-      }
-    if (values > 0 && values < fewest)
-      std::tie(best, bestLines, fewest) = std::tuple(&along, crowded, values);
+    if (crowded.empty())
+      continue;
+    RowAxis parted = axes[axis];
+    parted.cut(crowded);
+    if (!best || parted.lines() - axes[axis].lines() < best->lines() - axes[bestAxis].lines()) {
+      best = std::move(parted);
+      bestAxis = axis;
+    }
   }
-  if (best != nullptr)
-    best->cut(bestLines);
-  return best != nullptr;
+  if (best)
+    axes[bestAxis] = *best;
+  return best.has_value();
 }
 
 /// `placed` has one row for each place. Returns a row without a neighbour, if most have none.

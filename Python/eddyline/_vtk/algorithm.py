@@ -125,17 +125,17 @@ class Algorithm(Source):
             elif speaks:
                 self._say("Error", str(error))
             return
-        if product in (lib.ARRAYS, lib.TABLE):
-            dataset.pass_on(call, output, vtkDataObject.GetData(outputs, ports[-1]))
-        if product == lib.NEW_GRID:
+        last = outputs.GetInformationObject(ports[-1])
+        if _makes_grid(product, dataset.data):
             if self._shape and list(self._shape.extent) != list(output.grid.extent):
                 self.Modified()  # It was announced for another time; the next update does it again.
-            grid = results.make_output(results.GRIDS[output.grid_kind], request)
-            results.make_empty(grid)
-            results.add_products(output, grid, output.grid.extent if output.results else None)
+            grid = results.make_output(results.kind_of_grid(output), last)
+            results.add_grid(output, grid, None if product == lib.NEW_GRID else dataset.data)
             # Without this, the ranks that have none of it would run again alone.
             grid.GetInformation().Set(grid.ALL_PIECES_EXTENT(), list(output.grid.extent), 6)
-        elif product != lib.ARRAYS:
+        elif product != lib.SURFACE:
+            dataset.pass_on(call, output, vtkDataObject.GetData(last))
+        if product in (lib.SURFACE, lib.TABLE):
             results.add_products(output, vtkDataObject.GetData(outputs))
         for port in ports if streamed else ():
             requests.cut_to_piece(vtkDataObject.GetData(outputs, port), request, plan)
@@ -145,14 +145,16 @@ class Algorithm(Source):
 
     def _find_shape(self, info: Any) -> None:
         """The pipeline has to know a new grid's kind and extent, and only the data tells them."""
-        call, kind, self._shape = self._make_call(), 1, lib.Grid((0, -1) * 3)
+        call, kind, self._shape = self._make_call(), results.GRIDS[1], lib.Grid((0, -1) * 3)
         call.shape_only = 1
         rank = max(self._controller.GetLocalProcessId(), 0) if self._controller else 0
         with contextlib.suppress(_call.Error):  # RequestData() meets it again, and reports it.
             fetch = partial(upstream.update_early, self, call, rank, count_ranks(self._controller))
             _, output = self._run(call, fetch, False)
-            kind, self._shape = output.grid_kind, lib.Grid.from_buffer_copy(output.grid)
-        results.make_output(results.GRIDS[kind], info)
+            kind = results.kind_of_grid(output)
+            if output.grid.exact:
+                self._shape = lib.Grid.from_buffer_copy(output.grid)
+        results.make_output(kind, info)
 
     def _try_upstream(self, request: Any, outputs: Any, step: str, *arguments: Any) -> None:
         """Where upstream fails, VTK skips this filter, and the other ranks would wait for it.
@@ -188,7 +190,7 @@ class Algorithm(Source):
         if self._output_types[-1] == "vtkDataObject":
             if data is None:
                 return 0
-            if self._traits().product == lib.NEW_GRID:
+            if _makes_grid(self._traits().product, data):
                 self._find_shape(last)
             elif (
                 old := vtkDataObject.GetData(last)
@@ -200,7 +202,8 @@ class Algorithm(Source):
     def RequestInformation(self, _request: Any, _inputs: Any, outputs: Any) -> int:
         info = outputs.GetInformationObject(0)
         if self._shape:
-            results.announce_place(self._shape, info)
+            last = outputs.GetInformationObject(len(self._output_types) - 1)
+            results.announce_place(self._shape, last)
         if self._traits().timing == lib.TIMELESS:
             info.Remove(Pipeline.TIME_STEPS())
             info.Remove(Pipeline.TIME_RANGE())
@@ -226,6 +229,11 @@ class Algorithm(Source):
                 if other is not request:
                     requests.mark_complete(other, inputs[0].GetInformationObject(0))
         return 1  # With 0 the executive would add a second error, which names no cause.
+
+
+def _makes_grid(product: int, data: Any) -> bool:
+    """Whether the last output is a grid that the input is not."""
+    return product == lib.NEW_GRID or (product != lib.SURFACE and bool(data.IsA("vtkTable")))
 
 
 def _asked_output(step: Any, outputs: Any) -> Any:

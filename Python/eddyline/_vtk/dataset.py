@@ -77,6 +77,8 @@ class Dataset:
             described.append(
                 (b"Points", points.GetNumberOfPoints() if points else 0, 3, lib.POINTS)
             )
+        elif isinstance(leaf, model.vtkTable):
+            grid = lib.Grid((0, -1))
         elif isinstance(leaf, model.vtkDataSet) and leaf.GetNumberOfPoints() == 0:
             return lib.Grid((0, -1))
         elif isinstance(leaf, model.vtkPointSet) and (listed := _cells_of(leaf)) is not None:
@@ -90,16 +92,21 @@ class Dataset:
         else:
             return lib.Grid(other_type=leaf.GetClassName().encode())
 
-        for role, data in enumerate(map(leaf.GetAttributes, (leaf.POINT, leaf.CELL))):
+        roles = {leaf.POINT: lib.POINT_DATA, leaf.CELL: lib.CELL_DATA, leaf.ROW: lib.COLUMN}
+        for data, role in zip(map(leaf.GetAttributes, roles), roles.values()):
             for i in range(0 if data is None else data.GetNumberOfArrays()):
-                if (array := data.GetArray(i)) is not None and (
-                    name := array.GetName()
-                ) is not None:
+                if (name := (array := data.GetAbstractArray(i)).GetName()) is None:
+                    continue
+                if isinstance(array, core.vtkDataArray):
                     arrays.append(array)
                     shape = array.GetNumberOfTuples(), array.GetNumberOfComponents()
                     attribute = data.IsArrayAnAttribute(i) + 1
                     attribute += lib.ALSO_VECTORS * (array is data.GetVectors())
                     described.append((_call.encode(name), *shape, role, attribute))
+                elif role == lib.COLUMN:
+                    arrays.append(array)
+                    rows = array.GetNumberOfValues()
+                    described.append((_call.encode(name), rows, 1, lib.TEXT_COLUMN))
         if leaf.GetFieldData().HasArray(lib.GLOBE_ARRAY):
             arrays.append(None)
             described.append((lib.GLOBE_ARRAY.encode(), 1, 1, lib.FIELD_DATA))
@@ -120,6 +127,11 @@ class Dataset:
 
     def load(self, grid: int, number: int, array: lib.Array) -> None:
         source, changed = self._arrays[grid][number], self.last_change
+        if array.role == lib.TEXT_COLUMN:
+            texts = (source.GetVariantValue(row).ToString(0, 17) for row in range(array.tuples))
+            self._copies.append((ctypes.c_char_p * array.tuples)(*map(_call.encode, texts)))
+            array.data = ctypes.addressof(self._copies[-1])
+            return
         if is_of_mesh := array.role >= lib.MESH_POINTS:
             source, changed = self._array_in(source, array.role)
         own_type = source.GetDataType()

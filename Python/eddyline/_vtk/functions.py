@@ -32,14 +32,20 @@ def _guess(dataset: Dataset) -> _call.Guess:
     return _call.Guess([], False)
 
 
-def _activate(output: _call.Output, data: Any, velocity: str | None, shows: bool) -> None:
+def _first_results(output: _call.Output, data: Any) -> dict[int, lib.Result]:
+    """For each leaf that has any. A table gives one leaf, which has the table's columns too."""
+    if not isinstance(data, model.vtkTable):
+        return {result.grid: result for result in output.results[::-1] if result.grid >= 0}
+    arrays = (result for result in output.results if result.role == lib.POINT_DATA)
+    added = [result for result in arrays if not data.GetRowData().HasArray(result.name)]
+    return dict(enumerate(added[:1]))
+
+
+def _activate(firsts: dict[int, lib.Result], data: Any, velocity: str | None, shows: bool) -> None:
     """Makes a cleaned velocity the one to guess, and if it `shows` the first result active."""
-    leaves, seen = leaves_of(data)[0], set()
-    for result in output.results:
-        if result.grid < 0 or result.grid in seen:
-            continue
-        seen.add(result.grid)
-        leaf = leaves[result.grid]
+    leaves = leaves_of(data)[0]
+    for number, result in firsts.items():
+        leaf = leaves[number]
         if shows:
             if (others := leaf.GetAttributes(1 - result.role)) is not None:
                 others.SetActiveScalars(None)
@@ -66,17 +72,21 @@ def run_once(job: Job, data: Any, steps: Steps | None) -> tuple[Any, _call.Outpu
     output = job.run(call, dataset, steps.series(Dataset) if steps else None)
     is_pyvista = any(kind.__module__.startswith("pyvista") for kind in type(data).__mro__)
     made = []
-    if product != lib.ARRAYS:
-        kinds = {lib.SURFACE: model.vtkPolyData, lib.TABLE: model.vtkTable}
-        made.append(kinds.get(product, results.GRIDS[output.grid_kind])())
-        results.add_products(
-            output, made[0], output.grid.extent if product == lib.NEW_GRID else None
-        )
-    if product == lib.ARRAYS or any(result.grid >= 0 for result in output.results):
-        made.append(data.NewInstance())
-        dataset.pass_on(call, output, made[-1])
+    if product in (lib.SURFACE, lib.TABLE):
+        made.append(model.vtkPolyData() if product == lib.SURFACE else model.vtkTable())
+        results.add_products(output, made[0])
+    if product == lib.NEW_GRID:
+        made.append(results.kind_of_grid(output)())
+        results.add_grid(output, made[0])
+    elif product == lib.ARRAYS or (product == lib.TABLE and job.value_of("compute_labels")[0]):
+        if isinstance(data, model.vtkTable):
+            made.append(model.vtkRectilinearGrid())
+            results.add_grid(output, made[-1], data)
+        else:
+            made.append(data.NewInstance())
+            dataset.pass_on(call, output, made[-1])
         cleaned = job.new_velocity(guess) if job.described.cleans else []
-        _activate(output, made[-1], next(iter(cleaned), None), shows=is_pyvista)
+        _activate(_first_results(output, data), made[-1], next(iter(cleaned), None), is_pyvista)
     if is_pyvista:
         made = list(map(sys.modules["pyvista"].wrap, made))
     return made[0] if len(made) == 1 else tuple(made), output

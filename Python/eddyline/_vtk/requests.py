@@ -77,7 +77,8 @@ def plan_of(call: lib.Call, upstream: Any, request: Any = None, ranks: int = 1) 
         if model.vtkImageData.GetData(upstream) is not None and upstream.Has(_WHOLE):
             members["spacing"] = upstream.Get(model.vtkDataObject.SPACING()) or ()
         if _is_structured(data := model.vtkDataObject.GetData(request), request):
-            members["has_coordinate_lines"] = not data.IsA("vtkStructuredGrid")
+            is_table = model.vtkTable.GetData(upstream) is not None
+            members["has_coordinate_lines"] = not (is_table or data.IsA("vtkStructuredGrid"))
             members["output_extent"] = request.Get(_WHOLE)
             members["piece_extent"] = tuple(_piece_extent(request))
     times = steps or upstream.Get(Pipeline.TIME_RANGE()) or ()

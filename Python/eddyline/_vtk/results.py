@@ -138,6 +138,11 @@ def make_output(kind: type, info: Any) -> Any:
     return model.vtkDataObject.GetData(info)
 
 
+def kind_of_grid(output: Output) -> Any:
+    """The class of the output's own grid. For a table without columns, the engine names none."""
+    return GRIDS[output.grid_kind] if output.grid.exact else model.vtkRectilinearGrid
+
+
 def make_empty(output: Any) -> None:
     """Empties an output. A rectilinear grid keeps coordinates, or ParaView's Fetch would crash."""
     output.Initialize()
@@ -153,6 +158,15 @@ def announce_place(grid: lib.Grid, info: Any) -> None:
         info.Set(model.vtkDataObject.DIRECTION(), list(grid.direction), 9)
 
 
+def add_grid(output: Output, grid: Any, table: Any = None) -> None:
+    """Fills a new grid, which gets the field data of the `table` whose rows it holds."""
+    make_empty(grid)
+    if table is not None:
+        grid.GetFieldData().PassData(table.GetFieldData())
+    has_values = any(result.role == lib.POINT_DATA for result in output.results)
+    add_products(output, grid, output.grid.extent if has_values else None)
+
+
 def add_products(output: Output, data: Any, extent: Any = None) -> None:
     """Adds the arrays of a surface or table to `data`; or with an extent, of a new grid or file."""
     if extent is not None:
@@ -163,7 +177,8 @@ def add_products(output: Output, data: Any, extent: Any = None) -> None:
         data.SetDirectionMatrix(*output.grid.direction)
     by_role, by_number = {}, {}
     for number, result in enumerate(output.results):
-        if result.grid >= 0:
+        fits = result.role == lib.FIELD_DATA or (result.role == lib.COLUMN) == data.IsA("vtkTable")
+        if result.grid >= 0 or not fits:
             continue
         if result.role == lib.POINTS:
             array = _empty_array(result)
