@@ -59,7 +59,7 @@ properties:
     help: Lets stencils read across patches whose samples line up. Without, each is treated alone.
   PositionColumns:
     type: columns
-    help: The columns of a [table](Filters.md#tables) that hold x, y and z, in that order; two for a
+    help: The columns of a [table](#tables) that hold x, y and z, in that order; two for a
       plane. With none, those that are named like x, y and z.
   Device:
     group: Execution

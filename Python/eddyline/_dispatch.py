@@ -106,6 +106,8 @@ def _run_on(job: Job, data: Any, components: Sequence[Any]) -> tuple[Any, str, S
         job = job.with_guess(Guess(list(data._velocity), False))
     if isinstance(data, (Grid, Results)):
         result = results = _on_grid.run(job, _as_grid(data), steps, _as_grid)
+        if isinstance(data, Results) and type(results) is Results:
+            results.coordinates = data.coordinates
     elif _is_frame(data):
         from . import _frames
 

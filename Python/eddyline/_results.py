@@ -24,7 +24,7 @@ class Results(dict[str, Any]):
     """
 
     units: Mapping[str, str] = {}
-    coordinates: Any = None  # For `Gridded` and for a DataFrame's, an array for each of x, y, z.
+    coordinates: Any = None  # As `Gridded` has them, if the results stem from such.
     _grid: Grid | None = None  # The grid of the arrays that lie on one, without any arrays.
     _component_names: Mapping[str, list[bytes]] = {}
     _velocity: Sequence[str] = ()  # The cleaned velocity, beside the columns that it replaces.

@@ -116,6 +116,7 @@ def test_a_csv_file_with_columns_by_name(tmp_path):
     rows = [f"{a};{b};{-3 * b},0;{a},0".replace("-", "\N{MINUS SIGN}") for a, b in np.ndindex(5, 4)]
     (tmp_path / "rows.csv").write_text("\n".join(["s;r;p;q", *rows[::-1]]), "utf-8")
     table = simple.CSVReader(FileName=str(tmp_path / "rows.csv"), FieldDelimiterCharacters=";")
+    table.UpdatePipeline()
     flow = {"Velocity": ["ROWS", "p"], "VelocityY": ["ROWS", "q"]}
     vortex = simple.EddylineVortex(Input=table, PositionColumns=["s", "r"], **flow)
     assert vortex.GetProperty("Input").SMProperty.IsInDomains()

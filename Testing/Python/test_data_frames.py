@@ -79,6 +79,7 @@ def test_a_cleaned_velocity_is_that_of_the_next_call(kind):
     assert np.argwhere(filled["Was Filled"]).tolist() == [[2, 3], [3, 2]]
     assert_near(vorticity(filled), FOUR, 1e-9)
     assert_near(vorticity(eddyline.smooth(filled, preserve_slopes=True)), FOUR, 1e-9)
+    assert_near(eddyline.vortex(filled).coordinates[1], np.arange(2, 8) * 1e-3)
     assert np.isnan(vorticity(filled, velocity=["U m/s", "V m/s"])[2, 3])
 
 
