@@ -62,7 +62,7 @@ def _add_grid(output: _call.Output, results: Results) -> None:
     lines = [_rows_of(output, n) for n, result in numbered if lib.POINTS < result.role < lib.COLUMN]
     space = "".join(axis for axis, x in zip("xyz", lines) if len(x) > 1)[::-1] or "x"
     shape = [len(lines["xyz".index(axis)]) for axis in space]
-    arrays, results._component_names = {}, (names := {})
+    arrays, names = {}, {}
     for number, result in numbered:
         if result.role == lib.POINT_DATA:
             name, count = _call.decode(result.name), result.components
@@ -71,7 +71,7 @@ def _add_grid(output: _call.Output, results: Results) -> None:
                 names[name] = result.component_names[:count]
     results.update(arrays)
     results._grid = Grid(arrays, space + "c", coordinates=lines)._with(arrays={})
-    results.coordinates = lines
+    results.coordinates, results._component_names = lines, names
 
 
 def run(job: Job, frame: Any, steps: Steps | None) -> Results:

@@ -231,6 +231,13 @@ def test_a_blank_entry_is_a_gap(blank):
     assert vortex(vtk_table(edited("v", 20, blank))).unmasked == 41
 
 
+def test_a_lone_row_of_zeros_gets_a_warning():
+    run = vortex(vtk_table({name: [*x, 0] for name, x in rotation().items()}), warns=True)
+    assert "Row 42 holds only zeros" in run.warnings[0]
+    x, y, u, v = rotation().values()
+    assert_rotates(vortex(vtk_table({"x": x - 1, "y": y - 2, "u": u + 6, "v": v - 1})))
+
+
 def test_a_column_of_words_is_left_out_with_its_cause():
     table = vtk_table({**rotation(), "note": ["1", "dim"] * 21})
     run = vortex(table, warns=True)

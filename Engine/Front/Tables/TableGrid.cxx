@@ -20,6 +20,10 @@ std::string listColumns(const std::vector<TableColumn>& columns) {
              : "The table has only " + quotedList(names) + ". Check its reader's delimiter.";
 }
 
+std::int64_t numberOfPoint(Index3 at, Index3 size) {
+  return at[0] + size[0] * (at[1] + std::int64_t{size[1]} * at[2]);
+}
+
 /// Throws unless a dense grid of that size is a fair way to hold the rows.
 void checkFullness(Index3 size, std::int64_t rows) {
   if (1.0 * size[0] * size[1] * size[2] > std::max(0x1p24, 1000.0 * rows))
@@ -80,6 +84,7 @@ TableGrid::TableGrid(std::vector<TableColumn> columns, const Filter& filter, int
   }
   checkFullness(size, rows);
   const std::vector<int> rowAt = placeRows(size);
+  checkOrigin(rowAt, size);
   for (const TableColumn& column : columns_) {
     const bool isFlag = &column == choiceCodes || column.name == settings.maskArray.name;
     if (!column.fault.empty())
@@ -191,7 +196,7 @@ std::vector<int> TableGrid::placeRows(Index3 size) const {
     if (isBlank(row))
       continue;
     const Index3 at = lattice_.indexOf(positionOf(row));
-    int& earlier = rowAt[at[0] + size[0] * (at[1] + std::int64_t{size[1]} * at[2])];
+    int& earlier = rowAt[numberOfPoint(at, size)];
     if (earlier < 0) {
       earlier = static_cast<int>(row);
       continue;
@@ -206,6 +211,25 @@ std::vector<int> TableGrid::placeRows(Index3 size) const {
                " in the other. Keep the rows of one time, or name all of PositionColumns.");
   }
   return rowAt;
+}
+
+void TableGrid::checkOrigin(const std::vector<int>& rowAt, Index3 size) {
+  const Index3 origin = lattice_.indexOf({});
+  const std::int64_t row = rowAt[numberOfPoint(origin, size)];
+  if (row < 0 || std::any_of(columns_.begin(), columns_.end(), [&](const TableColumn& column) {
+        return std::abs(column.values[row * column.components]) > 0;
+      }))
+    return;
+  for (int axis = 0; axis < 3; ++axis) {
+    int onLine = 0;
+    for (int n = 0; n < size[axis]; ++n)
+      onLine += rowAt[numberOfPoint(origin + Index3::along(axis, n - origin[axis]), size)] >= 0;
+    if (onLine == 1 && size[axis] > 1)
+      return warnings.push_back(
+          text("Row ", row,
+               " holds only zeros, and lies apart from the others. If it is empty in "
+               "the file, delete it there: ParaView's CSV reader makes 0 of an empty cell."));
+  }
 }
 
 void TableGrid::addArray(const TableColumn& column, const std::vector<int>& rowAt,

@@ -36,6 +36,8 @@ private:
   bool isBlank(std::int64_t row) const;
   /// The row at each point of the lattice, or -1.
   std::vector<int> placeRows(Index3 size) const;
+  /// Warns of a row of zeros that is alone on its line, which was most likely an empty one.
+  void checkOrigin(const std::vector<int>& rowAt, Index3 size);
   void addArray(const TableColumn& column, const std::vector<int>& rowAt,
                 const TableColumn* choiceCodes, int threads);
 

@@ -10,8 +10,8 @@ std::shared_ptr<TableGrid> gridOfTable(const Filter& filter, const Host& host, c
                                        const TableGrid* first = nullptr) {
   const Heartbeat heartbeat([&] { host.progress(0); });
   const int threads = host.node.threads;
-  const auto grid = std::make_shared<TableGrid>(gatherColumns(host.ranks, table, threads), filter,
-                                                threads, first);
+  auto grid = std::make_shared<TableGrid>(gatherColumns(host.ranks, table, threads), filter,
+                                          threads, first);
   grid->time = table.time;
   return grid;
 }

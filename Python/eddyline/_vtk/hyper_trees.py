@@ -94,7 +94,8 @@ def _make_nodes(grid: Any, trees: dict[int, Any]) -> Any:
     nodes = np.full((count, 2), _IN_NO_TREE, np.int32 if is_small else np.int64)
     if not trees:
         return numpy_to_vtk(nodes)
-    cells, levels, refined = map(np.concatenate, zip(*map(_breadth_first, trees.values())))
+    joined: Any = map(np.concatenate, zip(*map(_breadth_first, trees.values())))
+    cells, levels, refined = joined
     if len(wrong := cells[(cells < 0) | (cells >= count)]):
         raise Error(
             f"A cell of the hyper tree grid has the global index {wrong[0]}, but the grid has "
