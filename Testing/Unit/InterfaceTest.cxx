@@ -46,6 +46,15 @@ protected:
     return {data, data + 3};
   }
 
+  /// Makes the grid that of `array` and these.
+  void addArrays(std::vector<eddyline_array> more) {
+    arrays = std::move(more);
+    arrays.push_back(array);
+    grid.arrays = arrays.data();
+    grid.array_count = static_cast<std::int32_t>(arrays.size());
+  }
+
+  std::vector<eddyline_array> arrays;
   double values[4] = {0, 2, 4, 6};
   eddyline_array array{};
   eddyline_grid grid{};
@@ -53,6 +62,48 @@ protected:
   eddyline_engine* engine = nullptr;
   eddyline_output* output = nullptr;
 };
+
+eddyline_array listOf(const char* name, int role, int type, const void* data, int tuples,
+                      int components = 1) {
+  return {name, tuples, components, role, 0, type, data, nullptr, 0, 0};
+}
+
+TEST_F(Interface, TakesAMeshOfCellsOrACloud) {
+  const float points[] = {0, 0, 0, 0.5, 0, 0, 1, 0, 0, 1.5, 0, 0, 2, 0, 0};
+  const int offsets[] = {0, 2, 4, 6, 8}, corners[] = {4, 3, 3, 2, 2, 1, 1, 0};
+  addArrays({listOf("Points", EDDYLINE_MESH_POINTS, EDDYLINE_FLOAT32, points, 4, 3)});
+  ASSERT_EQ(run(), EDDYLINE_OK) << eddyline_error();
+  EXPECT_THAT(firstTuple(), ElementsAre(4, 0, 0));
+
+  array.role = EDDYLINE_CELL_DATA;
+  addArrays({listOf("Points", EDDYLINE_MESH_POINTS, EDDYLINE_FLOAT32, points, 5, 3),
+             listOf("Offsets", EDDYLINE_OFFSETS, EDDYLINE_INT32, offsets, 5),
+             listOf("Corners", EDDYLINE_CORNERS, EDDYLINE_INT32, corners, 8)});
+  ASSERT_EQ(run(), EDDYLINE_OK) << eddyline_error();
+  EXPECT_THAT(firstTuple(), ElementsAre(-4, 0, 0));
+  EXPECT_EQ(output->results[0].tuples, 4);
+  EXPECT_EQ(output->results[0].strides[0], 24);
+
+  addArrays({arrays[0], arrays[1]});
+  EXPECT_EQ(run(), EDDYLINE_ERROR);
+  EXPECT_THAT(eddyline_error(), HasSubstr("do not go together"));
+}
+
+TEST_F(Interface, TakesATableWithTexts) {
+  const char* const places[] = {"1,5", "1", "0,5", "0"};
+  array.role = EDDYLINE_COLUMN;
+  addArrays({listOf("x", EDDYLINE_TEXT_COLUMN, 0, places, 4)});
+  ASSERT_EQ(run(), EDDYLINE_OK) << eddyline_error();
+  EXPECT_THAT(output->grid.extent, ElementsAre(0, 3, 0, 0, 0, 0));
+  ASSERT_EQ(output->result_count, 5);
+  EXPECT_EQ(output->results[0].role, EDDYLINE_X_COORDINATES);
+  EXPECT_STREQ(output->results[4].name, "Gradient");
+  EXPECT_EQ(*static_cast<const double*>(output->results[4].data), -4);
+
+  arrays[1].role = EDDYLINE_POINT_DATA;
+  EXPECT_EQ(run(), EDDYLINE_ERROR);
+  EXPECT_THAT(eddyline_error(), HasSubstr("both columns and other arrays"));
+}
 
 /// The plan of a filter whose properties are single numbers.
 eddyline_plan planOf(const char* filter, const std::map<const char*, double>& numbers,
