@@ -14,7 +14,7 @@ endforeach()
 foreach(header boost/beast/core/detail/base64.hpp libdeflate.h lz4.h)
   cmake_path(GET header STEM name)
   find_path(EDDYLINE_${name}_HEADERS ${header} REQUIRED)
-  set_property(SOURCE Domain/Curved/AtlasCache.cxx Reader/Stream.cxx APPEND PROPERTY
+  set_property(SOURCE Platform/Hashes.cxx Reader/Stream.cxx APPEND PROPERTY
     COMPILE_OPTIONS "-idirafter${EDDYLINE_${name}_HEADERS}")
 endforeach()
 target_link_libraries(EddylineEngine PRIVATE EXPAT::EXPAT LibLZMA::LibLZMA ${EDDYLINE_deflate} ${EDDYLINE_lz4})

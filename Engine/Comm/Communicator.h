@@ -102,6 +102,14 @@ public:
                            [&](const T& sum, const auto& more) { return operation(sum, more[0]); });
   }
 
+  /// The text of the first rank that has one.
+  std::string firstText(const std::string& mine) {
+    for (const std::vector<char>& letters : allGatherItems(std::vector(mine.begin(), mine.end())))
+      if (!letters.empty())
+        return {letters.begin(), letters.end()};
+    return "";
+  }
+
   /// Appends the other ranks' bytes to those of rank 0, whose buffer must have room for them.
   void appendOnFirst(std::byte* bytes, std::size_t size);
 

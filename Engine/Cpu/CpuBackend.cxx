@@ -1,6 +1,7 @@
 #include "Cpu/CpuBackend.h"
 
 #include "Cpu/Kernels.h"
+#include "Plan/Borders/Interpolation.h"
 #include "Platform/StreamCopy.h"
 
 namespace eddyline {
@@ -97,6 +98,10 @@ struct PassRunner {
       host::store(task, job.grid().planar,
                   job.extremes != nullptr ? job.extremes->data() : nullptr);
     });
+    pass.forEachSegment(number, [&](const Patch& patch, const Extent3&) {
+      if (patch.listing && patch.leaf >= 0)
+        host::scatter(job, patch, strip, fields);
+    });
   }
 };
 
@@ -111,6 +116,8 @@ CpuBackend::CpuBackend()
 JobReport CpuBackend::run(const Job& job) {
   const Program& program = job.program;
   const std::size_t blockSize = job.grid().blockSize();
+  for (const std::shared_ptr<Borders>& borders : job.grid().borders)
+    fillOnHost(*borders, job.threads);
   const Occupancy occupancy(findUsedBlocks(program, job.threads), program);
   const Index3 reach = job.grid().inBlocks(program.reach());
   const std::size_t gridBytes = blockSize * program.sampleBytes(false);

@@ -1,4 +1,4 @@
-// Loading and storing on the CPU. Both functions work on the calling thread alone.
+// Loading and storing on the CPU. The functions work on the calling thread alone.
 #pragma once
 
 #include "Plan/LoadBatch.h"
@@ -10,5 +10,8 @@ LoadCounts load(const LoadTarget& target, const LoadBatch& batch);
 
 /// `extremes` are those of the job, or null.
 void store(const StoreTask& task, bool planar, Extremes* extremes);
+
+/// Stores the results of a listed patch that lie in one strip, given the program's `fields`.
+void scatter(const Job& job, const Patch& patch, const Strip& strip, const std::vector<FieldRef>& fields);
 
 } // namespace eddyline::host

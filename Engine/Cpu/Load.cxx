@@ -1,4 +1,5 @@
 #include "Cpu/Kernels.h"
+#include "Cpu/ListedBlock.h"
 #include "Platform/Real.h"
 #include "Platform/Vectorised.h"
 
@@ -27,7 +28,7 @@ public:
     if (source == end || !batch.segments[*source].box.contains(extent)) {
       std::fill_n(planes, components_ * size, Real{0});
     } else if (const Segment& only = batch.segments[*source];
-               source + 1 == end && isPlaced && only.states == nullptr && batch.carriedCount == 0) {
+               source + 1 == end && isPlaced && only.states == nullptr && only.listing == nullptr && batch.carriedCount == 0) {
       readValues(only.components, components_, extent, planes);
       if (allOrdinary(planes)) {
         std::fill_n(wordsOf(target_.valid, block), Shape::maskWords, ~0U);
@@ -107,6 +108,19 @@ private:
     });
   }
 
+  /// Like convert(), for the samples in listed_.
+  template <class To, class F>
+  __attribute__((noinline)) void gather(const ComponentSource& source, To* plane, F takes) const {
+    withScalar(source.type, [&](auto zero) {
+      const std::int64_t stride = source.offsets.stride[0];
+      listed_.forEach(source.data, stride, [&](int offset, Listed listed) {
+        if (takes(offset))
+          plane[offset] =
+              static_cast<To>(*reinterpret_cast<const decltype(zero)*>(source.data + listed.tuple * stride));
+      });
+    });
+  }
+
   /// Loads the segment's inputs from 1 on, at the samples of which it has the best copy so far.
   __attribute__((noinline)) void carry(const LoadBatch& batch, const Segment& segment,
                                        const Extent3& part, int block) const {
@@ -115,7 +129,9 @@ private:
          ++field)
       for (int c = 0; c < field->components; ++c, ++source)
         field->write<Shape, double>(block, c, [&](auto* plane) {
-          convert(part, *source, plane, [&](int s) { return states_[s] < best_[s]; });
+          const auto isBetter = [&](int s) { return states_[s] < best_[s]; };
+          segment.listing != nullptr ? gather(*source, plane, isBetter)
+                                     : convert(part, *source, plane, isBetter);
         });
   }
 
@@ -189,11 +205,20 @@ private:
 
   /// Writes the segment's values to `planes`, and sets states_ for the whole block.
   void read(const Segment& segment, const Extent3& part, Real* planes) {
-    readValues(segment.components, components_, part, planes);
-    const bool plain = segment.states == nullptr && part.count() == size;
+    const bool plain = segment.states == nullptr && segment.listing == nullptr && part.count() == size;
     std::fill_n(states_, size, plain ? 0 : absentState);
-    if (!plain)
-      readStates(segment, part);
+    if (segment.listing != nullptr) {
+      listed_.find(*segment.listing, part);
+      std::fill_n(planes, components_ * size, Real{0});
+      for (int c = 0; c < components_; ++c)
+        gather(segment.components[c], planes + c * size, [](int) { return true; });
+      for (int i = 0; i < listed_.count; ++i)
+        states_[listed_.offsets[i]] = listed_.listed[i].state(segment.states);
+    } else {
+      readValues(segment.components, components_, part, planes);
+      if (!plain)
+        readStates(segment, part);
+    }
 #pragma omp simd
     for (int s = 0; s < size; ++s) {
       hiddenCell_[s] |= states_[s] / hiddenCellState;
@@ -256,10 +281,11 @@ private:
   void finish(int block, const Real* planes) {
     const State unusable = target_.unusable;
     unsigned valid = 0;
-    std::uint8_t shadowed = 0;
+    std::uint8_t shadowed = 0, sound[size];
     for (int s = 0; s < size; ++s) {
       shadowed |= (best_[s] & unusable) == 0 ? unusableCopy_[s] : 0;
       states_[s] = (best_[s] & (invalidState | wallState)) == invalidState ? 1 : 0;
+      sound[s] = best_[s] < borrowedState ? ~best_[s] & invalidState : 0;
       best_[s] = ~best_[s] & invalidState;
       valid += best_[s] & counted_[s];
     }
@@ -270,7 +296,7 @@ private:
     counts += {valid, bitCast<unsigned long long>(hugest), shadowed, 0};
     gatherBits(hiddenCell_, wordsOf(target_.hiddenCells, block));
     gatherBits(best_, wordsOf(target_.valid, block));
-    gatherBits(best_, wordsOf(target_.sound, block));
+    gatherBits(sound, wordsOf(target_.sound, block));
     gatherBits(counted_, wordsOf(target_.owned, block));
     gatherBits(states_, wordsOf(target_.gaps, block));
   }
@@ -288,6 +314,7 @@ private:
   const LoadTarget& target_;
   int components_;
   std::vector<Real> rival_; ///< The values of a later segment.
+  ListedBlock<Shape> listed_; ///< The samples of the listed segment that was read last.
   alignas(64) std::uint8_t states_[size]{};
   std::uint8_t best_[size]{};
   std::uint8_t counted_[size]{};

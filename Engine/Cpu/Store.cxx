@@ -1,5 +1,6 @@
 #include "Comm/Bytes.h"
 #include "Cpu/Kernels.h"
+#include "Cpu/ListedBlock.h"
 #include "Platform/StreamCopy.h"
 #include "Platform/Vectorised.h"
 
@@ -52,7 +53,29 @@ void storeLines(const StoreTask& task, Extremes* extremes) {
   });
 }
 
+template <class Shape>
+void scatterBlock(const Job& job, const Patch& patch, int block, Index3 key,
+                  const std::vector<FieldRef>& fields) {
+  ListedBlock<Shape> listed;
+  listed.find(patch.listed(), Shape::extentOf(key).intersect(patch.extent));
+  for (std::size_t field = 0; field < fields.size(); ++field)
+    if (const int result = job.program.fields[field].result; result >= 0) {
+      std::byte* const tuples = job.results[result].tuples(patch.leaf);
+      listed.forEach(tuples, job.program.fields[field].sampleBytes(), [&](int offset, Listed sample) {
+        storeTuple<Shape>(fields[field], {block, offset}, tuples, sample);
+      });
+    }
+}
+
 } // namespace
+
+void scatter(const Job& job, const Patch& patch, const Strip& strip, const std::vector<FieldRef>& fields) {
+  for (int i = 0; i < strip.length; ++i)
+    vectorised([&, key = strip.key + Index3::along(0, i)] {
+      job.grid().planar ? scatterBlock<PlaneBlock>(job, patch, strip.firstBlock + i, key, fields)
+                        : scatterBlock<VolumeBlock>(job, patch, strip.firstBlock + i, key, fields);
+    });
+}
 
 void store(const StoreTask& task, bool planar, Extremes* extremes) {
   task.withWord([&](auto word) {

@@ -62,6 +62,14 @@ public:
     search(nodes_.data(), nodes_.data() + nodes_.size(), box, visit);
   }
 
+  /// Whether any box has a sample of `extent`.
+  bool meets(const Extent3& extent) const {
+    bool any = false;
+    if (!extent.empty())
+      forEachMeeting(Box::of(extent), [&](int) { any = true; });
+    return any;
+  }
+
 private:
   /// The middle node of a range is the root of that range.
   struct Node {

@@ -3,6 +3,7 @@
 
 #include "Index/CartesianExtent.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace eddyline {
@@ -35,6 +36,22 @@ inline Boxes without(const Extent3& box, const Boxes& holes) {
         rest.insert(rest.end(), parts.begin(), parts.end());
       }
   return rest;
+}
+
+/// Calls `visit(item)` for those of some items, sorted by `keyOf(item)`, whose keys lie in a box. It
+/// takes no time for the rows of the box that have none.
+template <class T, class KeyOf, class F>
+void forEachKeyIn(const Extent3& box, const T* item, const T* end, KeyOf keyOf, F visit) {
+  for (Index3 next = box.lo; !box.empty();) {
+    item = std::partition_point(item, end, [&](const T& other) { return keyOf(other) < next; });
+    for (; item != end && box.contains(keyOf(*item)); ++item)
+      visit(*item);
+    if (item == end || keyOf(*item)[2] >= box.hi[2])
+      return;
+    const Index3 key = keyOf(*item);
+    const int row = std::max(key[1] + (key[0] < box.lo[0] ? 0 : 1), box.lo[1]);
+    next = row < box.hi[1] ? Index3{{box.lo[0], row, key[2]}} : Index3{{box.lo[0], box.lo[1], key[2] + 1}};
+  }
 }
 
 inline std::int64_t countOf(const Boxes& apart) {

@@ -44,7 +44,7 @@ std::uint64_t hashOfPlace(const PatchGeometry& patch, bool withParent) {
     hash.add(patch.basis()[axis].at);
     hash.add(patch.points[axis]);
   }
-  if (patch.curved) // A curved patch has no twin: only its seams tell where it is.
+  if (patch.curved || patch.listing) // Only its seams or its listing tell where such a patch is.
     hash.add(std::array{patch.rank, patch.leaf});
   if (withParent)
     hash.add(std::vector(patch.path.begin(), patch.path.end() - 1));
@@ -55,13 +55,13 @@ std::uint64_t hashOfPlace(const PatchGeometry& patch, bool withParent) {
 bool disagree(const Patch& a, const Patch& b, const Extent3& box, std::int64_t half,
               std::array<Line, 2>& lines) {
   const std::ptrdiff_t components = a.components();
-  const Extent3 starts = box.lineStarts();
   std::int64_t shared = a.hasStates() || b.hasStates() ? 0 : box.count();
   bool different = false;
-  for (std::int64_t line = 0; line < starts.count() && !(different && shared > half); ++line) {
-    lines[0].read(a, starts.point(line), box.size(0), !different);
-    lines[1].read(b, starts.point(line), box.size(0), !different);
-    for (int x = 0; x < box.size(0); ++x) {
+  for (const Extent3& part : boxesIn(a.listing ? a : b, box))
+  for (std::int64_t line = 0; line < part.lineStarts().count() && !(different && shared > half); ++line) {
+    lines[0].read(a, part.lineStarts().point(line), part.size(0), !different);
+    lines[1].read(b, part.lineStarts().point(line), part.size(0), !different);
+    for (int x = 0; x < part.size(0); ++x) {
       const int either = (lines[0].states[x] | lines[1].states[x]) & absentState;
       shared += (either & duplicateState) == 0 ? 1 : 0;
       const double* tuple = &lines[0].values[x * components];
@@ -123,6 +123,13 @@ bool markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>&
   const auto overlap = [&](const Contact& c) {
     return patches[c.b].core.intersect(c.toA().inverse()(patches[c.a].core));
   };
+  const auto mostShared = [&](const Contact& c) {
+    if (!patches[c.a].listing || !patches[c.b].listing || overlap(c).count() <= half(c))
+      return overlap(c).count();
+    SampleSet ofA;
+    ofA.add(patches[c.a].listing->samples, -c.offset, overlap(c));
+    return ofA.within(patches[c.b].listing->samples).count();
+  };
   struct Suspect {
     std::size_t contact;
     int part; ///< The index of b's part in `fetched`; -1 if this rank has both patches.
@@ -133,7 +140,7 @@ bool markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>&
   std::vector<PatchPart> parts;
   for (std::size_t i = 0; i < contacts.size(); ++i) {
     const Contact& c = contacts[i];
-    if (!c.aligned || overlap(c).count() <= half(c))
+    if (!c.aligned || mostShared(c) <= half(c))
       continue;
     anywhere = true;
     if (store.isLocal(c.a) && !store.isLocal(c.b))

@@ -22,6 +22,7 @@ struct Contacts {
   std::vector<int> family;
   std::vector<int> twins;     ///< For each patch, its twin from findTwins().
   std::vector<Contact> pairs; ///< The contacts among the patches that are their own twins.
+  bool hasConflicts = false;  ///< Whether any of the pairs was found to be a conflict.
   /// For each rectilinear patch, the sample coordinates along its axes.
   std::vector<std::array<MergedAxis, 3>> axes;
   /// A warning if patches only just fail to line up, which is likelier an accident than intended.

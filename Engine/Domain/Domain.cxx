@@ -5,6 +5,7 @@
 #include "Domain/Join.h"
 #include "Domain/Longitudes.h"
 #include "Grid/Threads.h"
+#include "Platform/Hashes.h"
 
 #include <algorithm>
 
@@ -67,7 +68,8 @@ Contacts findContacts(Communicator& ranks, PatchStore& store, int threads) {
     if (twins == contacts.twins)
       break;
     contacts = Contacts(store.geometry(), std::move(twins), threads);
-    if (!markConflicts(ranks, store, contacts.pairs, threads))
+    contacts.hasConflicts = markConflicts(ranks, store, contacts.pairs, threads);
+    if (!contacts.hasConflicts)
       break;
   }
   return contacts;
@@ -89,12 +91,12 @@ void unblankSharedGhosts(const Contacts& contacts, const std::vector<Leaf>& leav
 } // namespace
 
 Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
-               AtlasCache& atlases, int threads)
-    : options_(options), threads_(threads), curved_(ranks, leaves, options, atlases, threads),
+               DomainCaches& caches, int threads)
+    : options_(options), caches_(caches), threads_(threads), curved_(ranks, leaves, options, caches.atlases, threads),
       store_(ranks, leaves, threads, curved_.positions(), options.coordinates.maybeSphere()) {
   describeInputs();
   Contacts contacts = findLattices(ranks, leaves);
-  samples_ = countDistinctSamples(lattices_, contacts, threads);
+  samples_ = countDistinctSamples(lattices_, contacts, store_.geometry(), threads);
   samples_ -= curved_.join(ranks, leaves, store_, lattices_, threads);
   if (Coordinates& kind = options_.coordinates.kind; kind == Coordinates::automatic) {
     kind = hasLongitudes(store_.geometry())
@@ -103,13 +105,21 @@ Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const Domai
   }
   if (coordinates().isSphere() && closeLongitudes(store_)) {
     contacts = findLattices(ranks, leaves);
-    samples_ = countDistinctSamples(lattices_, contacts, threads);
+    samples_ = countDistinctSamples(lattices_, contacts, store_.geometry(), threads);
   }
+  hasLevels_ = lattices_.size() > 1 && options.hasLevels();
+  // Where patches hold different data at one place, a level could be taken for that of the other.
+  towers_ = findTowers(lattices_, store_.geometry(),
+                       !joinsPatches() || contacts.hasConflicts ? Kinship::sameLeaf
+                       : hasLevels_                             ? Kinship::all
+                                                                : Kinship::touching);
   for (const Lattice& lattice : lattices_)
     coordinates().check(lattice);
   if (!contacts.warning.empty())
     warnings_.push_back(contacts.warning);
   wrapLattices(lattices_, options.periodic, options.periodicEndsCoincide, coordinates().isSphere());
+  for (Tower& tower : towers_)
+    wrapTower(tower, lattices_, options);
 }
 
 Contacts Domain::findLattices(Communicator& ranks, const std::vector<Leaf>& leaves) {
@@ -146,6 +156,14 @@ void Domain::describeInputs() {
   }
 }
 
+const Tower* Domain::towerOf(const Lattice& lattice) const {
+  for (const Tower& tower : towers_)
+    for (const Tower::Level& level : tower.levels)
+      if (&lattices_[level.lattice] == &lattice)
+        return &tower;
+  return nullptr;
+}
+
 double Domain::denseBlocks() const {
   double sum = 0;
   for (const Lattice& lattice : lattices_) {
@@ -174,6 +192,7 @@ std::uint64_t Domain::fingerprint() const {
       for (const Index3& at : {member.extent.lo, member.extent.hi, patch.core.lo, patch.core.hi,
                                patch.thick, Index3::filled(patch.rank)})
         add(at.at);
+      bits += patch.listing ? patch.listing->print : 0;
     }
   }
   return bits;
@@ -207,7 +226,51 @@ std::vector<std::vector<HaloEntry>> Domain::planHalos(const GridInput& grid, Ind
   return halos;
 }
 
-std::vector<GridInput> Domain::makeGrids(Index3 reach) {
+std::vector<std::shared_ptr<Borders>> Domain::makeBorders(Reach reach) {
+  std::vector<std::shared_ptr<Borders>> all(towers_.size());
+  if (reach.acrossLevels == Index3{} || options_.isStaggered)
+    return all;
+  FieldType tuple{0};
+  for (const Input& input : inputs_)
+    tuple = {tuple.components + input.components, std::max(tuple.type, input.computeType)};
+  std::uint64_t print = towers_.empty() ? 0 : fingerprint();
+  bool allLocal = true;
+  for (int patch = 0; patch < static_cast<int>(store_.geometry().size()); ++patch) {
+    allLocal = allLocal && store_.isLocal(patch);
+    print = hashOf(print, store_.isLocal(patch));
+  }
+
+  std::vector<std::shared_ptr<const BorderPlan>> plans;
+  std::vector<PatchPart> parts;
+  for (const Tower& tower : towers_) {
+    // A sink also reads the results of halos, whose stencils then cross borders too.
+    const Index3 depth =
+        allLocal && tower.levels[0].cycle.period == Index3{} ? reach.acrossLevels : reach.all;
+    std::uint64_t key = hashOf(print, hashOf(depth), tower.cells);
+    for (const Tower::Level& level : tower.levels)
+      key = hashOf(key, level.lattice, hashOf(level.cycle.start), hashOf(level.cycle.period));
+    if (!plans.emplace_back(caches_.borders.find(key)))
+      plans.back() = caches_.borders.put(key, {tower, lattices_, store_, depth, threads_});
+    for (const BorderPlan::Source& source : plans.back()->sources)
+      parts.push_back(source.part);
+  }
+  const std::vector<Patch> fetched = towers_.empty() ? std::vector<Patch>{} : store_.fetch(parts);
+  auto next = fetched.begin();
+  for (std::size_t i = 0; i < towers_.size(); next += plans[i++]->sources.size())
+    if (!plans[i]->sources.empty())
+      all[i] = std::make_shared<Borders>(towers_[i], lattices_, plans[i],
+                                         std::vector(next, next + plans[i]->sources.size()), tuple);
+  return all;
+}
+
+std::vector<GridInput> Domain::makeGrids(Reach depth) {
+  const Index3 reach = depth.all;
+  std::vector<std::pair<std::shared_ptr<Borders>, std::size_t>> levelOf(lattices_.size());
+  for (const std::shared_ptr<Borders>& borders : makeBorders(depth))
+    for (std::size_t level = 0; borders && level < borders->tower.levels.size(); ++level)
+      if (!borders->plan->levels[level].bounds.empty())
+        levelOf[borders->tower.levels[level].lattice] = {borders, level};
+
   std::vector<GridInput> grids;
   for (const Lattice& lattice : lattices_)
     place(grids, lattice, store_.order(), reach);
@@ -243,6 +306,11 @@ std::vector<GridInput> Domain::makeGrids(Index3 reach) {
       }
       addHaloWhile([] { return true; });
       ++halo;
+      if (const auto& [borders, level] = levelOf[placed.lattice - lattices_.data()]; borders) {
+        grid.patches.push_back(placed.toGrid(borders->patchOf(level)));
+        if (std::find(grid.borders.begin(), grid.borders.end(), borders) == grid.borders.end())
+          grid.borders.push_back(borders);
+      }
     }
     for (Patch& patch : grid.patches)
       for (ArrayRef& array : patch.values)

@@ -3,8 +3,22 @@
 
 #include "Domain/Contacts.h"
 #include "Domain/Curved/CurvedPatches.h"
+#include "Domain/Listed/ListedMesh.h"
 
 namespace eddyline {
+
+/// What is known of the geometry of recent inputs.
+struct DomainCaches {
+  AtlasCache atlases;
+  MeshCache meshes = {};
+  Recent<BorderPlan> borders{4};
+};
+
+/// How many samples away a run reads, along the lattices' axes.
+struct Reach {
+  Index3 all{};
+  Index3 acrossLevels{}; ///< The part of `all` that also reads beyond the borders of levels.
+};
 
 /// The input of one run, over all ranks.
 class Domain {
@@ -18,10 +32,19 @@ public:
 
   /// Collective. The leaves' arrays must outlive the domain.
   Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
-         AtlasCache& atlases, int threads);
+         DomainCaches& caches, int threads);
 
   const PatchStore& store() const { return store_; }
   const std::vector<Lattice>& lattices() const { return lattices_; }
+  const std::vector<Tower>& towers() const { return towers_; }
+  /// The tower that has all lattices as its levels, or null.
+  const Tower* onlyTower() const {
+    return towers_.size() == 1 && towers_[0].levels.size() == lattices_.size() ? towers_.data() : nullptr;
+  }
+  /// The tower of which a lattice is a level, or null.
+  const Tower* towerOf(const Lattice& lattice) const;
+  /// Whether lattices that nest are levels also where they overlap.
+  bool hasLevels() const { return hasLevels_; }
   const CurvedPatches& curved() const { return curved_; }
   const CoordinateSystem& coordinates() const { return options_.coordinates; }
   bool hasDensity() const { return options_.hasDensity; }
@@ -50,8 +73,8 @@ public:
   bool isSheared() const;
 
   /// Collective. Makes the same grids on every rank, each with this rank's patches, if it has any,
-  /// and halos that are `reach` samples deep.
-  std::vector<GridInput> makeGrids(Index3 reach);
+  /// and halos that are deep enough for `depth`.
+  std::vector<GridInput> makeGrids(Reach depth);
   /// The result of planHalo() for each lattice of a grid. A last plane that repeats the first has
   /// periodic images only if `withRepeats` is set.
   std::vector<std::vector<HaloEntry>> planHalos(const GridInput& grid, Index3 reach,
@@ -60,12 +83,17 @@ public:
 private:
   void describeInputs();
   Contacts findLattices(Communicator& ranks, const std::vector<Leaf>& leaves);
+  /// Collective. A pool for each tower; null if this rank borrows nothing from it.
+  std::vector<std::shared_ptr<Borders>> makeBorders(Reach reach);
 
   DomainOptions options_;
+  DomainCaches& caches_;
   int threads_;
   CurvedPatches curved_;
   PatchStore store_;
   std::vector<Lattice> lattices_;
+  std::vector<Tower> towers_;
+  bool hasLevels_ = false;
   std::vector<std::string> warnings_;
   std::vector<Input> inputs_;
   int positionComponents_ = 0;

@@ -1,7 +1,7 @@
 // What goes into one block grid.
 #pragma once
 
-#include "Domain/Lattice.h"
+#include "Domain/Levels/Borders.h"
 #include "Domain/Mapping.h"
 #include "Index/BlockShape.h"
 
@@ -30,6 +30,8 @@ struct GridInput {
   /// This rank's patches and their halos, in the grid's indices. Of two copies of a sample with the
   /// same State, that of the earlier patch wins.
   std::vector<Patch> patches;
+  /// The pools that some of the patches refer to. A back end fills them before it loads those.
+  std::vector<std::shared_ptr<Borders>> borders;
 
   Index3 edge() const { return planar ? PlaneBlock::edges() : VolumeBlock::edges(); }
   int blockSize() const { return planar ? PlaneBlock::size : VolumeBlock::size; }

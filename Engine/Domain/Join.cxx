@@ -287,23 +287,28 @@ std::vector<Lattice> separatePatches(const std::vector<PatchGeometry>& patches) 
 }
 
 std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Contacts& contacts,
-                                  int threads) {
+                                  const std::vector<PatchGeometry>& patches, int threads) {
   struct Place {
     const Lattice* lattice;
     Extent3 extent;
     std::vector<Extent3> taken; ///< The extents of earlier patches that overlap this one.
   };
-  std::vector<Place> places;
-  for (const Lattice& lattice : lattices)
-    for (const Lattice::Member& member : lattice.members) {
-      places.resize(std::max<std::size_t>(places.size(), member.patch + 1));
-      places[member.patch] = {&lattice, member.extent, {}};
-    }
+  std::vector<Place> places(patches.size());
+  std::int64_t listed = 0;
+  for (const Lattice& lattice : lattices) {
+    const auto isListed = [&](const auto& member) { return patches[member.patch].listing; };
+    if (std::none_of(lattice.members.begin(), lattice.members.end(), isListed))
+      for (const Lattice::Member& member : lattice.members)
+        places[member.patch] = {&lattice, member.extent, {}};
+    else
+      listed += lattice.members.size() > 1 ? lattice.samples(patches).count()
+                                           : patches[lattice.members[0].patch].listing->samples.count();
+  }
   for (const Contact& c : contacts.pairs)
     if (places[c.a].lattice == places[c.b].lattice &&
         !places[c.a].extent.intersect(places[c.b].extent).empty())
       places[c.b].taken.push_back(places[c.a].extent);
-  return reduce(HostContext(threads), places.size(), std::int64_t{0}, std::plus<>{},
+  return listed + reduce(HostContext(threads), places.size(), std::int64_t{0}, std::plus<>{},
                 [&](std::int64_t patch) {
                   const bool isTwin = !contacts.twins.empty() && contacts.twins[patch] != patch;
                   return isTwin ? 0 : countOf(without(places[patch].extent, places[patch].taken));

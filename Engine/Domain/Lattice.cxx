@@ -6,18 +6,6 @@
 namespace eddyline {
 namespace {
 
-/// Widens `range` to hold the lattice's core, measured along `normal`.
-void include(Interval& range, const Lattice& lattice, const Vector<double>& normal) {
-  double low = dot(normal, lattice.origin);
-  double high = low;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double slope = dot(normal, lattice.basis[axis]);
-    low += slope * (slope > 0 ? lattice.low : lattice.high)[axis];
-    high += slope * (slope > 0 ? lattice.high : lattice.low)[axis];
-  }
-  range = {std::min(range.low, low), std::max(range.high, high)};
-}
-
 /// `below` and `above` are the distances, in coordinates, from the core to the bounds of the input.
 void wrapAxis(Lattice& lattice, int axis, double below, double above, bool endsCoincide) {
   const int first = lattice.core.lo[axis];
@@ -53,6 +41,26 @@ int Lattice::axisAlong(int world) const {
   return -1;
 }
 
+SampleSet Lattice::samples(const std::vector<PatchGeometry>& patches) const {
+  SampleSet all;
+  for (const Member& member : members) {
+    const std::shared_ptr<const Listing>& listing = patches[member.patch].listing;
+    listing ? all.add(listing->samples, member.extent.lo) : all.add(member.extent);
+  }
+  return all;
+}
+
+void Lattice::widen(Interval& range, const Vector<double>& normal) const {
+  double least = dot(normal, origin);
+  double most = least;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double slope = dot(normal, basis[axis]);
+    least += slope * (slope > 0 ? low : high)[axis];
+    most += slope * (slope > 0 ? high : low)[axis];
+  }
+  range = {std::min(range.low, least), std::max(range.high, most)};
+}
+
 double Lattice::coordinate(int axis, int index) const {
   index = axis == stackAxis ? 0 : index;
   if (!stretched)
@@ -68,6 +76,8 @@ double Lattice::coordinate(int axis, int index) const {
   const int beyond = std::abs(index - inside);
   if (beyond == 0 || flat(axis))
     return end + (index - inside);
+  if (x.size() == 1)
+    return end + (index - inside) * (high[axis] > low[axis] ? high[axis] - low[axis] : 1);
   return (beyond + 1) * end - beyond * x[inside - extent.lo[axis] + (index < inside ? 1 : -1)];
 }
 
@@ -91,7 +101,7 @@ Interval boundsAlong(const std::vector<Lattice>& lattices, const Vector<double>&
   Interval bounds;
   for (const Lattice& lattice : lattices)
     if (!lattice.curved)
-      include(bounds, lattice, normal);
+      lattice.widen(bounds, normal);
   return bounds;
 }
 
@@ -131,7 +141,7 @@ void wrapLattices(std::vector<Lattice>& lattices, Index3 periodic, bool endsCoin
       if (periodic[axis] == 0 && circle == Circle::open)
         continue;
       Interval own;
-      include(own, lattice, normal);
+      lattice.widen(own, normal);
       wrapAxis(lattice, axis, (own.low - entry->second.low) * norm(dual),
                (entry->second.high - own.high) * norm(dual),
                circle == Circle::open ? endsCoincide : circle == Circle::endsCoincide);

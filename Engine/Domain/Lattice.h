@@ -7,6 +7,11 @@
 
 namespace eddyline {
 
+struct Interval {
+  double low = std::numeric_limits<double>::max();
+  double high = std::numeric_limits<double>::lowest();
+};
+
 /// Patches whose samples line up, in one index space. Its index 0 is the lowest corner of the
 /// samples that are not duplicate ghosts.
 struct Lattice {
@@ -23,6 +28,8 @@ struct Lattice {
   Tensor<double> basis{};  ///< Row a is the world vector of a unit of coordinates along axis a.
   Vector<double> anchor{}, fromAnchor{}; ///< As a PatchFrame's, for the lattice's index 0.
   int stackAxis = -1;                    ///< As Leaf::stackAxis. The lattice is flat along it.
+  /// 1 on the axes along which the lattice is not flat, because other levels lie beside it.
+  Index3 spans{};
   bool stretched = false;
   /// If stretched, a coordinate for each index of `extent`.
   std::array<std::vector<double>, 3> coordinates;
@@ -48,7 +55,7 @@ struct Lattice {
 
   Index3 size() const {
     return curved ? curved->size : Index3::generate([&](int axis) {
-      return axis == stackAxis ? 1 : extent.size(axis);
+      return axis == stackAxis ? 1 : larger(extent.size(axis), 1 + spans[axis]);
     });
   }
   bool flat(int axis) const { return size()[axis] == 1; }
@@ -63,17 +70,18 @@ struct Lattice {
             })};
   }
 
+  /// The samples of all members.
+  SampleSet samples(const std::vector<PatchGeometry>& patches) const;
+
+  /// Widens `range` to hold the core, measured along `normal`.
+  void widen(Interval& range, const Vector<double>& normal) const;
+
   /// The coordinate of any index, also outside the extent.
   double coordinate(int axis, int index) const;
 
   /// `basis`, with the rows of flat axes made unit vectors at right angles to the rest. Its dual
   /// then gives the gradient within the plane or along the line, however the flat axes lean.
   Tensor<double> squaredBasis() const;
-};
-
-struct Interval {
-  double low = std::numeric_limits<double>::max();
-  double high = std::numeric_limits<double>::lowest();
 };
 
 /// The bounds of the lattices' cores, measured along the unit vector `normal`.

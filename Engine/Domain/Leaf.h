@@ -7,7 +7,9 @@
 
 namespace eddyline {
 
-/// One image, rectilinear or curvilinear grid, as the caller has it.
+struct ListedMesh;
+
+/// One image, rectilinear or curvilinear grid, or one mesh, as the caller has it.
 struct Leaf {
   Extent3 points{};   ///< Indices of its points, also when the samples are cells.
   bool cells = false; ///< Whether the samples sit at cell centres.
@@ -20,6 +22,9 @@ struct Leaf {
   std::array<std::vector<double>, 3> coordinates;
   /// A curvilinear grid's points, in place of origin, spacing and axes: three components in all.
   std::vector<ArrayRef> positions;
+  /// A mesh's levels, in place of all the geometry above. `points` is then a row with a sample for
+  /// each of its tuples.
+  std::shared_ptr<const ListedMesh> mesh;
   bool isOnGlobe = false; ///< Whether the data says that x and y are longitudes and latitudes.
 
   /// Unless it is -1, the leaf is a stack of planes along this axis. They all lie where the first

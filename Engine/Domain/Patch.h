@@ -1,7 +1,8 @@
-// A box of samples in the caller's own arrays.
+// A box of samples, or some of them, in the caller's own arrays.
 #pragma once
 
 #include "Domain/FillValues.h"
+#include "Domain/Listed/Listing.h"
 #include "Grid/ScalarType.h"
 #include "Index/FlatIndex.h"
 #include "Platform/Real.h"
@@ -9,6 +10,7 @@
 #include <array>
 #include <cstddef>
 #include <limits>
+#include <memory>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -44,23 +46,6 @@ struct ArrayRef {
   }
 };
 
-/// Bits of a sample's state. An invalid sample is a wall if it is hidden or masked, and else a gap.
-/// Where patches overlap, each holds a copy of the sample, and the one with the lowest state wins:
-/// unflagged before duplicate, and then valid before gap before wall.
-enum State : std::uint8_t {
-  invalidState = 1,
-  wallState = 2,
-  duplicateState = 4,
-  absentState = 15,     ///< No patch has the sample. These are all the bits that decide who wins.
-  hiddenCellState = 16, ///< The cell of which this point is the lowest corner is hidden.
-  unsetState = 32       ///< A bit that no sample has.
-};
-
-/// Whether a copy's `state` has the bit `unusable`, and the copy is no duplicate ghost.
-EDDYLINE_HD bool isUnflaggedAnd(State unusable, int state) {
-  return (state & (unusable | duplicateState)) == unusable;
-}
-
 /// Gives samples a state by whether their value is in a range. Several components count by their
 /// magnitude.
 struct Selector {
@@ -93,11 +78,19 @@ struct Patch {
   std::uint8_t duplicateFlag = duplicateState;
   std::uint8_t hiddenCellFlag = hiddenCellState;
 
+  /// If set, the patch has only these samples of its box, and `index` is not used. All three strides
+  /// of an array then go from one tuple to the next, `flags` are States, and there are no selectors.
+  std::shared_ptr<const Listing> listing;
+
   /// The number of the caller's leaf; -1 for a halo or a periodic image, which get no results.
   int leaf = -1;
   Vector<double> translation{}; ///< Added to the positions of a periodic image.
 
-  bool hasStates() const { return flags.data != nullptr || !selectors.empty(); }
+  bool hasStates() const { return flags.data != nullptr || !selectors.empty() || listing; }
+
+  /// The patch's listing in its indices, given a view of it in the memory of any context.
+  ListingView listed(const ListingView& own) const { return {own.samples, own.entries, origin, axes}; }
+  ListingView listed() const { return listed(listing->view()); }
 
   /// The index that takes a sample to its offset in `array`, in bytes.
   FlatIndex<3> offsetsIn(const ArrayRef& array) const {

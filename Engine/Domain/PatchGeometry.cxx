@@ -61,17 +61,30 @@ void describeRectilinear(const Leaf& leaf, PatchGeometry& patch, bool mayBeLongi
   }
 }
 
-void findCore(const Patch& samples, int threads, PatchGeometry& patch) {
-  patch.core = samples.extent;
-  patch.unflagged = samples.extent.count();
-  if (samples.flags.data == nullptr)
-    return;
+/// The box around some samples, and their number.
+using Counted = std::pair<Extent3, std::int64_t>;
+
+std::vector<Counted> findUnflaggedOfTiles(const Patch& samples, int threads) {
+  const Listing& listing = *samples.listing;
+  std::vector<Counted> found(listing.samples.tiles().size());
+  parallelFor(threads, static_cast<std::int64_t>(found.size()), [&](std::int64_t tile) {
+    listing.samples.tiles()[tile].forEach([&](Index3 at, int number) {
+      const std::byte state = samples.flags.data[Listed::of(listing.entries[number]).tuple];
+      if ((state & std::byte{duplicateState}) == std::byte{})
+        found[tile] = {found[tile].first.enclose(Extent3::at(at)), found[tile].second + 1};
+    });
+  });
+  return found;
+}
+
+std::vector<Counted> findUnflaggedOfPlanes(const Patch& samples, int threads,
+                                           const PatchGeometry& patch) {
   const auto* flags = reinterpret_cast<const std::uint8_t*>(samples.flags.data);
   const auto unflagged = [duplicate = samples.duplicateFlag](std::uint8_t flag) {
     return (flag & duplicate) == 0;
   };
   const int width = patch.size[0];
-  std::vector<std::pair<Extent3, std::int64_t>> planes(patch.size[2]);
+  std::vector<Counted> planes(patch.size[2]);
   parallelFor(threads, patch.size[2], [&](std::int64_t z) {
     auto [box, count] = planes[z];
     for (Index3 at{{0, 0, static_cast<int>(z)}}; at[1] < patch.size[1]; ++at[1]) {
@@ -88,26 +101,51 @@ void findCore(const Patch& samples, int threads, PatchGeometry& patch) {
     }
     planes[z] = {box, count};
   });
+  return planes;
+}
+
+void findCore(const Patch& samples, int threads, PatchGeometry& patch) {
+  patch.core = samples.extent;
+  patch.unflagged = samples.listing ? static_cast<std::int64_t>(samples.listing->entries.size())
+                                    : samples.extent.count();
+  if (samples.flags.data == nullptr || samples.duplicateFlag == 0)
+    return;
   patch.core = {};
   patch.unflagged = 0;
-  for (const auto& [box, count] : planes) {
+  for (const auto& [box, count] : samples.listing ? findUnflaggedOfTiles(samples, threads)
+                                                  : findUnflaggedOfPlanes(samples, threads, patch)) {
     patch.core = patch.core.enclose(box);
     patch.unflagged += count;
   }
 }
 
-template <class Archive, class Geometry>
-void transcribe(Archive& archive, Geometry& patch) {
+void transcribe(ByteWriter& write, const std::shared_ptr<const Listing>& listing) {
+  write(listing ? listing->samples.tiles() : std::vector<SampleTile>{});
+  write(listing ? listing->print : 0);
+}
+
+void transcribe(ByteReader& read, std::shared_ptr<const Listing>& listing) {
+  std::vector<SampleTile> tiles;
+  read(tiles);
+  Listing samples{SampleSet(tiles)};
+  samples.samples.number();
+  read(samples.print);
+  listing = tiles.empty() ? nullptr : std::make_shared<Listing>(std::move(samples));
+}
+
+template <class Archive>
+void transcribe(Archive& archive, PatchGeometry& patch) {
   archive(static_cast<PatchFrame&>(patch));
   for (auto& points : patch.points)
     archive(points);
   archive(patch.path);
   archive(patch.arrays);
+  transcribe(archive, patch.listing);
 }
 
 } // namespace
 
-PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threads,
+PatchGeometry describe(const Leaf& leaf, const Patch& patch, int number, int rank, int threads,
                        bool mayBeLongitude) {
   PatchGeometry geometry{};
   geometry.size = leaf.samples().size();
@@ -119,7 +157,8 @@ PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threa
   geometry.curved = !leaf.positions.empty();
   geometry.stackAxis = leaf.stackAxis;
   geometry.rank = rank;
-  geometry.leaf = patch.leaf;
+  geometry.leaf = number;
+  geometry.listing = patch.listing;
   geometry.hasStates = patch.hasStates();
   geometry.isOnGlobe = leaf.isOnGlobe && !geometry.curved;
   geometry.arrays = patch.values;

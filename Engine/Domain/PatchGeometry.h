@@ -29,7 +29,7 @@ struct PatchFrame {
   Tensor<double> axes;
   Vector<double> spacing; ///< For a rectilinear grid, 1 or -1 as its coordinates rise or fall.
   int rank;
-  int leaf; ///< The patch's number on its rank: that of its leaf, unless it was cut off a leaf.
+  int leaf; ///< The patch's number on its rank: that of its leaf, unless a leaf has several.
   bool hasStates;
   bool isOnGlobe; ///< Whether the leaf says it is, or its x started over as only longitudes do.
 
@@ -45,11 +45,12 @@ struct PatchGeometry : PatchFrame {
   /// Leaf::path, with each entry in the high 32 bits. The last entry also has the rank.
   std::vector<std::int64_t> path;
   std::vector<ArrayRef> arrays; ///< Types and component counts of the values.
+  std::shared_ptr<const Listing> listing; ///< As Patch::listing. Other ranks' have no entries.
 };
 
-/// Checks a leaf, and describes it. `patch` holds its samples in the patch's own coordinates.
+/// Checks a leaf, and describes it. `patch` holds its samples in the patch's own coordinates, and has that `number` on its rank.
 /// If x `mayBeLongitude`, coordinates that start over at a meridian are unwrapped.
-PatchGeometry describe(const Leaf& leaf, const Patch& patch, int rank, int threads,
+PatchGeometry describe(const Leaf& leaf, const Patch& patch, int number, int rank, int threads,
                        bool mayBeLongitude);
 
 /// The patches of all ranks, in the order of the tree.

@@ -1,10 +1,12 @@
 #include "Domain/PatchStore.h"
 
 #include "Domain/Blanking.h"
+#include "Domain/Listed/ListedMesh.h"
 #include "Domain/Samples.h"
 #include "Grid/Threads.h"
 
 #include <algorithm>
+#include <list>
 #include <utility>
 
 namespace eddyline {
@@ -24,12 +26,37 @@ Index3 memoryOrder(const PatchGeometry& patch) {
   return order;
 }
 
+/// Makes a patch of a mesh's tuples fit for a listing. It returns the States that it then refers to.
+Bytes prepareForListing(Patch& row, int threads) {
+  Bytes states(row.hasStates() ? row.extent.count() : 0);
+  constexpr int chunk = 1 << 16;
+  std::atomic<int> all = 0;
+  parallelFor(threads, ceilDiv<std::int64_t>(states.size(), chunk), [&](std::int64_t i) {
+    const auto first = static_cast<int>(i * chunk), count = std::min(chunk, row.extent.hi[0] - first);
+    auto* const out = reinterpret_cast<std::uint8_t*>(&states[first]);
+    readStates(row, {{first, 0, 0}}, count, out);
+    all |= std::accumulate(out, out + count, std::uint8_t{0}, std::bit_or<>{});
+  });
+  Patch listed;
+  listed.leaf = row.leaf;
+  listed.values = std::move(row.values);
+  for (ArrayRef& array : listed.values) {
+    array.stride.fill(array.stride[0]);
+    array.identity = 0; // The GPU recognises arrays only as boxes.
+  }
+  if (all != 0)
+    listed.flags = ArrayRef{states.data(), ScalarType::uint8}.packed(Index3::filled(1));
+  listed.duplicateFlag = all & duplicateState;
+  row = std::move(listed);
+  return states;
+}
+
 } // namespace
 
 PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int threads,
                        const std::vector<std::vector<ArrayRef>>& positions, bool mayBeLongitude)
-    : ranks_(ranks), threads_(threads), blanked_(leaves.size()) {
-  std::vector<int> withSamples;
+    : ranks_(ranks), threads_(threads) {
+  std::vector<std::pair<int, const Leaf*>> withSamples; // Patches, and where they lie.
   for (const Leaf& leaf : leaves) {
     Patch patch = leaf.arrays;
     patch.extent = Extent3::ofSize(leaf.samples().size());
@@ -38,25 +65,40 @@ PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int
     if (!positions.empty())
       patch.values.insert(patch.values.end(), positions[patch.leaf].begin(),
                           positions[patch.leaf].end());
-    if (!patch.extent.empty())
-      withSamples.push_back(patch.leaf);
+    if (!patch.extent.empty() && !leaf.mesh)
+      withSamples.emplace_back(patch.leaf, &leaf);
     leaves_.push_back(std::move(patch));
   }
+  std::list<Leaf> levels;
+  for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+    if (!leaves[leaf].mesh)
+      continue;
+    states_.push_back(prepareForListing(leaves_[leaf], threads));
+    for (const ListedMesh::Level& level : leaves[leaf].mesh->levels) {
+      Leaf& place = levels.emplace_back(level.place);
+      place.path = leaves[leaf].path;
+      place.isOnGlobe = leaves[leaf].isOnGlobe;
+      withSamples.emplace_back(leaves_.size(), &place);
+      Patch& patch = leaves_.emplace_back(Patch(leaves_[leaf]));
+      patch.extent = Extent3::ofSize(place.samples().size());
+      patch.listing = level.listing;
+    }
+  }
+  blanked_.resize(leaves_.size());
   std::vector<PatchGeometry> mine(withSamples.size());
   const bool many = static_cast<int>(mine.size()) >= threads;
   parallelFor(many ? threads : 1, static_cast<std::int64_t>(mine.size()), [&](std::int64_t i) {
-    const int leaf = withSamples[i];
-    blanked_[leaf] = blank(leaves[leaf], leaves_[leaf], many ? 1 : threads);
-    mine[i] =
-        describe(leaves[leaf], leaves_[leaf], ranks.rank(), many ? 1 : threads, mayBeLongitude);
+    const auto [patch, leaf] = withSamples[i];
+    blanked_[patch] = blank(*leaf, leaves_[patch], many ? 1 : threads);
+    mine[i] = describe(*leaf, leaves_[patch], patch, ranks.rank(), many ? 1 : threads, mayBeLongitude);
   });
   geometry_ = gatherGeometry(ranks, std::move(mine));
   if (!geometry_.empty())
     order_ = memoryOrder(geometry_[0]);
   for (Patch& patch : leaves_) {
     std::int64_t tuples = 1;
-    for (const int axis : order_.at)
-      patch.index.stride[axis] = std::exchange(tuples, tuples * patch.extent.size(axis));
+    for (int i = 0; i < 3 && !patch.listing; ++i)
+      patch.index.stride[order_[i]] = std::exchange(tuples, tuples * patch.extent.size(order_[i]));
   }
 }
 
@@ -74,6 +116,9 @@ void PatchStore::cutAlongX(double x, double distance) {
     geometry_[number] = whole;
     if (cut == 0 || cut == static_cast<int>(points.size()))
       continue;
+    if (whole.listing)
+      fail("The longitudes of a mesh have a gap, and meet across the end of their range. Shift them "
+           "so that they run without a gap, or set Coordinates to Cartesian.");
 
     const auto partOf = [&](const Extent3& box) {
       PatchGeometry part = whole;
@@ -101,16 +146,22 @@ void PatchStore::cutAlongX(double x, double distance) {
 /// The part as it lies in `message` at `offset`. Moves `offset` past it, even if `message` is null.
 Patch PatchStore::layOut(const PatchPart& part, const std::byte* message,
                          std::size_t& offset) const {
+  Patch patch;
+  std::int64_t tuples = part.box.count();
+  if (const std::shared_ptr<const Listing>& whole = geometry_[part.patch].listing) {
+    Listing listing{whole->samples.within(part.box)};
+    tuples = listing.tuples = listing.samples.number();
+    patch.listing = std::make_shared<Listing>(std::move(listing));
+  }
   const auto place = [&](ArrayRef array) {
     array.data = message != nullptr ? message + offset : nullptr;
     array.identity = array.version = array.part = 0;
-    offset += roundUp(part.box.count() * array.tupleBytes(), std::int64_t{8});
-    return array.packed(part.box.size());
+    offset += roundUp(tuples * array.tupleBytes(), std::int64_t{8});
+    return array.packed(patch.listing ? Index3::filled(1) : part.box.size());
   };
-  Patch patch;
   patch.extent = part.box;
   patch.index = FlatIndex<3>::over(part.box);
-  patch.origin = part.box.lo;
+  patch.origin = patch.listing ? Index3{} : part.box.lo;
   for (const ArrayRef& array : geometry_[part.patch].arrays)
     patch.values.push_back(place(array));
   if (geometry_[part.patch].hasStates)

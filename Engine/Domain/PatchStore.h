@@ -67,6 +67,7 @@ private:
   std::vector<PatchGeometry> geometry_;
   Index3 order_{{0, 1, 2}};
   std::vector<Bytes> blanked_;
+  std::vector<Bytes> states_; ///< Those of each mesh's tuples.
   std::vector<Bytes> received_;
 };
 

@@ -22,12 +22,45 @@ void gather(std::byte* to, const std::byte* from, std::int64_t stride, std::int6
                : copy(bytes);
 }
 
+/// Calls `visit(i, listed)` for each of `count` samples along axis 0 that a listed patch has.
+template <class F>
+void forEachListed(const Patch& patch, Index3 first, int count, F visit) {
+  const ListingView listing = patch.listed();
+  TupleFinder find(listing);
+  for (int i = 0; i < count; ++i)
+    if (const Listed listed = find(first + Index3::along(0, i)); listed.tuple >= 0)
+      visit(i, listed);
+}
+
+/// Calls `visit(listed)` for the samples in `box` of a listed patch that is in its own indices.
+template <class F>
+void forEachListed(const Patch& patch, const Extent3& box, F visit) {
+  const ListingView listing = patch.listed();
+  for (const SampleTile& tile : patch.listing->samples.tiles())
+    if (!box.intersect(TileShape::extentOf(tile.key)).empty())
+      tile.forEach([&](Index3 at, int number) {
+        if (box.contains(at))
+          visit(listing.entry(number));
+      });
+}
+
+std::uint8_t stateOf(const Patch& patch, Listed listed) {
+  return listed.state(reinterpret_cast<const std::uint8_t*>(patch.flags.data));
+}
+
 /// Calls `visit(bytes)` with `count` tuples that lie side by side.
 template <class F>
 void withBytes(const Patch& patch, const ArrayRef& array, Index3 first, int count, F visit) {
-  const std::byte* data = array.data + patch.offsetsIn(array)(first);
+  const std::byte* data = patch.listing ? nullptr : array.data + patch.offsetsIn(array)(first);
   std::vector<std::byte> gathered;
-  if (array.stride[0] != array.tupleBytes()) {
+  if (patch.listing) {
+    gathered.resize(count * array.tupleBytes());
+    forEachListed(patch, first, count, [&](int i, Listed listed) {
+      std::memcpy(&gathered[i * array.tupleBytes()], array.data + listed.tuple * array.stride[0],
+                  array.tupleBytes());
+    });
+    data = gathered.data();
+  } else if (array.stride[0] != array.tupleBytes()) {
     gathered.resize(count * array.tupleBytes());
     gather(gathered.data(), data, array.stride[0], array.tupleBytes(), count);
     data = gathered.data();
@@ -136,7 +169,11 @@ void forEachStretch(const Extent3& box, bool wholePlanes, F visit) {
 } // namespace
 
 void readStates(const Patch& patch, Index3 first, int count, std::uint8_t* states) {
-  if (patch.flags.data == nullptr) {
+  if (patch.listing) {
+    std::fill_n(states, count, absentState);
+    forEachListed(patch, first, count,
+                  [&](int i, Listed listed) { states[i] = stateOf(patch, listed); });
+  } else if (patch.flags.data == nullptr) {
     std::fill_n(states, count, 0);
   } else {
     const std::uint8_t gap = patch.invalidFlag;
@@ -190,8 +227,30 @@ void readValues(const Patch& patch, Index3 first, int count, double* values) {
   }
 }
 
+Boxes boxesIn(const Patch& patch, const Extent3& box) {
+  if (!patch.listing)
+    return {box};
+  const ListingView listing = patch.listed();
+  Boxes boxes;
+  for (const SampleTile& tile : patch.listing->samples.tiles())
+    if (const Extent3 part = listing.fromOwn(tile.bounds()).intersect(box); !part.empty())
+      boxes.push_back(part);
+  return boxes;
+}
+
+Patch asRow(Patch patch) {
+  patch.extent = Extent3::ofSize({{static_cast<int>(std::exchange(patch.listing, {})->tuples), 1, 1}});
+  patch.origin = {};
+  patch.index = FlatIndex<3>::over(patch.extent);
+  return patch;
+}
+
 void packValues(const Patch& patch, const ArrayRef& array, const Extent3& box, std::byte* out) {
   const std::int64_t tuple = array.tupleBytes();
+  if (patch.listing)
+    return forEachListed(patch, box, [&](Listed listed) {
+      out = std::copy_n(array.data + listed.tuple * array.stride[0], tuple, out);
+    });
   const FlatIndex<3> offsets = patch.offsetsIn(array);
   const StreamCopier copy;
   forEachStretch(box, rowsFollow(array, box), [&](Index3 first, int count) {
@@ -203,6 +262,8 @@ void packValues(const Patch& patch, const ArrayRef& array, const Extent3& box, s
 }
 
 void packStates(const Patch& patch, const Extent3& box, std::uint8_t* out) {
+  if (patch.listing)
+    return forEachListed(patch, box, [&](Listed listed) { *out++ = stateOf(patch, listed); });
   bool wholePlanes = true;
   Patch::forEachArray(patch, [&](const ArrayRef& array) { wholePlanes &= rowsFollow(array, box); });
   forEachStretch(box, wholePlanes, [&](Index3 first, int count) {

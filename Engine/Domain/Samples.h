@@ -1,6 +1,7 @@
 // Reads patches on the host: which samples are valid, and dense copies of boxes.
 #pragma once
 
+#include "Domain/Boxes.h"
 #include "Domain/Patch.h"
 
 namespace eddyline {
@@ -14,10 +15,18 @@ void readValidity(const Patch& patch, Index3 first, int count, std::uint8_t* sta
 /// Writes input 0 of `count` samples along axis 0, tuple by tuple.
 void readValues(const Patch& patch, Index3 first, int count, double* values);
 
-/// Copies the tuples in `box` from one of the patch's arrays, axis 0 fastest.
+/// The functions above give `absentState` and zeros where a listed patch lacks a sample. This one
+/// gives the parts of `box` outside which it lacks all; for any other patch, `box` itself.
+Boxes boxesIn(const Patch& patch, const Extent3& box);
+
+/// The arrays of a listed patch as a patch of one row, which has all their tuples.
+Patch asRow(Patch patch);
+
+/// Copies the tuples in `box` from one of the patch's arrays, axis 0 fastest. Of a listed patch,
+/// which has to be in its own indices, they are those of its samples, in the order of their numbers.
 void packValues(const Patch& patch, const ArrayRef& array, const Extent3& box, std::byte* out);
 
-/// Writes the states in `box`, axis 0 fastest.
+/// Writes the states in `box`, in the same order.
 void packStates(const Patch& patch, const Extent3& box, std::uint8_t* out);
 
 } // namespace eddyline

@@ -35,6 +35,8 @@ bool isDensity(const std::string& name) {
 }
 
 bool hasOneMore(const Dataset::Block& block, const Dataset::Array& array) {
+  if (block.mesh)
+    return false;
   const Extent3 samples = array.cells ? block.points().cells() : block.points();
   const Index3 size = samples.size();
   return array.components == 1 && std::any_of(size.at, size.at + 3, [&](int layers) {

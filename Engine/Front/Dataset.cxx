@@ -42,8 +42,8 @@ std::array<double, 9> directionOf(const Leaf& leaf) {
 
 void refuseType(const std::string& className) {
   fail("The input is a ", className,
-       ", but Eddyline works on images, rectilinear and curvilinear grids. Apply Resample To Image "
-       "first.");
+       ", but Eddyline works on grids, meshes of boxes, hyper tree grids and tables. Apply Resample "
+       "To Image first.");
 }
 
 } // namespace eddyline

@@ -18,6 +18,10 @@ void checkOnGpu(const Host& host, const Leaves& leaves, CommonSettings::Device d
       fail("Arrays on a GPU cannot have a 'vtkGhostType'. Rename it, and choose it as MaskArray.");
 }
 
+Leaves::Lister listerOf(const Host& host, const CommonSettings& common) {
+  return {host.ranks, host.engine.domains().meshes, common.joinPatches, host.node.threads};
+}
+
 } // namespace
 
 std::unique_ptr<Filter> Filter::make(Properties properties) {
@@ -85,7 +89,7 @@ Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
     try {
       if (ArrayCatalog(host.ranks, data).describe(selection) != catalog.describe(selection))
         fail("Its arrays have other numbers of components.");
-      leaves.emplace(data, selection, output() == surface);
+      leaves.emplace(data, selection, output() == surface, listerOf(host, common_));
     } catch (const Error& error) {
       refuse(error.what());
     }
@@ -133,7 +137,9 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   const Heartbeat heartbeat([&] { host.progress(share); });
   const ArrayCatalog catalog(host.ranks, data);
   const ArraySelection selection = selectAllArrays(catalog);
-  Leaves leaves(data, selection, output() == surface);
+  if (host.onGpu && std::any_of(data.blocks.begin(), data.blocks.end(), [](const auto& block) { return block.mesh; }))
+    fail("The arrays of a mesh cannot be on a GPU. Copy them to the host.");
+  Leaves leaves(data, selection, output() == surface, listerOf(host, common_));
   const std::string leftOut = leaves.checkLeftOut(host.ranks);
   if (host.onGpu && selection.values.empty() && !leaves.all.empty())
     fail("Expression names no array, and with arrays on a GPU it has to. Name one, as in 0 * f + "
@@ -148,8 +154,8 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   options.onGpu = host.onGpu;
   options.bothFaces = selection.bothFaces;
   options.findsRanges = host.wantsRanges && !host.onGpu;
-  options.hasLevels =
-      weighsByVolume_ && host.ranks.combine(leaves.hasLevels(), std::logical_or<>{});
+  options.hasLevels = [&] { return host.ranks.combine(leaves.hasLevels(), std::logical_or<>{}); };
+  options.isStaggered = selection.isStaggered;
   options.hasDensity = !selection.density.empty();
   options.progress = [&](double done) { host.progress(share = done); };
   options.receive = [&](int leaf, const ResultArray& result) {

@@ -116,7 +116,6 @@ protected:
   CommonSettings common_;
   Needs needs_;
   std::vector<std::string> carried_; ///< Arrays that are loaded, but make no sample invalid.
-  bool weighsByVolume_ = false;      ///< If so, finer levels of AMR hide the coarser ones.
 
 private:
   RunOptions runOptions() const;

@@ -32,13 +32,41 @@ void addProbeMask(F partsOf, Patch& patch) {
     addWallsUnless(patch.values);
 }
 
+/// The box of a block's points or cells. Those of a mesh are one row.
+Extent3 samplesOf(const Dataset::Block& block, bool cells) {
+  if (!block.mesh)
+    return cells ? block.points().cells() : block.points();
+  const std::int64_t count = cells ? block.mesh->cells : block.mesh->points;
+  if (count > Listed::mostTuples)
+    fail("A mesh has ", count, cells ? " cells" : " points", " on one rank, and the limit is 2^30. Use more ranks.");
+  return Extent3::ofSize({{static_cast<int>(count), 1, 1}});
+}
+
+/// Throws if two tuples of a mesh lie at one place, and yet have different values.
+void checkTwins(const Leaf& leaf, int threads) {
+  const std::vector<ListedMesh::Twin>& twins = leaf.mesh->twins;
+  const std::int64_t odd =
+      findFirst(threads, leaf.mesh->twinsAgree ? twins.size() : 0, [&](std::int64_t i) {
+        return std::any_of(leaf.arrays.values.begin(), leaf.arrays.values.end(), [&](const ArrayRef& array) {
+          return array.input == 0 &&
+                 std::memcmp(array.data + twins[i].tuple * array.stride[0],
+                             array.data + twins[i].first * array.stride[0], array.tupleBytes()) != 0;
+        });
+      });
+  if (odd >= 0)
+    fail(leaf.cells ? "Cells " : "Points ", twins[odd].first, " and ", twins[odd].tuple,
+         " lie at one place, and have different values. Remove one of them.");
+}
+
 } // namespace
 
-Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface)
+Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface, const Lister& lister)
     : data_(data), needed_(selection.values) {
   for (const std::string& name : {selection.mask.name, selection.gaps.name, selection.density})
     if (!name.empty())
       needed_.push_back(name);
+  std::vector<const Dataset::Block*> complete;
+  std::vector<MeshArrays> meshes;
   for (const Dataset::Block& block : data.blocks) {
     if (!block.counts())
       continue;
@@ -46,14 +74,65 @@ Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSur
     const auto has = [&](const std::string& name) { return block.find(selection.cells, name); };
     if (!block.otherType.empty() || !std::all_of(needed_.begin(), needed_.end(), has))
       continue;
-    blocks.push_back(static_cast<int>(&block - data.blocks.data()));
-    all.push_back(makeLeaf(block, selection, forSurface));
+    complete.push_back(&block);
+    if (block.mesh)
+      meshes.push_back(readMesh(block));
   }
+  const ListedMeshes listed =
+      lister.ranks.combine(!meshes.empty(), std::logical_or<>{})
+          ? lister.cache.find(lister.ranks, meshes,
+                              {selection.cells, lister.joinsPatches}, lister.threads)
+          : ListedMeshes{};
+  auto next = listed.begin();
+  for (const Dataset::Block* const block : complete) {
+    const std::shared_ptr<const ListedMesh> mesh = block->mesh ? *next++ : nullptr;
+    if (mesh && !mesh->refusal.empty()) {
+      refusal_ = refusal_.empty() ? mesh->refusal : refusal_;
+      continue;
+    }
+    blocks.push_back(static_cast<int>(block - data.blocks.data()));
+    all.push_back(makeLeaf(*block, selection, forSurface));
+    if ((all.back().mesh = mesh))
+      checkTwins(all.back(), lister.threads);
+  }
+}
+
+std::vector<ArrayRef> Leaves::readPositions(const Dataset::Block& block) const {
+  if (!block.positions)
+    return {};
+  if (block.positions->components != 3)
+    fail("A grid's points have ", block.positions->components, " components. Give them x, y and z.");
+  std::vector<ArrayRef> parts = read(block, *block.positions);
+  for (ArrayRef& part : parts)
+    part.input = ArrayRef::positions;
+  return parts;
+}
+
+MeshArrays Leaves::readMesh(const Dataset::Block& block) const {
+  const Dataset::Mesh& mesh = *block.mesh;
+  const auto readList = [&](const std::optional<Dataset::Array>& list, std::int64_t tuples, int components) {
+    if (!list)
+      return ArrayRef{};
+    // The corners may be more than an index holds, and a row's length does not matter to its strides.
+    const std::vector<ArrayRef> parts =
+        data_.read(static_cast<int>(&block - data_.blocks.data()), *list,
+                   {{static_cast<int>(std::min<std::int64_t>(tuples, std::numeric_limits<int>::max())), 1, 1}});
+    if (list->tuples != tuples || parts[0].components != components)
+      fail("A mesh has ", mesh.cells, " cells, but a list of them has ", list->tuples, " tuples of ",
+           parts[0].components, " components. Mend the mesh.");
+    return parts[0];
+  };
+  if (!mesh.nodes && mesh.points > 0 && !block.positions)
+    fail("A mesh has ", mesh.points, " points, but no positions for them. Mend the mesh.");
+  const std::int64_t corners = mesh.corners ? mesh.corners->tuples : 0;
+  return {mesh.points, samplesOf(block, true).count(), corners, readPositions(block),
+          readList(mesh.offsets, mesh.cells + 1, 1), readList(mesh.corners, corners, 1),
+          readList(mesh.nodes, mesh.cells, 2), block.leaf.coordinates, mesh.branchFactor};
 }
 
 std::vector<ArrayRef> Leaves::read(const Dataset::Block& block, const Dataset::Array& array,
                                    Index3 moreLayers) const {
-  Extent3 samples = array.cells ? block.points().cells() : block.points();
+  Extent3 samples = samplesOf(block, array.cells);
   samples.hi = samples.hi + moreLayers;
   if (array.tuples != samples.count())
     fail("The array '", array.name, "' has ", array.tuples, " tuples, but its grid has ",
@@ -68,8 +147,7 @@ ArrayRef Leaves::readFlags(const Dataset::Block& block, bool cells) const {
     return {};
   if (array->components != 1)
     fail("The array 'vtkGhostType' has several components. Give it one, or another name.");
-  const Extent3 points = block.points();
-  const Index3 size = (cells ? points.cells() : points).size();
+  const Index3 size = samplesOf(block, cells).size();
   const ArrayRef flags = read(block, *array)[0];
   for (int axis = 0; axis < 3; ++axis)
     if (bytesOf(flags.type) != 1 ||
@@ -81,7 +159,7 @@ ArrayRef Leaves::readFlags(const Dataset::Block& block, bool cells) const {
 
 std::vector<ArrayRef> Leaves::readFaces(const Dataset::Block& block,
                                         const ArraySelection& velocity) const {
-  Index3 size = (velocity.cells ? block.points().cells() : block.points()).size();
+  Index3 size = samplesOf(block, velocity.cells).size();
   if (block.leaf.stackAxis >= 0)
     size[block.leaf.stackAxis] = 1;
   const int count = static_cast<int>(velocity.values.size());
@@ -112,15 +190,12 @@ std::vector<ArrayRef> Leaves::readFaces(const Dataset::Block& block,
 Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selection,
                       bool forSurface) const {
   Leaf leaf = block.leaf;
-  leaf.points = block.points();
   leaf.cells = selection.cells;
-  if (block.positions) {
-    if (block.positions->components != 3)
-      fail("A grid's points have ", block.positions->components,
-           " components. Give them x, y and z.");
-    for (const ArrayRef& part : read(block, *block.positions))
-      leaf.positions.emplace_back(part).input = ArrayRef::positions;
-  }
+  leaf.points = samplesOf(block, block.mesh && leaf.cells);
+  if (block.mesh)
+    leaf.points.hi[0] += leaf.cells && !leaf.points.empty() ? 1 : 0;
+  else
+    leaf.positions = readPositions(block);
   Patch& arrays = leaf.arrays;
   const auto addInput = [&](const std::string& name, std::size_t input,
                             int group = missing::alwaysData) {
@@ -161,7 +236,7 @@ Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selecti
   arrays.hiddenFlag = hiddenFlag(leaf.cells);
   arrays.duplicateFlag = leaf.otherDuplicateFlag = duplicate;
   leaf.otherHiddenFlag = hiddenFlag(!leaf.cells);
-  if (leaf.cells || forSurface)
+  if ((leaf.cells || forSurface) && !block.mesh)
     leaf.otherFlags = reinterpret_cast<const std::uint8_t*>(readFlags(block, !leaf.cells).data);
   return leaf;
 }
@@ -171,24 +246,29 @@ std::string Leaves::checkLeftOut(Communicator& ranks) const {
   const std::size_t counted = ranks.combine(counted_, std::plus<>{});
   if (used == counted)
     return "";
+  const std::string refusal = ranks.firstText(refusal_);
+  if (used == 0 && !refusal.empty())
+    fail(refusal);
   if (used == 0)
     fail("No grid has all of the arrays ", quotedList(needed_),
          ". Choose arrays of the same block.");
   return text(counted - used, " of ", counted,
-              " blocks get no results: they are not structured grids, or lack one of "
+              " blocks get no results: they are no lattices, or lack one of "
               "the arrays ",
-              quotedList(needed_), ".");
+              quotedList(needed_), ".", refusal.empty() ? "" : " ", refusal);
 }
 
 bool Leaves::hasLevels() const {
-  return data_.isAmr || std::any_of(all.begin(), all.end(), [](const Leaf& leaf) {
-           const std::uint8_t* const flags =
-               leaf.cells ? reinterpret_cast<const std::uint8_t*>(leaf.arrays.flags.data)
-                          : leaf.otherFlags;
-           return flags != nullptr &&
-                  std::any_of(flags, flags + leaf.points.cells().count(),
-                              [](std::uint8_t flag) { return (flag & refinedCell) != 0; });
-         });
+  for (std::size_t i = 0; i < all.size() && !data_.isAmr; ++i) {
+    if (all[i].mesh && all[i].mesh->isNested)
+      return true;
+    const auto* const flags =
+        all[i].mesh ? nullptr : reinterpret_cast<const std::uint8_t*>(readFlags(data_.blocks[blocks[i]], true).data);
+    if (flags != nullptr &&
+        (std::accumulate(flags, flags + all[i].points.cells().count(), std::uint8_t{0}, std::bit_or<>{}) & refinedCell) != 0)
+      return true;
+  }
+  return data_.isAmr;
 }
 
 } // namespace eddyline

@@ -4,19 +4,28 @@
 
 namespace eddyline {
 
-/// The blocks that are grids and have all of the selected arrays, as a run takes them.
+/// The blocks that are lattices and have all of the selected arrays, as a run takes them.
 class Leaves {
 public:
   std::vector<Leaf> all;
   std::vector<int> blocks; ///< The number of each leaf among the dataset's blocks.
 
-  /// Hidden cells matter to point data only `forSurface`. Input 0 is all 0 if nothing is selected.
-  Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface);
+  /// What finding the lattices of meshes takes.
+  struct Lister {
+    Communicator& ranks;
+    MeshCache& cache;
+    bool joinsPatches;
+    int threads;
+  };
+
+  /// Collective. Hidden cells matter to point data only `forSurface`. Input 0 is all 0 if nothing is
+  /// selected.
+  Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface, const Lister& lister);
 
   /// Collective. A warning if some blocks are left out, and an error if all are.
   std::string checkLeftOut(Communicator& ranks) const;
 
-  /// Whether the input is AMR, or has cells that are flagged as refined. It needs `forSurface`.
+  /// Whether the input is AMR, or has a mesh of several levels, or cells that are flagged as refined.
   bool hasLevels() const;
 
 private:
@@ -27,12 +36,15 @@ private:
   std::vector<ArrayRef> readFaces(const Dataset::Block& block,
                                   const ArraySelection& velocity) const;
   ArrayRef readFlags(const Dataset::Block& block, bool cells) const;
+  std::vector<ArrayRef> readPositions(const Dataset::Block& block) const;
+  MeshArrays readMesh(const Dataset::Block& block) const;
   Leaf makeLeaf(const Dataset::Block& block, const ArraySelection& selection,
                 bool forSurface) const;
 
   const Dataset& data_;
   std::vector<std::string> needed_; ///< The arrays that a block has to have.
   std::size_t counted_ = 0;
+  std::string refusal_; ///< Why the first mesh that is no lattice is none.
 };
 
 } // namespace eddyline

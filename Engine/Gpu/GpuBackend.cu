@@ -2,6 +2,7 @@
 #include "Gpu/DenseJobs.cuh"
 #include "Gpu/GpuBackend.h"
 #include "Gpu/Kernels.h"
+#include "Gpu/ListedArrays.cuh"
 #include "Gpu/Pipeline.cuh"
 #include "Plan/MemoryPlan.h"
 #include "Plan/ResidentCache.h"
@@ -23,7 +24,7 @@ struct JobMemory {
 class GpuBackend : public Backend {
 public:
   explicit GpuBackend(GpuShare share)
-      : context_(share.device), pipeline_(context_), callers_(context_), dense_(context_, spares_),
+      : context_(share.device), pipeline_(context_), callers_(context_), uploads_(context_), dense_(context_, spares_),
         sharers_(share.sharers) {
     device::checkKernelImage();
     cudaDeviceProp properties{};
@@ -82,13 +83,14 @@ public:
   JobReport run(const Job& job) override {
     if (job.onGpu)
       return runOnCallersArrays(job);
+    ListedArrays listed(job, uploads_, [&](std::size_t bytes) { makeRoom(bytes, "A mesh with its arrays"); });
     Residents residents = cache_.lookUp(job.grid());
     const std::vector<std::uint64_t> signature = signatureOf(job.program);
     const auto memory = std::make_shared<JobMemory>(recognise(job, signature, residents));
 
     const std::size_t budget = findBudget();
-    const MemoryPlan plan(job.program, *memory->occupancy, budget, budget == limit_,
-                          Pipeline::maxSlots);
+    const MemoryPlan plan(job.program, *memory->occupancy, budget - std::min(budget, listed.bytes()),
+                          budget == limit_, Pipeline::maxSlots);
     const auto passes = static_cast<int>(plan.passes.passes.size());
     if (passes != 1)
       memory->loaded = nullptr;
@@ -107,7 +109,8 @@ public:
 
     JobReport report;
     for (int number = 0; number < passes; ++number)
-      report += runPass(job, plan, number, memory, findSegmentsIn(residents, job.grid()));
+      report += runPass(job, plan, number, memory, findSegmentsIn(residents, job.grid()), listed);
+    report += listed.download();
     report.passes = passes;
     if (job.extremes != nullptr) {
       context_.copy(job.extremes->data(), memory->extremes.data(), memory->extremes.size());
@@ -201,7 +204,7 @@ private:
   /// Frees what is kept between jobs until at most `bytes` are held. Returns whether that worked.
   bool shrinkTo(std::size_t bytes) {
     while (heldBytes() > bytes && (pipeline_.releaseStaging() || spares_->clear() > 0 ||
-                                   cache_.dropLeastRecent() || callers_.releasePoints())) {
+                                   cache_.dropLeastRecent() || callers_.releasePoints() || uploads_.release())) {
     }
     return heldBytes() <= bytes;
   }
@@ -223,7 +226,7 @@ private:
   }
 
   JobReport runPass(const Job& job, const MemoryPlan& plan, int number,
-                    const std::shared_ptr<JobMemory>& memory, FindResident findResident) {
+                    const std::shared_ptr<JobMemory>& memory, FindResident findResident, const ListedArrays& listed) {
     const Pass pass(job.program, *memory->occupancy, plan.passes.passes[number], plan.stripLength(),
                     job.threads);
     if (!memory->loaded)
@@ -237,11 +240,12 @@ private:
       context_.copy(blocks.sound, blocks.valid, pass.blocks() * (job.grid().blockSize() / 32UL));
     JobReport report = pipeline_.run(
         {job, pass, blocks, memory->loaded ? nullptr : counts.data(), memory->extremes.data(),
-         std::move(findResident), [&](double share) { job.progress((number + share) / passes); }},
+         std::move(findResident), listed.segments(), [&](double share) { job.progress((number + share) / passes); }},
         plan.roundBlocks, plan.stagingBytes);
+    listed.store(blocks);
     report.loaded = context_.read(counts.data());
     report.blocks = pass.ownBlocks();
-    report.deviceBytes += plan.gridBytes();
+    report.deviceBytes += plan.gridBytes() + listed.bytes();
     if (job.consume)
       job.consume(blocks);
     return report;
@@ -250,6 +254,7 @@ private:
   DeviceContext context_;
   Pipeline pipeline_;
   CallersArrays callers_;
+  ListedUploads uploads_;
   std::shared_ptr<FieldPool> spares_ =
       std::make_shared<FieldPool>([context = context_](std::size_t bytes) {
         return std::make_unique<Buffer<std::byte>>(context.allocate<std::byte>(bytes));

@@ -135,6 +135,7 @@ __device__ __noinline__ int loadSample(const LoadTarget& target, const LoadBatch
 
   int best = absentState;
   const Segment* winner = nullptr;
+  Index3 placeOfWinner{};
   const Segment* first = nullptr;
   Real magnitude = 0; // The magnitude of the winning copy's largest component.
   bool unusableCopy = false;
@@ -144,14 +145,17 @@ __device__ __noinline__ int loadSample(const LoadTarget& target, const LoadBatch
     const Segment& segment = sources[i];
     if (!segment.box.contains(sample))
       continue;
+    Index3 place = sample;
+    int state = segment.listing != nullptr ? segment.locate(place) : stateOf<Shape>(segment, sample);
+    if (state == absentState && segment.listing != nullptr)
+      continue;
     first = first != nullptr ? first : &segment;
-    int state = stateOf<Shape>(segment, sample);
     hiddenCell |= state >= hiddenCellState;
     state &= absentState;
     Real largest = 0;
     bool isOrdinary = true;
     for (int c = 0; c < components; ++c) {
-      const Real value = valueOf<Shape, Real>(segment.components[c], sample, block);
+      const Real value = valueOf<Shape, Real>(segment.components[c], place, block);
       state |= isFinite(value) ? 0 : invalidState;
       largest = largerMagnitude(largest, value);
       isOrdinary &= missing::isOrdinary(value);
@@ -161,15 +165,16 @@ __device__ __noinline__ int loadSample(const LoadTarget& target, const LoadBatch
         differing |= bitCast<Bits>(value) != bitCast<Bits>(out[c * Shape::size]);
     }
     if (!isOrdinary && (state & invalidState) == 0 &&
-        holdsFillValue<Shape>(segment.components, components, sample, block))
+        holdsFillValue<Shape>(segment.components, components, place, block))
       state |= invalidState;
     unusableCopy |= isUnflaggedAnd(target.unusable, state);
     if (state >= best)
       continue;
     for (int c = 0; c < components && best != absentState; ++c)
-      out[c * Shape::size] = valueOf<Shape, Real>(segment.components[c], sample, block);
+      out[c * Shape::size] = valueOf<Shape, Real>(segment.components[c], place, block);
     best = state;
     winner = &segment;
+    placeOfWinner = place;
     magnitude = largest;
   }
   for (int c = 0; c < components && best == absentState; ++c)
@@ -177,7 +182,7 @@ __device__ __noinline__ int loadSample(const LoadTarget& target, const LoadBatch
   for (int input = 0, next = components; input < batch.carriedCount && winner != nullptr; ++input)
     for (int c = 0; c < batch.carried[input].components; ++c, ++next)
       batch.carried[input].write<Shape, double>(block, c, [&](auto* plane) {
-        plane[offset] = valueOf<Shape, double>(winner->components[next], sample, block);
+        plane[offset] = valueOf<Shape, double>(winner->components[next], placeOfWinner, block);
       });
   for (int c = 0; c < target.positions.components; ++c) {
     Real position = 0;
@@ -272,7 +277,7 @@ __global__ void __launch_bounds__(threads, 4)
   const Index3 key = target.topology.keys[first.block];
   const Segment* const only = Sources(batch, number).onlyIn(Shape::extentOf(key));
   int states[columnLength];
-  if (only == nullptr || !loadColumn<Shape, Real>(target, batch, *only, first, key, states)) {
+  if (only == nullptr || only->listing != nullptr || !loadColumn<Shape, Real>(target, batch, *only, first, key, states)) {
 #pragma unroll
     for (int k = 0; k < columnLength; ++k)
       states[k] =
@@ -281,7 +286,7 @@ __global__ void __launch_bounds__(threads, 4)
 
   // Lane k gathers the warp's words for the samples k along its columns.
   const int lane = threadIdx.x % 32, counted = target.ownKeys.contains(key) ? countedState : 0;
-  std::uint32_t valid = 0, owned = 0, gaps = 0, hiddenCells = 0;
+  std::uint32_t valid = 0, sound = 0, owned = 0, gaps = 0, hiddenCells = 0;
 #pragma unroll
   for (int k = 0; k < columnLength; ++k) {
     const auto gather = [&](std::uint32_t& word, bool bit) {
@@ -289,12 +294,14 @@ __global__ void __launch_bounds__(threads, 4)
       word = lane == k ? bits : word;
     };
     gather(valid, (states[k] & invalidState) == 0);
+    gather(sound, (states[k] & (invalidState | (borrowedState & ~duplicateState))) == 0);
     gather(owned, (states[k] & counted) != 0);
     gather(gaps, (states[k] & (invalidState | wallState)) == invalidState);
     gather(hiddenCells, (states[k] & hiddenCellState) != 0);
   }
   if (const Slot slot{first.block, first.offset + lane * columns}; lane < columnLength) {
-    *MaskView<Shape>{target.valid}.word(slot) = *MaskView<Shape>{target.sound}.word(slot) = valid;
+    *MaskView<Shape>{target.valid}.word(slot) = valid;
+    *MaskView<Shape>{target.sound}.word(slot) = sound;
     *MaskView<Shape>{target.owned}.word(slot) = owned;
     *MaskView<Shape>{target.gaps}.word(slot) = gaps;
     *MaskView<Shape>{target.hiddenCells}.word(slot) = hiddenCells;

@@ -19,18 +19,12 @@ struct ProfilerRange {
   ~ProfilerRange() { nvtxRangePop(); }
 };
 
-bool isPinned(const std::byte* memory) {
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, memory), "asking where memory is");
-  return attributes.type == cudaMemoryTypeHost;
-}
-
 std::set<const std::byte*> findPinnedArrays(const GridInput& grid) {
   std::set<const std::byte*> pinned;
   for (const Patch& patch : grid.patches)
     for (const ArrayRef& array : patch.values) {
       const FlatIndex<3> offsets = patch.offsetsIn(array);
-      if (patch.extent.count() * array.tupleBytes() >= std::int64_t{HostMemory::worthPinning} &&
+      if (!patch.listing && patch.extent.count() * array.tupleBytes() >= std::int64_t{HostMemory::worthPinning} &&
           isPinned(array.data + offsets(patch.extent.lo)) &&
           isPinned(array.data + offsets(patch.extent.hi - Index3::filled(1))))
         pinned.insert(array.data);
@@ -39,6 +33,12 @@ std::set<const std::byte*> findPinnedArrays(const GridInput& grid) {
 }
 
 } // namespace
+
+bool isPinned(const std::byte* memory) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, memory), "asking where memory is");
+  return attributes.type == cudaMemoryTypeHost;
+}
 
 bool pinHostMemory(HostMemory& memory, int device, int threads) {
   const ProfilerRange range("eddyline: pin");
@@ -64,6 +64,7 @@ void Pipeline::pack(const PassOnDevice& work, const Round& round, Packed& packed
   const ProfilerRange range("eddyline: pack");
   packed.upload.pinned = &pinned_;
   packed.upload.onDevice = &packed.download;
+  packed.upload.listed = &work.listed;
   if (!round.load.empty())
     packed.load = packLoad(work.job.program, work.pass, round.load, work.blocks.fields,
                            packed.upload, work.findResident);

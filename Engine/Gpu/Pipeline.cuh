@@ -15,6 +15,8 @@
 
 namespace eddyline {
 
+bool isPinned(const std::byte* memory);
+
 /// Pins host memory, unless it is pinned already. Returns whether kernels can write to it.
 bool pinHostMemory(HostMemory& memory, int device, int threads);
 
@@ -26,6 +28,7 @@ struct PassOnDevice {
   LoadCounts* counts; ///< Null if the input is in its blocks already.
   Extremes* extremes; ///< The device's copy of Job::extremes, or null.
   FindResident findResident;
+  const std::map<const Patch*, Segment>& listed; ///< As Staging::listed.
   std::function<void(double)> progress;
 };
 

@@ -22,7 +22,7 @@ const ComponentSource* packArrays(const Patch& patch, const std::vector<ArrayRef
   const auto components = staging.take<ComponentSource>(componentsOf(arrays));
   ComponentSource* next = components.filled;
   for (const ArrayRef& array : arrays) {
-    ComponentSource source{array.data, patch.offsetsIn(array), array.type, array.components,
+    ComponentSource source{array.data, patch.listing ? FlatIndex<3>{{array.stride[0]}, 0} : patch.offsetsIn(array), array.type, array.components,
                            array.group};
     const bool resident = findResident && findResident(patch, array, box, source);
     if (!resident && !staging.inPlace) {
@@ -64,28 +64,6 @@ const SelectorSource* packSelectors(const Patch& patch, const Extent3& box, Stag
   return staged.read;
 }
 
-Segment packSegment(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
-                    const FindResident& findResident) {
-  Segment segment{box,
-                  packArrays(patch, patch.values, box, blockSize, staging, findResident),
-                  nullptr,
-                  nullptr,
-                  0,
-                  false,
-                  patch.translation};
-  if (patch.hasStates() && staging.onGpu) {
-    segment.selectors = packSelectors(patch, box, staging);
-    segment.selectorCount = static_cast<int>(patch.selectors.size());
-  } else if (patch.hasStates()) {
-    const auto states = staging.take<std::uint8_t>(box.count());
-    staging.sampleBytes += box.count();
-    segment.states = states.read;
-    if (!staging.measuring())
-      packStates(patch, box, states.filled);
-  }
-  return segment;
-}
-
 /// A batch without the lists of the segments that touch each block.
 LoadBatch packSegments(const Program& program, const std::vector<Segment>& segments, int firstBlock,
                        int blocks, const std::vector<FieldRef>& fields, Staging& staging) {
@@ -110,6 +88,48 @@ LoadBatch packSegments(const Program& program, const std::vector<Segment>& segme
 }
 
 } // namespace
+
+Segment packSegment(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
+                    const FindResident& findResident) {
+  if (patch.listing) {
+    Segment segment = staging.inPlace ? packListed(patch, patch.listing->view(), staging)
+                                      : staging.listed->at(&patch);
+    segment.box = box;
+    return segment;
+  }
+  Segment segment{box,
+                  packArrays(patch, patch.values, box, blockSize, staging, findResident),
+                  nullptr,
+                  nullptr,
+                  0,
+                  false,
+                  patch.translation};
+  if (patch.hasStates() && staging.onGpu) {
+    segment.selectors = packSelectors(patch, box, staging);
+    segment.selectorCount = static_cast<int>(patch.selectors.size());
+  } else if (patch.hasStates()) {
+    const auto states = staging.take<std::uint8_t>(box.count());
+    staging.sampleBytes += box.count();
+    segment.states = states.read;
+    if (!staging.measuring())
+      packStates(patch, box, states.filled);
+  }
+  return segment;
+}
+
+Segment packListed(const Patch& patch, const ListingView& listing, Staging& staging) {
+  const auto view = staging.take<ListingView>(1);
+  if (!staging.measuring())
+    *view.filled = patch.listed(listing);
+  return {patch.extent,
+          packArrays(patch, patch.values, patch.extent, 0, staging, {}),
+          reinterpret_cast<const std::uint8_t*>(patch.flags.data),
+          nullptr,
+          0,
+          false,
+          {},
+          view.read};
+}
 
 LoadBatch packPatches(const Program& program, const std::vector<Patch>& patches,
                       const Extent3& samples, int blocks, const std::vector<FieldRef>& fields,

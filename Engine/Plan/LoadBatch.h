@@ -36,12 +36,24 @@ struct SelectorSource {
 struct Segment {
   Extent3 box;
   const ComponentSource* components; ///< The components of all inputs.
-  /// The State of each sample of `box`, axis 0 fastest; null if neither flags nor a mask apply.
+  /// The State of each sample of `box`, axis 0 fastest, or of each tuple of a listed patch; null if
+  /// neither flags nor a mask apply.
   const std::uint8_t* states;
   const SelectorSource* selectors; ///< The masks of arrays on the GPU, in place of `states`.
   int selectorCount;
   bool counted;               ///< Whether this rank counts the samples, in a pass's own blocks.
   Vector<double> translation; ///< Added to the positions, if the patch is a periodic image.
+  const ListingView* listing = nullptr; ///< If set, the components' offsets go by tuple, as axis 0.
+
+  /// Returns the State of a sample of `box` without its selectors, and turns `sample` into the index
+  /// that the components' offsets take.
+  EDDYLINE_HD int locate(Index3& sample) const {
+    if (listing == nullptr)
+      return states != nullptr ? states[FlatIndex<3>::over(box)(sample)] : 0;
+    const Listed listed = TupleFinder(*listing)(sample);
+    sample = {{listed.tuple, 0, 0}};
+    return listed.state(states);
+  }
 };
 
 struct LoadBatch {
@@ -102,6 +114,9 @@ public:
   bool onGpu = false;          ///< Whether the arrays are on the GPU, so the loader finds states.
   std::size_t sampleBytes = 0; ///< The bytes of values and states, in the buffer and in `copies`.
 
+  /// A segment for each listed patch that the loader cannot read in place. It serves for any box.
+  const std::map<const Patch*, Segment>* listed = nullptr;
+
   /// Long rows of the `pinned` arrays skip this buffer: `copies` take them straight to `onDevice`.
   const std::set<const std::byte*>* pinned = nullptr;
   Staging* onDevice = nullptr;
@@ -117,6 +132,12 @@ private:
 /// source of the array's first component and returns true.
 using FindResident =
     std::function<bool(const Patch&, const ArrayRef&, const Extent3& box, ComponentSource&)>;
+
+Segment packSegment(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
+                    const FindResident& findResident);
+
+/// Describes a listed patch whose arrays, and `listing` of it, are where the loader reads them.
+Segment packListed(const Patch& patch, const ListingView& listing, Staging& staging);
 
 /// Packs the segments of `strips` into `staging`. `fields` says where the program's fields are.
 LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,

@@ -8,13 +8,13 @@
 namespace eddyline {
 namespace {
 
-/// Calls `visit(patch, row, seat)` in parallel for each row of blocks that each patch touches.
+/// Calls `visit(patch, row, seat)` in parallel for each row of blocks that a patch touches, unless that is listed.
 template <class F>
 void forEachBlockRow(const GridInput& input, int threads, F visit) {
   std::vector<std::int64_t> rowsBefore{0};
   for (const Patch& patch : input.patches)
-    rowsBefore.push_back(rowsBefore.back() +
-                         patch.extent.coarsen(input.edge()).lineStarts().count());
+    rowsBefore.push_back(rowsBefore.back() + (patch.listing ? 0 :
+                         patch.extent.coarsen(input.edge()).lineStarts().count()));
   parallelForSeats(threads, rowsBefore.back(), [&](std::int64_t row, int seat) {
     const auto number =
         std::upper_bound(rowsBefore.begin(), rowsBefore.end(), row) - rowsBefore.begin() - 1;
@@ -71,19 +71,21 @@ private:
   std::vector<std::uint8_t> states_;
 };
 
-void fillResults(const Job& job, const Patch& patch, std::int64_t first, std::int64_t count) {
-  for (const FieldSpec& field : job.program.fields) {
-    if (field.result < 0)
-      continue;
-    std::byte* const out =
-        job.results[field.result].tuples(patch.leaf) + first * field.sampleBytes();
-    withScalar(field.type, [&](auto zero) {
-      using T = decltype(zero); // Bytes are marks, filled with 0. Labels are signed, and get -1.
-      std::fill_n(reinterpret_cast<T*>(out), count * field.components,
-                  std::is_floating_point_v<T> ? static_cast<T>(job.fill)
-                                              : static_cast<T>(std::is_signed_v<T> ? -1 : 0));
-    });
+/// All blocks of a listed patch count as used, since its values lie too scattered for a quick look.
+BlockSet blocksOfListed(const Patch& patch, Index3 edge) {
+  std::vector<BlockSpan> spans;
+  for (const Extent3& box : boxesIn(patch, patch.extent)) {
+    const Extent3 keys = box.coarsen(edge);
+    keys.lineStarts().forEach([&](Index3 key) { spans.push_back({key, keys.size(0)}); });
   }
+  return BlockSet(std::move(spans));
+}
+
+void fillResults(const Job& job, const Patch& patch, std::int64_t first, std::int64_t count) {
+  for (const FieldSpec& field : job.program.fields)
+    if (field.result >= 0)
+      fillTuples(field, job.results[field.result].tuples(patch.leaf) + first * field.sampleBytes(),
+                 count, job.fill);
 }
 
 /// Widens the results' extremes by their tuple with that number.
@@ -112,10 +114,7 @@ void fillUnusedBlocks(const Job& job, const BlockSet& used) {
 }
 
 void fillShadowedSamples(const Job& job) {
-  forEachBlockRow(job.grid(), job.threads, [&](const Patch& patch, BlockSpan row, int) {
-    if (patch.leaf < 0)
-      return;
-    const Extent3 box = row.keys().refine(job.grid().edge()).intersect(patch.extent);
+  const auto fillIn = [&](const Patch& patch, const Extent3& box) {
     std::vector<std::uint8_t> states(box.size(0));
     box.lineStarts().forEach([&](Index3 start) {
       readValidity(patch, start, box.size(0), states.data());
@@ -123,7 +122,14 @@ void fillShadowedSamples(const Job& job) {
         if (isUnflaggedAnd(job.program.unusable, states[x]))
           fillResults(job, patch, patch.index(start) + x, 1);
     });
+  };
+  forEachBlockRow(job.grid(), job.threads, [&](const Patch& patch, BlockSpan row, int) {
+    if (patch.leaf >= 0)
+      fillIn(patch, row.keys().refine(job.grid().edge()).intersect(patch.extent));
   });
+  for (const Patch& patch : job.grid().patches)
+    if (patch.listing && patch.leaf >= 0)
+      fillIn(asRow(patch), asRow(patch).extent);
   // The results that were overwritten may have been the extreme ones.
   for (const Patch& patch : job.grid().patches)
     for (const FieldSpec& field : job.program.fields)
@@ -160,14 +166,30 @@ BlockSet findUsedBlocks(const Program& program, int threads) {
   forEachBlockRow(program.grid, threads, [&](const Patch& patch, BlockSpan row, int seat) {
     scanners[seat].scan(patch, row, program.grid.edge());
   });
-  std::vector<BlockSet> sets(threads);
-  parallelFor(threads, threads,
-              [&](std::int64_t i) { sets[i] = BlockSet(std::move(scanners[i].found)); });
-  for (std::int64_t apart = 1; apart < threads; apart *= 2)
-    parallelFor(threads, ceilDiv(threads - apart, 2 * apart), [&](std::int64_t i) {
+  std::vector<const Patch*> listed;
+  for (const Patch& patch : program.grid.patches)
+    if (patch.listing)
+      listed.push_back(&patch);
+  const auto count = static_cast<std::int64_t>(threads + listed.size());
+  std::vector<BlockSet> sets(count);
+  parallelFor(threads, count, [&](std::int64_t i) {
+    sets[i] = i < threads ? BlockSet(std::move(scanners[i].found))
+                          : blocksOfListed(*listed[i - threads], program.grid.edge());
+  });
+  for (std::int64_t apart = 1; apart < count; apart *= 2)
+    parallelFor(threads, ceilDiv(count - apart, 2 * apart), [&](std::int64_t i) {
       sets[2 * apart * i] = sets[2 * apart * i].unite(sets[2 * apart * i + apart]);
     });
   return sets[0];
+}
+
+void fillTuples(FieldType type, std::byte* tuples, std::int64_t count, double fill) {
+  withScalar(type.type, [&](auto zero) {
+    using T = decltype(zero);
+    std::fill_n(reinterpret_cast<T*>(tuples), count * type.components,
+                std::is_floating_point_v<T> ? static_cast<T>(fill)
+                                            : static_cast<T>(std::is_signed_v<T> ? -1 : 0));
+  });
 }
 
 void fillInvalidSamples(const Job& job, const BlockSet& used, LoadCounts loaded) {

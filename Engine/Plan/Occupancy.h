@@ -16,6 +16,9 @@ struct Occupancy {
 /// Finds the used blocks. Each is read only up to its first usable sample, so dense data is cheap.
 BlockSet findUsedBlocks(const Program& program, int threads);
 
+/// Real numbers get `fill`. Bytes are marks, and get 0. Labels are signed, and get -1.
+void fillTuples(FieldType type, std::byte* tuples, std::int64_t count, double fill);
+
 /// Gives the fill value to the results of all samples outside the `used` blocks, and of shadowed
 /// samples: unusable ones that got the results of another patch's copy.
 void fillInvalidSamples(const Job& job, const BlockSet& used, LoadCounts loaded);

@@ -40,10 +40,17 @@ void Pass::findPatches(int threads) {
   const int last = firstPatchFrom([&](auto& lattice) { return lattice.keys.lo[2] < own.hi[2]; });
   std::vector<std::vector<int>> stripsOf(last - first);
   parallelFor(threads, static_cast<std::int64_t>(stripsOf.size()), [&](std::int64_t patch) {
-    const Extent3 keys =
-        grid_.patches[first + patch].extent.intersect(samples_).coarsen(grid_.edge());
+    const Patch& part = grid_.patches[first + patch];
+    const Extent3 box = part.extent.intersect(samples_), keys = box.coarsen(grid_.edge());
     const auto end = strips_.end() - 1;
     auto from = strips_.begin();
+    if (part.listing) { // Its box may have far more rows than there are strips.
+      from = std::partition_point(from, end, [&](const Strip& r) { return r.key[2] < keys.lo[2]; });
+      for (const ListingView listing = part.listed(); from != end && from->key[2] < keys.hi[2]; ++from)
+        if (part.listing->samples.mayMeet(listing.toOwn(from->keys().refine(grid_.edge()).intersect(box))))
+          stripsOf[patch].push_back(static_cast<int>(from - strips_.begin()));
+      return;
+    }
     keys.lineStarts().forEach([&](Index3 key) {
       const auto before = [&](const Strip& r) { return !(key < r.end()); };
       from = from != end && before(*from) ? std::partition_point(from, end, before) : from;

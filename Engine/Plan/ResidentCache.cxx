@@ -131,7 +131,7 @@ void ResidentCache::keep(const Job& job, const BlockGrid<3>& blocks,
     Resident resident{blocks, occupancy, job.grid().planar};
     resident.grid.fields.assign(&blocks.fields[first], &blocks.fields[first] + count);
     for (const Patch& patch : job.grid().patches) {
-      if (patch.leaf < 0)
+      if (patch.leaf < 0 || patch.listing)
         continue;
       const auto positions =
           std::find_if(patch.values.begin(), patch.values.end(),

@@ -77,7 +77,7 @@ struct PassView {
   std::uint32_t* owned;
   std::uint32_t* gaps;
   std::uint32_t* hiddenCells; ///< Samples of which any copy has `hiddenCellState`.
-  /// The valid samples that no sweep has found degenerate. A sink gets this mask as `valid`.
+  /// The valid samples that are not borrowed, and that no sweep has found degenerate. A sink gets this mask as `valid`.
   std::uint32_t* sound;
   bool planar;
   MappingView mapping;
@@ -87,6 +87,9 @@ struct PassView {
   /// their volumes as a fourth component. A sample has its first copy's position, whichever wins.
   FieldRef positions;
   DegenerateCounts* degenerate;
+  /// For a sink, if the samples are the points of nested levels: the cells of which no finer level
+  /// takes the place, by their lowest corners. They share their volumes out to their points.
+  std::uint32_t* cells = nullptr;
 
   /// Takes the `bits` of a slot's word out of `sound`, and counts the owned ones as degenerate.
   /// Returns how many were new: a sample counts once, however many sweeps find it.

@@ -27,7 +27,20 @@ struct StoreTask {
   }
 };
 
-/// Calls `visit(task, target)` for each StoreTask of one strip, given the program's `fields`.
+/// Copies the results of one sample of a listed patch from their blocks to its tuple.
+template <class Shape>
+EDDYLINE_HD void storeTuple(const FieldRef& field, Slot slot, std::byte* tuples, Listed sample) {
+  if (!sample.getsResults())
+    return;
+  StoreTask{{}, 0, field, tuples, {}}.withWord([&](auto zero) {
+    using Word = decltype(zero);
+    for (int c = 0; c < field.components; ++c)
+      reinterpret_cast<Word*>(tuples)[std::int64_t{sample.tuple} * field.components + c] =
+          field.plane<Shape, Word>(slot.block, c)[slot.offset];
+  });
+}
+
+/// Calls `visit(task, target)` for each StoreTask of one strip, given the program's `fields`. Listed patches have none.
 template <class F>
 void forEachStoreTask(const Job& job, const Pass& pass, int number,
                       const std::vector<FieldRef>& fields, F visit) {
@@ -37,7 +50,7 @@ void forEachStoreTask(const Job& job, const Pass& pass, int number,
   pass.forEachSegment(number, [&](const Patch& patch, const Extent3& box) {
     const int firstBlock =
         strip.firstBlock + floorDiv(box.lo[0], job.grid().edge()[0]) - strip.key[0];
-    for (std::size_t field = 0; field < fields.size() && patch.leaf >= 0; ++field)
+    for (std::size_t field = 0; field < fields.size() && patch.leaf >= 0 && !patch.listing; ++field)
       if (const int result = job.program.fields[field].result; result >= 0) {
         const ResultTarget& target = job.results[result];
         visit(StoreTask{box, firstBlock, fields[field], target.tuples(patch.leaf), patch.index,

@@ -27,7 +27,7 @@ void Engine::startAfresh() {
   if (const std::shared_ptr<Engine> engine = sharedEngine().engine.lock()) {
     new (&engine->turn_) std::recursive_mutex;
     new (&engine->cpu_) CpuBackend;
-    new (&engine->atlases_) AtlasCache(forgetArray);
+    new (&engine->domains_) DomainCaches{AtlasCache(forgetArray)};
     new (&engine->results_) std::shared_ptr(makePool());
     new (&engine->files_) std::shared_ptr(makePool());
   }

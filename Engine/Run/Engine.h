@@ -9,7 +9,7 @@ namespace eddyline {
 
 using ResultPool = Pool<HostMemory>;
 
-/// What runs share: the back ends, the arrays left on the GPU, the seams of curvilinear grids, and
+/// What runs share: the back ends, the arrays left on the GPU, what is known of recent geometry, and
 /// the memory of released results. All of that is freed with the engine.
 class Engine {
 public:
@@ -26,7 +26,7 @@ public:
   /// The back end of the GPU that `share` names, even if another GPU is in use already.
   Backend& gpuNumbered(GpuShare share);
   Backend& cpu() { return cpu_; }
-  AtlasCache& atlases() { return atlases_; }
+  DomainCaches& domains() { return domains_; }
   ResultPool& results() { return *results_; }
   /// Memory to read files into. Once a GPU is in use it is pinned, so uploads need no staging.
   std::vector<std::shared_ptr<HostMemory>> takeForFiles(const std::vector<PoolRequest>& requests,
@@ -46,7 +46,7 @@ private:
 
   std::recursive_mutex turn_;
   CpuBackend cpu_;
-  AtlasCache atlases_{forgetArray};
+  DomainCaches domains_{AtlasCache(forgetArray)};
   std::vector<std::pair<int, std::unique_ptr<Backend>>> gpus_; ///< In the order of their opening.
   std::atomic<pid_t> gpuProcess_ = 0;                          ///< The process that opened them.
   std::shared_ptr<ResultPool> results_ = makePool(), files_ = makePool();

@@ -61,6 +61,7 @@ std::string Report::toJson(const std::vector<std::string>& arrays) const {
     add("divided_by", json(dividedBy));
   add("downloaded_bytes", work.downloadedBytes);
   add("halo_bytes", haloBytes);
+  add("layout", json("lattice"));
   add("milliseconds", milliseconds);
   add("passes", work.passes);
   add("peak_device_bytes", peakDeviceBytes);

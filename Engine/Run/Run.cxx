@@ -2,6 +2,8 @@
 
 #include "Gpu/GpuBackend.h"
 #include "Platform/CallersGpu.h"
+#include "Run/MeshResults.h"
+#include "Run/Reduce/OfPass.h"
 
 namespace eddyline {
 namespace {
@@ -33,12 +35,18 @@ bool wraps(const Domain& domain) {
       [](const Lattice& lattice) { return lattice.curved || lattice.period != Index3{}; });
 }
 
+void addCells(SinkPass& pass, const Boxes& covered) {
+  pass.memoryOfCells = std::make_shared<Buffer<std::uint32_t>>(
+      std::visit([&](auto* context) { return findCells(*context, pass, covered); }, pass.context));
+  pass.cells = pass.memoryOfCells->data();
+}
+
 } // namespace
 
 Run::Run(Engine& engine, Communicator& ranks, const NodeShare& node,
          const std::vector<Leaf>& leaves, RunOptions options)
     : engine_(engine), ranks_(ranks), node_(node), leaves_(leaves), options_(std::move(options)),
-      domain_(ranks, leaves, options_, engine.atlases(), node.threads) {
+      domain_(ranks, leaves, options_, engine.domains(), node.threads) {
   report_.warnings = domain_.warnings();
   if (ranks.size() > 1) {
     const bool wantsGpu = options_.device != DeviceChoice::cpu;
@@ -156,9 +164,13 @@ std::vector<ResultArray> Run::storeOn(const Leaf& leaf, const DomainOptions& dom
   return results;
 }
 
-const std::vector<GridInput>& Run::grids(Index3 reach) {
-  reach = Index3::generate([&](int axis) { return std::max(reach_[axis], reach[axis]); });
-  if (grids_.empty() || reach != reach_)
+const std::vector<GridInput>& Run::grids(Reach reach) {
+  const auto further = [](Index3 a, Index3 b) {
+    return Index3::generate([&](int axis) { return std::max(a[axis], b[axis]); });
+  };
+  reach = {further(reach.all, reach_.all),
+           domain_.towers().empty() ? Index3{} : further(reach.acrossLevels, reach_.acrossLevels)};
+  if (grids_.empty() || reach.all != reach_.all || reach.acrossLevels != reach_.acrossLevels)
     grids_.push_back(domain_.makeGrids(reach));
   reach_ = reach;
   return grids_.back();
@@ -167,7 +179,7 @@ const std::vector<GridInput>& Run::grids(Index3 reach) {
 const Levels& Run::levelsOf(int grid) {
   const GridInput& input = grids_.back()[grid];
   if (levels_.count(&input) == 0)
-    levels_[&input] = findLevels(domain_, input, options_.hasLevels);
+    levels_[&input] = findLevels(domain_, input);
   return levels_[&input];
 }
 
@@ -193,8 +205,9 @@ Programs Run::write(const SinkNeeds& needs, const std::function<FieldNumbers(Pro
   add(none);
   checkNames(programs.all[0].results());
   const Index3 reach = programs.all[0].reach() + needs.moreHalo;
-  programs = {};
-  for (const GridInput& grid : grids(reach))
+  programs = {{}, {}, needs.readsBorrowed};
+  const Index3 ofSink = needs.moreHalo + Index3::filled(needs.margin);
+  for (const GridInput& grid : grids({reach, needs.readsBorrowed ? reach : reach - ofSink}))
     add(grid);
   return programs;
 }
@@ -205,7 +218,8 @@ void Run::compute(Programs& programs, double share,
   for (int grid = 0; grid < static_cast<int>(programs.all.size()); ++grid)
     if (!programs.all[grid].grid.patches.empty())
       mine.push_back(grid);
-  if (mine.empty())
+  const bool hasMeshes = std::any_of(leaves_.begin(), leaves_.end(), [](const Leaf& leaf) { return leaf.mesh; });
+  if (mine.empty() && !hasMeshes)
     return;
   if (programs.kept)
     return sink(*programs.kept);
@@ -222,18 +236,22 @@ void Run::compute(Programs& programs, double share,
   report_.work.blocks = 0;
   const double each = share * (1 - done_) / static_cast<double>(mine.size());
   const std::vector<ResultTarget> none;
+  const MeshResults meshResults(leaves_, options_.fill, threads());
   for (const int grid : mine) {
-    Job job{programs.all[grid], results.empty() ? none : targets_, options_.fill, threads(),
+    Job job{programs.all[grid], results.empty() ? none : targets_, meshResults.fillOfJobs(), threads(),
             [&](double part) { show(done_ + part * each); }};
     job.onGpu = arraysAreOnGpu();
     job.extremes = extremes;
     if (sink)
       job.consume = [&](const PassFields& fields) {
         SinkPass pass{fields, grid, {}, fields.isOnlyPass && ranks_.size() == 1 && !wraps(domain_)};
-        pass.valid = pass.sound;
+        pass.valid = programs.readsBorrowed ? pass.valid : pass.sound;
         pass.isOnlyPass = pass.isOnlyPass && mine.size() == 1;
         for (const int field : programs.written[grid])
           pass.written.push_back(pass.fields[field]);
+        if (programs.all[grid].consumer.reach != Index3{} && !domain_.store().geometry()[0].ofCells &&
+            !levelsOf(grid).regions.empty())
+          addCells(pass, levelsOf(grid).coveredCubes);
         sink(pass);
         if (pass.isOnlyPass)
           programs.kept = std::move(pass);
@@ -245,6 +263,8 @@ void Run::compute(Programs& programs, double share,
     report_.work += backend().run(job);
     done_ = std::min(done_ + each, 1.0);
   }
+  for (std::size_t result = 0; result < results.size() && hasMeshes; ++result)
+    meshResults.complete(results[result], targets_[result], extremes);
 }
 
 std::vector<ResultTarget> Run::takeMemory(const std::vector<PoolRequest>& requests, Memory where) {
@@ -353,7 +373,7 @@ Report Run::finish() {
   report_.milliseconds =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
   Report whole = report_.overAllRanks(ranks_);
-  whole.reach = reach_;
+  whole.reach = reach_.all;
   whole.samples = domain_.samples();
   whole.denseBlocks = domain_.denseBlocks();
   return whole;

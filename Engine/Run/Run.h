@@ -6,7 +6,7 @@
 #pragma once
 
 #include "Domain/Halo.h"
-#include "Domain/Levels.h"
+#include "Domain/Levels/Levels.h"
 #include "Run/Engine.h"
 #include "Run/Fields.h"
 #include "Run/Report.h"
@@ -48,7 +48,6 @@ struct RunOptions : DomainOptions {
   DeviceChoice device = DeviceChoice::automatic;
   std::size_t memoryLimit = 0; ///< Bytes of GPU memory; 0 for most of what is free.
   double fill = std::numeric_limits<double>::quiet_NaN(); ///< The result of invalid samples.
-  bool hasLevels = false;   ///< Whether lattices are levels, of which a finer one hides a coarser.
   bool findsRanges = false; ///< Whether results on the leaves get their ResultArray::extremes.
   /// Takes the share done, on the calling thread. It aborts the run by throwing.
   std::function<void(double)> progress = [](double) {};
@@ -62,6 +61,7 @@ struct SinkNeeds {
   int margin = 0;              ///< How many samples the sink reads beyond a pass's own.
   std::size_t sampleBytes = 0; ///< The sink's scratch memory for each sample.
   Index3 moreHalo{}; ///< Further layers of halo along the lattices' axes, seen in their own passes.
+  bool readsBorrowed = false; ///< Whether the samples beyond the borders of levels are valid to it.
 };
 
 /// One pass as a sink gets it. Its valid samples are those that no stage has found degenerate.
@@ -70,13 +70,15 @@ struct SinkPass : PassFields {
   std::vector<FieldRef> written; ///< The fields that the operator returned.
   /// Whether no sample has a neighbour in another pass or rank, or across a seam or periodic face.
   bool isSelfContained;
+  std::shared_ptr<const Buffer<std::uint32_t>> memoryOfCells = {};
 };
 
 /// An operator's program for each grid, and the fields that it returned there.
 struct Programs {
   std::vector<Program> all;
   std::vector<FieldNumbers> written;
-  std::optional<SinkPass> kept; ///< If one pass holds all blocks, the next sink gets it again.
+  bool readsBorrowed = false;   ///< As SinkNeeds::readsBorrowed.
+  std::optional<SinkPass> kept = {}; ///< If one pass holds all blocks, the next sink gets it again.
   /// A sink that needs neither places nor masks may also take the first written field as plain
   /// tuples on the GPU, with NaN at invalid samples. It then gets no passes.
   std::function<void(const DeviceContext&, const FieldRef&, std::int64_t tuples)> takeDense = {};
@@ -124,7 +126,7 @@ public:
   // The rest is for use within attempt().
 
   /// The grids, with halos at least `reach` deep. They are made anew only for a greater reach.
-  const std::vector<GridInput>& grids(Index3 reach = {});
+  const std::vector<GridInput>& grids(Reach reach = {});
 
   /// Runs the program that `write` makes for each grid. Its results go to RunOptions::receive.
   void store(const WriteResults& write);
@@ -218,7 +220,7 @@ private:
   GpuShare gpuShare_;
   Backend* backend_ = nullptr;
   std::list<std::vector<GridInput>> grids_; ///< One set for each depth of halos, the deepest last.
-  Index3 reach_{};                          ///< The depth of the halos in the last set of grids.
+  Reach reach_;                        ///< The depth of the halos in the last set of grids.
   std::map<const GridInput*, Levels> levels_;
   std::vector<ResultTarget> targets_;
   std::shared_ptr<std::vector<Extremes>> extremes_; ///< Those of all targets, if they are wanted.

@@ -28,11 +28,10 @@ struct Slots {
 
   std::vector<Index3> existingIn(const Extent3& box) const {
     std::vector<Index3> samples;
-    const Extent3 keys = box.coarsen(system.grid.edge());
-    keys.lineStarts().forEach([&](Index3 first) {
-      const int end = blocks().lowerBound(first + Index3::along(0, keys.size(0)));
-      for (int block = blocks().lowerBound(first); block < end; ++block)
-        box.intersect(Extent3::at(system.keys[block]).refine(system.grid.edge()))
+    const Index3* const keys = system.keys.data();
+    forEachKeyIn(box.coarsen(system.grid.edge()), keys, keys + system.keys.size(), [](Index3 key) { return key; }, [&](const Index3& key) {
+        const auto block = static_cast<int>(&key - keys);
+        box.intersect(Extent3::at(key).refine(system.grid.edge()))
             .forEach([&](Index3 at) {
               if ((system.existing[of(block, at) / 32] >> of(block, at) % 32 & 1) != 0)
                 samples.push_back(at);

@@ -18,7 +18,7 @@ struct Scene {
   std::mt19937 random;
   Ramp ramp;
   Communicator alone;
-  AtlasCache atlases{[](std::uintptr_t) {}};
+  DomainCaches caches{AtlasCache([](std::uintptr_t) {})};
   std::optional<Domain> domain;
   std::vector<GridInput> grids;
   std::optional<Program> program;
@@ -35,7 +35,7 @@ struct Scene {
   void replan() {
     Smooth smooth;
     smooth.sigma = {{1, 3, 1}};
-    grids = domain.emplace(alone, ramp.leaves, DomainOptions{}, atlases, 1).makeGrids({{4, 12, 4}});
+    grids = domain.emplace(alone, ramp.leaves, DomainOptions{}, caches, 1).makeGrids({{{4, 12, 4}}});
     smooth.write(program.emplace(*domain, grids[0]), 0, Use::results);
     occupancy.emplace(findUsedBlocks(*program, 1), *program);
   }

@@ -2,25 +2,13 @@
 
 #include "Domain/Samples.h"
 #include "Grid/HostAlgorithms.h"
-
-#include <libdeflate.h>
+#include "Platform/Hashes.h"
 
 namespace eddyline {
 namespace {
 
 constexpr std::size_t capacity = 2;
 constexpr std::int64_t chunkBytes = 1 << 20;
-
-template <class... T>
-std::uint64_t hashOf(T... values) {
-  std::uint64_t bits = 1;
-  ((bits = mixBits(bits + static_cast<std::uint64_t>(values)) + 1), ...);
-  return bits;
-}
-
-std::uint64_t hashOf(Index3 at) {
-  return hashOf(at[0], at[1], at[2]);
-}
 
 std::uint64_t hashOfArrays(const std::vector<Leaf>& leaves) {
   std::uint64_t bits = 1;
@@ -73,7 +61,7 @@ std::uint64_t hashOfValues(const PatchStore& points, int threads) {
         packValues(*patch, *array, box, copy.data());
         data = copy.data();
       }
-    sum += hashOf(i, array->type, array->components, libdeflate_crc32(0, data, bytes));
+    sum += hashOf(i, array->type, array->components, checksumOf(data, bytes));
   });
   return sum;
 }

@@ -88,7 +88,7 @@ private:
     sums_.clear();
     binnings_.clear();
     heldBytes_ = 0;
-    const auto grids = static_cast<int>(run_.grids(Index3::filled(needs_.margin)).size());
+    const auto grids = static_cast<int>(run_.grids({Index3::filled(needs_.margin)}).size());
     for (int grid = 0; grid < grids; ++grid) {
       const GridBinning& binning = binnings_.emplace_back(bins_.binningOf(run_, grid));
       heldBytes_ +=
@@ -157,11 +157,10 @@ private:
            (hasOwnGrid(settings_) ? Extent3::ofSize(bins_.size).count() : run_.samplesHere());
   }
 
-  /// The record of each of the output's points, over all ranks.
+  /// The records over all ranks, those of the output's points first.
   std::vector<double> gather() {
     const std::size_t size = record_.size();
-    const Extent3 points = Extent3::ofSize(bins_.size);
-    std::vector<double> mine; // Each record follows the number of its point.
+    std::vector<double> mine; // Each record follows its number.
     for (std::size_t i = 0; i < binnings_.size(); ++i) {
       const GridInput& grid = run_.grids()[i];
       const GridBinning& binning = binnings_[i];
@@ -177,8 +176,9 @@ private:
         kept.hi = binKeyOf(kept.hi, binning.averaged, kept.lo + binning.averaged);
         kept.forEach([&](Index3 at) {
           if (next[Record::weight] > 0) {
-            mine.push_back(
-                static_cast<double>(FlatIndex<3>::over(points)(points.wrap(lattice->toBins(at)))));
+            const Extent3 points = Extent3::ofSize(lattice->size);
+            mine.push_back(static_cast<double>(
+                lattice->firstRecord + FlatIndex<3>::over(points)(points.wrap(lattice->toBins(at)))));
             mine.insert(mine.end(), next, next + size);
           }
           next += size;
@@ -186,10 +186,11 @@ private:
       }
     }
     const std::vector<double> all = run_.concatenate(std::move(mine));
-    std::vector<double> records(points.count() * size);
+    std::vector<double> records(bins_.records() * size);
     for (const double* next = all.data(); next != all.data() + all.size(); next += size + 1)
       record_.add(&records[static_cast<std::size_t>(*next) * size], 1,
                   [&](int entry) { return next[1 + entry]; });
+    bins_.mergeLevels(record_, records);
     return records;
   }
 
@@ -201,9 +202,7 @@ private:
       SpreadStencil stencil{record_,
                             unit,
                             settings_.overTime,
-                            program.addTable(records.data(), records.size()),
-                            bins_.size,
-                            bins_.period};
+                            program.addTable(records.data(), records.size())};
       if (const GridBinning* const binning = run_.entryFor(program, binnings_)) {
         const BlockGrid<3>& sums = *run_.entryFor(program, sums_);
         stencil.lattices = program.addTable(binning->lattices.data(), binning->lattices.size());
@@ -237,9 +236,7 @@ private:
 class Average : public Filter {
 public:
   explicit Average(const AverageSettings& settings)
-      : Filter(settings.needs, ArrayChoice{"Arrays"}), settings_(settings) {
-    weighsByVolume_ = true;
-  }
+      : Filter(settings.needs, ArrayChoice{"Arrays"}), settings_(settings) {}
 
   Output output() const override { return hasOwnGrid(settings_) ? grid : input; }
   Timing timing() const override {

@@ -1,6 +1,7 @@
 #include "Operators/Average/Bins.h"
 
 #include "Domain/BoxTree.h"
+#include "Domain/Samples.h"
 
 namespace eddyline::average {
 
@@ -13,12 +14,89 @@ Bins::Bins(const Domain& domain, Index3 axes) : domain_(domain), axes_(axes) {
   if (axes_ == Index3::filled(1))
     return;
   block_ = OneBlock::of(domain);
-  if (!block_)
-    fail("Averaging along some axes needs samples that line up in one block, and these make ",
+  if (!block_ && !findLevels())
+    fail("Averaging along some axes needs samples that line up in one block, or in levels whose "
+         "finest could span them all, and these make ",
          domain.lattices().size(),
          " that do not. Average along all axes, or take one level or block with Extract Block.");
   size = Index3::generate([&](int axis) { return axes_[axis] != 0 ? 1 : block_->size[axis]; });
   period = block_->period;
+}
+
+bool Bins::findLevels() {
+  const Tower* const tower = domain_.onlyTower();
+  if (tower == nullptr || !(finest_ = tower->hull(domain_.lattices(), tower->levels.size() - 1)))
+    return false;
+  block_ = {finest_->core.size(), finest_->period, std::vector<Index3>(tower->levels.size())};
+  std::int64_t first = 0;
+  for (std::size_t number = tower->levels.size(); number-- > 0;) {
+    const Extent3 box = tower->coarsen(finest_->core, tower->levels.size() - 1, number);
+    const Index3 sizes = Index3::generate([&](int axis) { return axes_[axis] != 0 ? 1 : box.size(axis); });
+    block_->shifts[tower->levels[number].lattice] = -box.lo;
+    levels_[tower->levels[number].lattice] = {box, sizes, tower->levels[number].cycle.period,
+                                              std::exchange(first, first + Extent3::ofSize(sizes).count()),
+                                              tower->refinement(number, tower->levels.size() - 1)};
+  }
+  return true;
+}
+
+std::int64_t Bins::records() const {
+  std::int64_t count = Extent3::ofSize(size).count();
+  for (const auto& [lattice, level] : levels_)
+    count += level.firstRecord > 0 ? Extent3::ofSize(level.size).count() : 0;
+  return count;
+}
+
+/// A cell is shared by the widths of its parts. A point also reaches towards its neighbours, less and
+/// less, which keeps a linear profile linear.
+std::vector<Bins::Share> Bins::sharesOf(const Level& level, int axis, int index) const {
+  if (axes_[axis] != 0)
+    return {{0, 1}};
+  const bool cells = domain_.onlyTower()->cells;
+  const auto scale = static_cast<int>(level.toFinest.scale[axis]);
+  const auto first = static_cast<int>((index + level.box.lo[axis]) * level.toFinest.scale[axis] + level.toFinest.offset[axis]);
+  const Extent3& all = finest_->core;
+  std::vector<Share> shares;
+  double sum = 0;
+  for (int at = std::max(cells ? first : first - scale + 1, all.lo[axis]); at < std::min(first + scale, all.hi[axis]); ++at) {
+    // The finest cells within one coarser cell have one width.
+    const double width = cells ? 1
+                               : finest_->coordinate(axis, std::min(at + 1, all.hi[axis] - 1)) -
+                                     finest_->coordinate(axis, std::max(at - 1, all.lo[axis]));
+    shares.push_back({at - all.lo[axis], width * (cells ? 1 : scale - std::abs(at - first))});
+    sum += shares.back().share;
+  }
+  for (Share& part : shares)
+    part.share /= sum;
+  return shares;
+}
+
+void Bins::mergeLevels(Record record, std::vector<double>& records) const {
+  const auto recordAt = [&](std::int64_t number) { return &records[number * record.size()]; };
+  const auto forEachShare = [&](auto visit) {
+    for (const auto& [lattice, level] : levels_) {
+      std::array<std::vector<std::vector<Share>>, 3> shares;
+      for (int axis = 0; axis < 3 && level.firstRecord > 0; ++axis)
+        for (int index = 0; index < level.size[axis]; ++index)
+          shares[axis].push_back(sharesOf(level, axis, index));
+      const Extent3 bins = Extent3::ofSize(level.firstRecord > 0 ? level.size : Index3{});
+      bins.forEach([&, first = level.firstRecord](Index3 at) {
+        Heartbeat::beat();
+        for (const Share& z : shares[2][at[2]])
+          for (const Share& y : shares[1][at[1]])
+            for (const Share& x : shares[0][at[0]])
+              visit(recordAt(first + FlatIndex<3>::over(bins)(at)),
+                    recordAt(FlatIndex<3>::over(Extent3::ofSize(size))({{x.index, y.index, z.index}})),
+                    x.share * y.share * z.share);
+      });
+    }
+  };
+  forEachShare([&](double* coarse, double* fine, double share) { record.addShare(fine, coarse, share); });
+  std::fill(records.begin() + Extent3::ofSize(size).count() * record.size(), records.end(), 0);
+  // A cell takes all of its intervals, and a point as much of each as it gave.
+  forEachShare([&](double* coarse, double* fine, double share) {
+    record.addShare(coarse, fine, domain_.onlyTower()->cells ? 1 : share);
+  });
 }
 
 IndexTransform Bins::toBins(const GridInput::Placement& placed) const {
@@ -37,11 +115,13 @@ GridBinning Bins::binningOf(Run& run, int number) const {
     Extent3 counted = keepsAllAxes() ? placed.keys.refine(grid.edge()) : lattice.samples;
     for (int axis = 0; axis < 3; ++axis)
       counted.hi[axis] = averaged[axis] != 0 ? lattice.distinct.hi[axis] : counted.hi[axis];
-    binning.lattices.push_back({counted, block_ ? placed.keys.lo : Index3{}, toBins(placed)});
+    const auto level = levels_.find(static_cast<int>(placed.lattice - domain_.lattices().data()));
+    const Level bins = level != levels_.end() ? level->second : Level{{}, size, period, 0, {}};
+    binning.lattices.push_back({counted, block_ ? placed.keys.lo : Index3{}, toBins(placed), bins.size, bins.period, bins.firstRecord});
   }
   if (block_ && grid.curved)
     coverRepeats(grid, binning);
-  else if (!block_ && !keepsAllAxes())
+  else if ((!block_ || finest_) && !keepsAllAxes())
     binning.covered = run.levelsOf(number).coveredSamples;
 
   Extent3 used{grid.edge(), {}};
@@ -59,8 +139,10 @@ GridBinning Bins::binningOf(Run& run, int number) const {
         lastReached(grid.lattices.data(), grid.lattices.size(),
                     [&](const auto& other) { return other.keys.lo[2] <= keys.lo[2]; });
     const Index3 first = binning.lattices[placed - grid.lattices.data()].firstKey;
-    Extent3{binKeyOf(keys.lo, averaged, first), binKeyOf(keys.hi, averaged, first + averaged)}
-        .forEach([&](Index3 key) { binning.keys.push_back(key); });
+    for (const Extent3& box : boxesIn(patch, patch.extent))
+      Extent3{binKeyOf(box.coarsen(grid.edge()).lo, averaged, first),
+              binKeyOf(box.coarsen(grid.edge()).hi, averaged, first + averaged)}
+          .forEach([&](Index3 key) { binning.keys.push_back(key); });
   }
   binning.places = {binning.keys.empty() ? Extent3{} : used};
   std::sort(binning.keys.begin(), binning.keys.end());
@@ -92,7 +174,8 @@ void Bins::coverRepeats(const GridInput& grid, GridBinning& binning) const {
 }
 
 ResultGrid Bins::shape() const {
-  const Lattice& lattice = domain_.lattices()[0];
+  const Lattice& lattice = finest_ ? *finest_ : domain_.lattices()[0];
+  const Index3 shift = finest_ ? -finest_->core.lo : block_ ? block_->shifts[0] : Index3{};
   ResultGrid grid{lattice.curved ? ResultGrid::curvilinear : ResultGrid::rectilinear};
   grid.place.points = Extent3::ofSize(size);
   for (int axis = 0; axis < 3 && !lattice.curved; ++axis) {
@@ -106,7 +189,7 @@ ResultGrid Bins::shape() const {
           axes_[axis] != 0 ? (bounds.low + bounds.high) / 2
                            : dot(way, lattice.origin + lattice.basis[axis] *
                                                            lattice.coordinate(
-                                                               axis, i - block_->shifts[0][axis])));
+                                                               axis, i - shift[axis])));
   }
   return grid;
 }

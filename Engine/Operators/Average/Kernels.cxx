@@ -213,17 +213,17 @@ struct Spread {
                  ? nullptr
                  : stencil.inBlocks + block * size * stencil.places.count() + place;
     }
-    const IndexTransform& toBins =
-        args.table<Binning>(stencil.lattices)[&args.mapping.latticeOf(key) - args.mapping.lattices]
-            .toBins;
+    const Binning& bins =
+        args.table<Binning>(stencil.lattices)[&args.mapping.latticeOf(key) - args.mapping.lattices];
+    const IndexTransform& toBins = bins.toBins;
     const Index3 at = Shape::sampleAt(key, offset);
     const Index3 bin = Index3::generate([&](int axis) {
-      const int index = at[toBins.axes[axis]] + toBins.shift[axis], last = stencil.size[axis] - 1;
-      const bool wraps = stencil.period[axis] > 0 && (index < 0 || index > last);
-      return smaller(larger(wraps ? floorMod(index, stencil.period[axis]) : index, 0), last);
+      const int index = at[toBins.axes[axis]] + toBins.shift[axis], last = bins.size[axis] - 1;
+      const bool wraps = bins.period[axis] > 0 && (index < 0 || index > last);
+      return smaller(larger(wraps ? floorMod(index, bins.period[axis]) : index, 0), last);
     });
     return args.table<double>(stencil.records) +
-           FlatIndex<3>::over(Extent3::ofSize(stencil.size))(bin) * size;
+           (bins.firstRecord + FlatIndex<3>::over(Extent3::ofSize(bins.size))(bin)) * size;
   }
 
   EDDYLINE_HD void operator()(std::int64_t item) const {

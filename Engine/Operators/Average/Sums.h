@@ -41,6 +41,13 @@ struct Record {
       sums[(firstMean + c) * stride] += share * apart(c);
   }
 
+  /// Adds a share of the bin at `other`.
+  void addShare(double* sums, const double* other, double share) const {
+    add(sums, 1, [&](int entry) {
+      return other[entry] * (entry >= firstMean && entry < firstMean + components ? 1 : share);
+    });
+  }
+
   /// What a result holds: a mean, a covariance or the volume.
   EDDYLINE_HD double result(const double* sums, int stride, int entry, double volumeUnit,
                             double fill) const {
@@ -56,7 +63,10 @@ struct Record {
 struct Binning {
   Extent3 counted;
   Index3 firstKey;       ///< What the keys of its bins have along the averaged axes.
-  IndexTransform toBins; ///< To the output's indices, once averaged indices are set to 0.
+  IndexTransform toBins; ///< To the indices of its records, once averaged indices are set to 0.
+  /// The box and period of those indices. A coarser level has its own, and so its own records.
+  Index3 size, period;
+  std::int64_t firstRecord;
 };
 
 /// The places within a block that have a bin. A grid that is thinner than a block needs few.
@@ -112,10 +122,8 @@ struct SpreadStencil {
   double volumeUnit;
   bool atInvalid; ///< Whether invalid samples get the results of their bins too.
 
-  /// With averaged axes, the bins are the points of a grid of this size. `records` and `lattices`
-  /// are the offsets of tables: of the points' records, and of each lattice's Binning.
+  /// With averaged axes, the offsets of two tables: the bins' records, and each lattice's Binning.
   std::size_t records;
-  Index3 size, period;
   std::size_t lattices = 0;
 
   /// Without averaged axes, the bins are still in their blocks.

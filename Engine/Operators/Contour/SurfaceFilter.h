@@ -20,7 +20,6 @@ protected:
     carried_ = settings.passArrays;
     const auto isOwn = [&](const std::string& name) { return own.count(name) > 0; };
     carried_.erase(std::remove_if(carried_.begin(), carried_.end(), isOwn), carried_.end());
-    weighsByVolume_ = true;
   }
 
   /// Collective, within Run::attempt(). On the surface, input 0 is called `name`.

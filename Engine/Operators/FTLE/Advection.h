@@ -1,20 +1,21 @@
 // Fourth-order Runge-Kutta, in a velocity that is linear between samples and between two steps.
 #pragma once
 
-#include "Operators/FTLE/SpaceView.h"
+#include "Operators/FTLE/LevelsView.h"
 #include "Platform/Vectorised.h"
 
 namespace eddyline::ftle {
 
 /// An item is a particle; on a CPU a few, in the lanes of its vectors. Positions are doubles, but
 /// the ways from them within one substep are not, which spares a GPU most of its slow conversions.
-template <class Real, int Axes, int Lanes, bool Stretched>
+template <class Real, int Axes, int Lanes, bool Stretched, bool HasLevels = false>
 struct Advect {
   SpaceView space;
   const Rates<Real>*earlier, *later; ///< `earlier` is null if only one step is held.
   Leg leg;
   Particle* particles;
   std::int64_t count;
+  LevelsView levels = {};
 
   /// For each axis and lane: a cell, and how far into it. The outermost cells extend outward.
   struct Places {
@@ -88,6 +89,18 @@ struct Advect {
   /// Interpolates the rates of one step at the places.
   EDDYLINE_HD void interpolate(const Rates<Real>* samples, const Places& places,
                                const int (&states)[Lanes], Real (&rates)[Axes][Lanes]) const {
+    if constexpr (HasLevels) {
+      Vector<double> position{};
+      forAll([&](int a, int) { position[a] = places.cells[a][0] + double{places.shares[a][0]}; });
+      const Vector<Real> found = levels.ratesAt(samples, position);
+      forAll([&](int a, int) { rates[a][0] = found[a]; });
+    } else {
+      inDenseArray(samples, places, states, rates);
+    }
+  }
+
+  EDDYLINE_HD void inDenseArray(const Rates<Real>* samples, const Places& places,
+                                const int (&states)[Lanes], Real (&rates)[Axes][Lanes]) const {
     std::int64_t corners[Lanes];
     EDDYLINE_SIMD
     for (int lane = 0; lane < Lanes; ++lane)

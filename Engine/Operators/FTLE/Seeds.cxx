@@ -3,13 +3,19 @@
 namespace eddyline::ftle {
 namespace {
 
-void check(const Domain& domain, int refinement) {
+/// The lattice on which particles start.
+Lattice checkedLattice(const Domain& domain, int refinement) {
   for (const Lattice& lattice : domain.lattices())
     if (lattice.curved)
       fail("FTLE takes images and rectilinear grids, and the input is curvilinear. Apply Resample "
            "To Image first.");
-  if (domain.lattices().size() > 1)
-    fail("FTLE needs samples that line up in one lattice, and these make ",
+  const Tower* const tower = domain.onlyTower();
+  const std::optional<Lattice> hull = tower != nullptr ? tower->hull(domain.lattices(), 0) : std::nullopt;
+  const auto isLikeHull = [&](const Lattice& level) {
+    return !level.stretched && level.flat(0) == hull->flat(0) && level.flat(1) == hull->flat(1) && level.flat(2) == hull->flat(2);
+  };
+  if (domain.lattices().size() > 1 && !(hull && std::all_of(domain.lattices().begin(), domain.lattices().end(), isLikeHull)))
+    fail("FTLE needs samples that line up in one lattice, or in nested uniform ones, and these make ",
          domain.lattices().size(),
          ". Take one level or block with Extract Block, or apply Resample To Image.");
   if (!domain.coordinates().isCartesian() && !domain.coordinates().isSphere())
@@ -18,7 +24,7 @@ void check(const Domain& domain, int refinement) {
   if (const int components = domain.vectorComponents(); components != 2 && components != 3)
     fail("FTLE needs a vector of 2 or 3 components, and the array has ", components,
          ". Choose a vector, or give the other components as VelocityY and VelocityZ.");
-  const Lattice& lattice = domain.lattices()[0];
+  Lattice lattice = hull.value_or(domain.lattices()[0]);
   const auto seeds = [&](int axis) {
     return lattice.period[axis] > 0 ? 1.0 * lattice.period[axis] * refinement
                                     : (lattice.size()[axis] - 1.0) * refinement + 1;
@@ -26,13 +32,13 @@ void check(const Domain& domain, int refinement) {
   if (seeds(0) * seeds(1) * seeds(2) > 0x1p32)
     fail("With Refinement ", refinement,
          " there would be more than 2^32 particles. Lower it, or take a part with Extract Subset.");
+  return lattice;
 }
 
 } // namespace
 
 Seeds::Seeds(const Domain& domain, int refinement)
-    : domain_(domain), lattice_(domain.lattices()[0]), refinement_(refinement) {
-  check(domain, refinement);
+    : domain_(domain), lattice_(checkedLattice(domain, refinement)), refinement_(refinement) {
   const Extent3 samples = lattice_.core.intersect(lattice_.distinct());
   // A stretched axis does not tell how far it is from its last sample to the first one's image.
   for (int a = 0; a < 3; ++a)
@@ -87,14 +93,45 @@ DomainOptions Seeds::wrapping() const {
   return options;
 }
 
+std::vector<Level> Seeds::levelsOf(const GridInput& grid, const Space& space) const {
+  const Tower& tower = *domain_.onlyTower();
+  std::vector<Level> levels;
+  std::int64_t first = 0;
+  for (std::size_t number = tower.levels.size(); number-- > 0;) {
+    const GridInput::Placement& placed = grid.lattices[tower.levels[number].lattice];
+    const Tower::Refinement finer = tower.refinement(0, number);
+    Level& level = levels.emplace_back();
+    for (int a = 0; a < 3; ++a) {
+      const int own = grid.axes[a];
+      const double scale = level.scale[a] = finer.scale[own];
+      const double start = axes_[own].first * scale + finer.offset[own] + placed.toGrid.shift[a];
+      const double samples = tower.cells ? space.axes[a].size * scale : (space.axes[a].size - 1) * scale + 1;
+      if (std::abs(start) + samples > 1 << 30)
+        fail("FTLE takes levels of up to 2^30 samples along an axis. Leave the finest ones out.");
+      level.offset[a] = start + (tower.cells ? (scale - 1) / 2 : 0);
+      level.period[a] = static_cast<int>(space.axes[a].period * scale);
+      level.bounds.lo[a] = static_cast<int>(start);
+      level.bounds.hi[a] = level.bounds.lo[a] + larger(static_cast<int>(samples), level.period[a]);
+    }
+    const SampleSet samples = placed.lattice->samples(domain_.store().geometry());
+    for (const SampleTile& tile : samples.tiles())
+      tile.forEach([&](Index3 at, int) { level.own.add(placed.toGrid(at)); });
+    level.own.number();
+    level.held = level.own.dilated(grid.toGrid(Index3::filled(1)));
+    level.first = std::exchange(first, first + level.held.number());
+  }
+  return levels;
+}
+
 Space Seeds::spaceOf(const GridInput& grid) const {
-  const MappedLattice& mapped = grid.mapping.lattices[0];
+  const int coarsest = domain_.towers().empty() ? 0 : domain_.towers()[0].levels[0].lattice;
+  const MappedLattice& mapped = grid.mapping.lattices[coarsest];
   const CoordinateSystem& system = domain_.coordinates();
   Space space{{}, grid.axes, grid.planar, lattice_.stretched, {}, mapped.basis, -1, -1, 0, 0};
   const int components = domain_.vectorComponents();
   for (int a = 0; a < 3; ++a) {
     space.axes[a] = axes_[grid.axes[a]];
-    space.axes[a].first += grid.lattices[0].toGrid.shift[a];
+    space.axes[a].first += grid.lattices[coarsest].toGrid.shift[a];
     for (int c = 0; c < components && space.axes[a].size > 1; ++c) {
       const int world = components == 2 && c >= mapped.normal ? c + 1 : c;
       space.toRates[a][c] = mapped.dual[a][world] * (world < 2 ? system.north() : 1);
@@ -107,6 +144,8 @@ Space Seeds::spaceOf(const GridInput& grid) const {
     space.latitude = system.heightAt(lattice_, 0) * M_PI / 180;
     space.latitudeRate = mapped.basis[mapped.metricAxis][1] * M_PI / 180;
   }
+  if (!domain_.towers().empty())
+    space.levels = levelsOf(grid, space);
   return space;
 }
 

@@ -20,8 +20,10 @@ public:
   Space spaceOf(const GridInput& grid) const;
 
 private:
+  std::vector<Level> levelsOf(const GridInput& grid, const Space& space) const;
+
   const Domain& domain_;
-  const Lattice& lattice_;
+  Lattice lattice_; ///< The only lattice, or the coarsest level grown to the box around all.
   int refinement_;
   bool closes_ = false;      ///< Whether the last seed of a periodic axis repeats the first.
   std::array<Axis, 3> axes_; ///< Along the lattice's axes, and in its indices.

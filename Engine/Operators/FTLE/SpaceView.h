@@ -44,6 +44,11 @@ struct SpaceView {
   EDDYLINE_HD double eastFactor(double north) const {
     return 1 / std::cos(latitude + latitudeRate * north);
   }
+  EDDYLINE_HD double speedOf(Vector<double> rates, double north) const {
+    for (int a = 0; a < 3; ++a)
+      rates[a] *= a == eastAxis ? eastFactor(north) : 1;
+    return norm(rates);
+  }
 };
 
 } // namespace eddyline::ftle

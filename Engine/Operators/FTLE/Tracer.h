@@ -1,8 +1,9 @@
-// Particles in the velocity of one lattice, in the memory of a context.
+// Particles in the velocity of one lattice or tower, in the memory of a context.
 //
 // Positions are the lattice's coordinates, which for an image are its indices, along the axes of
 // the grid. They are doubles, and run on across periodic faces. A particle may go anywhere, so a
-// step's velocity is one dense array of the rates at which those coordinates change.
+// step's velocity is one dense array of the rates at which those coordinates change. Levels lie
+// in that array one after another, each with only its own samples and the layer around them.
 #pragma once
 
 #include "Run/Run.h"
@@ -22,6 +23,19 @@ struct Axis {
   std::vector<int> nearest;
 };
 
+/// Where one of several levels lies. Its indices are the grid's.
+struct LevelPlace {
+  Vector<double> scale, offset; ///< Take a position, from the space's first sample, to those indices.
+  Extent3 bounds;               ///< The box around all levels.
+  Index3 period;
+  std::int64_t first; ///< Where the level's samples start in the array of a step.
+};
+
+struct Level : LevelPlace {
+  SampleSet own;
+  SampleSet held; ///< Numbered: the level's own samples, and the layer around them.
+};
+
 struct Space {
   std::array<Axis, 3> axes;
   Index3 order; ///< The lattice's axis for each grid axis. Particles are numbered in its order.
@@ -31,6 +45,8 @@ struct Space {
   /// The axes of a sphere, or else -1. The eastward rate is over the cosine of the latitude.
   int eastAxis, northAxis;
   double latitude, latitudeRate; ///< At coordinate 0, and for each unit, in radians.
+  /// If there are several levels, the finest first. The axes are then those of the coarsest.
+  std::vector<Level> levels = {};
 
   /// The dense array's box. A periodic or flat axis repeats its first sample after the last.
   Extent3 held() const {
@@ -38,7 +54,8 @@ struct Space {
       return std::max(static_cast<int>(axes[axis].coordinates.size()), axis == 2 && planar ? 1 : 2);
     }));
   }
-  std::int64_t samples() const { return held().count(); }
+  std::int64_t samples() const { 
+    return levels.empty() ? held().count() : levels.back().first + levels.back().held.count(); }
   Index3 seedCounts() const {
     Index3 counts{};
     for (int axis = 0; axis < 3; ++axis)

@@ -73,8 +73,9 @@ private:
     const int components = run.domain().inputs()[0].components;
     const Index3 distance = limitedDistance(run.domain(), settings_.maximumDistance);
     // Scratch as if all samples were rim, and a halo that shows valid samples `distance` away.
+    // Values from other levels are no rim while outliers may have gone into them.
     Programs programs =
-        run.write({1, 2 + sizeof(double) * components, distance}, [&](Program& program) {
+        run.write({1, 2 + sizeof(double) * components, distance, !settings_.detectOutliers}, [&](Program& program) {
           program.unusable = wallState;
           return FieldNumbers{0, std::max(writeOutliers(program), 0)};
         });

@@ -123,7 +123,7 @@ void findVorticesOf(Run& run, const Context& context, const SinkPass& fields, co
   const PassView pass = fields;
   const FieldRef criterion = fields.written[Criterion::scalar];
   const double sign = search.sign, bound = sign * search.isovalue;
-  const Buffer<std::uint32_t> mask = countedMask<Shape>(context, pass, false, {});
+  const Buffer<std::uint32_t> mask = countedMask<Shape>(context, pass, false, search.covered);
   const MaskView<Shape> inside{mask.data()};
   const auto words = static_cast<std::int64_t>(mask.size());
   const Ranges streaks = makeRanges(context, words, [=] EDDYLINE_LAMBDA(std::int64_t word) {

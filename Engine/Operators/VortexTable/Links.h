@@ -14,4 +14,8 @@ using Link = std::array<int, 2>;
 std::vector<Ghost> findLinks(Run& run, const GridInput& grid, Streaks& streaks,
                              std::vector<Link>& links);
 
+/// Collective. Adds the pairs of parts that touch across the borders of a tower's levels. `streaks`
+/// are those of each grid, after findLinks().
+void linkLevels(Run& run, const Tower& tower, const std::vector<Streaks>& streaks, std::vector<Link>& links);
+
 } // namespace eddyline::table

@@ -1,5 +1,5 @@
 // Measures each connected set of samples that are inside a vortex. Each pass sums the parts that it
-// holds. The host links the parts that touch across passes, ranks and seams, and adds them up.
+// holds. The host links the parts that touch across passes, ranks, seams and levels, and adds them up.
 #include "Settings/VortexTable.h"
 
 #include "Front/Filter.h"
@@ -23,7 +23,11 @@ std::vector<Periods> periodsOf(const Domain& domain, const GridInput& grid) {
 
   std::vector<Periods> all;
   for (const GridInput::Placement& placed : grid.lattices) {
-    const Lattice& lattice = *placed.lattice;
+    // The parts of a vortex on several levels are added up, so all levels measure from one place.
+    const Tower* const tower = domain.towerOf(*placed.lattice);
+    const Lattice lattice = tower == nullptr ? *placed.lattice
+                                             : tower->hull(domain.lattices(), 0)
+                                                   .value_or(domain.lattices()[tower->levels[0].lattice]);
     Periods& periods =
         all.emplace_back(Periods{grid.curved ? Vector<double>{} : lattice.origin, {}, {}});
     if (grid.curved) {
@@ -91,9 +95,10 @@ public:
   Census(const VortexTableSettings& settings, Run& run, Programs programs, double sign,
          double isovalue)
       : run_(run), grids_(run.grids()), streaks_(grids_.size()), parts_(run) {
-    for (const GridInput& grid : grids_)
+    for (int grid = 0; grid < static_cast<int>(grids_.size()); ++grid)
       searches_.push_back({sign, isovalue, grids_[0].mapping.lattices[0].volume,
-                           periodsOf(run.domain(), grid), settings.computeLabels});
+                           periodsOf(run.domain(), grids_[grid]), run.levelsOf(grid).coveredSamples,
+                           settings.computeLabels || !run.domain().towers().empty()});
     run.forEachPass(std::move(programs), 0.6, [&](const auto& context, const SinkPass& pass) {
       findVortices(run, context, pass, searches_[pass.grid], parts_, streaks_[pass.grid]);
     });
@@ -156,6 +161,8 @@ private:
         vortex += firstOwn;
       ghosts_.push_back(findLinks(run_, grids_[grid], streaks_[grid], links));
     }
+    for (const Tower& tower : run_.domain().towers())
+      linkLevels(run_, tower, streaks_, links);
     roots_.resize(parts_.size());
     std::iota(roots_.begin(), roots_.end(), 0);
     for (const auto& [a, b] : run_.concatenate(std::move(links)))
@@ -198,9 +205,7 @@ public:
   explicit VortexTable(const VortexTableSettings& settings)
       : Filter(settings.needs, settings), settings_(settings),
         criterion_(settings, Velocity(settings, settings), Differentiate(settings, settings),
-                   {"Vorticity"}) {
-    weighsByVolume_ = true;
-  }
+                   {"Vorticity"}) {}
 
   Output output() const override { return table; }
 
@@ -212,9 +217,10 @@ private:
       constexpr std::size_t scratchBytes = 6;
       Programs programs = criterion_.write(run, {marginForVolumes(run.domain()), scratchBytes});
       for (int grid = 0; grid < static_cast<int>(programs.all.size()); ++grid)
-        if (!run.levelsOf(grid).coveredSamples.empty())
-          fail("The input has several AMR levels, and vortices are not followed from one to the "
-               "next. Take one level with Extract Block, or apply Resample To Image.");
+        if (!run.levelsOf(grid).areTowers)
+          fail("The input has levels whose cells do not each divide those of the one before, so "
+               "vortices cannot be followed from one to the next. Take one level with Extract Block, "
+               "or apply Resample To Image.");
       const double isovalue = criterion_.isovalue(run, programs);
       Census census(settings_, run, std::move(programs), criterion_.insideIsBelow() ? -1 : 1,
                     isovalue);

@@ -56,6 +56,7 @@ struct Search {
   double sign, isovalue;
   double unit; ///< What the sums count as a volume of 1, among the volumes that a Mapping gives.
   std::vector<Periods> periods; ///< For each lattice.
+  const Boxes& covered;         ///< The samples that finer ones stand in for.
   bool keepsStreaks; ///< Whether streaks are wanted also where no vortex can cross the pass's edge.
 };
 

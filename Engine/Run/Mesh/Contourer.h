@@ -1,7 +1,7 @@
 // Isosurfaces of the blocks of one pass, as the engine sees them.
 #pragma once
 
-#include "Domain/Levels.h"
+#include "Domain/Levels/Levels.h"
 #include "Plan/Job.h"
 #include "Run/Mesh/CaseTable.h"
 #include "Run/Mesh/EdgePoint.h"
@@ -66,6 +66,7 @@ struct RimBlock {
   Index3 key;
   std::uint32_t there[VolumeBlock::maskWords]; ///< The samples that are valid and owned.
   std::uint32_t above[VolumeBlock::maskWords]; ///< The samples that are above the isovalue.
+  std::uint32_t hidden[VolumeBlock::maskWords]; ///< As PassView::hiddenCells.
 };
 
 class Contourer {

@@ -15,6 +15,7 @@ struct End {
   double value;
   Vector<double> position;
   Vector<double> rise; ///< The criterion's gradient, if normals are wanted.
+  double level; ///< Tells apart two levels' points at one position. It is 0 on a curved grid.
 };
 
 /// One array of a surface's points.
@@ -51,7 +52,7 @@ struct PointArrays {
     for (const PointArray* array = arrays; array != arrays + count; ++array) {
       if (array->kind == PointArray::keys) {
         static_cast<std::uint64_t*>(array->tuples.data)[tuple] =
-            hashed(hashed(bitCast<std::uint64_t>(isovalue), low.position), high.position);
+            hashed(hashed(bitCast<std::uint64_t>(isovalue), low), high);
       } else if (array->kind == PointArray::criterion) {
         array->set(tuple, 0, isovalue);
       } else if (array->mayHaveFillValues) {
@@ -106,10 +107,10 @@ private:
     }
   }
 
-  EDDYLINE_HD static std::uint64_t hashed(std::uint64_t bits, const Vector<double>& position) {
+  EDDYLINE_HD static std::uint64_t hashed(std::uint64_t bits, const End& end) {
     EDDYLINE_UNROLL
-    for (int c = 0; c < 3; ++c)
-      bits = mixBits(mixBits(bits + 1) + bitCast<std::uint64_t>(position[c] + 0.0));
+    for (int c = 0; c < 4; ++c)
+      bits = mixBits(mixBits(bits + 1) + bitCast<std::uint64_t>((c < 3 ? end.position[c] : end.level) + 0.0));
     return bits;
   }
 

@@ -6,11 +6,11 @@
 
 namespace eddyline {
 
-/// Leaves out a block if it and all around it are full of own samples that are no `borders`.
+/// Leaves out a block if it and all around it are full of own cubes that start at no `borders`.
 template <class Shape, class Context>
 std::vector<RimBlock> findRimBlocks(const Context& context, const PassView& pass,
                                     const std::uint32_t* above, const Boxes& borders) {
-  const Buffer<std::uint32_t> buffer = countedMask<Shape>(context, pass, false, borders);
+  const Buffer<std::uint32_t> buffer = countedMask<Shape>(context, pass, true, borders);
   const MaskView<Shape> inner{buffer.data()};
   const Buffer<RimBlock> rims = select<RimBlock>(
       context, pass.topology.blocks,
@@ -26,11 +26,12 @@ std::vector<RimBlock> findRimBlocks(const Context& context, const PassView& pass
         return !isInner && MaskView<Shape>{pass.owned}.count(block) > 0;
       },
       [=] EDDYLINE_LAMBDA(std::int64_t block) {
-        RimBlock rim{pass.topology.keys[block], {}, {}};
+        RimBlock rim{pass.topology.keys[block], {}, {}, {}};
         for (int word = 0; word < Shape::maskWords; ++word) {
           const std::int64_t i = block * Shape::maskWords + word;
           rim.there[word] = pass.valid[i] & pass.owned[i];
           rim.above[word] = rim.there[word] & above[i];
+          rim.hidden[word] = pass.hiddenCells[i] & pass.owned[i];
         }
         return rim;
       });

@@ -57,6 +57,7 @@ public:
       for (int word = 0; word < Shape::maskWords; ++word) {
         merged.bits.there[word] |= block.there[word];
         merged.bits.above[word] |= block.above[word];
+        merged.bits.hidden[word] |= block.hidden[word];
         merged.sides |= (block.above[word] != 0 ? above : 0) |
                         (block.above[word] != block.there[word] ? below : 0);
       }
@@ -64,27 +65,31 @@ public:
   }
 
   void find(const RimBlock& block, Stitches::Seam& seam) const {
-    const Extent3 cells = Shape::extentOf(block.key), places = cells.grow(layer());
+    const Extent3 cells = Shape::extentOf(block.key);
+    const Extent3 beside{cells.lo - layer(), cells.hi + (ofCells() ? layer() : Index3{})};
     std::vector<int> near;
-    regions_.forEachMeeting(Box::of(places), [&](int number) { near.push_back(number); });
-    if (!mayBeCrossed(places, near))
+    regions_.forEachMeeting(Box::of(beside), [&](int number) { near.push_back(number); });
+    if (!mayBeCrossed(beside, near))
       return;
     std::sort(near.begin(), near.end());
-    const std::vector<Place> painted = paint(places, near);
+    const std::vector<Place> painted = paint(beside, near);
+    const Extent3 places = beside.refine(parts());
     const FlatIndex<3> index = FlatIndex<3>::over(places);
     Boxes finer;
-    finer_.forEachMeeting(Box::of(places),
-                          [&](int number) { finer.push_back(setup_.levels.finerCubes[number]); });
+    finer_.forEachMeeting(Box::of(beside), [&](int number) {
+      const Extent3 cubes = setup_.levels.finerCubes[number].refine(parts());
+      finer.push_back({cubes.lo - (ofCells() ? Index3{} : layer()), cubes.hi});
+    });
 
     std::map<Edge, int> points;
     const bool reversed = setup_.insideIsBelow != mapping_.latticeOf(block.key).mirrored;
-    for (const Extent3& cubes : without({places.lo, cells.hi}, finer))
+    for (const Extent3& cubes : without({places.lo, places.hi - layer()}, finer))
       cubes.forEach([&](Index3 cube) {
         const Place* around[corners];
         int kind = 0, own = 0;
         for (int corner = 0; corner < corners; ++corner) {
           around[corner] =
-              &painted[index(cube + Index3{{corner & 1, corner >> 1 & 1, corner >> 2}})];
+              &painted[index(cube + cornerWay(corner))];
           if (around[corner]->side == nothing)
             return;
           kind |= (around[corner]->side == above ? 1 : 0) << corner;
@@ -112,6 +117,10 @@ private:
   };
 
   static Index3 layer() { return {{1, 1, axes - 2}}; }
+  bool ofCells() const { return setup_.levels.ofCells; }
+  /// The places that a cell of the block's lattice has along each axis.
+  Index3 parts() const { return Index3::filled(1) + (ofCells() ? Index3{} : layer()); }
+  static Index3 cornerWay(int corner) { return {{corner & 1, corner >> 1 & 1, corner >> 2}}; }
 
   static Side sideOf(const RimBlock& block, Index3 cell) {
     const int offset = Shape::offsetOf(cell);
@@ -127,33 +136,58 @@ private:
 
   bool mayBeCrossed(const Extent3& places, const std::vector<int>& near) const {
     int sides = nothing;
+    bool hasCoarser = false;
     Boxes ownBoxes;
-    for (const int number : near)
-      if (const Levels::Region& region = setup_.levels.regions[number]; region.toCells.isSame())
+    for (const int number : near) {
+      const Levels::Region& region = setup_.levels.regions[number];
+      hasCoarser = hasCoarser || !region.toCells.isSame();
+      if (region.toCells.isSame() && !region.isSparse)
         ownBoxes.push_back(region.box);
-    if (ownBoxes.size() == near.size() || without(places, ownBoxes).empty())
+    }
+    if (!hasCoarser || without(places, ownBoxes).empty())
       return false;
     for (const int number : near) {
       const Levels::Region& region = setup_.levels.regions[number];
-      region.toCells(region.box.intersect(places)).coarsen(Shape::edges()).forEach([&](Index3 key) {
+      const Extent3 cells = region.toCells(region.box.intersect(places));
+      Extent3{cells.lo, cells.hi + parts() - Index3::filled(1)}.coarsen(Shape::edges()).forEach([&](Index3 key) {
         sides |= blockAt(key).sides;
       });
     }
     return sides == (below | above);
   }
 
-  std::vector<Place> paint(const Extent3& places, const std::vector<int>& near) const {
+  /// The places of a box of the own lattice's cells.
+  std::vector<Place> paint(const Extent3& box, const std::vector<int>& near) const {
+    const Extent3 places = box.refine(parts());
     std::vector<Place> painted(places.count());
     const FlatIndex<3> index = FlatIndex<3>::over(places);
-    Index3 key = Shape::keyOf(places.lo);
+    Index3 key = Shape::keyOf(box.lo);
     const RimBlock* block = &blockAt(key).bits;
+    const auto sideAt = [&](Index3 sample) {
+      if (Shape::keyOf(sample) != key)
+        block = &blockAt(key = Shape::keyOf(sample)).bits;
+      return sideOf(*block, sample);
+    };
     for (const int number : near) {
       const Levels::Region& region = setup_.levels.regions[number];
-      region.box.intersect(places).forEach([&](Index3 at) {
-        const Index3 cell = region.toCells.isSame() ? at : region.toCells(at);
-        if (Shape::keyOf(cell) != key)
-          block = &blockAt(key = Shape::keyOf(cell)).bits;
-        painted[index(at)] = {cell, sideOf(*block, cell), region.toCells.isSame()};
+      const Nesting& toCells = region.toCells;
+      const Extent3 within = region.box.intersect(box);
+      toCells(within).forEach([&](Index3 cell) {
+        Side sides[corners] = {sideAt(cell)};
+        const int offset = Shape::offsetOf(cell);
+        bool isThere = sides[0] != nothing && (block->hidden[offset / 32] >> offset % 32 & 1) == 0;
+        for (int corner = 1; corner < corners && isThere && !ofCells(); ++corner)
+          isThere = (sides[corner] = sideAt(cell + cornerWay(corner))) != nothing;
+        if (!isThere && region.isSparse)
+          return;
+        const Extent3 children = toCells.children(Extent3::at(cell));
+        children.intersect(within).refine(parts()).forEach([&](Index3 at) {
+          int corner = 0;
+          for (int axis = 0; axis < axes && !ofCells(); ++axis)
+            corner |= at[axis] >= children.lo[axis] + children.hi[axis] ? 1 << axis : 0;
+          painted[index(at)] = {cell + cornerWay(corner), isThere ? sides[corner] : nothing,
+                                toCells.isSame()};
+        });
       });
     }
     return painted;

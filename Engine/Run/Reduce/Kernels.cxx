@@ -39,7 +39,7 @@ struct CountedRows {
 };
 
 /// For reduce(): the moments of one row.
-template <class Shape, bool Curved>
+template <class Shape, bool Irregular>
 struct RowMoments {
   CountedRows<Shape> rows;
 
@@ -57,7 +57,7 @@ struct RowMoments {
     for (std::uint32_t bits = counted; bits != 0; bits &= bits - 1) {
       const int offset = first.offset + lowestBit(bits);
       const double volume =
-          Curved ? curvedVolume<Shape>(rows.pass, lattice, {first.block, offset}, true)
+          Irregular ? irregularVolume<Shape>(rows.pass, lattice, {first.block, offset}, true)
                  : rows.pass.mapping.volume(lattice, Shape::sampleAt(key, offset));
       const double apart = valueAt<Shape>(rows.scalar, {first.block, offset}) - pivot;
       weight += volume;
@@ -72,7 +72,7 @@ struct RowMoments {
 
 /// For histogram(): the volumes of one row. They are integers, so that their sums do not depend on
 /// how the samples are split.
-template <class Shape, bool Curved>
+template <class Shape, bool Irregular>
 struct RowVolumes {
   CountedRows<Shape> rows;
   double sign;
@@ -111,11 +111,11 @@ struct RowVolumes {
     const auto rounded = [](double volume) {
       return larger(static_cast<std::uint64_t>(volume), std::uint64_t{1});
     };
-    if constexpr (Curved) {
+    if constexpr (Irregular) {
       for (; counted != 0; counted &= counted - 1) {
         const int x = lowestBit(counted);
         add(static_cast<int>(keys[x] << digits.known >> (length - Digits::width)),
-            rounded(digits.unit * curvedVolume<Shape>(rows.pass, lattice,
+            rounded(digits.unit * irregularVolume<Shape>(rows.pass, lattice,
                                                       {first.block, first.offset + x}, false)));
       }
       return;
@@ -138,7 +138,7 @@ void withRows(const Context& context, const SinkPass& pass, const Boxes& covered
     const Buffer<std::uint32_t> counted = countedMask<Shape>(context, pass, false, covered);
     const CountedRows<Shape> rows{pass, {counted.data()}, pass.written[0]};
     const std::int64_t count = std::int64_t{pass.topology.blocks} * (Shape::size / rows.width);
-    pass.positions.data != nullptr ? work(count, Rows<Shape, true>{rows, more...})
+    hasIrregularVolumes(pass) ? work(count, Rows<Shape, true>{rows, more...})
                                    : work(count, Rows<Shape, false>{rows, more...});
   };
   pass.planar ? withShape(PlaneBlock{}) : withShape(VolumeBlock{});
@@ -190,6 +190,24 @@ double largestAmong(const Context& context, const FieldRef& scalar, std::int64_t
   });
 }
 
+template <class Shape, class Context>
+Buffer<std::uint32_t> findCellsOf(const Context& context, const PassView& pass, const Boxes& covered) {
+  Buffer<std::uint32_t> buffer =
+      context.template allocate<std::uint32_t>(std::size_t{Shape::maskWords} * pass.topology.blocks);
+  const MaskView<Shape> cells{buffer.data()};
+  context.forEach(buffer.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+    cells.words[i] = ~pass.hiddenCells[i] & overCorners<Shape>(pass, {pass.sound}, i, 1, [](std::uint32_t a, std::uint32_t b) { return a & b; });
+  });
+  uncover(context, pass, cells, covered);
+  return buffer;
+}
+
+template <class Context>
+Buffer<std::uint32_t> findCells(const Context& context, const PassView& pass, const Boxes& covered) {
+  return pass.planar ? findCellsOf<PlaneBlock>(context, pass, covered) : findCellsOf<VolumeBlock>(context, pass, covered);
+}
+
+template Buffer<std::uint32_t> findCells(const ThisContext&, const PassView&, const Boxes&);
 template struct OfPass<ThisContext>;
 template double largestAmong(const ThisContext&, const FieldRef&, std::int64_t);
 

@@ -1,4 +1,4 @@
-// A sample's position and its valid neighbours, and its volume on a curved grid.
+// A sample's position and its valid neighbours, and its volume where that depends on them.
 #pragma once
 
 #include "Plan/StageArgs.h"
@@ -55,6 +55,40 @@ EDDYLINE_HD double curvedVolume(const PassView& pass, const MappedLattice& latti
   return lattice.volume * (activeAxes<Shape> == 3
                                ? std::abs(determinant(edges))
                                : norm(isLine ? edges[0] + edges[1] : cross(edges[0], edges[1])));
+}
+
+/// The way from a cell's lowest corner to one of eight, some of which a flat lattice has twice.
+EDDYLINE_HD Index3 cornerOf(const MappedLattice& lattice, int corner) {
+  return Index3::generate([&](int axis) { return lattice.size[axis] > 1 ? corner >> axis & 1 : 0; });
+}
+
+/// Of a point of nested levels: its part of each of PassView::cells that it is a corner of.
+template <class Shape>
+EDDYLINE_HD double volumeInCells(const PassView& pass, const MappedLattice& lattice, Slot slot) {
+  const Index3 at = Shape::sampleAt(pass.topology.keys[slot.block], slot.offset);
+  double whole = lattice.volume, above[3], sum = 0;
+  EDDYLINE_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto x = [&](int steps) { return pass.mapping.coordinate(lattice, axis, at[axis] + steps); };
+    whole *= pass.mapping.thickness(lattice, axis, at[axis]);
+    above[axis] = lattice.stretched ? (x(1) - x(0)) / (x(1) - x(-1)) : 0.5;
+  }
+  for (int corner = 0; corner < 8; ++corner)
+    if (MaskView<Shape>{pass.cells}[moved<Shape>(pass.topology, slot, -cornerOf(lattice, corner))])
+      sum += ((corner & 1) != 0 ? 1 - above[0] : above[0]) * ((corner & 2) != 0 ? 1 - above[1] : above[1]) *
+             ((corner & 4) != 0 ? 1 - above[2] : above[2]);
+  return whole * sum;
+}
+
+/// Whether a pass's volumes are those of irregularVolume(), and not the mapping's.
+EDDYLINE_HD bool hasIrregularVolumes(const PassView& pass) {
+  return pass.positions.data != nullptr || pass.cells != nullptr;
+}
+
+template <class Shape>
+EDDYLINE_HD double irregularVolume(const PassView& pass, const MappedLattice& lattice, Slot slot, bool halfEnds) {
+  return pass.cells != nullptr ? volumeInCells<Shape>(pass, lattice, slot)
+                               : curvedVolume<Shape>(pass, lattice, slot, halfEnds);
 }
 
 } // namespace eddyline

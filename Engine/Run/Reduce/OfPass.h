@@ -50,6 +50,10 @@ struct OfPass {
   void addVolumes(const Boxes& covered, double sign, Digits digits, Digits::Volumes& bins) const;
 };
 
+/// The memory of PassView::cells, given the cubes that finer levels cover.
+template <class Context>
+Buffer<std::uint32_t> findCells(const Context& context, const PassView& pass, const Boxes& covered);
+
 /// The largest of a scalar field's plain tuples, or 0 if all are below that.
 template <class Context>
 double largestAmong(const Context& context, const FieldRef& scalar, std::int64_t tuples);

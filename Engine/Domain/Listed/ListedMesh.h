@@ -1,0 +1,67 @@
+// A mesh whose samples lie on lattices, as a listing for each level.
+#pragma once
+
+#include "Domain/Leaf.h"
+#include "Domain/Listed/CellBoxes.h"
+#include "Platform/Recent.h"
+
+namespace eddyline {
+
+class Communicator;
+
+struct ListedMesh {
+  /// Why the mesh is no lattice; empty if it is.
+  std::string refusal;
+
+  /// An image or a rectilinear grid without arrays, of which the mesh has some samples.
+  struct Level {
+    Leaf place;
+    std::shared_ptr<const Listing> listing; ///< Its index 0 is the first sample of `place`.
+  };
+  std::vector<Level> levels;
+  std::int64_t tuples = 0;
+  /// Whether there are several levels, in this mesh or in others that line up with it.
+  bool isNested = false;
+
+  /// Tuples that lie where an earlier one does, and so get its results.
+  struct Twin {
+    int tuple, first;
+  };
+  std::vector<Twin> twins = {};
+  /// Whether twins are faults unless they have the same values. The points of cells may differ.
+  bool twinsAgree = true;
+  std::vector<int> orphans = {}; ///< Tuples that are no sample, and no node of a tree.
+
+  /// The nodes of trees that are no leaves, a depth at a time from the deepest up.
+  struct Generation {
+    std::vector<int> parents;
+    std::vector<int> firstChild; ///< For each parent and then the end, a place in `children`.
+    std::vector<int> children;
+  };
+  std::vector<Generation> generations = {};
+};
+
+struct ListingOptions {
+  bool cells;      ///< Whether the samples are cells.
+  bool joins;      ///< Whether the meshes share their lattices.
+};
+
+using ListedMeshes = std::vector<std::shared_ptr<const ListedMesh>>;
+
+/// Collective. Lists each of this rank's meshes.
+ListedMeshes listMeshes(Communicator& ranks, const std::vector<MeshArrays>& meshes,
+                        ListingOptions options, int threads);
+
+/// Recognises meshes by their values, since each time step may bring them in new arrays.
+class MeshCache {
+public:
+  /// Collective, and thread-safe. As listMeshes(), which it calls unless all ranks know the result.
+  ListedMeshes find(Communicator& ranks, const std::vector<MeshArrays>& meshes,
+                    ListingOptions options, int threads);
+
+private:
+  Recent<std::uint64_t> checksums_{8}; ///< By a hash of the arrays' identities and versions.
+  Recent<ListedMeshes> known_{2};      ///< By a hash of all ranks' checksums, and of the options.
+};
+
+} // namespace eddyline

@@ -1,0 +1,50 @@
+// The listed patches of one job on the GPU. Their values cross the bus as they lie, before and after
+// all passes, and kernels gather and scatter them through the listings.
+#pragma once
+
+#include "Gpu/ListedUploads.cuh"
+#include "Plan/LoadBatch.h"
+
+namespace eddyline {
+
+class ListedArrays {
+public:
+  /// Uploads the arrays, and fills the pools of borders. `makeRoom` is told the bytes beforehand.
+  ListedArrays(const Job& job, ListedUploads& uploads, const std::function<void(std::size_t)>& makeRoom);
+
+  /// The device memory that the arrays, listings and results take.
+  std::size_t bytes() const { return bytes_; }
+  const std::map<const Patch*, Segment>& segments() const { return segments_; }
+
+  /// Queues the copy of a pass's results to their tuples on the device.
+  void store(const PassFields& pass) const;
+  /// Copies the results to the host, waits for them, and reports the traffic of the whole job.
+  JobReport download();
+
+private:
+  /// Some of the host's memory, and its copy.
+  struct Mirror {
+    const std::byte* end;
+    enum Kind { input, pool, result } kind;
+    Buffer<std::byte> onDevice = {};
+  };
+
+  void addMirrors(const Patch& patch);
+  void addMirror(const std::byte* first, std::size_t bytes, Mirror::Kind kind);
+  std::byte* onDevice(const std::byte* onHost) const;
+  ListingView viewOf(const std::shared_ptr<const Listing>& listing);
+  std::vector<Segment> describe(const std::vector<const Patch*>& patches);
+  void fill(const Borders& borders);
+
+  const Job& job_;
+  ListedUploads& uploads_;
+  const DeviceContext& context_;
+  std::map<const std::byte*, Mirror> mirrors_; ///< By their first byte. No two overlap.
+  std::vector<std::shared_ptr<const ListedUploads::DeviceListing>> listings_;
+  std::vector<Buffer<std::byte>> descriptions_;
+  std::map<const Patch*, Segment> segments_;
+  std::size_t bytes_ = 0;
+  JobReport traffic_;
+};
+
+} // namespace eddyline

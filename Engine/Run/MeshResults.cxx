@@ -1,0 +1,78 @@
+#include "Run/MeshResults.h"
+
+#include "Grid/Threads.h"
+#include "Plan/Occupancy.h"
+
+namespace eddyline {
+namespace {
+
+template <class Real>
+void averageChildren(const ListedMesh::Generation& generation, std::int64_t components, Real* values,
+                     int threads) {
+  parallelFor(threads, static_cast<std::int64_t>(generation.parents.size()), [&](std::int64_t i) {
+    for (int c = 0; c < components; ++c) {
+      double sum = 0, count = 0;
+      for (int child = generation.firstChild[i]; child < generation.firstChild[i + 1]; ++child)
+        if (const Real value = values[generation.children[child] * components + c]; value == value) {
+          sum += value;
+          ++count;
+        }
+      values[generation.parents[i] * components + c] = static_cast<Real>(sum / count);
+    }
+  });
+}
+
+/// Calls `visit(values)` if the type is that of real numbers, and returns whether it is.
+template <class F>
+bool withReals(FieldType type, std::byte* tuples, F visit) {
+  if (type.type < ScalarType::float32)
+    return false;
+  type.type == ScalarType::float64 ? visit(reinterpret_cast<double*>(tuples))
+                                   : visit(reinterpret_cast<float*>(tuples));
+  return true;
+}
+
+} // namespace
+
+MeshResults::MeshResults(const std::vector<Leaf>& leaves, double fill, int threads)
+    : leaves_(leaves), fill_(fill), threads_(threads),
+      fillsLater_(fill == fill && std::any_of(leaves.begin(), leaves.end(), [](const Leaf& leaf) {
+                    return leaf.mesh && !leaf.mesh->generations.empty();
+                  })) {}
+
+void MeshResults::complete(FieldType type, const ResultTarget& target,
+                           std::vector<Extremes>* extremes) const {
+  for (int leaf = 0; leaf < static_cast<int>(leaves_.size()); ++leaf) {
+    std::byte* const tuples = target.tuples(leaf);
+    const auto tuple = [&](int number) { return tuples + number * type.sampleBytes(); };
+    const auto forEach = [&](const auto& items, auto visit) {
+      parallelFor(threads_, static_cast<std::int64_t>(items.size()),
+                  [&](std::int64_t i) { visit(items[i]); });
+    };
+    const auto fill = [&](int number) { fillTuples(type, tuple(number), 1, fillOfJobs()); };
+    const ListedMesh* const mesh = leaves_[leaf].mesh.get();
+    if (mesh != nullptr) {
+      forEach(mesh->orphans, fill);
+      forEach(mesh->twins, [&](ListedMesh::Twin twin) {
+        std::memcpy(tuple(twin.tuple), tuple(twin.first), type.sampleBytes());
+      });
+      for (const ListedMesh::Generation& generation : mesh->generations)
+        if (!withReals(type, tuples, [&](auto* values) {
+              averageChildren(generation, type.components, values, threads_);
+            }))
+          forEach(generation.parents, fill);
+    }
+    if (fillsLater_)
+      withReals(type, tuples, [&](auto* values) {
+        parallelFor(threads_, target.sizes[leaf] * type.components, [&](std::int64_t i) {
+          values[i] = values[i] == values[i] ? values[i] : fill_;
+        });
+      });
+    if (extremes != nullptr && (mesh != nullptr || fillsLater_)) {
+      const std::vector<Extremes> found = findExtremes(type, tuples, target.sizes[leaf], threads_);
+      std::copy(found.begin(), found.end(), &(*extremes)[target.extremesOf(leaf)]);
+    }
+  }
+}
+
+} // namespace eddyline

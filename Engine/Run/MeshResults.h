@@ -1,0 +1,26 @@
+// The results of a mesh's tuples that are no samples of their own.
+#pragma once
+
+#include "Plan/Job.h"
+
+namespace eddyline {
+
+class MeshResults {
+public:
+  MeshResults(const std::vector<Leaf>& leaves, double fill, int threads);
+
+  /// What jobs are to write at invalid samples. In trees that is NaN, which no result can be taken for.
+  double fillOfJobs() const { return fillsLater_ ? NAN : fill_; }
+
+  /// After all jobs. Gives twins the results of their first, a tree's parents the mean of their valid
+  /// children's, and orphans the fill value. Then sets the meshes' `extremes`, unless that is null.
+  void complete(FieldType type, const ResultTarget& target, std::vector<Extremes>* extremes) const;
+
+private:
+  const std::vector<Leaf>& leaves_;
+  double fill_;
+  int threads_;
+  bool fillsLater_;
+};
+
+} // namespace eddyline
