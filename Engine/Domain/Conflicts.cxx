@@ -126,6 +126,8 @@ bool markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>&
   const auto mostShared = [&](const Contact& c) {
     if (!patches[c.a].listing || !patches[c.b].listing || overlap(c).count() <= half(c))
       return overlap(c).count();
+    if (patches[c.a].listing->isApart && patches[c.b].listing->isApart)
+      return std::int64_t{0};
     SampleSet ofA;
     ofA.add(patches[c.a].listing->samples, -c.offset, overlap(c));
     return ofA.within(patches[c.b].listing->samples).count();

@@ -122,6 +122,7 @@ void findCore(const Patch& samples, int threads, PatchGeometry& patch) {
 void transcribe(ByteWriter& write, const std::shared_ptr<const Listing>& listing) {
   write(listing ? listing->samples.tiles() : std::vector<SampleTile>{});
   write(listing ? listing->print : 0);
+  write(listing && listing->isApart);
 }
 
 void transcribe(ByteReader& read, std::shared_ptr<const Listing>& listing) {
@@ -130,6 +131,7 @@ void transcribe(ByteReader& read, std::shared_ptr<const Listing>& listing) {
   Listing samples{SampleSet(tiles)};
   samples.samples.number();
   read(samples.print);
+  read(samples.isApart);
   listing = tiles.empty() ? nullptr : std::make_shared<Listing>(std::move(samples));
 }
 

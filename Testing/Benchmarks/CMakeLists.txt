@@ -4,7 +4,7 @@ target_link_libraries(bench-kernels PRIVATE Eddyline::Engine)
 add_executable(bench-grid Grid.cu)
 target_link_libraries(bench-grid PRIVATE Eddyline::Grid)
 
-add_executable(bench-updates Updates.cxx Extremes.cxx Files.cxx Filters.cxx Meshes.cxx
+add_executable(bench-updates Updates.cxx Extremes.cxx Files.cxx Filters.cxx Meshes.cxx Octrees.cxx
   Statistics.cxx Vortices.cxx Bus.cu)
 target_link_libraries(bench-updates PRIVATE Eddyline::Engine Eddyline::Filters
   VTK::CommonDataModel VTK::jsoncpp)

@@ -90,6 +90,10 @@ void curvedOnCpu();
 void curvedBlocks();
 void sphere();
 void contour();
+// Those of Octrees.cxx.
+void octree();
+void octreeOnCpu();
+void hyperTrees();
 // Those of Statistics.cxx.
 void formulas();
 void averages();

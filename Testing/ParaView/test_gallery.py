@@ -38,6 +38,11 @@ def test_stock_is_wrong_at_seams_and_walls_and_equal_elsewhere(draw):
     assert np.nanmax(abs(ours[:, 119:121])) < np.nanmax(abs(stock[:, 119:121])) / 10
 
 
+def test_stock_is_wrong_at_the_borders_of_levels(draw):
+    stock, ours = draw("octree")["errors"].values()
+    assert abs(ours).max() < min(0.02, abs(stock).max() / 4)
+
+
 def test_the_shares_of_dissipation_are_those_of_the_modified_wave_numbers(capsys):
     found = runpy.run_path(str(ROOT / "Examples" / "Gallery" / "dissipation.py"))
     shares = dict(re.findall(r"(.+): (.+)%", capsys.readouterr().out))

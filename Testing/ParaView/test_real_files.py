@@ -8,8 +8,10 @@ from scipy import ndimage
 from Support import curved, filters, laplace, reference, surfaces
 from Support.datasets import leaves, values_of
 from Support.filters import assert_close
+from Support.octrees import tuples_of, with_arrays
 from Support.programs import piv_vortex
 from Support.proxies import report_of
+from vtkmodules.vtkFiltersCore import vtkCellCenters
 
 
 def output_of(proxy):
@@ -253,7 +255,7 @@ def open_vthb(folder):
 
 
 @pytest.mark.parametrize("open_amr", [open_enzo, open_vthb])
-def test_each_amr_level_equals_its_patches_pasted_together(device, shared_data, open_amr):
+def test_within_each_amr_level_its_patches_are_as_if_pasted_together(device, shared_data, open_amr):
     source, array = open_amr(shared_data)
     gradient = simple.EddylineGradient(Input=source, ScalarArray=["CELLS", array], Device=device)
     patches = leaves(output_of(gradient))
@@ -276,8 +278,10 @@ def test_each_amr_level_equals_its_patches_pasted_together(device, shared_data, 
         for box, f in reversed(list(zip(boxes, fields))):
             whole[box], valid[box] = f, True
         expected = reference.gradient(whole, reference.indices(whole, spacing), valid=valid)
+        within = ndimage.binary_erosion(valid)
         for box, patch in zip(boxes, members):
-            assert_close(values_of(patch, "Gradient"), expected[box], 1e-5)
+            if within[box].any():
+                assert_close(values_of(patch, "Gradient")[within[box]], expected[box][within[box]], 1e-5)
         samples += valid.sum()
     assert report_of(gradient)["valid_samples"] == samples
 
@@ -296,6 +300,28 @@ def test_a_slice_that_asks_for_some_blocks_has_the_values_of_the_whole(device, s
     asked = slices_of(gradient_of_enzo())
     assert len(asked) > 3
     np.testing.assert_equal(asked, slices_of(whole))
+
+
+def test_smoothing_keeps_a_slope_across_enzos_levels(device, shared_data):
+    source, _ = open_enzo(shared_data)
+    formula = "_x = x + 0 * `x-velocity`; Slope = grad(smooth(_x, 1))[0]; Place = vector(x, y, z)"
+    patches = leaves(output_of(simple.EddylineCalculator(Input=source, Expression=formula, Device=device)))
+    assert len({patch.GetSpacing() for patch in patches}) == 8
+    places, slopes = (np.concatenate([tuples_of(patch, name) for patch in patches]) for name in ("Place", "Slope"))
+    inner = np.abs(places - 0.5).max(1) < 0.5 - 5 * patches[0].GetSpacing()[0]
+    levels = np.repeat([p.GetSpacing()[0] for p in patches], [p.GetNumberOfCells() for p in patches])
+    assert np.abs(slopes - 1)[inner | (levels < levels[0])].max() < 1e-6
+
+
+@pytest.mark.parametrize("file", ["dgsem_sedov_amr_reinterp_10", "dgsem_blob_amr_celldata_04"])
+def test_x_has_the_slope_1_in_every_cell_of_trixis_meshes(device, shared_data, file):
+    mesh = output_of(simple.OpenDataFile(str(shared_data / "trixi" / f"{file}.vtu")))
+    centres = vtkCellCenters()
+    centres.SetInputData(mesh)
+    centres.Update()
+    with_arrays(mesh, True, {"f": surfaces.points_of(centres.GetOutput())[:, 0].astype(float)})
+    found = tuples_of(filters.gradient(mesh, Device=device, ScalarArray="f").output, "Gradient")
+    assert_close(found, np.tile([1.0, 0, 0], (mesh.GetNumberOfCells(), 1)), 1e-4)
 
 
 def test_a_surface_in_amr_takes_each_place_from_its_finest_level(device, shared_data):

@@ -8,15 +8,12 @@ from Support.datasets import amr, corner, group, image, leaves, tiles, values_of
 from Support.faults import BAD_DATA, BAD_PROPERTIES, good, memory_cap
 from Support.filters import assert_same, contour, fill_gaps, gradient, smooth, surface, vortex
 from Support.levels import ball, random_levels
+from Support.ranks import CONTROLLER, RANK, RANKS, gathered_cells
 from Support.splits import RandomSplit
 from Support.surfaces import array_of, assert_closed, cells_of, isovalue_of, points_of
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
 from vtkmodules.vtkCommonDataModel import vtkImageData, vtkPartitionedDataSet
-from vtkmodules.vtkParallelCore import vtkMultiProcessController
-
-CONTROLLER = vtkMultiProcessController.GetGlobalController()
-RANK, RANKS = CONTROLLER.GetLocalProcessId(), CONTROLLER.GetNumberOfProcesses()
 
 
 def slab(values, **options):
@@ -90,14 +87,6 @@ def test_the_ranks_surfaces_add_up_to_the_whole(device, seed):
     own, total = numpy_to_vtk(moments(part), deep=True), numpy_to_vtk(np.zeros(7), deep=True)
     CONTROLLER.AllReduce(own, total, 2)  # The sum.
     np.testing.assert_allclose(vtk_to_numpy(total), moments(whole), rtol=1e-6, atol=1e-3)
-
-
-def gathered_cells(mesh):
-    """Those of all ranks, with one number for all points at one position."""
-    corners = points_of(mesh).astype(float)[cells_of(mesh)].reshape(-1, 3)
-    everyones = numpy_to_vtk(np.zeros((1, 3)), deep=True)
-    CONTROLLER.AllGatherV(numpy_to_vtk(corners, deep=True), everyones)
-    return np.unique(vtk_to_numpy(everyones), axis=0, return_inverse=True)[1].reshape(-1, 3)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -31,7 +31,7 @@ from Support.octrees import (
     uniform,
     waves,
 )
-from Support.surfaces import assert_closed, cells_of, enclosed_volume, points_of
+from Support.surfaces import assert_closed, assert_watertight, cells_of, enclosed_volume, points_of
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 BALL = 4 / 3 * np.pi * 0.7**3
@@ -248,9 +248,10 @@ def test_a_contour_is_closed_across_the_levels_of_a_tree(device, seed):
     flat = (seed % 3,) if seed % 4 == 3 else ()
     boxes = random_tree(seed, flat)
     boxes = boxes.split(np.ones(len(boxes), bool))  # So that the ball stays within the centres.
-    data = boxes.mesh(ball, cells=seed % 8 < 4, shared=seed % 2)
+    cells = seed % 8 < 4
+    data = boxes.mesh(ball, cells, shared=seed % 2)
     mesh = contour(data, Device=device, ContourBy="f", Isosurfaces=[0.0013]).output
-    assert_closed(cells_of(mesh))
+    (assert_closed if cells or flat else assert_watertight)(cells_of(mesh))
     assert np.abs(np.linalg.norm(points_of(mesh), axis=1) - 0.7).max() < 0.05
     if not flat:
         assert enclosed_volume(mesh) == pytest.approx(BALL, rel=0.1)

@@ -60,6 +60,13 @@ def assert_closed(cells):
     assert len(np.unique(np.sort(cells), axis=0)) == len(cells)
 
 
+def assert_watertight(cells):
+    """Each edge of the triangles is run as often in one direction as in the other."""
+    assert len(cells) > 0
+    edges = np.stack([cells.ravel(), np.roll(cells, 1, 1).ravel()], 1)
+    assert sorted(map(tuple, edges)) == sorted(map(tuple, edges[:, ::-1]))
+
+
 def cells_as_rows(mesh, *names):
     """A sorted row for each cell, with the positions and arrays of its points."""
     columns = np.column_stack([points_of(mesh), *(array_of(mesh, name) for name in names)])

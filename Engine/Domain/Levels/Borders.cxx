@@ -11,6 +11,8 @@ struct LevelSets {
   SampleSet real;  ///< The caller's samples, on any rank.
   SampleSet under; ///< Where finer levels have samples.
   SampleSet near;  ///< Within reach of this rank's samples. This set alone may leave the cycle.
+  /// Where a periodic face repeats points, the images within `near` that the lattice has on one face alone.
+  SampleSet ends;
   SampleSet read;  ///< What restriction and prolongation read.
   SampleSet restricted, prolonged, parents;
 };
@@ -29,8 +31,16 @@ SampleSet united(SampleSet set, const SampleSet& more) {
   return set;
 }
 
-/// Sets `real` and `near`.
-LevelSets samplesOf(const Lattice& lattice, const Cycle& cycle, const PatchStore& store,
+/// The images of a set in a cycle, as far as they lie in `near`.
+SampleSet imagesIn(const SampleSet& near, const SampleSet& set, const Cycle& cycle) {
+  SampleSet images;
+  for (const Index3 shift : cycle.shiftsOf(near.bounds()))
+    images.add(set, -shift);
+  return images.within(near);
+}
+
+/// Sets `real`, `near` and `ends`, and starts `read` with those.
+LevelSets samplesOf(const Lattice& lattice, const Cycle& cycle, bool cells, const PatchStore& store,
                     Index3 reach) {
   LevelSets sets;
   SampleSet listedHere;
@@ -41,7 +51,13 @@ LevelSets samplesOf(const Lattice& lattice, const Cycle& cycle, const PatchStore
               : sets.near.add(member.extent.grow(reach));
   }
   sets.near.add(listedHere.dilated(reach));
-  sets.real = folded(lattice.samples(store.geometry()), cycle);
+  const SampleSet asGiven = lattice.samples(store.geometry());
+  sets.real = folded(asGiven, cycle);
+  for (int axis = 0; axis < 3; ++axis)
+    if (!cells && cycle.period[axis] > 0)
+      sets.read.add(sets.real, {}, cycle.box().split(axis, cycle.start[axis] + 1).lower);
+  sets.ends = imagesIn(sets.near, sets.read, cycle).without(asGiven);
+  sets.read = folded(sets.ends, cycle);
   return sets;
 }
 
@@ -59,7 +75,7 @@ std::vector<LevelSets> findSets(const Tower& tower, const std::vector<Lattice>& 
   std::vector<SampleSet> wanted(count); // What the stencils need, and the level does not have.
   parallelFor(threads, static_cast<std::int64_t>(count), [&](std::int64_t level) {
     const Cycle& cycle = tower.levels[level].cycle;
-    all[level] = samplesOf(lattices[tower.levels[level].lattice], cycle, store, layers(level, reach));
+    all[level] = samplesOf(lattices[tower.levels[level].lattice], cycle, tower.cells, store, layers(level, reach));
     wanted[level] = folded(all[level].near, cycle).without(all[level].real);
   });
 
@@ -71,7 +87,7 @@ std::vector<LevelSets> findSets(const Tower& tower, const std::vector<Lattice>& 
     coarse.under.add(fine.under.coarsened(nesting, threads));
     fine.prolonged = united(fine.read.without(fine.real), wanted[level]).without(fine.under);
     coarse.parents = fine.prolonged.coarsened(nesting, threads);
-    coarse.read = around(level - 1, coarse.parents, 2);
+    coarse.read.add(around(level - 1, coarse.parents, 2));
   }
   // Nothing is prolonged beyond the domain. Restriction reads the children and those beside them.
   for (std::size_t level = 0; level + 1 < count; ++level) {
@@ -167,11 +183,7 @@ BorderPlan::BorderPlan(const Tower& tower, const std::vector<Lattice>& lattices,
     LevelSets& sets = all[number];
     Level& level = levels[number];
     const Cycle& cycle = tower.levels[number].cycle;
-    const SampleSet made = united(sets.restricted, sets.prolonged);
-    SampleSet images;
-    for (const Index3 shift : cycle.shiftsOf(sets.near.bounds()))
-      images.add(made, -shift);
-    level.borrowed = placedIn(level, cycle, images.within(sets.near));
+    level.borrowed = placedIn(level, cycle, united(imagesIn(sets.near, united(sets.restricted, sets.prolonged), cycle), sets.ends));
     level.borrowed.tuples = samples;
     level.bounds = level.borrowed.samples.bounds();
     level.prolonged = placedIn(level, cycle, std::move(sets.prolonged));

@@ -42,7 +42,7 @@ Leaf gridOf(const Ruling& ruling, int level, Extent3 box, bool cells) {
 /// Fills in the levels, twins and orphans of a mesh, given where its tuples lie, as for collect().
 /// A tuple's finest place comes first. `hasCell(LevelIndex)` says whether a cell has that point as its lowest corner.
 template <class Places, class HasCell>
-void list(ListedMesh& mesh, const Ruling& ruling, bool cells, int threads, Places placesOf,
+void list(ListedMesh& mesh, const Ruling& ruling, bool cells, bool isApart, int threads, Places placesOf,
           HasCell hasCell) {
   constexpr std::uint32_t none = ~0U;
   const std::vector<SampleSet> sets = collect(mesh.tuples, ruling.spans.size(), threads, placesOf);
@@ -59,6 +59,7 @@ void list(ListedMesh& mesh, const Ruling& ruling, bool cells, int threads, Place
     listings[level].samples.add(sets[level], -boxes[level].lo);
     listings[level].entries.assign(listings[level].samples.number(), none);
     listings[level].tuples = mesh.tuples;
+    listings[level].isApart = isApart;
     for (const SampleTile& tile : listings[level].samples.tiles())
       listings[level].print =
           hashOf(listings[level].print, hashOf(tile.key),
@@ -142,6 +143,7 @@ public:
   BoxLister(Communicator& ranks, const std::vector<BoxedMesh>& meshes, const Ruling& ruling, bool ofCells,
             int threads)
       : meshes_(meshes), ruling_(ruling), ofCells_(ofCells), threads_(threads), allCells_(ruling.spans.size()) {
+    std::int64_t copies = 0;
     for (const BoxedMesh& mesh : meshes) {
       const CellBoxes& boxes = *mesh.boxes;
       places_.push_back(HostContext().allocate<LevelIndex>(boxes.size()));
@@ -149,12 +151,18 @@ public:
         places_.back().data()[cell] = boxes.has(cell) ? *ruling.cellAt(boxes[cell]) : LevelIndex{-1, {}};
       });
       cells_.push_back(collect(boxes.size(), allCells_.size(), threads, cellsOf(cells_.size())));
-      for (std::size_t level = 0; level < allCells_.size(); ++level)
+      for (std::size_t level = 0; level < allCells_.size(); ++level) {
         allCells_[level].add(cells_.back()[level]);
+        copies += cells_.back()[level].count();
+      }
     }
-    for (SampleSet& cells : allCells_)
+    copies = ranks.combine(copies, std::plus<>{});
+    for (SampleSet& cells : allCells_) {
       if (ranks.size() > 1)
         cells = SampleSet(ranks.concatenate(cells.tiles()));
+      copies -= cells.count();
+    }
+    areApart_ = copies == 0;
     corners_ = ofCells ? std::vector<SampleSet>{} : allCells_;
     for (SampleSet& set : corners_)
       for (int axis = 0; axis < 3; ++axis)
@@ -188,7 +196,7 @@ public:
     if (arrays->isTree())
       mesh.generations = generationsOf(*arrays, boxes->depth, threads_);
     if (ofCells_)
-      list(mesh, ruling_, true, threads_, cellsOf(number), [](LevelIndex) { return true; });
+      list(mesh, ruling_, true, areApart_, threads_, cellsOf(number), [](LevelIndex) { return true; });
     else
       listPoints(mesh, number);
     return mesh;
@@ -221,13 +229,13 @@ private:
           visit(LevelIndex{level, at});
       }
     };
-    list(mesh, ruling_, false, threads_, placesOf,
+    list(mesh, ruling_, false, areApart_, threads_, placesOf,
          [&](LevelIndex place) { return allCells_[place.level].contains(place.at); });
   }
 
   const std::vector<BoxedMesh>& meshes_;
   const Ruling& ruling_;
-  bool ofCells_;
+  bool ofCells_, areApart_ = false;
   int threads_;
   std::vector<Buffer<LevelIndex>> places_;    ///< For each mesh, its cells; level -1 for none.
   std::vector<std::vector<SampleSet>> cells_; ///< By mesh, and then by level.
@@ -258,7 +266,7 @@ void listClouds(Communicator& ranks, const std::vector<const MeshArrays*>& cloud
   for (std::size_t i = 0; i < clouds.size(); ++i) {
     listed[i]->tuples = clouds[i]->points;
     list(
-        *listed[i], ruling, false, threads,
+        *listed[i], ruling, false, false, threads,
         [&](std::int64_t point, auto visit) {
           visit(LevelIndex{0, lattice.indexOf(clouds[i]->position(point))});
         },
@@ -322,7 +330,7 @@ ListedMeshes listMeshes(Communicator& ranks, const std::vector<MeshArrays>& mesh
     if (cells.refusal.empty() && bounds.lo[0] <= bounds.hi[0])
       mine[i] = {3 - cells.flat[0] - cells.flat[1] - cells.flat[2], cells.flat, bounds};
     else if (cells.refusal.empty()) // No tuple is a sample.
-      list(listed[i] = {"", {}, options.cells ? meshes[i].cells : meshes[i].points}, {}, true,
+      list(listed[i] = {"", {}, options.cells ? meshes[i].cells : meshes[i].points}, {}, true, true,
            threads, [](std::int64_t, auto) {}, [](LevelIndex) { return true; });
   }
 

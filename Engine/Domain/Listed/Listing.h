@@ -65,6 +65,8 @@ struct Listing {
   std::vector<std::uint32_t> entries = {};
   std::int64_t tuples = 0; ///< The length of the arrays that the entries refer to.
   std::uint64_t print = 0; ///< For a mesh's listing, a hash of `samples`.
+  /// Whether its mesh shares no cell with the others that line up with it, and so cannot be a rival.
+  bool isApart = false;
 
   ListingView view() const { return {samples.view(), entries.empty() ? nullptr : entries.data()}; }
 };

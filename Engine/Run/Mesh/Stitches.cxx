@@ -18,20 +18,35 @@ struct HashOfKey {
 
 enum Side { nothing = 0, below = 1, above = 2 };
 
-/// One polygon of the surface within a cube, with each point once.
+/// One polygon of the surface within a cube. No point is the same as the one before it.
 struct Polygon {
   struct Point {
     Edge edge;
     int faces; ///< A bit for each face of the cube that the point lies in.
   };
-  Point points[12];
+  Point points[12] = {};
   int size = 0;
 
   void add(const Edge& edge, int faces) {
-    Point* const same =
-        std::find_if(points, points + size, [&](const Point& p) { return p.edge == edge; });
-    *same = {edge, faces | (same == points + size ? 0 : same->faces)};
-    size += same == points + size ? 1 : 0;
+    if (size == 0 || points[size - 1].edge != edge)
+      points[size++] = {edge, 0};
+    points[size - 1].faces |= faces;
+  }
+
+  /// Takes a loop that has each point once out of the polygon. There are several only around a point
+  /// sample whose part of the cells is no box.
+  Polygon takeLoop() {
+    if (size > 1 && points[size - 1].edge == points[0].edge)
+      points[0].faces |= points[--size].faces;
+    Polygon loop;
+    for (Point* again = points; again != points + size; ++again)
+      for (Point* first = points; first != again; ++first)
+        if (first->edge == again->edge) {
+          loop.size = static_cast<int>(std::copy(first, again, loop.points) - loop.points);
+          size = static_cast<int>(std::copy(again, points + size, again - loop.size) - points);
+          return loop;
+        }
+    return std::exchange(*this, loop);
   }
 
   /// Rotates the points until no diagonal from the first lies in a face of the cube, where the next
@@ -210,18 +225,23 @@ private:
       std::for_each_n(table + next, axes - 1, add);
       for (; next < end && table[next] == apex; next += axes)
         add(table[next + axes - 1]);
-      if (axes == 3)
-        polygon.chooseApex();
-      for (int last = axes - 1; last < polygon.size; ++last)
-        for (int i = 0; i < axes; ++i) {
-          const int corner = reversed ? axes - 1 - i : i;
-          const Edge& edge = polygon.points[corner == 0 ? 0 : last + corner - (axes - 1)].edge;
-          const auto [entry, isNew] = points.try_emplace(edge, static_cast<int>(points.size()));
-          if (isNew)
-            seam.edges.push_back(edge);
-          seam.corners.push_back(entry->second);
-        }
+      while (polygon.size > 0)
+        addLoop(polygon.takeLoop(), reversed, points, seam);
     }
+  }
+
+  static void addLoop(Polygon loop, bool reversed, std::map<Edge, int>& points, Stitches::Seam& seam) {
+    if (axes == 3)
+      loop.chooseApex();
+    for (int last = axes - 1; last < loop.size; ++last)
+      for (int i = 0; i < axes; ++i) {
+        const int corner = reversed ? axes - 1 - i : i;
+        const Edge& edge = loop.points[corner == 0 ? 0 : last + corner - (axes - 1)].edge;
+        const auto [entry, isNew] = points.try_emplace(edge, static_cast<int>(points.size()));
+        if (isNew)
+          seam.edges.push_back(edge);
+        seam.corners.push_back(entry->second);
+      }
   }
 
   const ContourSetup& setup_;

@@ -3,8 +3,8 @@ cmake_minimum_required(VERSION 3.25)
 project(EddylinePeer LANGUAGES C CXX)
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-find_package(VTK REQUIRED COMPONENTS FiltersAMR FiltersCore FiltersGeneral FiltersTemporal
-  ImagingGeneral IOLegacy IOXML)
+find_package(VTK REQUIRED COMPONENTS FiltersAMR FiltersCore FiltersGeneral FiltersHyperTree
+  FiltersTemporal ImagingGeneral IOLegacy IOXML)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_executable(bench-peer Peer.cxx)
 target_include_directories(bench-peer PRIVATE .. ../../../Cuda)

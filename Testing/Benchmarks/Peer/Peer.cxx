@@ -1,5 +1,6 @@
 // Times VTK's own filters on the benchmarks' data. Arguments: the case, and threads.
 #include "Meshes.h"
+#include "Octree.h"
 #include "Steps.h"
 
 #include <vtkConnectivityFilter.h>
@@ -20,6 +21,7 @@
 
 #if VTK_MINOR_VERSION >= 7 // Only the linter reads this file with an older one.
 #include <vtkAMRContourFilter.h>
+#include <vtkHyperTreeGridGradient.h>
 #endif
 
 using namespace eddyline;
@@ -114,6 +116,34 @@ void levels() {
 #endif
 }
 
+/// Its later runs find the mesh's links built.
+void octree() {
+  Octree large(128);
+  const auto gradient = qCriterionOf(large.step(large.mesh(), 0));
+  gradient->SetInputScalars(vtkDataObject::FIELD_ASSOCIATION_CELLS, "u");
+  gradient->ComputeVorticityOn();
+  record("vtk_octree_first_ms", milliseconds([&] { gradient->Update(); }));
+  gradient->Modified();
+  record("vtk_octree_ms", milliseconds([&] { gradient->Update(); }));
+  record("vtk_octree_share_off", large.shareOff(gradient->GetOutput()->GetCellData(), 0));
+}
+
+void hyperTrees() {
+#if VTK_MINOR_VERSION >= 7
+  Octree octree(rootsOfTrees);
+  const vtkNew<vtkHyperTreeGridGradient> gradient;
+  gradient->SetInputDataObject(octree.step(octree.trees(), 0));
+  gradient->SetInputArrayToProcess(0, 0, 0, vtkDataObject::FIELD_ASSOCIATION_CELLS, "u");
+  gradient->ComputeGradientOff();
+  gradient->ComputeVorticityOn();
+  gradient->SetVorticityArrayName("Vorticity");
+  gradient->ComputeQCriterionOn();
+  gradient->SetQCriterionArrayName("Q Criterion");
+  record("vtk_trees_ms", milliseconds([&] { gradient->Update(); }));
+  record("vtk_trees_share_off", octree.shareOff(gradient->GetHyperTreeGridOutput()->GetCellData(), 0));
+#endif
+}
+
 /// The files are in the page cache, so one run of the slow ones is enough.
 template <class Reader>
 void read(const std::string& kind, vtkImageData* waves) {
@@ -177,6 +207,8 @@ int main(int count, char** arguments) {
                                                 {"curved", curved},
                                                 {"contour", contour},
                                                 {"levels", levels},
+{"octree", octree},
+{"trees", hyperTrees},
                                                 {"steps", steps},
                                                 {"regions", regions},
                                                 {"files", files},
