@@ -268,11 +268,11 @@ def test_pyvistas_meshes():
     grid = pyvista.ImageData(dimensions=(9, 9, 9))
     grid.cell_data["velocity"] = np.cross([1, 2, 3], grid.cell_centers().points)
     grid.cell_data["x"] = grid.cell_centers().points[:, 0]
-    result = eddyline.vortex(eddyline.smooth(grid.threshold(3, "x"), preserve_slopes=True))
+    result = eddyline.vortex(eddyline.smooth(grid.threshold(3, scalars="x"), preserve_slopes=True))
     assert isinstance(result, pyvista.UnstructuredGrid)
     assert result.active_scalars_name == "Vorticity"
     assert_close(result["Vorticity"], np.tile([2.0, 4, 6], (5 * 64, 1)), 1e-6)
-    table = pyvista.Table({"x": [0.0, 2, 1], "f": [0.0, 6, 3]})
+    table = pyvista.Table({"x": np.array([0.0, 2, 1]), "f": np.array([0.0, 6, 3])})
     line = eddyline.gradient(table)
     assert (type(line), line.active_scalars_name) == (pyvista.RectilinearGrid, "Gradient")
     assert_close(line["Gradient"], np.tile([3.0, 0, 0], (3, 1)), 1e-12)
