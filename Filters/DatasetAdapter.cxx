@@ -19,6 +19,7 @@
 #include <vtkSOADataArrayTemplate.h>
 #include <vtkStructuredGrid.h>
 #include <vtkTable.h>
+#include <vtkUniformHyperTreeGrid.h>
 #include <vtkUnstructuredGrid.h>
 
 namespace eddyline {
@@ -79,10 +80,17 @@ constexpr std::string_view OffsetsName = "Offsets";
 // The handles of a mesh's own arrays are the objects that hold them, and know when they changed.
 
 void ReadGeometry(vtkHyperTreeGrid* grid, Dataset::Block& block) {
-  ReadCoordinates(grid, block);
-  for (int axis = 0; axis < 3; ++axis)
-    if (grid->GetDimensions()[axis] == 1)
-      block.leaf.coordinates[axis].resize(1);
+  auto* const uniform = vtkUniformHyperTreeGrid::SafeDownCast(grid);
+  if (!uniform) // That class complains when it is asked for coordinates.
+    ReadCoordinates(grid, block);
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double>& x = block.leaf.coordinates[axis];
+    const unsigned planes = grid->GetDimensions()[axis];
+    for (unsigned plane = 0; uniform && plane < planes; ++plane)
+      x.push_back(uniform->GetOrigin()[axis] + plane * uniform->GetGridScale()[axis]);
+    if (planes <= 1)
+      x.resize(1);
+  }
   const vtkIdType cells = CountCells(grid);
   block.mesh = {0, cells};
   block.mesh->nodes = {"Nodes", true, 2, 0, cells, grid};

@@ -162,13 +162,21 @@ def test_points_that_move_in_place(device, announcer, behind_filter):
     assert_slope(run.update().output, True, SLOPE / 2)
 
 
-def hyper_trees(planes, factor=2, transposed=False, shuffles=False, seed=0):
+def slope_along(planes):
+    return SLOPE * (np.array(planes) > 1)
+
+
+def hyper_trees(planes, factor=2, transposed=False, shuffles=False, seed=0, uniform=False):
     """Returns the grid with a ramp, and for each cell its parent and its level."""
-    grid, random = model.vtkHyperTreeGrid(), np.random.default_rng(seed)
+    grid = model.vtkUniformHyperTreeGrid() if uniform else model.vtkHyperTreeGrid()
+    random = np.random.default_rng(seed)
     grid.SetDimensions(*planes)
     grid.SetBranchFactor(factor)
     grid.SetTransposedRootIndexing(transposed)
-    for axis, count, spacing in zip("XYZ", planes, (1, 0.5, 2)):
+    if uniform:
+        grid.SetOrigin(1, 2, 3)
+        grid.SetGridScale(1, 0.5, 2)
+    for axis, count, spacing in () if uniform else zip("XYZ", planes, (1, 0.5, 2)):
         getattr(grid, f"Set{axis}Coordinates")(numpy_to_vtk(np.arange(count) * spacing + 1.0, True))
     numbers = iter(random.permutation(10**4) if shuffles else ())
     cursor, cells = model.vtkHyperTreeGridNonOrientedGeometryCursor(), {}
@@ -178,7 +186,11 @@ def hyper_trees(planes, factor=2, transposed=False, shuffles=False, seed=0):
             cursor.SetGlobalIndexFromLocal(next(numbers))
         cell, bounds = cursor.GetGlobalNodeIndex(), [0.0] * 6
         cursor.GetBounds(bounds)
-        cells[cell] = np.reshape(bounds, (3, 2)).mean(1) @ SLOPE, parent, cursor.GetLevel()
+        cells[cell] = (
+            np.reshape(bounds, (3, 2)).mean(1) @ slope_along(planes),
+            parent,
+            cursor.GetLevel(),
+        )
         if cursor.GetLevel() < 2 and random.random() < 0.5 / (1 + cursor.GetLevel()):
             cursor.SubdivideLeaf()
             for child in range(grid.GetNumberOfChildren()):
@@ -197,8 +209,7 @@ def hyper_trees(planes, factor=2, transposed=False, shuffles=False, seed=0):
 
 
 def assert_slope_in(output, counts, planes):
-    slope = SLOPE * (np.array(planes) > 1)
-    assert_close(slopes_of(output), np.where(counts[:, None], slope, np.nan), 1e-10)
+    assert_close(slopes_of(output), np.where(counts[:, None], slope_along(planes), np.nan), 1e-10)
 
 
 @pytest.mark.parametrize("shuffles", [False, True])
@@ -213,6 +224,15 @@ def test_any_hyper_tree_grid(device, planes, factor, transposed, shuffles):
         assert output.GetClassName() == "vtkHyperTreeGrid"
         assert output.GetNumberOfLeaves() == grid.GetNumberOfLeaves()
         assert_slope_in(output, levels >= 0, planes)
+
+
+@pytest.mark.parametrize("planes", [(4, 5, 4), (5, 1, 4)])
+def test_a_uniform_hyper_tree_grid(device, planes, capfd):
+    grid, _, levels = hyper_trees(planes, uniform=True)
+    output = gradient(grid, Device=device).output
+    assert output.GetClassName() == "vtkUniformHyperTreeGrid"
+    assert_slope_in(output, levels >= 0, planes)
+    assert capfd.readouterr().err == ""
 
 
 def test_a_mask_hides_all_below_it_and_may_change(device):

@@ -18,7 +18,7 @@ from Support.series import Series
 from Support.splits import RandomSplit
 from Support.surfaces import cells_as_rows, cells_of, points_of
 from vtkmodules.vtkCommonDataModel import vtkDataSetAttributes as Flags
-from vtkmodules.vtkCommonDataModel import vtkHyperTreeGrid
+from vtkmodules.vtkCommonDataModel import vtkDirectedGraph
 from vtkmodules.vtkFiltersCore import vtkProbeFilter
 
 
@@ -137,7 +137,7 @@ def test_values_found_since_a_probe_count_and_its_zeros_do_not(device):
 
 
 def test_a_leaf_that_is_no_dataset_is_a_warning():
-    run = gradient(group(image(f=line([0, 2])), vtkHyperTreeGrid()), warns=True)
+    run = gradient(group(image(f=line([0, 2])), vtkDirectedGraph()), warns=True)
     assert "1 of 2 blocks get no results" in run.warnings[0]
 
 

@@ -34,11 +34,14 @@ def _cells_of(mesh: Any) -> list[Any] | None:
     return [] if count == 0 or isinstance(mesh, model.vtkPolyData) else None
 
 
-def _set_coordinates(grid: lib.Grid, leaf: Any) -> None:
-    grid.set_coordinates(
+def _coordinates_of(leaf: Any) -> list[list[float]]:
+    if isinstance(leaf, model.vtkUniformHyperTreeGrid):  # It complains when it is asked for them.
+        axes = zip(leaf.GetOrigin(), leaf.GetGridScale(), leaf.GetDimensions())
+        return [[first + n * step for n in range(planes)] for first, step, planes in axes]
+    return [
         [] if x is None else [x.GetComponent(i, 0) for i in range(x.GetNumberOfTuples())]
         for x in (leaf.GetXCoordinates(), leaf.GetYCoordinates(), leaf.GetZCoordinates())
-    )
+    ]
 
 
 class Dataset:
@@ -62,12 +65,10 @@ class Dataset:
             grid = lib.Grid(leaf.GetExtent(), leaf.GetOrigin(), leaf.GetSpacing(), direction, 1)
         elif isinstance(leaf, model.vtkRectilinearGrid):
             grid = lib.Grid(leaf.GetExtent())
-            _set_coordinates(grid, leaf)
+            grid.set_coordinates(_coordinates_of(leaf))
         elif isinstance(leaf, model.vtkHyperTreeGrid):
             grid = lib.Grid()
-            _set_coordinates(grid, leaf)
-            for axis, planes in enumerate(leaf.GetDimensions()):
-                grid.coordinate_counts[axis] = min(grid.coordinate_counts[axis], planes)
+            grid.set_coordinates(x[:n] for x, n in zip(_coordinates_of(leaf), leaf.GetDimensions()))
             role = lib.NODES if leaf.GetBranchFactor() == 2 else lib.TERNARY_NODES
             arrays.append(leaf)
             described.append((b"Nodes", hyper_trees.count_cells(leaf), 2, role))
