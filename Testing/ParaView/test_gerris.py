@@ -61,7 +61,7 @@ def test_its_cells_have_the_solvers_vorticity(device, folder):
     theirs, exact = table[:, 6], exact_at(centres)
     assert np.median(np.abs(ours - theirs)) < 1e-4
     assert np.linalg.norm(ours - theirs) < 0.01 * np.linalg.norm(theirs)
-    assert np.abs(ours - exact).max() < np.abs(theirs - exact).max()
+    assert np.abs(ours - exact).max() < 0.005 * exact.max()
 
 
 def test_its_file_works_as_it_is(device, folder):

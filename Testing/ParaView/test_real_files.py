@@ -1,5 +1,8 @@
 """Published files, against ParaView's own Gradient where that is right, and against NumPy."""
 
+import re
+import zlib
+
 import eddyline
 import numpy as np
 import pytest
@@ -11,6 +14,9 @@ from Support.filters import assert_close
 from Support.octrees import tuples_of, with_arrays
 from Support.programs import piv_vortex
 from Support.proxies import report_of
+from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
+from vtkmodules.vtkCommonCore import vtkPoints
+from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkUnstructuredGrid
 from vtkmodules.vtkFiltersCore import vtkCellCenters
 
 
@@ -304,7 +310,7 @@ def test_a_slice_that_asks_for_some_blocks_has_the_values_of_the_whole(device, s
 
 def test_smoothing_keeps_a_slope_across_enzos_levels(device, shared_data):
     source, _ = open_enzo(shared_data)
-    formula = "_x = x + 0 * `x-velocity`; Slope = grad(smooth(_x, 1))[0]; Place = vector(x, y, z)"
+    formula = "_x = x + 0 * \"x-velocity\"; Slope = grad(smooth(_x, 1))[0]; Place = vector(x, y, z)"
     patches = leaves(output_of(simple.EddylineCalculator(Input=source, Expression=formula, Device=device)))
     assert len({patch.GetSpacing() for patch in patches}) == 8
     places, slopes = (np.concatenate([tuples_of(patch, name) for patch in patches]) for name in ("Place", "Slope"))
@@ -313,9 +319,27 @@ def test_smoothing_keeps_a_slope_across_enzos_levels(device, shared_data):
     assert np.abs(slopes - 1)[inner | (levels < levels[0])].max() < 1e-6
 
 
+def open_trixi(path):
+    """Its cells alone. Debian's ParaView cannot read appended data."""
+    header, appended = path.read_bytes().split(b'<AppendedData encoding="raw">')
+    appended = appended[appended.index(b"_") + 1 :]
+
+    def array(name):
+        tag = re.search(rf'type="(\w+)" Name="{name}".*?offset="(\d+)"', header.decode())
+        data = appended[int(tag[2]) + 32 :]  # After the sizes of its only block.
+        return np.frombuffer(zlib.decompressobj().decompress(data), tag[1].lower())
+
+    mesh, cells, types = vtkUnstructuredGrid(), vtkCellArray(), array("types")
+    mesh.SetPoints(vtkPoints())
+    mesh.GetPoints().SetData(numpy_to_vtk(array("Points").reshape(-1, 3), deep=True))
+    cells.SetData(int(array("offsets")[0]), numpy_to_vtkIdTypeArray(array("connectivity").astype("i8"), deep=True))
+    mesh.SetCells(int(types[0]), cells)
+    return mesh
+
+
 @pytest.mark.parametrize("file", ["dgsem_sedov_amr_reinterp_10", "dgsem_blob_amr_celldata_04"])
 def test_x_has_the_slope_1_in_every_cell_of_trixis_meshes(device, shared_data, file):
-    mesh = output_of(simple.OpenDataFile(str(shared_data / "trixi" / f"{file}.vtu")))
+    mesh = open_trixi(shared_data / "trixi" / f"{file}.vtu")
     centres = vtkCellCenters()
     centres.SetInputData(mesh)
     centres.Update()

@@ -89,7 +89,8 @@ def test_gaps_in_a_tree_are_filled_as_on_one_rank(device):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_stencils_across_the_levels_of_amr_have_the_bits_of_one_rank(device, seed):
-    levels, random = random_levels(seed, waves), np.random.default_rng(seed)
+    random = np.random.default_rng(seed)
+    levels = random_levels(seed, lambda x, y, z: waves(np.round((x + 1) % 2, 9), y, z))
     mine = [[patch for patch in level if random.integers(RANKS) == RANK] for level in levels]
     settings = {"Device": device, "ScalarArray": "f", "Order": 4, "Periodic": (seed % 2, 0, 0)}
     part, whole = gradient(amr(*mine), **settings), gradient(amr(*levels), Controller=None, **settings)

@@ -19,7 +19,8 @@ from Support.filters import (
 )
 from Support.series import Series
 from Support.splits import RandomSplit
-from test_ranks import RANK, RANKS, deal, slab
+from Support.ranks import RANK, RANKS
+from test_ranks import deal, slab
 from vtkmodules.vtkIOLegacy import vtkDataSetWriter
 
 

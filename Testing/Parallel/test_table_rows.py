@@ -5,10 +5,8 @@ import pytest
 from Support.filters import assert_close, average, contour, vortex, vortex_table
 from Support.series import Series
 from Support.tables import chosen, rotation, vtk_table
-from vtkmodules.vtkParallelCore import vtkMultiProcessController
+from Support.ranks import CONTROLLER, RANK, RANKS
 
-CONTROLLER = vtkMultiProcessController.GetGlobalController()
-RANK, RANKS = CONTROLLER.GetLocalProcessId(), CONTROLLER.GetNumberOfProcesses()
 SHARES = {
     "last": lambda columns: columns if RANK == RANKS - 1 else {},
     "each": lambda columns: columns,

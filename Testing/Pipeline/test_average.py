@@ -150,7 +150,12 @@ def test_all_axes_take_the_finest_level(device, seed):
     run = average(amr(*levels), Arrays=["f"], Axes=(1, 1, 1), Device=device)
     assert run["Weight"].item() == pytest.approx(8, rel=1e-12)
     assert run["f Mean"].item() == pytest.approx(3, rel=1e-12)
-    assert "Average along all axes" in run.update(Axes=(1, 0, 0), fails=True).errors[0]
+    assert run.update(Axes=(1, 0, 0))["Weight"].sum() == pytest.approx(8, rel=1e-12)
+
+
+def test_some_axes_need_one_block_or_levels():
+    apart = group(image(f=np.ones((4, 4, 4))), image([0.7] * 3, (9, 0, 0), f=np.ones((4, 4, 4))))
+    assert "Average along all axes" in average(apart, Axes=(1, 0, 0), fails=True).errors[0]
 
 
 def test_volumes_on_a_sphere_and_about_an_axis(device):

@@ -91,10 +91,10 @@ def test_two_grouped_runs_stay_apart(device, stretched):
 
 
 def test_other_spacings_and_offsets_make_other_lattices(device):
-    fine = image((0.5, 1, 1), (4, 0, 0), f=line([0, 5, 10]))
+    fine = image((0.625, 1, 1), (4, 0, 0), f=line([0, 5, 10]))
     staggered = image(origin=(-2.5, 0, 0), f=line([9, 6, 3]))
     run = gradient(group(parabola(0, 5), fine, staggered), Device=device)
-    assert slopes(run) == [[0, 2, 4, 6, 8], [10] * 3, [-3] * 3]
+    assert slopes(run) == [[0, 2, 4, 6, 8], [8] * 3, [-3] * 3]
 
 
 def test_rounded_spacings_do_not_drift_apart(device):

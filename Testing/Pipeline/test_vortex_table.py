@@ -6,7 +6,6 @@ from scipy import ndimage
 from Support.curved import CurvedSplit, cylinder
 from Support.datasets import amr, curved, group, image, positions
 from Support.filters import assert_close, columns_of, labels_of, surface, vortex, vortex_table
-from Support.levels import ball, random_levels
 from Support.splits import RandomSplit
 from Support.statistics import assert_same_sets, geometry_of, labelled, volumes_of
 from Support.surfaces import isovalue_of
@@ -170,7 +169,5 @@ def test_the_default_isovalue_no_vortices_and_refusals(device):
     assert (run.output.GetNumberOfRows(), run.output.GetNumberOfColumns()) == (0, 8)
     assert (labels_of(run)[0] == -1).all()
     assert "MinimumSamples is 0" in run.update(MinimumSamples=0, fails=True).errors[0]
-    assert (
-        "AMR levels"
-        in vortex_table(amr(*random_levels(1, ball)), Velocity="at", fails=True).errors[0]
-    )
+    levels = [[image([spacing] * 3, cells=True, u=np.ones((4, 4, 4, 3)))] for spacing in (1, 0.4)]
+    assert "do not each divide" in vortex_table(amr(*levels), fails=True).errors[0]

@@ -63,7 +63,8 @@ class Boxes:
         mesh, connectivity = vtkUnstructuredGrid(), vtkCellArray()
         mesh.SetPoints(vtkPoints())
         mesh.GetPoints().SetData(numpy_to_vtk(points.astype(dtype), deep=True))
-        connectivity.SetData(len(ways), numpy_to_vtkIdTypeArray(corners.ravel(), deep=True))
+        offsets = np.arange(len(self) + 1) * len(ways)
+        connectivity.SetData(*(numpy_to_vtkIdTypeArray(a, deep=True) for a in (offsets, corners.ravel())))
         mesh.SetCells({2: VTK_LINE, 4: VTK_PIXEL, 8: VTK_VOXEL}[len(ways)], connectivity)
         return with_arrays(mesh, cells, arrays_at(*(self.centres if cells else points).T))
 
