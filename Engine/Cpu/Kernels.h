@@ -12,6 +12,7 @@ LoadCounts load(const LoadTarget& target, const LoadBatch& batch);
 void store(const StoreTask& task, bool planar, Extremes* extremes);
 
 /// Stores the results of a listed patch that lie in one strip, given the program's `fields`.
-void scatter(const Job& job, const Patch& patch, const Strip& strip, const std::vector<FieldRef>& fields);
+void scatter(const Job& job, const Patch& patch, const Strip& strip,
+             const std::vector<FieldRef>& fields);
 
 } // namespace eddyline::host

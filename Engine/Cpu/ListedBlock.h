@@ -29,7 +29,8 @@ struct ListedBlock {
     });
   }
 
-  /// Calls `visit(offset, listed)`. Tuples may lie anywhere, so those of an array are fetched ahead.
+  /// Calls `visit(offset, listed)`. Tuples may lie anywhere, so those of an array are fetched
+  /// ahead.
   template <class F>
   void forEach(const std::byte* array, std::int64_t stride, F visit) const {
     constexpr int ahead = 24;

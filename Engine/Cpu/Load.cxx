@@ -28,7 +28,8 @@ public:
     if (source == end || !batch.segments[*source].box.contains(extent)) {
       std::fill_n(planes, components_ * size, Real{0});
     } else if (const Segment& only = batch.segments[*source];
-               source + 1 == end && isPlaced && only.states == nullptr && only.listing == nullptr && batch.carriedCount == 0) {
+               source + 1 == end && isPlaced && only.states == nullptr && only.listing == nullptr &&
+               batch.carriedCount == 0) {
       readValues(only.components, components_, extent, planes);
       if (allOrdinary(planes)) {
         std::fill_n(wordsOf(target_.valid, block), Shape::maskWords, ~0U);
@@ -115,8 +116,8 @@ private:
       const std::int64_t stride = source.offsets.stride[0];
       listed_.forEach(source.data, stride, [&](int offset, Listed listed) {
         if (takes(offset))
-          plane[offset] =
-              static_cast<To>(*reinterpret_cast<const decltype(zero)*>(source.data + listed.tuple * stride));
+          plane[offset] = static_cast<To>(
+              *reinterpret_cast<const decltype(zero)*>(source.data + listed.tuple * stride));
       });
     });
   }
@@ -205,7 +206,8 @@ private:
 
   /// Writes the segment's values to `planes`, and sets states_ for the whole block.
   void read(const Segment& segment, const Extent3& part, Real* planes) {
-    const bool plain = segment.states == nullptr && segment.listing == nullptr && part.count() == size;
+    const bool plain =
+        segment.states == nullptr && segment.listing == nullptr && part.count() == size;
     std::fill_n(states_, size, plain ? 0 : absentState);
     if (segment.listing != nullptr) {
       listed_.find(*segment.listing, part);
@@ -313,7 +315,7 @@ private:
 
   const LoadTarget& target_;
   int components_;
-  std::vector<Real> rival_; ///< The values of a later segment.
+  std::vector<Real> rival_;   ///< The values of a later segment.
   ListedBlock<Shape> listed_; ///< The samples of the listed segment that was read last.
   alignas(64) std::uint8_t states_[size]{};
   std::uint8_t best_[size]{};

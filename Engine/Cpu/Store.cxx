@@ -61,15 +61,17 @@ void scatterBlock(const Job& job, const Patch& patch, int block, Index3 key,
   for (std::size_t field = 0; field < fields.size(); ++field)
     if (const int result = job.program.fields[field].result; result >= 0) {
       std::byte* const tuples = job.results[result].tuples(patch.leaf);
-      listed.forEach(tuples, job.program.fields[field].sampleBytes(), [&](int offset, Listed sample) {
-        storeTuple<Shape>(fields[field], {block, offset}, tuples, sample);
-      });
+      listed.forEach(tuples, job.program.fields[field].sampleBytes(),
+                     [&](int offset, Listed sample) {
+                       storeTuple<Shape>(fields[field], {block, offset}, tuples, sample);
+                     });
     }
 }
 
 } // namespace
 
-void scatter(const Job& job, const Patch& patch, const Strip& strip, const std::vector<FieldRef>& fields) {
+void scatter(const Job& job, const Patch& patch, const Strip& strip,
+             const std::vector<FieldRef>& fields) {
   for (int i = 0; i < strip.length; ++i)
     vectorised([&, key = strip.key + Index3::along(0, i)] {
       job.grid().planar ? scatterBlock<PlaneBlock>(job, patch, strip.firstBlock + i, key, fields)

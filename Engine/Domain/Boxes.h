@@ -38,8 +38,8 @@ inline Boxes without(const Extent3& box, const Boxes& holes) {
   return rest;
 }
 
-/// Calls `visit(item)` for those of some items, sorted by `keyOf(item)`, whose keys lie in a box. It
-/// takes no time for the rows of the box that have none.
+/// Calls `visit(item)` for those of some items, sorted by `keyOf(item)`, whose keys lie in a box.
+/// It takes no time for the rows of the box that have none.
 template <class T, class KeyOf, class F>
 void forEachKeyIn(const Extent3& box, const T* item, const T* end, KeyOf keyOf, F visit) {
   for (Index3 next = box.lo; !box.empty();) {
@@ -50,7 +50,8 @@ void forEachKeyIn(const Extent3& box, const T* item, const T* end, KeyOf keyOf, 
       return;
     const Index3 key = keyOf(*item);
     const int row = std::max(key[1] + (key[0] < box.lo[0] ? 0 : 1), box.lo[1]);
-    next = row < box.hi[1] ? Index3{{box.lo[0], row, key[2]}} : Index3{{box.lo[0], box.lo[1], key[2] + 1}};
+    next = row < box.hi[1] ? Index3{{box.lo[0], row, key[2]}}
+                           : Index3{{box.lo[0], box.lo[1], key[2] + 1}};
   }
 }
 

@@ -58,17 +58,18 @@ bool disagree(const Patch& a, const Patch& b, const Extent3& box, std::int64_t h
   std::int64_t shared = a.hasStates() || b.hasStates() ? 0 : box.count();
   bool different = false;
   for (const Extent3& part : boxesIn(a.listing ? a : b, box))
-  for (std::int64_t line = 0; line < part.lineStarts().count() && !(different && shared > half); ++line) {
-    lines[0].read(a, part.lineStarts().point(line), part.size(0), !different);
-    lines[1].read(b, part.lineStarts().point(line), part.size(0), !different);
-    for (int x = 0; x < part.size(0); ++x) {
-      const int either = (lines[0].states[x] | lines[1].states[x]) & absentState;
-      shared += (either & duplicateState) == 0 ? 1 : 0;
-      const double* tuple = &lines[0].values[x * components];
-      different = different || (either == 0 && !std::equal(tuple, tuple + components,
-                                                           &lines[1].values[x * components]));
+    for (std::int64_t line = 0; line < part.lineStarts().count() && !(different && shared > half);
+         ++line) {
+      lines[0].read(a, part.lineStarts().point(line), part.size(0), !different);
+      lines[1].read(b, part.lineStarts().point(line), part.size(0), !different);
+      for (int x = 0; x < part.size(0); ++x) {
+        const int either = (lines[0].states[x] | lines[1].states[x]) & absentState;
+        shared += (either & duplicateState) == 0 ? 1 : 0;
+        const double* tuple = &lines[0].values[x * components];
+        different = different || (either == 0 && !std::equal(tuple, tuple + components,
+                                                             &lines[1].values[x * components]));
+      }
     }
-  }
   return different && shared > half;
 }
 

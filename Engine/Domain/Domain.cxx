@@ -92,7 +92,8 @@ void unblankSharedGhosts(const Contacts& contacts, const std::vector<Leaf>& leav
 
 Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const DomainOptions& options,
                DomainCaches& caches, int threads)
-    : options_(options), caches_(caches), threads_(threads), curved_(ranks, leaves, options, caches.atlases, threads),
+    : options_(options), caches_(caches), threads_(threads),
+      curved_(ranks, leaves, options, caches.atlases, threads),
       store_(ranks, leaves, threads, curved_.positions(), options.coordinates.maybeSphere()) {
   describeInputs();
   Contacts contacts = findLattices(ranks, leaves);

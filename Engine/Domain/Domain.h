@@ -39,7 +39,8 @@ public:
   const std::vector<Tower>& towers() const { return towers_; }
   /// The tower that has all lattices as its levels, or null.
   const Tower* onlyTower() const {
-    return towers_.size() == 1 && towers_[0].levels.size() == lattices_.size() ? towers_.data() : nullptr;
+    return towers_.size() == 1 && towers_[0].levels.size() == lattices_.size() ? towers_.data()
+                                                                               : nullptr;
   }
   /// The tower of which a lattice is a level, or null.
   const Tower* towerOf(const Lattice& lattice) const;

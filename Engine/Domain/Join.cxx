@@ -301,14 +301,16 @@ std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Co
       for (const Lattice::Member& member : lattice.members)
         places[member.patch] = {&lattice, member.extent, {}};
     else
-      listed += lattice.members.size() > 1 ? lattice.samples(patches).count()
-                                           : patches[lattice.members[0].patch].listing->samples.count();
+      listed += lattice.members.size() > 1
+                    ? lattice.samples(patches).count()
+                    : patches[lattice.members[0].patch].listing->samples.count();
   }
   for (const Contact& c : contacts.pairs)
     if (places[c.a].lattice == places[c.b].lattice &&
         !places[c.a].extent.intersect(places[c.b].extent).empty())
       places[c.b].taken.push_back(places[c.a].extent);
-  return listed + reduce(HostContext(threads), places.size(), std::int64_t{0}, std::plus<>{},
+  return listed +
+         reduce(HostContext(threads), places.size(), std::int64_t{0}, std::plus<>{},
                 [&](std::int64_t patch) {
                   const bool isTwin = !contacts.twins.empty() && contacts.twins[patch] != patch;
                   return isTwin ? 0 : countOf(without(places[patch].extent, places[patch].taken));

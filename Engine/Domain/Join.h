@@ -18,6 +18,6 @@ std::vector<Lattice> separatePatches(const std::vector<PatchGeometry>& patches);
 
 /// Counts the lattices' samples. A sample that several patches of a lattice hold counts once.
 std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Contacts& contacts,
- const std::vector<PatchGeometry>& patches, int threads);
+                                  const std::vector<PatchGeometry>& patches, int threads);
 
 } // namespace eddyline

@@ -78,8 +78,9 @@ struct Patch {
   std::uint8_t duplicateFlag = duplicateState;
   std::uint8_t hiddenCellFlag = hiddenCellState;
 
-  /// If set, the patch has only these samples of its box, and `index` is not used. All three strides
-  /// of an array then go from one tuple to the next, `flags` are States, and there are no selectors.
+  /// If set, the patch has only these samples of its box, and `index` is not used. All three
+  /// strides of an array then go from one tuple to the next, `flags` are States, and there are no
+  /// selectors.
   std::shared_ptr<const Listing> listing;
 
   /// The number of the caller's leaf; -1 for a halo or a periodic image, which get no results.
@@ -89,7 +90,9 @@ struct Patch {
   bool hasStates() const { return flags.data != nullptr || !selectors.empty() || listing; }
 
   /// The patch's listing in its indices, given a view of it in the memory of any context.
-  ListingView listed(const ListingView& own) const { return {own.samples, own.entries, origin, axes}; }
+  ListingView listed(const ListingView& own) const {
+    return {own.samples, own.entries, origin, axes};
+  }
   ListingView listed() const { return listed(listing->view()); }
 
   /// The index that takes a sample to its offset in `array`, in bytes.

@@ -112,8 +112,9 @@ void findCore(const Patch& samples, int threads, PatchGeometry& patch) {
     return;
   patch.core = {};
   patch.unflagged = 0;
-  for (const auto& [box, count] : samples.listing ? findUnflaggedOfTiles(samples, threads)
-                                                  : findUnflaggedOfPlanes(samples, threads, patch)) {
+  for (const auto& [box, count] : samples.listing
+                                      ? findUnflaggedOfTiles(samples, threads)
+                                      : findUnflaggedOfPlanes(samples, threads, patch)) {
     patch.core = patch.core.enclose(box);
     patch.unflagged += count;
   }

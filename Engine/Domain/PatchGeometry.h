@@ -44,12 +44,13 @@ struct PatchGeometry : PatchFrame {
   std::array<std::vector<double>, 3> points;
   /// Leaf::path, with each entry in the high 32 bits. The last entry also has the rank.
   std::vector<std::int64_t> path;
-  std::vector<ArrayRef> arrays; ///< Types and component counts of the values.
+  std::vector<ArrayRef> arrays;           ///< Types and component counts of the values.
   std::shared_ptr<const Listing> listing; ///< As Patch::listing. Other ranks' have no entries.
 };
 
-/// Checks a leaf, and describes it. `patch` holds its samples in the patch's own coordinates, and has that `number` on its rank.
-/// If x `mayBeLongitude`, coordinates that start over at a meridian are unwrapped.
+/// Checks a leaf, and describes it. `patch` holds its samples in the patch's own coordinates, and
+/// has that `number` on its rank. If x `mayBeLongitude`, coordinates that start over at a meridian
+/// are unwrapped.
 PatchGeometry describe(const Leaf& leaf, const Patch& patch, int number, int rank, int threads,
                        bool mayBeLongitude);
 

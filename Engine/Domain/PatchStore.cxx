@@ -26,13 +26,15 @@ Index3 memoryOrder(const PatchGeometry& patch) {
   return order;
 }
 
-/// Makes a patch of a mesh's tuples fit for a listing. It returns the States that it then refers to.
+/// Makes a patch of a mesh's tuples fit for a listing. It returns the States that it then refers
+/// to.
 Bytes prepareForListing(Patch& row, int threads) {
   Bytes states(row.hasStates() ? row.extent.count() : 0);
   constexpr int chunk = 1 << 16;
   std::atomic<int> all = 0;
   parallelFor(threads, ceilDiv<std::int64_t>(states.size(), chunk), [&](std::int64_t i) {
-    const auto first = static_cast<int>(i * chunk), count = std::min(chunk, row.extent.hi[0] - first);
+    const auto first = static_cast<int>(i * chunk),
+               count = std::min(chunk, row.extent.hi[0] - first);
     auto* const out = reinterpret_cast<std::uint8_t*>(&states[first]);
     readStates(row, {{first, 0, 0}}, count, out);
     all |= std::accumulate(out, out + count, std::uint8_t{0}, std::bit_or<>{});
@@ -90,7 +92,8 @@ PatchStore::PatchStore(Communicator& ranks, const std::vector<Leaf>& leaves, int
   parallelFor(many ? threads : 1, static_cast<std::int64_t>(mine.size()), [&](std::int64_t i) {
     const auto [patch, leaf] = withSamples[i];
     blanked_[patch] = blank(*leaf, leaves_[patch], many ? 1 : threads);
-    mine[i] = describe(*leaf, leaves_[patch], patch, ranks.rank(), many ? 1 : threads, mayBeLongitude);
+    mine[i] =
+        describe(*leaf, leaves_[patch], patch, ranks.rank(), many ? 1 : threads, mayBeLongitude);
   });
   geometry_ = gatherGeometry(ranks, std::move(mine));
   if (!geometry_.empty())
@@ -117,8 +120,9 @@ void PatchStore::cutAlongX(double x, double distance) {
     if (cut == 0 || cut == static_cast<int>(points.size()))
       continue;
     if (whole.listing)
-      fail("The longitudes of a mesh have a gap, and meet across the end of their range. Shift them "
-           "so that they run without a gap, or set Coordinates to Cartesian.");
+      fail(
+          "The longitudes of a mesh have a gap, and meet across the end of their range. Shift them "
+          "so that they run without a gap, or set Coordinates to Cartesian.");
 
     const auto partOf = [&](const Extent3& box) {
       PatchGeometry part = whole;

@@ -239,7 +239,8 @@ Boxes boxesIn(const Patch& patch, const Extent3& box) {
 }
 
 Patch asRow(Patch patch) {
-  patch.extent = Extent3::ofSize({{static_cast<int>(std::exchange(patch.listing, {})->tuples), 1, 1}});
+  patch.extent =
+      Extent3::ofSize({{static_cast<int>(std::exchange(patch.listing, {})->tuples), 1, 1}});
   patch.origin = {};
   patch.index = FlatIndex<3>::over(patch.extent);
   return patch;

@@ -23,7 +23,8 @@ Boxes boxesIn(const Patch& patch, const Extent3& box);
 Patch asRow(Patch patch);
 
 /// Copies the tuples in `box` from one of the patch's arrays, axis 0 fastest. Of a listed patch,
-/// which has to be in its own indices, they are those of its samples, in the order of their numbers.
+/// which has to be in its own indices, they are those of its samples, in the order of their
+/// numbers.
 void packValues(const Patch& patch, const ArrayRef& array, const Extent3& box, std::byte* out);
 
 /// Writes the states in `box`, in the same order.

@@ -41,9 +41,10 @@ std::array<double, 9> directionOf(const Leaf& leaf) {
 }
 
 void refuseType(const std::string& className) {
-  fail("The input is a ", className,
-       ", but Eddyline works on grids, meshes of boxes, hyper tree grids and tables. Apply Resample "
-       "To Image first.");
+  fail(
+      "The input is a ", className,
+      ", but Eddyline works on grids, meshes of boxes, hyper tree grids and tables. Apply Resample "
+      "To Image first.");
 }
 
 } // namespace eddyline

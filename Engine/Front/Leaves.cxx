@@ -38,7 +38,8 @@ Extent3 samplesOf(const Dataset::Block& block, bool cells) {
     return cells ? block.points().cells() : block.points();
   const std::int64_t count = cells ? block.mesh->cells : block.mesh->points;
   if (count > Listed::mostTuples)
-    fail("A mesh has ", count, cells ? " cells" : " points", " on one rank, and the limit is 2^30. Use more ranks.");
+    fail("A mesh has ", count, cells ? " cells" : " points",
+         " on one rank, and the limit is 2^30. Use more ranks.");
   return Extent3::ofSize({{static_cast<int>(count), 1, 1}});
 }
 
@@ -47,11 +48,12 @@ void checkTwins(const Leaf& leaf, int threads) {
   const std::vector<ListedMesh::Twin>& twins = leaf.mesh->twins;
   const std::int64_t odd =
       findFirst(threads, leaf.mesh->twinsAgree ? twins.size() : 0, [&](std::int64_t i) {
-        return std::any_of(leaf.arrays.values.begin(), leaf.arrays.values.end(), [&](const ArrayRef& array) {
-          return array.input == 0 &&
-                 std::memcmp(array.data + twins[i].tuple * array.stride[0],
-                             array.data + twins[i].first * array.stride[0], array.tupleBytes()) != 0;
-        });
+        return std::any_of(
+            leaf.arrays.values.begin(), leaf.arrays.values.end(), [&](const ArrayRef& array) {
+              return array.input == 0 && std::memcmp(array.data + twins[i].tuple * array.stride[0],
+                                                     array.data + twins[i].first * array.stride[0],
+                                                     array.tupleBytes()) != 0;
+            });
       });
   if (odd >= 0)
     fail(leaf.cells ? "Cells " : "Points ", twins[odd].first, " and ", twins[odd].tuple,
@@ -60,7 +62,8 @@ void checkTwins(const Leaf& leaf, int threads) {
 
 } // namespace
 
-Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface, const Lister& lister)
+Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface,
+               const Lister& lister)
     : data_(data), needed_(selection.values) {
   for (const std::string& name : {selection.mask.name, selection.gaps.name, selection.density})
     if (!name.empty())
@@ -80,8 +83,8 @@ Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSur
   }
   const ListedMeshes listed =
       lister.ranks.combine(!meshes.empty(), std::logical_or<>{})
-          ? lister.cache.find(lister.ranks, meshes,
-                              {selection.cells, lister.joinsPatches}, lister.threads)
+          ? lister.cache.find(lister.ranks, meshes, {selection.cells, lister.joinsPatches},
+                              lister.threads)
           : ListedMeshes{};
   auto next = listed.begin();
   for (const Dataset::Block* const block : complete) {
@@ -101,7 +104,8 @@ std::vector<ArrayRef> Leaves::readPositions(const Dataset::Block& block) const {
   if (!block.positions)
     return {};
   if (block.positions->components != 3)
-    fail("A grid's points have ", block.positions->components, " components. Give them x, y and z.");
+    fail("A grid's points have ", block.positions->components,
+         " components. Give them x, y and z.");
   std::vector<ArrayRef> parts = read(block, *block.positions);
   for (ArrayRef& part : parts)
     part.input = ArrayRef::positions;
@@ -110,24 +114,33 @@ std::vector<ArrayRef> Leaves::readPositions(const Dataset::Block& block) const {
 
 MeshArrays Leaves::readMesh(const Dataset::Block& block) const {
   const Dataset::Mesh& mesh = *block.mesh;
-  const auto readList = [&](const std::optional<Dataset::Array>& list, std::int64_t tuples, int components) {
+  const auto readList = [&](const std::optional<Dataset::Array>& list, std::int64_t tuples,
+                            int components) {
     if (!list)
       return ArrayRef{};
-    // The corners may be more than an index holds, and a row's length does not matter to its strides.
-    const std::vector<ArrayRef> parts =
-        data_.read(static_cast<int>(&block - data_.blocks.data()), *list,
-                   {{static_cast<int>(std::min<std::int64_t>(tuples, std::numeric_limits<int>::max())), 1, 1}});
+    // The corners may be more than an index holds, and a row's length does not matter to its
+    // strides.
+    const std::vector<ArrayRef> parts = data_.read(
+        static_cast<int>(&block - data_.blocks.data()), *list,
+        {{static_cast<int>(std::min<std::int64_t>(tuples, std::numeric_limits<int>::max())), 1,
+          1}});
     if (list->tuples != tuples || parts[0].components != components)
-      fail("A mesh has ", mesh.cells, " cells, but a list of them has ", list->tuples, " tuples of ",
-           parts[0].components, " components. Mend the mesh.");
+      fail("A mesh has ", mesh.cells, " cells, but a list of them has ", list->tuples,
+           " tuples of ", parts[0].components, " components. Mend the mesh.");
     return parts[0];
   };
   if (!mesh.nodes && mesh.points > 0 && !block.positions)
     fail("A mesh has ", mesh.points, " points, but no positions for them. Mend the mesh.");
   const std::int64_t corners = mesh.corners ? mesh.corners->tuples : 0;
-  return {mesh.points, samplesOf(block, true).count(), corners, readPositions(block),
-          readList(mesh.offsets, mesh.cells + 1, 1), readList(mesh.corners, corners, 1),
-          readList(mesh.nodes, mesh.cells, 2), block.leaf.coordinates, mesh.branchFactor};
+  return {mesh.points,
+          samplesOf(block, true).count(),
+          corners,
+          readPositions(block),
+          readList(mesh.offsets, mesh.cells + 1, 1),
+          readList(mesh.corners, corners, 1),
+          readList(mesh.nodes, mesh.cells, 2),
+          block.leaf.coordinates,
+          mesh.branchFactor};
 }
 
 std::vector<ArrayRef> Leaves::read(const Dataset::Block& block, const Dataset::Array& array,
@@ -263,9 +276,12 @@ bool Leaves::hasLevels() const {
     if (all[i].mesh && all[i].mesh->isNested)
       return true;
     const auto* const flags =
-        all[i].mesh ? nullptr : reinterpret_cast<const std::uint8_t*>(readFlags(data_.blocks[blocks[i]], true).data);
-    if (flags != nullptr &&
-        (std::accumulate(flags, flags + all[i].points.cells().count(), std::uint8_t{0}, std::bit_or<>{}) & refinedCell) != 0)
+        all[i].mesh
+            ? nullptr
+            : reinterpret_cast<const std::uint8_t*>(readFlags(data_.blocks[blocks[i]], true).data);
+    if (flags != nullptr && (std::accumulate(flags, flags + all[i].points.cells().count(),
+                                             std::uint8_t{0}, std::bit_or<>{}) &
+                             refinedCell) != 0)
       return true;
   }
   return data_.isAmr;

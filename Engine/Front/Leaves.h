@@ -18,14 +18,16 @@ public:
     int threads;
   };
 
-  /// Collective. Hidden cells matter to point data only `forSurface`. Input 0 is all 0 if nothing is
-  /// selected.
-  Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface, const Lister& lister);
+  /// Collective. Hidden cells matter to point data only `forSurface`. Input 0 is all 0 if nothing
+  /// is selected.
+  Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface,
+         const Lister& lister);
 
   /// Collective. A warning if some blocks are left out, and an error if all are.
   std::string checkLeftOut(Communicator& ranks) const;
 
-  /// Whether the input is AMR, or has a mesh of several levels, or cells that are flagged as refined.
+  /// Whether the input is AMR, or has a mesh of several levels, or cells that are flagged as
+  /// refined.
   bool hasLevels() const;
 
 private:

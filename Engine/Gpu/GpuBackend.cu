@@ -24,8 +24,8 @@ struct JobMemory {
 class GpuBackend : public Backend {
 public:
   explicit GpuBackend(GpuShare share)
-      : context_(share.device), pipeline_(context_), callers_(context_), uploads_(context_), dense_(context_, spares_),
-        sharers_(share.sharers) {
+      : context_(share.device), pipeline_(context_), callers_(context_), uploads_(context_),
+        dense_(context_, spares_), sharers_(share.sharers) {
     device::checkKernelImage();
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, share.device), "asking for the GPU's name");
@@ -83,14 +83,16 @@ public:
   JobReport run(const Job& job) override {
     if (job.onGpu)
       return runOnCallersArrays(job);
-    ListedArrays listed(job, uploads_, [&](std::size_t bytes) { makeRoom(bytes, "A mesh with its arrays"); });
+    ListedArrays listed(job, uploads_,
+                        [&](std::size_t bytes) { makeRoom(bytes, "A mesh with its arrays"); });
     Residents residents = cache_.lookUp(job.grid());
     const std::vector<std::uint64_t> signature = signatureOf(job.program);
     const auto memory = std::make_shared<JobMemory>(recognise(job, signature, residents));
 
     const std::size_t budget = findBudget();
-    const MemoryPlan plan(job.program, *memory->occupancy, budget - std::min(budget, listed.bytes()),
-                          budget == limit_, Pipeline::maxSlots);
+    const MemoryPlan plan(job.program, *memory->occupancy,
+                          budget - std::min(budget, listed.bytes()), budget == limit_,
+                          Pipeline::maxSlots);
     const auto passes = static_cast<int>(plan.passes.passes.size());
     if (passes != 1)
       memory->loaded = nullptr;
@@ -203,8 +205,9 @@ private:
 
   /// Frees what is kept between jobs until at most `bytes` are held. Returns whether that worked.
   bool shrinkTo(std::size_t bytes) {
-    while (heldBytes() > bytes && (pipeline_.releaseStaging() || spares_->clear() > 0 ||
-                                   cache_.dropLeastRecent() || callers_.releasePoints() || uploads_.release())) {
+    while (heldBytes() > bytes &&
+           (pipeline_.releaseStaging() || spares_->clear() > 0 || cache_.dropLeastRecent() ||
+            callers_.releasePoints() || uploads_.release())) {
     }
     return heldBytes() <= bytes;
   }
@@ -226,7 +229,8 @@ private:
   }
 
   JobReport runPass(const Job& job, const MemoryPlan& plan, int number,
-                    const std::shared_ptr<JobMemory>& memory, FindResident findResident, const ListedArrays& listed) {
+                    const std::shared_ptr<JobMemory>& memory, FindResident findResident,
+                    const ListedArrays& listed) {
     const Pass pass(job.program, *memory->occupancy, plan.passes.passes[number], plan.stripLength(),
                     job.threads);
     if (!memory->loaded)
@@ -238,10 +242,11 @@ private:
     const PassFields blocks = fieldsOf(job, plan, plan.passes.passes[number], memory, counts);
     if (memory->loaded) // An earlier job's sweeps may have taken samples out of `sound`.
       context_.copy(blocks.sound, blocks.valid, pass.blocks() * (job.grid().blockSize() / 32UL));
-    JobReport report = pipeline_.run(
-        {job, pass, blocks, memory->loaded ? nullptr : counts.data(), memory->extremes.data(),
-         std::move(findResident), listed.segments(), [&](double share) { job.progress((number + share) / passes); }},
-        plan.roundBlocks, plan.stagingBytes);
+    JobReport report =
+        pipeline_.run({job, pass, blocks, memory->loaded ? nullptr : counts.data(),
+                       memory->extremes.data(), std::move(findResident), listed.segments(),
+                       [&](double share) { job.progress((number + share) / passes); }},
+                      plan.roundBlocks, plan.stagingBytes);
     listed.store(blocks);
     report.loaded = context_.read(counts.data());
     report.blocks = pass.ownBlocks();

@@ -17,11 +17,13 @@ struct Scatter {
   __device__ void operator()(std::int64_t item) const {
     const Slot slot = slotAt<Shape>(item);
     if (const Index3 key = topology.keys[slot.block]; keys.contains(key))
-      storeTuple<Shape>(field, slot, tuples, TupleFinder(*listing)(Shape::sampleAt(key, slot.offset)));
+      storeTuple<Shape>(field, slot, tuples,
+                        TupleFinder(*listing)(Shape::sampleAt(key, slot.offset)));
   }
 };
 
-/// Only listed patches are on the device as a whole, so a pool that has boxes is filled on the host.
+/// Only listed patches are on the device as a whole, so a pool that has boxes is filled on the
+/// host.
 bool isForDevice(const Borders& borders) {
   return std::all_of(borders.sources.begin(), borders.sources.end(),
                      [](const Patch& patch) { return patch.listing != nullptr; });
@@ -30,7 +32,8 @@ bool isForDevice(const Borders& borders) {
 template <class F>
 void forEachListingOf(const BorderPlan& plan, F visit) {
   for (const BorderPlan::Level& level : plan.levels)
-    for (const Listing* const listing : {&level.pool, &level.restricted, &level.parents, &level.prolonged})
+    for (const Listing* const listing :
+         {&level.pool, &level.restricted, &level.parents, &level.prolonged})
       visit(*listing);
 }
 
@@ -45,11 +48,13 @@ ListedArrays::ListedArrays(const Job& job, ListedUploads& uploads,
       fillOnHost(*borders, job.threads);
       continue;
     }
-    addMirror(borders->values.data(), borders->plan->samples * borders->tuple.sampleBytes(), Mirror::pool);
+    addMirror(borders->values.data(), borders->plan->samples * borders->tuple.sampleBytes(),
+              Mirror::pool);
     addMirror(borders->states.data(), borders->plan->samples, Mirror::pool);
     for (const Patch& source : borders->sources)
       addMirrors(source);
-    forEachListingOf(*borders->plan, [&](const Listing& listing) { bytes_ += uploads.bytesOf(listing); });
+    forEachListingOf(*borders->plan,
+                     [&](const Listing& listing) { bytes_ += uploads.bytesOf(listing); });
   }
   std::vector<const Patch*> patches;
   for (const Patch& patch : job.grid().patches) {
@@ -60,7 +65,9 @@ ListedArrays::ListedArrays(const Job& job, ListedUploads& uploads,
     bytes_ += uploads.bytesOf(*patch.listing);
     for (const ResultTarget& target : job.results)
       if (patch.leaf >= 0)
-        addMirror(target.tuples(patch.leaf), target.sizes[patch.leaf] * target.leaves[patch.leaf].tupleBytes(), Mirror::result);
+        addMirror(target.tuples(patch.leaf),
+                  target.sizes[patch.leaf] * target.leaves[patch.leaf].tupleBytes(),
+                  Mirror::result);
   }
   if (patches.empty())
     return;
@@ -88,14 +95,16 @@ ListedArrays::ListedArrays(const Job& job, ListedUploads& uploads,
 void ListedArrays::addMirrors(const Patch& patch) {
   Patch::forEachArray(patch, [&](const ArrayRef& array) {
     const std::int64_t last = (patch.listing->tuples - 1) * array.stride[0];
-    addMirror(array.data + std::min<std::int64_t>(last, 0), std::abs(last) + array.tupleBytes(), Mirror::input);
+    addMirror(array.data + std::min<std::int64_t>(last, 0), std::abs(last) + array.tupleBytes(),
+              Mirror::input);
   });
 }
 
 void ListedArrays::addMirror(const std::byte* first, std::size_t bytes, Mirror::Kind kind) {
   const std::byte* end = first + bytes;
   // The components of one array, and the arrays in one pool, share a mirror.
-  for (auto other = mirrors_.lower_bound(end); other != mirrors_.begin() && std::prev(other)->second.end > first;
+  for (auto other = mirrors_.lower_bound(end);
+       other != mirrors_.begin() && std::prev(other)->second.end > first;
        other = mirrors_.erase(std::prev(other))) {
     first = std::min(first, std::prev(other)->first);
     end = std::max(end, std::prev(other)->second.end);
@@ -125,7 +134,8 @@ std::vector<Segment> ListedArrays::describe(const std::vector<const Patch*>& pat
     return staging.used();
   };
   Bytes staged(pack({}));
-  std::byte* const description = descriptions_.emplace_back(context_.allocate<std::byte>(staged.size())).data();
+  std::byte* const description =
+      descriptions_.emplace_back(context_.allocate<std::byte>(staged.size())).data();
   pack({staged.data(), description});
   uploads_.copy(description, staged.data(), staged.size(), job_.threads);
   return segments;
@@ -137,7 +147,9 @@ void ListedArrays::fill(const Borders& borders) {
     sources.push_back(&source);
   const Buffer<Segment> segments = context_.upload(describe(sources));
   interpolate(context_, borders,
-              {[&](const Listing& listing) { return viewOf({borders.plan, &listing}); },
+              {[&](const Listing& listing) {
+                 return viewOf({borders.plan, &listing});
+               },
                segments.data(), onDevice(borders.values.data()),
                reinterpret_cast<std::uint8_t*>(onDevice(borders.states.data()))});
 }
@@ -146,14 +158,16 @@ void ListedArrays::store(const PassFields& pass) const {
   for (const auto& [patch, segment] : segments_)
     for (std::size_t field = 0; field < pass.fields.size() && patch->leaf >= 0; ++field)
       if (const int result = job_.program.fields[field].result; result >= 0)
-        withTypes(pass.planar, false, [&, patch = patch, listing = segment.listing](auto shape, auto) {
-          using Shape = decltype(shape);
-          context_.forEach(std::int64_t{pass.topology.blocks} * Shape::size,
-                           Scatter<Shape>{pass.topology,
-                                          patch->extent.coarsen(Shape::edges()).intersect(pass.ownKeys),
-                                          listing, pass.fields[field],
-                                          onDevice(job_.results[result].tuples(patch->leaf))});
-        });
+        withTypes(
+            pass.planar, false, [&, patch = patch, listing = segment.listing](auto shape, auto) {
+              using Shape = decltype(shape);
+              context_.forEach(
+                  std::int64_t{pass.topology.blocks} * Shape::size,
+                  Scatter<Shape>{pass.topology,
+                                 patch->extent.coarsen(Shape::edges()).intersect(pass.ownKeys),
+                                 listing, pass.fields[field],
+                                 onDevice(job_.results[result].tuples(patch->leaf))});
+            });
 }
 
 JobReport ListedArrays::download() {

@@ -1,5 +1,5 @@
-// The listed patches of one job on the GPU. Their values cross the bus as they lie, before and after
-// all passes, and kernels gather and scatter them through the listings.
+// The listed patches of one job on the GPU. Their values cross the bus as they lie, before and
+// after all passes, and kernels gather and scatter them through the listings.
 #pragma once
 
 #include "Gpu/ListedUploads.cuh"
@@ -10,7 +10,8 @@ namespace eddyline {
 class ListedArrays {
 public:
   /// Uploads the arrays, and fills the pools of borders. `makeRoom` is told the bytes beforehand.
-  ListedArrays(const Job& job, ListedUploads& uploads, const std::function<void(std::size_t)>& makeRoom);
+  ListedArrays(const Job& job, ListedUploads& uploads,
+               const std::function<void(std::size_t)>& makeRoom);
 
   /// The device memory that the arrays, listings and results take.
   std::size_t bytes() const { return bytes_; }

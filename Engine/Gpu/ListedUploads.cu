@@ -45,13 +45,14 @@ void ListedUploads::forgetExpired() {
 }
 
 std::shared_ptr<const ListedUploads::DeviceListing>
-ListedUploads::find(const std::shared_ptr<const Listing>& listing, int threads, std::int64_t& uploaded) {
+ListedUploads::find(const std::shared_ptr<const Listing>& listing, int threads,
+                    std::int64_t& uploaded) {
   if (const auto kept = kept_.find(listing.get()); kept != kept_.end())
     return kept->second.onDevice;
   const auto upload = [&](const auto& items) {
     auto buffer = context_.allocate<std::decay_t<decltype(items[0])>>(items.size());
-    copy(reinterpret_cast<std::byte*>(buffer.data()), reinterpret_cast<const std::byte*>(items.data()),
-         buffer.bytes(), threads);
+    copy(reinterpret_cast<std::byte*>(buffer.data()),
+         reinterpret_cast<const std::byte*>(items.data()), buffer.bytes(), threads);
     return buffer;
   };
   const auto made = std::make_shared<DeviceListing>(

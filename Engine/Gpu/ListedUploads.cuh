@@ -26,8 +26,8 @@ public:
   void copy(std::byte* to, const std::byte* from, std::size_t bytes, int threads);
 
   /// Uploads a listing unless the GPU has it, and adds the bytes that this takes to `uploaded`.
-  std::shared_ptr<const DeviceListing> find(const std::shared_ptr<const Listing>& listing, int threads,
-                                            std::int64_t& uploaded);
+  std::shared_ptr<const DeviceListing> find(const std::shared_ptr<const Listing>& listing,
+                                            int threads, std::int64_t& uploaded);
   static std::size_t bytesOf(const Listing& listing);
 
   /// Lets go of the listings that the host no longer has.

@@ -146,7 +146,8 @@ __device__ __noinline__ int loadSample(const LoadTarget& target, const LoadBatch
     if (!segment.box.contains(sample))
       continue;
     Index3 place = sample;
-    int state = segment.listing != nullptr ? segment.locate(place) : stateOf<Shape>(segment, sample);
+    int state =
+        segment.listing != nullptr ? segment.locate(place) : stateOf<Shape>(segment, sample);
     if (state == absentState && segment.listing != nullptr)
       continue;
     first = first != nullptr ? first : &segment;
@@ -277,7 +278,8 @@ __global__ void __launch_bounds__(threads, 4)
   const Index3 key = target.topology.keys[first.block];
   const Segment* const only = Sources(batch, number).onlyIn(Shape::extentOf(key));
   int states[columnLength];
-  if (only == nullptr || only->listing != nullptr || !loadColumn<Shape, Real>(target, batch, *only, first, key, states)) {
+  if (only == nullptr || only->listing != nullptr ||
+      !loadColumn<Shape, Real>(target, batch, *only, first, key, states)) {
 #pragma unroll
     for (int k = 0; k < columnLength; ++k)
       states[k] =

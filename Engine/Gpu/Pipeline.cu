@@ -24,7 +24,8 @@ std::set<const std::byte*> findPinnedArrays(const GridInput& grid) {
   for (const Patch& patch : grid.patches)
     for (const ArrayRef& array : patch.values) {
       const FlatIndex<3> offsets = patch.offsetsIn(array);
-      if (!patch.listing && patch.extent.count() * array.tupleBytes() >= std::int64_t{HostMemory::worthPinning} &&
+      if (!patch.listing &&
+          patch.extent.count() * array.tupleBytes() >= std::int64_t{HostMemory::worthPinning} &&
           isPinned(array.data + offsets(patch.extent.lo)) &&
           isPinned(array.data + offsets(patch.extent.hi - Index3::filled(1))))
         pinned.insert(array.data);

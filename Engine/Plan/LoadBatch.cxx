@@ -22,8 +22,9 @@ const ComponentSource* packArrays(const Patch& patch, const std::vector<ArrayRef
   const auto components = staging.take<ComponentSource>(componentsOf(arrays));
   ComponentSource* next = components.filled;
   for (const ArrayRef& array : arrays) {
-    ComponentSource source{array.data, patch.listing ? FlatIndex<3>{{array.stride[0]}, 0} : patch.offsetsIn(array), array.type, array.components,
-                           array.group};
+    ComponentSource source{
+        array.data, patch.listing ? FlatIndex<3>{{array.stride[0]}, 0} : patch.offsetsIn(array),
+        array.type, array.components, array.group};
     const bool resident = findResident && findResident(patch, array, box, source);
     if (!resident && !staging.inPlace) {
       const std::size_t bytes = box.count() * array.tupleBytes();

@@ -45,8 +45,8 @@ struct Segment {
   Vector<double> translation; ///< Added to the positions, if the patch is a periodic image.
   const ListingView* listing = nullptr; ///< If set, the components' offsets go by tuple, as axis 0.
 
-  /// Returns the State of a sample of `box` without its selectors, and turns `sample` into the index
-  /// that the components' offsets take.
+  /// Returns the State of a sample of `box` without its selectors, and turns `sample` into the
+  /// index that the components' offsets take.
   EDDYLINE_HD int locate(Index3& sample) const {
     if (listing == nullptr)
       return states != nullptr ? states[FlatIndex<3>::over(box)(sample)] : 0;

@@ -8,13 +8,15 @@
 namespace eddyline {
 namespace {
 
-/// Calls `visit(patch, row, seat)` in parallel for each row of blocks that a patch touches, unless that is listed.
+/// Calls `visit(patch, row, seat)` in parallel for each row of blocks that a patch touches, unless
+/// that is listed.
 template <class F>
 void forEachBlockRow(const GridInput& input, int threads, F visit) {
   std::vector<std::int64_t> rowsBefore{0};
   for (const Patch& patch : input.patches)
-    rowsBefore.push_back(rowsBefore.back() + (patch.listing ? 0 :
-                         patch.extent.coarsen(input.edge()).lineStarts().count()));
+    rowsBefore.push_back(
+        rowsBefore.back() +
+        (patch.listing ? 0 : patch.extent.coarsen(input.edge()).lineStarts().count()));
   parallelForSeats(threads, rowsBefore.back(), [&](std::int64_t row, int seat) {
     const auto number =
         std::upper_bound(rowsBefore.begin(), rowsBefore.end(), row) - rowsBefore.begin() - 1;

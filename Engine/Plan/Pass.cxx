@@ -46,8 +46,10 @@ void Pass::findPatches(int threads) {
     auto from = strips_.begin();
     if (part.listing) { // Its box may have far more rows than there are strips.
       from = std::partition_point(from, end, [&](const Strip& r) { return r.key[2] < keys.lo[2]; });
-      for (const ListingView listing = part.listed(); from != end && from->key[2] < keys.hi[2]; ++from)
-        if (part.listing->samples.mayMeet(listing.toOwn(from->keys().refine(grid_.edge()).intersect(box))))
+      for (const ListingView listing = part.listed(); from != end && from->key[2] < keys.hi[2];
+           ++from)
+        if (part.listing->samples.mayMeet(
+                listing.toOwn(from->keys().refine(grid_.edge()).intersect(box))))
           stripsOf[patch].push_back(static_cast<int>(from - strips_.begin()));
       return;
     }

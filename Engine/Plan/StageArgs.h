@@ -77,7 +77,8 @@ struct PassView {
   std::uint32_t* owned;
   std::uint32_t* gaps;
   std::uint32_t* hiddenCells; ///< Samples of which any copy has `hiddenCellState`.
-  /// The valid samples that are not borrowed, and that no sweep has found degenerate. A sink gets this mask as `valid`.
+  /// The valid samples that are not borrowed, and that no sweep has found degenerate. A sink gets
+  /// this mask as `valid`.
   std::uint32_t* sound;
   bool planar;
   MappingView mapping;

@@ -40,7 +40,8 @@ EDDYLINE_HD void storeTuple(const FieldRef& field, Slot slot, std::byte* tuples,
   });
 }
 
-/// Calls `visit(task, target)` for each StoreTask of one strip, given the program's `fields`. Listed patches have none.
+/// Calls `visit(task, target)` for each StoreTask of one strip, given the program's `fields`.
+/// Listed patches have none.
 template <class F>
 void forEachStoreTask(const Job& job, const Pass& pass, int number,
                       const std::vector<FieldRef>& fields, F visit) {

@@ -9,8 +9,8 @@ namespace eddyline {
 
 using ResultPool = Pool<HostMemory>;
 
-/// What runs share: the back ends, the arrays left on the GPU, what is known of recent geometry, and
-/// the memory of released results. All of that is freed with the engine.
+/// What runs share: the back ends, the arrays left on the GPU, what is known of recent geometry,
+/// and the memory of released results. All of that is freed with the engine.
 class Engine {
 public:
   ~Engine();

@@ -7,13 +7,14 @@ namespace eddyline {
 namespace {
 
 template <class Real>
-void averageChildren(const ListedMesh::Generation& generation, std::int64_t components, Real* values,
-                     int threads) {
+void averageChildren(const ListedMesh::Generation& generation, std::int64_t components,
+                     Real* values, int threads) {
   parallelFor(threads, static_cast<std::int64_t>(generation.parents.size()), [&](std::int64_t i) {
     for (int c = 0; c < components; ++c) {
       double sum = 0, count = 0;
       for (int child = generation.firstChild[i]; child < generation.firstChild[i + 1]; ++child)
-        if (const Real value = values[generation.children[child] * components + c]; value == value) {
+        if (const Real value = values[generation.children[child] * components + c];
+            value == value) {
           sum += value;
           ++count;
         }

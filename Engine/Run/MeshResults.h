@@ -9,11 +9,13 @@ class MeshResults {
 public:
   MeshResults(const std::vector<Leaf>& leaves, double fill, int threads);
 
-  /// What jobs are to write at invalid samples. In trees that is NaN, which no result can be taken for.
+  /// What jobs are to write at invalid samples. In trees that is NaN, which no result can be taken
+  /// for.
   double fillOfJobs() const { return fillsLater_ ? NAN : fill_; }
 
-  /// After all jobs. Gives twins the results of their first, a tree's parents the mean of their valid
-  /// children's, and orphans the fill value. Then sets the meshes' `extremes`, unless that is null.
+  /// After all jobs. Gives twins the results of their first, a tree's parents the mean of their
+  /// valid children's, and orphans the fill value. Then sets the meshes' `extremes`, unless that is
+  /// null.
   void complete(FieldType type, const ResultTarget& target, std::vector<Extremes>* extremes) const;
 
 private:

@@ -218,7 +218,8 @@ void Run::compute(Programs& programs, double share,
   for (int grid = 0; grid < static_cast<int>(programs.all.size()); ++grid)
     if (!programs.all[grid].grid.patches.empty())
       mine.push_back(grid);
-  const bool hasMeshes = std::any_of(leaves_.begin(), leaves_.end(), [](const Leaf& leaf) { return leaf.mesh; });
+  const bool hasMeshes =
+      std::any_of(leaves_.begin(), leaves_.end(), [](const Leaf& leaf) { return leaf.mesh; });
   if (mine.empty() && !hasMeshes)
     return;
   if (programs.kept)
@@ -238,8 +239,8 @@ void Run::compute(Programs& programs, double share,
   const std::vector<ResultTarget> none;
   const MeshResults meshResults(leaves_, options_.fill, threads());
   for (const int grid : mine) {
-    Job job{programs.all[grid], results.empty() ? none : targets_, meshResults.fillOfJobs(), threads(),
-            [&](double part) { show(done_ + part * each); }};
+    Job job{programs.all[grid], results.empty() ? none : targets_, meshResults.fillOfJobs(),
+            threads(), [&](double part) { show(done_ + part * each); }};
     job.onGpu = arraysAreOnGpu();
     job.extremes = extremes;
     if (sink)
@@ -249,8 +250,8 @@ void Run::compute(Programs& programs, double share,
         pass.isOnlyPass = pass.isOnlyPass && mine.size() == 1;
         for (const int field : programs.written[grid])
           pass.written.push_back(pass.fields[field]);
-        if (programs.all[grid].consumer.reach != Index3{} && !domain_.store().geometry()[0].ofCells &&
-            !levelsOf(grid).regions.empty())
+        if (programs.all[grid].consumer.reach != Index3{} &&
+            !domain_.store().geometry()[0].ofCells && !levelsOf(grid).regions.empty())
           addCells(pass, levelsOf(grid).coveredCubes);
         sink(pass);
         if (pass.isOnlyPass)

@@ -77,7 +77,7 @@ struct SinkPass : PassFields {
 struct Programs {
   std::vector<Program> all;
   std::vector<FieldNumbers> written;
-  bool readsBorrowed = false;   ///< As SinkNeeds::readsBorrowed.
+  bool readsBorrowed = false;        ///< As SinkNeeds::readsBorrowed.
   std::optional<SinkPass> kept = {}; ///< If one pass holds all blocks, the next sink gets it again.
   /// A sink that needs neither places nor masks may also take the first written field as plain
   /// tuples on the GPU, with NaN at invalid samples. It then gets no passes.
@@ -220,7 +220,7 @@ private:
   GpuShare gpuShare_;
   Backend* backend_ = nullptr;
   std::list<std::vector<GridInput>> grids_; ///< One set for each depth of halos, the deepest last.
-  Reach reach_;                        ///< The depth of the halos in the last set of grids.
+  Reach reach_;                             ///< The depth of the halos in the last set of grids.
   std::map<const GridInput*, Levels> levels_;
   std::vector<ResultTarget> targets_;
   std::shared_ptr<std::vector<Extremes>> extremes_; ///< Those of all targets, if they are wanted.

@@ -29,14 +29,16 @@ struct Slots {
   std::vector<Index3> existingIn(const Extent3& box) const {
     std::vector<Index3> samples;
     const Index3* const keys = system.keys.data();
-    forEachKeyIn(box.coarsen(system.grid.edge()), keys, keys + system.keys.size(), [](Index3 key) { return key; }, [&](const Index3& key) {
-        const auto block = static_cast<int>(&key - keys);
-        box.intersect(Extent3::at(key).refine(system.grid.edge()))
-            .forEach([&](Index3 at) {
-              if ((system.existing[of(block, at) / 32] >> of(block, at) % 32 & 1) != 0)
-                samples.push_back(at);
-            });
-    });
+    forEachKeyIn(
+        box.coarsen(system.grid.edge()), keys, keys + system.keys.size(),
+        [](Index3 key) { return key; },
+        [&](const Index3& key) {
+          const auto block = static_cast<int>(&key - keys);
+          box.intersect(Extent3::at(key).refine(system.grid.edge())).forEach([&](Index3 at) {
+            if ((system.existing[of(block, at) / 32] >> of(block, at) % 32 & 1) != 0)
+              samples.push_back(at);
+          });
+        });
     return samples;
   }
 };

@@ -36,12 +36,15 @@ public:
     const std::int64_t row = (roots_ << finest) + 1;
     const auto cornerOf = [&](std::int64_t i) {
       const Cell& cell = cells_[i / 8];
-      const auto along = [&](int axis) { return (cell.at[axis] + (i >> axis & 1)) << (finest - cell.level); };
+      const auto along = [&](int axis) {
+        return (cell.at[axis] + (i >> axis & 1)) << (finest - cell.level);
+      };
       return along(0) + row * (along(1) + row * along(2));
     };
     std::vector<std::uint64_t> bits(row * row * row / 64 + 1);
     forEach(8 * size(), [&](std::int64_t i) {
-      __atomic_fetch_or(&bits[cornerOf(i) / 64], std::uint64_t{1} << cornerOf(i) % 64, __ATOMIC_RELAXED);
+      __atomic_fetch_or(&bits[cornerOf(i) / 64], std::uint64_t{1} << cornerOf(i) % 64,
+                        __ATOMIC_RELAXED);
     });
     std::vector<int> before(bits.size() + 1);
     for (std::size_t word = 0; word < bits.size(); ++word)
@@ -50,7 +53,8 @@ public:
     points->SetNumberOfPoints(before.back());
     forEach(static_cast<std::int64_t>(bits.size()), [&](std::int64_t word) {
       for (std::uint64_t left = bits[word], number = before[word]; left != 0; left &= left - 1) {
-        const std::int64_t at = 64 * word + __builtin_ctzll(left), x = at % row, y = at / row % row, z = at / row / row;
+        const std::int64_t at = 64 * word + __builtin_ctzll(left), x = at % row, y = at / row % row,
+                           z = at / row / row;
         const auto last = static_cast<double>(row - 1);
         points->SetPoint(static_cast<vtkIdType>(number++), x / last, y / last, z / last);
       }
@@ -59,7 +63,9 @@ public:
     corners->SetNumberOfValues(8 * size());
     forEach(8 * size(), [&](std::int64_t i) {
       const std::int64_t at = cornerOf(i);
-      corners->SetValue(i, before[at / 64] + __builtin_popcountll(bits[at / 64] & ((std::uint64_t{1} << at % 64) - 1)));
+      corners->SetValue(
+          i, before[at / 64] +
+                 __builtin_popcountll(bits[at / 64] & ((std::uint64_t{1} << at % 64) - 1)));
     });
     const vtkNew<vtkCellArray> cells;
     cells->SetData(8, corners);
@@ -137,11 +143,16 @@ private:
     parallelFor(omp_get_max_threads(), count, work);
   }
 
-  double centre(const Cell& cell, int axis) const { return (cell.at[axis] + 0.5) / (roots_ << cell.level); }
-  double phase(const Cell& cell, int c, double time) const { return waves * centre(cell, (c + 1) % 3) + time + c; }
+  double centre(const Cell& cell, int axis) const {
+    return (cell.at[axis] + 0.5) / (roots_ << cell.level);
+  }
+  double phase(const Cell& cell, int c, double time) const {
+    return waves * centre(cell, (c + 1) % 3) + time + c;
+  }
 
   bool isRefined(const Cell& cell) const {
-    const double radius = std::hypot(centre(cell, 0) - 0.5, centre(cell, 1) - 0.5, centre(cell, 2) - 0.5);
+    const double radius =
+        std::hypot(centre(cell, 0) - 0.5, centre(cell, 1) - 0.5, centre(cell, 2) - 0.5);
     return cell.level < finest && std::abs(radius - 0.3) * (roots_ << cell.level) < 2.17;
   }
 

@@ -19,7 +19,8 @@ struct OctreeSteps {
 
   double next(const vtkSmartPointer<Grid>& grid) {
     const double elapsed = timed.updateWith(octree.step(grid, time += 0.1));
-    if (octree.shareOff(Grid::SafeDownCast(timed.filter->GetOutputDataObject(0))->GetCellData(), time) > 0)
+    if (octree.shareOff(Grid::SafeDownCast(timed.filter->GetOutputDataObject(0))->GetCellData(),
+                        time) > 0)
       fail("Wrong vorticity or Q on the octree.");
     return elapsed;
   }
@@ -56,8 +57,10 @@ void octree() {
 
   const Timed<vtkEddylineVortexSurface> surface;
   surface.filter->SetCriterion("Vorticity Magnitude");
-  record("octree_surface_ms", median(3, [&] { return surface.updateWith(large.step(mesh, steps.time += 0.01)); }));
-  record("octree_triangles", static_cast<double>(surface.filter->GetPolyDataOutput()->GetNumberOfPolys()));
+  record("octree_surface_ms",
+         median(3, [&] { return surface.updateWith(large.step(mesh, steps.time += 0.01)); }));
+  record("octree_triangles",
+         static_cast<double>(surface.filter->GetPolyDataOutput()->GetNumberOfPolys()));
 }
 
 void octreeOnCpu() {
@@ -67,7 +70,8 @@ void octreeOnCpu() {
   MeshSteps steps{large, Timed<vtkEddylineVortex>(vtkEddylineFilter::CPU)};
   steps.record("octree_cpu", mesh);
   // The fields are the velocity and the results.
-  record("octree_kept_bytes", (processMemory("VmRSS") - before) * mebibyte / large.size() - 12 - 16);
+  record("octree_kept_bytes",
+         (processMemory("VmRSS") - before) * mebibyte / large.size() - 12 - 16);
 }
 
 void hyperTrees() {

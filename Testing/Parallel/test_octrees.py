@@ -33,19 +33,29 @@ class Dealt:
     def __init__(self, seed, arrays_at=flow):
         boxes, self.cells = random_tree(seed), seed % 4 < 2
         boxes = boxes.split(boxes.volumes > 0.9 * boxes.volumes.max())
-        scattered = np.random.default_rng(seed).integers(seed % 3 == 0 and RANKS > 1, RANKS, len(boxes))
+        scattered = np.random.default_rng(seed).integers(
+            seed % 3 == 0 and RANKS > 1, RANKS, len(boxes)
+        )
         owners = scattered if seed % 2 else ((boxes.centres[:, 1] + 1) / 2 * RANKS).astype(int)
         self.whole = boxes.mesh(arrays_at, self.cells)
-        self.part = boxes[owners == RANK].mesh(arrays_at, self.cells) if RANK in owners else type(self.whole)()
+        self.part = (
+            boxes[owners == RANK].mesh(arrays_at, self.cells)
+            if RANK in owners
+            else type(self.whole)()
+        )
 
     def both(self, run, *arguments, **properties):
-        return run(self.part, *arguments, **properties), run(self.whole, *arguments, Controller=None, **properties)
+        return run(self.part, *arguments, **properties), run(
+            self.whole, *arguments, Controller=None, **properties
+        )
 
     def assert_equal(self, runs, name, tolerance=1e-12):
         if self.part.GetNumberOfCells() > 0:
             numbers = {tuple(at): n for n, at in enumerate(tuples_of(self.whole, "at"))}
             mine = [numbers[tuple(at)] for at in tuples_of(self.part, "at")]
-            assert_close(tuples_of(runs[0].output, name), tuples_of(runs[1].output, name)[mine], tolerance)
+            assert_close(
+                tuples_of(runs[0].output, name), tuples_of(runs[1].output, name)[mine], tolerance
+            )
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -84,7 +94,9 @@ def test_gaps_in_a_tree_are_filled_as_on_one_rank(device):
         return {**arrays, "f": np.where(arrays["u"][:, 2] > 0.8, np.nan, arrays["f"])}
 
     dealt = Dealt(4, with_gaps)
-    dealt.assert_equal(dealt.both(fill_gaps, Device=device, Array="f", Tolerance=1e-10), "Filled", 1e-8)
+    dealt.assert_equal(
+        dealt.both(fill_gaps, Device=device, Array="f", Tolerance=1e-10), "Filled", 1e-8
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -93,7 +105,10 @@ def test_stencils_across_the_levels_of_amr_have_the_bits_of_one_rank(device, see
     levels = random_levels(seed, lambda x, y, z: waves(np.round((x + 1) % 2, 9), y, z))
     mine = [[patch for patch in level if random.integers(RANKS) == RANK] for level in levels]
     settings = {"Device": device, "ScalarArray": "f", "Order": 4, "Periodic": (seed % 2, 0, 0)}
-    part, whole = gradient(amr(*mine), **settings), gradient(amr(*levels), Controller=None, **settings)
+    part, whole = (
+        gradient(amr(*mine), **settings),
+        gradient(amr(*levels), Controller=None, **settings),
+    )
     results = dict(zip(map(id, sum(levels, [])), leaves(whole.output)))
     for patch, output in zip(sum(mine, []), leaves(part.output)):
         assert_same(tuples_of(output, "Gradient"), tuples_of(results[id(patch)], "Gradient"))

@@ -17,9 +17,9 @@ from Support.filters import (
     vortex,
     vortex_table,
 )
+from Support.ranks import RANK, RANKS
 from Support.series import Series
 from Support.splits import RandomSplit
-from Support.ranks import RANK, RANKS
 from test_ranks import deal, slab
 from vtkmodules.vtkIOLegacy import vtkDataSetWriter
 

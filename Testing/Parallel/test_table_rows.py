@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from Support.filters import assert_close, average, contour, vortex, vortex_table
+from Support.ranks import RANK, RANKS
 from Support.series import Series
 from Support.tables import chosen, rotation, vtk_table
-from Support.ranks import CONTROLLER, RANK, RANKS
 
 SHARES = {
     "last": lambda columns: columns if RANK == RANKS - 1 else {},

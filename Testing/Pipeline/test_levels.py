@@ -148,7 +148,9 @@ def test_a_quadratic_is_shifted_smoothed_and_differentiated_as_in_one_lattice(de
     assert_close(result("laplacian(f)"), np.full(inner.sum(), 3.0), 1e-10)
     step = result("shift(at, 2, 0, 0)")[:, 0] - x[inner]
     assert set(np.round(step * 32, 9)) == {1, 2, 4}
-    assert_close(result("shift(f, 2, 0, 0)"), quadratic(x[inner] + step, y[inner], z[inner])["f"], 1e-12)
+    assert_close(
+        result("shift(f, 2, 0, 0)"), quadratic(x[inner] + step, y[inner], z[inner])["f"], 1e-12
+    )
 
 
 def test_a_level_with_its_own_window_keeps_its_bits_and_a_covered_cell_its_value(device):
@@ -165,7 +167,10 @@ def test_unrelated_grids_that_overlap_stay_apart(device):
     random = np.random.default_rng(4)
     levels = nested_patches(12, lambda x, y, z: {"f": random.random(x.shape)}, halves=[0.5])
     together = gradient(group(*(p for [p] in levels)), Device=device, ScalarArray="f")
-    assert_same(together.per_leaf("Gradient")[1], gradient(levels[1][0], Device=device, ScalarArray="f")["Gradient"])
+    assert_same(
+        together.per_leaf("Gradient")[1],
+        gradient(levels[1][0], Device=device, ScalarArray="f")["Gradient"],
+    )
 
 
 @pytest.mark.parametrize("joins", [True, False])
@@ -285,7 +290,9 @@ def test_vortices_in_a_tree_are_those_of_its_finest_cells(device, seed):
     ndimage = pytest.importorskip("scipy.ndimage")
     boxes, random = random_tree(seed, (2,) * (seed % 2)), np.random.default_rng(seed)
     mesh = boxes.mesh(lambda x, y, z: {"u": random.normal(size=(len(x), 3))})
-    inside = tuples_of(vortex(mesh, Device=device, Quantities=["Q Criterion"]).output, "Q Criterion") > 5
+    inside = (
+        tuples_of(vortex(mesh, Device=device, Quantities=["Q Criterion"]).output, "Q Criterion") > 5
+    )
     unit = np.where(boxes.size[0] > 0, boxes.size.min(0), 1)
     low = np.rint((boxes.low - boxes.low.min(0)) / unit).astype(int)
     high = low + np.maximum(np.rint(boxes.size / unit).astype(int), 1)
@@ -293,7 +300,9 @@ def test_vortices_in_a_tree_are_those_of_its_finest_cells(device, seed):
     for first, end in zip(low[inside], high[inside]):
         painted[tuple(map(slice, first, end))] = True
     labels, count = ndimage.label(painted)
-    run = vortex_table(mesh, Device=device, IsovalueMode=1, Isovalue=5, MinimumSamples=1, ComputeLabels=True)
+    run = vortex_table(
+        mesh, Device=device, IsovalueMode=1, Isovalue=5, MinimumSamples=1, ComputeLabels=True
+    )
     volumes = np.sort(np.bincount(labels.ravel())[1:])[::-1] * unit.prod()
     assert count > 5
     assert_close(columns_of(run)["Volume"], volumes, 1e-12)
@@ -313,10 +322,14 @@ def test_a_profile_of_a_tree_is_on_the_finest_intervals(device, seed):
     means = weights @ values / weights.sum(1)
     settings = {"Device": device, "Arrays": ["f"], "Axes": axes, "ComputeCovariances": True}
     run = average(mesh, **settings)
-    assert_close(vtk_to_numpy(getattr(run.output, f"Get{'XYZ'[axis]}Coordinates")()), middles, 1e-12)
+    assert_close(
+        vtk_to_numpy(getattr(run.output, f"Get{'XYZ'[axis]}Coordinates")()), middles, 1e-12
+    )
     assert_close(run["f Mean"].ravel(), means, 1e-12)
     assert_close(run["Weight"].ravel(), np.full(len(means), 4 * unit), 1e-12)
-    assert_close(run["f f Covariance"].ravel(), weights @ values**2 / weights.sum(1) - means**2, 1e-12)
+    assert_close(
+        run["f f Covariance"].ravel(), weights @ values**2 / weights.sum(1) - means**2, 1e-12
+    )
     spread = tuples_of(average(mesh, KeepGrid=True, **settings).output, "f Mean")
     assert_close(spread, means @ lies / lies.sum(0), 1e-12)
 
@@ -337,7 +350,13 @@ def test_particles_start_on_the_coarsest_level_and_cross_all(device, kind, flat)
     def saddle(x, y, z):
         return {"u": np.stack([x, -y, 0 * z], -1)}
 
-    run = ftle(cubes(kind, 8, saddle, flat=flat), Device=device, Velocity="u", IntegrationTime=0.5, Refinement=2)
+    run = ftle(
+        cubes(kind, 8, saddle, flat=flat),
+        Device=device,
+        Velocity="u",
+        IntegrationTime=0.5,
+        Refinement=2,
+    )
     count = 15 if "cells" in kind else 17
     assert run.output.GetDimensions() == (count, count, 1 if flat else count)
     x, y = np.meshgrid(*[(np.arange(count) - count // 2) / 8] * 2, indexing="ij")

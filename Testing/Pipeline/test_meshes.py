@@ -119,12 +119,16 @@ def test_a_threshold_of_an_image_keeps_its_results(device, cells):
     threshold.SetLowerThreshold(1)
     output = gradient(threshold, Device=device, ScalarArray="f").output
     expected = gradient(grid, Device=device, ScalarArray="f", MaskArray="kept")["Gradient"]
-    assert_close(tuples_of(output, "Gradient"), expected.reshape(-1, 3)[tuples_of(output, "number")], 1e-5)
+    assert_close(
+        tuples_of(output, "Gradient"), expected.reshape(-1, 3)[tuples_of(output, "number")], 1e-5
+    )
 
 
 def test_a_contour_leaves_out_a_missing_cell_whose_points_are_there(device):
     boxes = uniform([4] * 3)
-    mesh = boxes[np.abs(boxes.centres - 0.25).max(1) > 0].mesh(lambda x, y, z: {"f": x}, cells=False)
+    mesh = boxes[np.abs(boxes.centres - 0.25).max(1) > 0].mesh(
+        lambda x, y, z: {"f": x}, cells=False
+    )
     assert area(contour(mesh, Device=device, ContourBy="f", Isosurfaces=[0.3]).output) == 3.75
 
 
@@ -148,7 +152,9 @@ def test_polygons_on_a_plane_and_lines_on_an_axis_are_lattices(device):
     assert output.IsA("vtkPolyData")
     assert_close(tuples_of(output, "Gradient"), np.tile([3.0, 0, -1], (63, 1)), 1e-12)
     line = random_tree(1, flat=(0, 2))
-    found = tuples_of(gradient(line.mesh(linear), Device=device, ScalarArray="f").output, "Gradient")
+    found = tuples_of(
+        gradient(line.mesh(linear), Device=device, ScalarArray="f").output, "Gradient"
+    )
     assert_close(found, np.tile([0, 2.0, 0], (len(line), 1)), 1e-12)
 
 
@@ -192,8 +198,16 @@ def test_a_point_of_no_cell_gets_the_fill_value_and_counts_for_the_range(device)
     mesh.GetPoints().InsertNextPoint(-1, -1, -1)
     f = linear(*vtk_to_numpy(mesh.GetPoints().GetData()).T)["f"]
     f[-1] = 1000
-    run = gradient(with_arrays(mesh, False, {"f": f}), Device=device, ScalarArray="f", UseFillValue=True, FillValue=-7)
-    assert_close(tuples_of(run.output, "Gradient"), np.vstack([np.tile(SLOPES[0], (64, 1)), [-7] * 3]), 1e-13)
+    run = gradient(
+        with_arrays(mesh, False, {"f": f}),
+        Device=device,
+        ScalarArray="f",
+        UseFillValue=True,
+        FillValue=-7,
+    )
+    assert_close(
+        tuples_of(run.output, "Gradient"), np.vstack([np.tile(SLOPES[0], (64, 1)), [-7] * 3]), 1e-13
+    )
     assert run.output.GetPointData().GetArray("Gradient").GetRange(0) == pytest.approx((-7, 3))
 
 
@@ -201,7 +215,9 @@ def test_a_point_of_no_cell_gets_the_fill_value_and_counts_for_the_range(device)
 @pytest.mark.parametrize("seed", range(4))
 def test_a_tree_in_several_blocks_gives_the_results_of_one(device, seed, cells):
     boxes = random_tree(seed)
-    owners = np.random.default_rng(seed).integers(0, 3, len(boxes)) if seed % 2 else boxes.low[:, 0] > 0
+    owners = (
+        np.random.default_rng(seed).integers(0, 3, len(boxes)) if seed % 2 else boxes.low[:, 0] > 0
+    )
 
     def arrays_at(x, y, z):
         return {**waves(x, y, z), "at": np.stack([x, y, z], -1).round(9)}
@@ -210,7 +226,11 @@ def test_a_tree_in_several_blocks_gives_the_results_of_one(device, seed, cells):
     expected = dict(zip(map(tuple, tuples_of(whole, "at")), tuples_of(whole, "Smoothed")))
     parts = group(*(boxes[owners == n].mesh(arrays_at, cells) for n in set(owners)))
     for part in leaves(smooth(parts, Device=device, Array="f").output):
-        assert_close(tuples_of(part, "Smoothed"), np.array([expected[tuple(at)] for at in tuples_of(part, "at")]), 1e-12)
+        assert_close(
+            tuples_of(part, "Smoothed"),
+            np.array([expected[tuple(at)] for at in tuples_of(part, "at")]),
+            1e-12,
+        )
 
 
 def test_a_mesh_that_changes_in_place_is_listed_anew(device):
@@ -236,7 +256,9 @@ def spoiled(how):
     if how == "moved":
         boxes.low[37] += 0.1
     elif how == "overlapping":
-        boxes = Boxes(np.vstack([boxes.low, boxes.low[37]]), np.vstack([boxes.size, boxes.size[37] / 2]))
+        boxes = Boxes(
+            np.vstack([boxes.low, boxes.low[37]]), np.vstack([boxes.size, boxes.size[37] / 2])
+        )
     elif how == "twice":
         boxes = boxes[np.r_[:64, 37]]
     mesh = boxes.mesh(lambda x, y, z: {"f": np.arange(len(x), dtype=float)}, shared=False)
@@ -270,7 +292,12 @@ def test_a_mesh_that_is_no_lattice_is_refused_by_its_cell(how, message):
 
 
 def test_a_mesh_that_is_no_lattice_is_left_out_beside_one_that_is(device):
-    run = gradient(group(spoiled("bent"), uniform([4] * 3).mesh(linear)), Device=device, ScalarArray="f", warns=True)
+    run = gradient(
+        group(spoiled("bent"), uniform([4] * 3).mesh(linear)),
+        Device=device,
+        ScalarArray="f",
+        warns=True,
+    )
     assert "Cell 37 is no box" in run.warnings[0]
     assert_close(tuples_of(leaves(run.output)[1], "Gradient"), np.tile(SLOPES[0], (64, 1)), 1e-13)
 
@@ -281,14 +308,27 @@ EVEN, UNEVEN = np.linspace(-1, 1, 4), [-1, -0.7, 0.1, 1]
 @pytest.mark.parametrize("depth", [0, 3])
 @pytest.mark.parametrize(
     ("planes", "factor"),
-    [([EVEN] * 3, 2), ([EVEN, [0], EVEN], 3), ([UNEVEN, EVEN, UNEVEN], 2), ([UNEVEN, UNEVEN, [2]], 3)],
+    [
+        ([EVEN] * 3, 2),
+        ([EVEN, [0], EVEN], 3),
+        ([UNEVEN, EVEN, UNEVEN], 2),
+        ([UNEVEN, UNEVEN, [2]], 3),
+    ],
 )
-def test_a_hyper_tree_grid_has_the_gradient_of_a_linear_field_in_every_node(device, planes, factor, depth):
+def test_a_hyper_tree_grid_has_the_gradient_of_a_linear_field_in_every_node(
+    device, planes, factor, depth
+):
     random = np.random.default_rng(depth)
-    grid, boxes, _, _ = hyper_tree_grid(planes, lambda _, level: level < depth and random.random() < 0.35, linear, factor)
+    grid, boxes, _, _ = hyper_tree_grid(
+        planes, lambda _, level: level < depth and random.random() < 0.35, linear, factor
+    )
     output = gradient(grid, Device=device, ScalarArray="f").output
     assert output.IsA("vtkHyperTreeGrid")
-    assert_close(tuples_of(output, "Gradient"), np.tile(SLOPES[0] * (boxes.size[0] > 0), (len(boxes), 1)), 1e-11)
+    assert_close(
+        tuples_of(output, "Gradient"),
+        np.tile(SLOPES[0] * (boxes.size[0] > 0), (len(boxes), 1)),
+        1e-11,
+    )
 
 
 @pytest.mark.parametrize("fill", [np.nan, 0])

@@ -64,7 +64,9 @@ class Boxes:
         mesh.SetPoints(vtkPoints())
         mesh.GetPoints().SetData(numpy_to_vtk(points.astype(dtype), deep=True))
         offsets = np.arange(len(self) + 1) * len(ways)
-        connectivity.SetData(*(numpy_to_vtkIdTypeArray(a, deep=True) for a in (offsets, corners.ravel())))
+        connectivity.SetData(
+            *(numpy_to_vtkIdTypeArray(a, deep=True) for a in (offsets, corners.ravel()))
+        )
         mesh.SetCells({2: VTK_LINE, 4: VTK_PIXEL, 8: VTK_VOXEL}[len(ways)], connectivity)
         return with_arrays(mesh, cells, arrays_at(*(self.centres if cells else points).T))
 

@@ -35,7 +35,8 @@ struct Scene {
   void replan() {
     Smooth smooth;
     smooth.sigma = {{1, 3, 1}};
-    grids = domain.emplace(alone, ramp.leaves, DomainOptions{}, caches, 1).makeGrids({{{4, 12, 4}}});
+    grids =
+        domain.emplace(alone, ramp.leaves, DomainOptions{}, caches, 1).makeGrids({{{4, 12, 4}}});
     smooth.write(program.emplace(*domain, grids[0]), 0, Use::results);
     occupancy.emplace(findUsedBlocks(*program, 1), *program);
   }

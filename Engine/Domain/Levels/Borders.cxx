@@ -11,9 +11,10 @@ struct LevelSets {
   SampleSet real;  ///< The caller's samples, on any rank.
   SampleSet under; ///< Where finer levels have samples.
   SampleSet near;  ///< Within reach of this rank's samples. This set alone may leave the cycle.
-  /// Where a periodic face repeats points, the images within `near` that the lattice has on one face alone.
+  /// Where a periodic face repeats points, the images within `near` that the lattice has on one
+  /// face alone.
   SampleSet ends;
-  SampleSet read;  ///< What restriction and prolongation read.
+  SampleSet read; ///< What restriction and prolongation read.
   SampleSet restricted, prolonged, parents;
 };
 
@@ -75,7 +76,8 @@ std::vector<LevelSets> findSets(const Tower& tower, const std::vector<Lattice>& 
   std::vector<SampleSet> wanted(count); // What the stencils need, and the level does not have.
   parallelFor(threads, static_cast<std::int64_t>(count), [&](std::int64_t level) {
     const Cycle& cycle = tower.levels[level].cycle;
-    all[level] = samplesOf(lattices[tower.levels[level].lattice], cycle, tower.cells, store, layers(level, reach));
+    all[level] = samplesOf(lattices[tower.levels[level].lattice], cycle, tower.cells, store,
+                           layers(level, reach));
     wanted[level] = folded(all[level].near, cycle).without(all[level].real);
   });
 
@@ -93,9 +95,11 @@ std::vector<LevelSets> findSets(const Tower& tower, const std::vector<Lattice>& 
   for (std::size_t level = 0; level + 1 < count; ++level) {
     LevelSets &coarse = all[level], &fine = all[level + 1];
     const Nesting& nesting = tower.levels[level + 1].toCoarser;
-    coarse.restricted = united(coarse.read.without(coarse.real), wanted[level]).within(coarse.under);
-    coarse.parents = united(united(coarse.parents.within(coarse.real), coarse.parents.within(coarse.under)),
-                            coarse.parents.within(coarse.prolonged));
+    coarse.restricted =
+        united(coarse.read.without(coarse.real), wanted[level]).within(coarse.under);
+    coarse.parents =
+        united(united(coarse.parents.within(coarse.real), coarse.parents.within(coarse.under)),
+               coarse.parents.within(coarse.prolonged));
     fine.prolonged = fine.prolonged.childrenOf(coarse.parents, nesting, threads);
     fine.read.add(around(level + 1,
                          united(fine.real.childrenOf(coarse.restricted, nesting, threads),
@@ -183,7 +187,9 @@ BorderPlan::BorderPlan(const Tower& tower, const std::vector<Lattice>& lattices,
     LevelSets& sets = all[number];
     Level& level = levels[number];
     const Cycle& cycle = tower.levels[number].cycle;
-    level.borrowed = placedIn(level, cycle, united(imagesIn(sets.near, united(sets.restricted, sets.prolonged), cycle), sets.ends));
+    level.borrowed = placedIn(
+        level, cycle,
+        united(imagesIn(sets.near, united(sets.restricted, sets.prolonged), cycle), sets.ends));
     level.borrowed.tuples = samples;
     level.bounds = level.borrowed.samples.bounds();
     level.prolonged = placedIn(level, cycle, std::move(sets.prolonged));

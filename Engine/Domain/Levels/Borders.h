@@ -4,9 +4,10 @@
 //     fine             | p | p | f | f | f | f |       r: restricted from the finer level
 //                                                      p: prolonged from the coarser level
 //
-// The caller's samples near the borders are copied into a pool. Restriction then goes from the finest
-// level to the coarsest, and prolongation back. The borrowed samples that this makes are one more
-// patch of their level, so no stencil knows of levels, and no pass reads another level's blocks.
+// The caller's samples near the borders are copied into a pool. Restriction then goes from the
+// finest level to the coarsest, and prolongation back. The borrowed samples that this makes are one
+// more patch of their level, so no stencil knows of levels, and no pass reads another level's
+// blocks.
 #pragma once
 
 #include "Domain/Levels/Tower.h"
@@ -18,13 +19,15 @@ namespace eddyline {
 
 /// What one rank needs for one tower. It does not depend on values, and so is kept for later runs.
 struct BorderPlan {
-  /// A box of a patch that has samples of the pool, and what takes its indices to the level's cycle.
+  /// A box of a patch that has samples of the pool, and what takes its indices to the level's
+  /// cycle.
   struct Source {
     PatchPart part;
     Index3 shift;
   };
 
-  /// All sets but `borrowed` lie in the level's cycle. Entries are places in the pool of all levels.
+  /// All sets but `borrowed` lie in the level's cycle. Entries are places in the pool of all
+  /// levels.
   struct Level {
     Listing pool; ///< Without entries: its samples follow each other from `first` on.
     int first;

@@ -54,7 +54,8 @@ public:
   Levels found;
 
   LevelFinder(const Domain& domain, const GridInput& grid)
-      : patches_(domain.store().geometry()), grid_(grid), levels_(domain.hasLevels()), joins_(domain.joinsPatches()) {
+      : patches_(domain.store().geometry()), grid_(grid), levels_(domain.hasLevels()),
+        joins_(domain.joinsPatches()) {
     found.ofCells = patches_[0].ofCells;
     std::vector<std::pair<double, const Lattice*>> byVolume;
     for (const Lattice& lattice : domain.lattices())
@@ -77,10 +78,12 @@ public:
       });
       for (auto fine = byVolume.rbegin(); fine->first < 0.99 * volume; ++fine) {
         const std::size_t before = found.coveredSamples.size() + found.regions.size();
-        if (!nest(coarse, cores, *fine->second) && covers && !lattice->stretched && !fine->second->stretched)
+        if (!nest(coarse, cores, *fine->second) && covers && !lattice->stretched &&
+            !fine->second->stretched)
           cover(coarse, cores, *fine->second);
         if (found.coveredSamples.size() + found.regions.size() > before &&
-            (domain.towerOf(*lattice) == nullptr || domain.towerOf(*lattice) != domain.towerOf(*fine->second)))
+            (domain.towerOf(*lattice) == nullptr ||
+             domain.towerOf(*lattice) != domain.towerOf(*fine->second)))
           found.areTowers = false;
       }
       if (nested_.count(lattice) > 0)
@@ -95,9 +98,13 @@ private:
   Extent3 coreOf(const Lattice::Member& member) const {
     return patches_[member.patch].core.shift(member.extent.lo);
   }
-  bool isListed(const Lattice::Member& member) const { return patches_[member.patch].listing != nullptr; }
+  bool isListed(const Lattice::Member& member) const {
+    return patches_[member.patch].listing != nullptr;
+  }
   /// The cells that a box of samples is, or has between its points.
-  Extent3 cellsIn(const Extent3& samples) const { return found.ofCells ? samples : samples.cells(); }
+  Extent3 cellsIn(const Extent3& samples) const {
+    return found.ofCells ? samples : samples.cells();
+  }
   Index3 layer() const { return grid_.toGrid(Index3::filled(1)); }
 
   /// The coarse lattice gives way to the fine one's patches, ghosts included.
@@ -106,8 +113,9 @@ private:
     for (const Lattice::Member& member : fine.members) {
       const Index3 thick = thickOf(member);
       const Covered core = coveredBy(coarse, fine, coreOf(member), thick);
-      if (isListed(member) || (!levels_ && (flatAxes(fine) != flatAxes(coarse) ||
-                       cores.meets(thick == Index3{} ? core.cubes : core.samples))))
+      if (isListed(member) ||
+          (!levels_ && (flatAxes(fine) != flatAxes(coarse) ||
+                        cores.meets(thick == Index3{} ? core.cubes : core.samples))))
         continue;
       const Covered covered = coveredBy(coarse, fine, member.extent, thick);
       found.coveredSamples.push_back(placed.toGrid(covered.samples));
@@ -116,13 +124,14 @@ private:
   }
 
   /// As nestingOf(), in the grid's indices.
-  std::optional<Nesting> nestingInGrid(const GridInput::Placement& coarse, const Lattice& fine) const {
+  std::optional<Nesting> nestingInGrid(const GridInput::Placement& coarse,
+                                       const Lattice& fine) const {
     const bool isOneMesh =
         patches_[coarse.lattice->members[0].patch].path == patches_[fine.members[0].patch].path;
     if (placements_.count(&fine) == 0 || !(joins_ || isOneMesh))
       return {};
-    const std::optional<Nesting> own = nestingOf(patches_, *coarse.lattice, fine,
-                                                 Index3::along(grid_.axes[2], grid_.planar ? 1 : 0));
+    const std::optional<Nesting> own = nestingOf(
+        patches_, *coarse.lattice, fine, Index3::along(grid_.axes[2], grid_.planar ? 1 : 0));
     if (!own || own->isSame())
       return {};
     const IndexTransform& toGrid = coarse.toGrid;
@@ -151,12 +160,16 @@ private:
 
     for (const Lattice::Member& member : fine.members)
       if (!isListed(member) && !coreOf(member).empty())
-        giveWay(coarse.toGrid(coarse.lattice->extent).grow(layer()), toGrid(coreOf(member)), *nesting);
+        giveWay(coarse.toGrid(coarse.lattice->extent).grow(layer()), toGrid(coreOf(member)),
+                *nesting);
     const Extent3 places = toGrid(fine.core).grow(layer()), under = (*nesting)(places);
     for (const Lattice::Member& member : coarse.lattice->members)
-      addRegions(member, coarse.toGrid(coreOf(member)), [&](const Extent3& cells) {
-        return nesting->children(cells.intersect(under)).intersect(places);
-      }, *nesting);
+      addRegions(
+          member, coarse.toGrid(coreOf(member)),
+          [&](const Extent3& cells) {
+            return nesting->children(cells.intersect(under)).intersect(places);
+          },
+          *nesting);
     return true;
   }
 
@@ -165,16 +178,19 @@ private:
     const Extent3 touched = nesting(core.grow(layer()));
     found.borders.push_back(touched.intersect(near));
     found.finerCubes.push_back(
-        (found.ofCells ? Extent3{touched.lo, touched.hi - layer()} : nesting(cellsIn(core))).intersect(near));
+        (found.ofCells ? Extent3{touched.lo, touched.hi - layer()} : nesting(cellsIn(core)))
+            .intersect(near));
     found.coveredCubes.push_back(found.finerCubes.back());
     const Index3 half = Index3::generate([&](int axis) { return (nesting.ratio[axis] - 1) / 2; });
     if (found.ofCells) // A point counts for as much as the cubes around it do.
-      found.coveredSamples.push_back(Extent3{nesting(core.lo + half), nesting(core.hi + half)}.intersect(near));
+      found.coveredSamples.push_back(
+          Extent3{nesting(core.lo + half), nesting(core.hi + half)}.intersect(near));
   }
 
   /// `placesOf` takes a box of a member's cells to the places of the lattice that they lie beside.
   template <class F>
-  void addRegions(const Lattice::Member& member, const Extent3& core, F placesOf, const Nesting& nesting) {
+  void addRegions(const Lattice::Member& member, const Extent3& core, F placesOf,
+                  const Nesting& nesting) {
     // Beyond its last points there is a cell if another patch goes on.
     if (const Extent3 box = placesOf(core); !box.empty() && (isListed(member) || !found.ofCells))
       found.regions.push_back({box, nesting, true});
@@ -187,8 +203,13 @@ private:
     const Index3 period = placed.toGrid.reorder(placed.lattice->period);
     const Extent3 near = placed.toGrid(placed.lattice->cycle).grow(layer());
     for (int axis = 0; axis < 3; ++axis)
-      for (std::size_t i = firstCube, end = found.coveredCubes.size(); i < end && period[axis] > 0; ++i)
-        if (const Extent3 image = found.coveredCubes[i].shift(Index3::along(axis, -period[axis])).intersect(near).split(axis, near.lo[axis] + 1).lower;
+      for (std::size_t i = firstCube, end = found.coveredCubes.size(); i < end && period[axis] > 0;
+           ++i)
+        if (const Extent3 image = found.coveredCubes[i]
+                                      .shift(Index3::along(axis, -period[axis]))
+                                      .intersect(near)
+                                      .split(axis, near.lo[axis] + 1)
+                                      .lower;
             !image.empty())
           found.coveredCubes.push_back(image);
   }
@@ -197,7 +218,8 @@ private:
     const std::vector<Lattice::Member>& members = placed.lattice->members;
     const BoxTree cores(members, [&](const auto& member) { return Box::of(coreOf(member)); });
     for (const Lattice::Member& member : members) {
-      addRegions(member, placed.toGrid(coreOf(member)), [](const Extent3& cells) { return cells; }, {});
+      addRegions(member, placed.toGrid(coreOf(member)), [](const Extent3& cells) { return cells; },
+                 {});
       Boxes near;
       cores.forEachMeeting(Box::of(member.extent),
                            [&](int other) { near.push_back(coreOf(members[other])); });

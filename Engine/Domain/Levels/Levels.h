@@ -8,9 +8,9 @@ namespace eddyline {
 
 /// How the AMR levels of a grid meet, in its indices. A cube of samples goes by its lowest corner.
 ///
-/// Two lattices are nested if each coarse cell is a box of fine ones. Where the samples are cells, the
-/// cubes of nested lattices stop short of each other. Where they are points, the cubes are the cells,
-/// and meet at faces that they divide differently. Stitches close both kinds of gap.
+/// Two lattices are nested if each coarse cell is a box of fine ones. Where the samples are cells,
+/// the cubes of nested lattices stop short of each other. Where they are points, the cubes are the
+/// cells, and meet at faces that they divide differently. Stitches close both kinds of gap.
 struct Levels {
   /// Places in and beside a nested lattice that its own cells fill, or those of a coarser one.
   struct Region {

@@ -41,8 +41,8 @@ std::optional<Division> divideUneven(const std::vector<PatchGeometry>& patches,
   if (coarse.basis[axis][axis] != fine.basis[axis][axis])
     return {};
   if (isLayer)
-    return fine.low[axis] == coarse.low[axis] ||
-                   std::max(fine.low[axis], coarse.low[axis]) < std::min(fine.high[axis], coarse.high[axis])
+    return fine.low[axis] == coarse.low[axis] || std::max(fine.low[axis], coarse.low[axis]) <
+                                                     std::min(fine.high[axis], coarse.high[axis])
                ? std::optional(Division{1, 0})
                : std::nullopt;
   const std::map<int, double> ofCoarse = planesOf(patches, coarse, axis),
@@ -75,7 +75,8 @@ std::optional<Division> divideUneven(const std::vector<PatchGeometry>& patches,
     }
   }
   ratio = ratio != 0 ? ratio : std::min<double>(guess, maxAxisSamples);
-  return first ? std::optional(Division{ratio, ratio * first->first - first->second}) : std::nullopt;
+  return first ? std::optional(Division{ratio, ratio * first->first - first->second})
+               : std::nullopt;
 }
 
 } // namespace

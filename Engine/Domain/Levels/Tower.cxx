@@ -104,8 +104,8 @@ std::optional<Lattice> Tower::hull(const std::vector<Lattice>& lattices, std::si
     const Refinement finer = refinement(other, level);
     for (int axis = 0; axis < 3; ++axis) {
       const double low = core.lo[axis] * finer.scale[axis] + finer.offset[axis];
-      const double high =
-          low + (cells ? core.size(axis) * finer.scale[axis] : (core.size(axis) - 1) * finer.scale[axis] + 1);
+      const double high = low + (cells ? core.size(axis) * finer.scale[axis]
+                                       : (core.size(axis) - 1) * finer.scale[axis] + 1);
       if (std::max(-low, high) > maxAxisSamples)
         return {};
       core.lo[axis] = static_cast<int>(low);
@@ -125,8 +125,7 @@ std::optional<Lattice> Tower::hull(const std::vector<Lattice>& lattices, std::si
 }
 
 std::vector<Tower> findTowers(std::vector<Lattice>& lattices,
-                              const std::vector<PatchGeometry>& patches,
-                              Kinship kinship) {
+                              const std::vector<PatchGeometry>& patches, Kinship kinship) {
   Index3 layers = Index3::filled(1);
   std::vector<int> straight;
   for (int number = 0; number < static_cast<int>(lattices.size()); ++number)
@@ -170,9 +169,10 @@ std::vector<Tower> findTowers(std::vector<Lattice>& lattices,
   }
   towers.erase(std::remove_if(towers.begin(), towers.end(),
                               [](const Tower& tower) {
-                                return std::all_of(
-                                    tower.levels.begin(), tower.levels.end(),
-                                    [](const Tower::Level& level) { return level.toCoarser.isSame(); });
+                                return std::all_of(tower.levels.begin(), tower.levels.end(),
+                                                   [](const Tower::Level& level) {
+                                                     return level.toCoarser.isSame();
+                                                   });
                               }),
                towers.end());
 
@@ -185,8 +185,9 @@ std::vector<Tower> findTowers(std::vector<Lattice>& lattices,
         Interval own;
         lattice.widen(own, normal);
         const double width = lattice.stretched ? own.high - own.low : norm(lattice.basis[axis]);
-        lattice.spans[axis] = layers[axis] == 0 &&
-                              all.high - all.low > own.high - own.low + 2 * positionTolerance * width;
+        lattice.spans[axis] =
+            layers[axis] == 0 &&
+            all.high - all.low > own.high - own.low + 2 * positionTolerance * width;
       }
   return towers;
 }
@@ -219,7 +220,8 @@ void wrapTower(Tower& tower, const std::vector<Lattice>& lattices, const DomainO
     for (std::size_t level = 0; level < tower.levels.size(); ++level) {
       const Tower::Refinement finer = tower.refinement(0, level);
       Cycle& cycle = tower.levels[level].cycle;
-      cycle.start[axis] = static_cast<int>(std::round(start) * finer.scale[axis] + finer.offset[axis]);
+      cycle.start[axis] =
+          static_cast<int>(std::round(start) * finer.scale[axis] + finer.offset[axis]);
       cycle.period[axis] = static_cast<int>(std::round(period) * finer.scale[axis]);
     }
   }

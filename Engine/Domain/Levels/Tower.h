@@ -41,7 +41,8 @@ struct Tower {
     return box;
   }
 
-  /// The first child of a sample of one level on a finer one is its index times `scale`, plus `offset`.
+  /// The first child of a sample of one level on a finer one is its index times `scale`, plus
+  /// `offset`.
   struct Refinement {
     Vector<double> scale{{1, 1, 1}}, offset{};
   };
@@ -61,8 +62,7 @@ enum class Kinship {
 
 /// Also sets Lattice::spans, for the levels that are one sample thick where their tower is not.
 std::vector<Tower> findTowers(std::vector<Lattice>& lattices,
-                              const std::vector<PatchGeometry>& patches,
-                              Kinship kinship);
+                              const std::vector<PatchGeometry>& patches, Kinship kinship);
 
 /// Sets the levels' cycles, after wrapLattices().
 void wrapTower(Tower& tower, const std::vector<Lattice>& lattices, const DomainOptions& options);

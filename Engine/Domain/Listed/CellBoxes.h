@@ -40,8 +40,8 @@ class CellBoxes {
 public:
   /// Why the cells are no boxes of one kind; empty if they are.
   std::string refusal;
-  Index3 flat{};                  ///< 1 on the axes along which the cells have no thickness.
-  int depth = -1;                 ///< In a tree, how many levels the deepest leaf is below its root.
+  Index3 flat{};  ///< 1 on the axes along which the cells have no thickness.
+  int depth = -1; ///< In a tree, how many levels the deepest leaf is below its root.
   std::vector<std::uint8_t> used; ///< If asked for, whether each point belongs to a cell.
 
   /// Throws if the mesh refers to points or nodes that it does not have.

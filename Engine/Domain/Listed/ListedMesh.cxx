@@ -40,10 +40,11 @@ Leaf gridOf(const Ruling& ruling, int level, Extent3 box, bool cells) {
 }
 
 /// Fills in the levels, twins and orphans of a mesh, given where its tuples lie, as for collect().
-/// A tuple's finest place comes first. `hasCell(LevelIndex)` says whether a cell has that point as its lowest corner.
+/// A tuple's finest place comes first. `hasCell(LevelIndex)` says whether a cell has that point as
+/// its lowest corner.
 template <class Places, class HasCell>
-void list(ListedMesh& mesh, const Ruling& ruling, bool cells, bool isApart, int threads, Places placesOf,
-          HasCell hasCell) {
+void list(ListedMesh& mesh, const Ruling& ruling, bool cells, bool isApart, int threads,
+          Places placesOf, HasCell hasCell) {
   constexpr std::uint32_t none = ~0U;
   const std::vector<SampleSet> sets = collect(mesh.tuples, ruling.spans.size(), threads, placesOf);
   std::vector<Listing> listings(sets.size());
@@ -75,7 +76,9 @@ void list(ListedMesh& mesh, const Ruling& ruling, bool cells, bool isApart, int 
   parallelFor(threads, mesh.tuples, [&](std::int64_t tuple) {
     bool isSample = false;
     placesOf(tuple, [&](LevelIndex place) {
-      const auto entry = static_cast<std::uint32_t>(tuple) | (hasCell(place) ? 0U : Listed::lacksCell) | (isSample ? Listed::isShared : 0U);
+      const auto entry = static_cast<std::uint32_t>(tuple) |
+                         (hasCell(place) ? 0U : Listed::lacksCell) |
+                         (isSample ? Listed::isShared : 0U);
       atomic::update(entryOf(place), [&](std::uint32_t old) {
         if (old != none)
           isIrregular = true;
@@ -89,9 +92,7 @@ void list(ListedMesh& mesh, const Ruling& ruling, bool cells, bool isApart, int 
 
   std::vector<int> firsts(isIrregular ? mesh.tuples : 0, -1);
   parallelFor(threads, static_cast<std::int64_t>(firsts.size()), [&](std::int64_t tuple) {
-    placesOf(tuple, [&](LevelIndex place) {
-      firsts[tuple] = Listed::of(*entryOf(place)).tuple;
-    });
+    placesOf(tuple, [&](LevelIndex place) { firsts[tuple] = Listed::of(*entryOf(place)).tuple; });
   });
   for (const ListedMesh::Generation& generation : mesh.generations)
     for (const int parent : generation.parents)
@@ -140,15 +141,17 @@ std::vector<ListedMesh::Generation> generationsOf(const MeshArrays& tree, int de
 class BoxLister {
 public:
   /// Collective.
-  BoxLister(Communicator& ranks, const std::vector<BoxedMesh>& meshes, const Ruling& ruling, bool ofCells,
-            int threads)
-      : meshes_(meshes), ruling_(ruling), ofCells_(ofCells), threads_(threads), allCells_(ruling.spans.size()) {
+  BoxLister(Communicator& ranks, const std::vector<BoxedMesh>& meshes, const Ruling& ruling,
+            bool ofCells, int threads)
+      : meshes_(meshes), ruling_(ruling), ofCells_(ofCells), threads_(threads),
+        allCells_(ruling.spans.size()) {
     std::int64_t copies = 0;
     for (const BoxedMesh& mesh : meshes) {
       const CellBoxes& boxes = *mesh.boxes;
       places_.push_back(HostContext().allocate<LevelIndex>(boxes.size()));
       parallelFor(threads, boxes.size(), [&](std::int64_t cell) {
-        places_.back().data()[cell] = boxes.has(cell) ? *ruling.cellAt(boxes[cell]) : LevelIndex{-1, {}};
+        places_.back().data()[cell] =
+            boxes.has(cell) ? *ruling.cellAt(boxes[cell]) : LevelIndex{-1, {}};
       });
       cells_.push_back(collect(boxes.size(), allCells_.size(), threads, cellsOf(cells_.size())));
       for (std::size_t level = 0; level < allCells_.size(); ++level) {
@@ -179,10 +182,14 @@ public:
           {{}, Index3::generate([&](int axis) { return coarse[axis] / fine[axis]; })}, threads_);
       for (std::size_t mesh = 0; mesh < meshes_.size(); ++mesh)
         if (!cells_[mesh][level - 1].within(finer).empty())
-          return text("Cell ", findFirst(threads_, meshes_[mesh].boxes->size(), [&](std::int64_t cell) {
-                        const LevelIndex& place = places_[mesh].data()[cell];
-                        return place.level + 1 == static_cast<int>(level) && finer.contains(place.at);
-                      }), " overlaps smaller cells");
+          return text("Cell ",
+                      findFirst(threads_, meshes_[mesh].boxes->size(),
+                                [&](std::int64_t cell) {
+                                  const LevelIndex& place = places_[mesh].data()[cell];
+                                  return place.level + 1 == static_cast<int>(level) &&
+                                         finer.contains(place.at);
+                                }),
+                      " overlaps smaller cells");
     }
     return "";
   }
@@ -196,7 +203,8 @@ public:
     if (arrays->isTree())
       mesh.generations = generationsOf(*arrays, boxes->depth, threads_);
     if (ofCells_)
-      list(mesh, ruling_, true, areApart_, threads_, cellsOf(number), [](LevelIndex) { return true; });
+      list(mesh, ruling_, true, areApart_, threads_, cellsOf(number),
+           [](LevelIndex) { return true; });
     else
       listPoints(mesh, number);
     return mesh;
@@ -254,8 +262,8 @@ void listClouds(Communicator& ranks, const std::vector<const MeshArrays*>& cloud
   RowLattice lattice;
   try {
     lattice = findRowLattice(
-        static_cast<std::int64_t>(points.size()), [&](std::int64_t i) { return points[i]; }, "point",
-        threads);
+        static_cast<std::int64_t>(points.size()), [&](std::int64_t i) { return points[i]; },
+        "point", threads);
   } catch (const Error& error) {
     for (ListedMesh* const mesh : listed)
       mesh->refusal = error.what();
@@ -285,16 +293,18 @@ struct Outline {
     const Box both = bounds.enclose(other.bounds);
     const Vector<double> size = both.hi - both.lo;
     for (int axis = 0; axis < 3; ++axis)
-      if (flat[axis] != 0 && size[axis] > 1e-6 * larger(largestMagnitude(size), std::abs(both.lo[axis])))
+      if (flat[axis] != 0 &&
+          size[axis] > 1e-6 * larger(largestMagnitude(size), std::abs(both.lo[axis])))
         return false;
     return dimension == other.dimension && flat == other.flat;
   }
 };
 
 std::string refusalOfCells(const std::string& cause) {
-  return cause.empty() ? ""
-                       : cause + ". Eddyline takes meshes of boxes that line up, such as voxels and "
-                                 "octrees. Extract those cells, or apply Resample To Image.";
+  return cause.empty()
+             ? ""
+             : cause + ". Eddyline takes meshes of boxes that line up, such as voxels and "
+                       "octrees. Extract those cells, or apply Resample To Image.";
 }
 
 } // namespace
@@ -330,8 +340,9 @@ ListedMeshes listMeshes(Communicator& ranks, const std::vector<MeshArrays>& mesh
     if (cells.refusal.empty() && bounds.lo[0] <= bounds.hi[0])
       mine[i] = {3 - cells.flat[0] - cells.flat[1] - cells.flat[2], cells.flat, bounds};
     else if (cells.refusal.empty()) // No tuple is a sample.
-      list(listed[i] = {"", {}, options.cells ? meshes[i].cells : meshes[i].points}, {}, true, true,
-           threads, [](std::int64_t, auto) {}, [](LevelIndex) { return true; });
+      list(
+          listed[i] = {"", {}, options.cells ? meshes[i].cells : meshes[i].points}, {}, true, true,
+          threads, [](std::int64_t, auto) {}, [](LevelIndex) { return true; });
   }
 
   std::vector<Outline> groups;

@@ -42,8 +42,8 @@ struct ListedMesh {
 };
 
 struct ListingOptions {
-  bool cells;      ///< Whether the samples are cells.
-  bool joins;      ///< Whether the meshes share their lattices.
+  bool cells; ///< Whether the samples are cells.
+  bool joins; ///< Whether the meshes share their lattices.
 };
 
 using ListedMeshes = std::vector<std::shared_ptr<const ListedMesh>>;

@@ -27,7 +27,8 @@ struct Listed {
   /// The sample's State, given that of each tuple, or null.
   EDDYLINE_HD std::uint8_t state(const std::uint8_t* states) const {
     return tuple < 0 ? absentState
-                     : (states != nullptr ? states[tuple] : 0) | ((flags & lacksCell) != 0 ? hiddenCellState : 0);
+                     : (states != nullptr ? states[tuple] : 0) |
+                           ((flags & lacksCell) != 0 ? hiddenCellState : 0);
   }
 };
 
@@ -35,7 +36,7 @@ struct Listed {
 struct ListingView {
   SampleSetView samples;
   const std::uint32_t* entries;
-  Index3 origin{}; ///< Where the listing's index 0 lies.
+  Index3 origin{};        ///< Where the listing's index 0 lies.
   Index3 axes{{0, 1, 2}}; ///< The listing's axis for each axis of the patch.
 
   /// For a sample's number in the set, or -1.
@@ -46,8 +47,9 @@ struct ListingView {
   /// A sample of the patch in the listing's own indices.
   EDDYLINE_HD Index3 toOwn(Index3 sample) const {
     const Index3 at = sample - origin;
-    return Index3::generate(
-        [&](int own) { return axes[0] == own ? at[0] : axes[1] == own ? at[1] : at[2]; });
+    return Index3::generate([&](int own) {
+      return axes[0] == own ? at[0] : axes[1] == own ? at[1] : at[2];
+    });
   }
   Extent3 toOwn(const Extent3& box) const { return {toOwn(box.lo), toOwn(box.hi)}; }
 
@@ -65,7 +67,8 @@ struct Listing {
   std::vector<std::uint32_t> entries = {};
   std::int64_t tuples = 0; ///< The length of the arrays that the entries refer to.
   std::uint64_t print = 0; ///< For a mesh's listing, a hash of `samples`.
-  /// Whether its mesh shares no cell with the others that line up with it, and so cannot be a rival.
+  /// Whether its mesh shares no cell with the others that line up with it, and so cannot be a
+  /// rival.
   bool isApart = false;
 
   ListingView view() const { return {samples.view(), entries.empty() ? nullptr : entries.data()}; }

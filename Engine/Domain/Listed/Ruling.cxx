@@ -53,7 +53,8 @@ class RulingFinder {
 public:
   RulingFinder(Communicator& ranks, const std::vector<BoxedMesh>& meshes, Index3 flat,
                const Box& bounds, int threads)
-      : ranks_(ranks), meshes_(meshes), bounds_(bounds), threads_(threads), blank_{flat, bounds.lo} {
+      : ranks_(ranks), meshes_(meshes), bounds_(bounds),
+        threads_(threads), blank_{flat, bounds.lo} {
     double rounding = 0;
     int depth = -1;
     for (const BoxedMesh& mesh : meshes) {
@@ -92,13 +93,15 @@ public:
       if (units + span > maxAxisSamples)
         return {};
       ruling.unit[axis] = length / units;
-      const double below = std::round((classes[0].corner[axis] - bounds_.lo[axis]) / ruling.unit[axis]);
+      const double below =
+          std::round((classes[0].corner[axis] - bounds_.lo[axis]) / ruling.unit[axis]);
       ruling.origin[axis] += (below - std::ceil(below / span) * span) * ruling.unit[axis];
     }
     return ruling;
   }
 
-  /// The planes of trees' roots, divided as often as the deepest leaf is; or else those of all cells.
+  /// The planes of trees' roots, divided as often as the deepest leaf is; or else those of all
+  /// cells.
   std::optional<Ruling> uneven() const {
     Ruling ruling = blank_;
     ruling.tolerance = positionTolerance;
@@ -130,8 +133,9 @@ public:
   std::int64_t misfits(const std::optional<Ruling>& ruling) const {
     std::int64_t count = 0;
     for (const BoxedMesh& mesh : meshes_)
-      count += reduce(HostContext(threads_), mesh.boxes->size(), std::int64_t{0}, std::plus<>{},
-                      [&](std::int64_t cell) { return isMisfit(ruling, *mesh.boxes, cell) ? 1 : 0; });
+      count +=
+          reduce(HostContext(threads_), mesh.boxes->size(), std::int64_t{0}, std::plus<>{},
+                 [&](std::int64_t cell) { return isMisfit(ruling, *mesh.boxes, cell) ? 1 : 0; });
     return ranks_.combine(count, std::plus<>{});
   }
 
@@ -140,7 +144,8 @@ public:
     std::string refusal;
     for (const BoxedMesh& mesh : meshes_) {
       const CellBoxes& boxes = *mesh.boxes;
-      const std::int64_t odd = findFirst(threads_, boxes.size(), [&](std::int64_t cell) { return isMisfit(ruling, boxes, cell); });
+      const std::int64_t odd = findFirst(
+          threads_, boxes.size(), [&](std::int64_t cell) { return isMisfit(ruling, boxes, cell); });
       if (odd >= 0 && refusal.empty())
         refusal = text("Cell ", odd, ", whose lowest corner is at (", boxes[odd].lo[0], ", ",
                        boxes[odd].lo[1], ", ", boxes[odd].lo[2],
@@ -151,7 +156,8 @@ public:
   }
 
 private:
-  static bool isMisfit(const std::optional<Ruling>& ruling, const CellBoxes& boxes, std::int64_t cell) {
+  static bool isMisfit(const std::optional<Ruling>& ruling, const CellBoxes& boxes,
+                       std::int64_t cell) {
     return boxes.has(cell) && !(ruling && ruling->cellAt(boxes[cell]));
   }
 

@@ -116,21 +116,27 @@ SampleTile& SampleSet::tileAt(Index3 key) {
 }
 
 void SampleSet::addCube(Index3 corner, const Cube& cube) {
-  Extent3::ofSize(TileShape::edges()).shift(corner).coarsen(TileShape::edges()).forEach([&](Index3 key) {
-    const Cube part = shifted(cube, corner - key * TileShape::edges());
-    if (part == Cube{})
-      return;
-    SampleTile& tile = tileAt(key);
-    std::transform(part.begin(), part.end(), tile.planes, tile.planes, std::bit_or<>{});
-  });
+  Extent3::ofSize(TileShape::edges())
+      .shift(corner)
+      .coarsen(TileShape::edges())
+      .forEach([&](Index3 key) {
+        const Cube part = shifted(cube, corner - key * TileShape::edges());
+        if (part == Cube{})
+          return;
+        SampleTile& tile = tileAt(key);
+        std::transform(part.begin(), part.end(), tile.planes, tile.planes, std::bit_or<>{});
+      });
 }
 
 SampleSet::Cube SampleSet::cubeAt(Index3 corner) const {
   Cube cube{};
-  Extent3::ofSize(TileShape::edges()).shift(corner).coarsen(TileShape::edges()).forEach([&](Index3 key) {
-    if (const SampleTile* const tile = view().find(key))
-      cube = combined(cube, shifted(cubeOf(*tile), cornerOf(*tile) - corner), std::bit_or<>{});
-  });
+  Extent3::ofSize(TileShape::edges())
+      .shift(corner)
+      .coarsen(TileShape::edges())
+      .forEach([&](Index3 key) {
+        if (const SampleTile* const tile = view().find(key))
+          cube = combined(cube, shifted(cubeOf(*tile), cornerOf(*tile) - corner), std::bit_or<>{});
+      });
   return cube;
 }
 

@@ -177,8 +177,9 @@ private:
         kept.forEach([&](Index3 at) {
           if (next[Record::weight] > 0) {
             const Extent3 points = Extent3::ofSize(lattice->size);
-            mine.push_back(static_cast<double>(
-                lattice->firstRecord + FlatIndex<3>::over(points)(points.wrap(lattice->toBins(at)))));
+            mine.push_back(
+                static_cast<double>(lattice->firstRecord +
+                                    FlatIndex<3>::over(points)(points.wrap(lattice->toBins(at)))));
             mine.insert(mine.end(), next, next + size);
           }
           next += size;
@@ -199,9 +200,7 @@ private:
     run_.store([&, unit = volumeUnit()](Program& program) {
       program.heldBytes = heldBytes_;
       program.unusable = settings_.overTime ? unsetState : invalidState;
-      SpreadStencil stencil{record_,
-                            unit,
-                            settings_.overTime,
+      SpreadStencil stencil{record_, unit, settings_.overTime,
                             program.addTable(records.data(), records.size())};
       if (const GridBinning* const binning = run_.entryFor(program, binnings_)) {
         const BlockGrid<3>& sums = *run_.entryFor(program, sums_);

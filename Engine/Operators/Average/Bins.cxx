@@ -31,11 +31,13 @@ bool Bins::findLevels() {
   std::int64_t first = 0;
   for (std::size_t number = tower->levels.size(); number-- > 0;) {
     const Extent3 box = tower->coarsen(finest_->core, tower->levels.size() - 1, number);
-    const Index3 sizes = Index3::generate([&](int axis) { return axes_[axis] != 0 ? 1 : box.size(axis); });
+    const Index3 sizes =
+        Index3::generate([&](int axis) { return axes_[axis] != 0 ? 1 : box.size(axis); });
     block_->shifts[tower->levels[number].lattice] = -box.lo;
-    levels_[tower->levels[number].lattice] = {box, sizes, tower->levels[number].cycle.period,
-                                              std::exchange(first, first + Extent3::ofSize(sizes).count()),
-                                              tower->refinement(number, tower->levels.size() - 1)};
+    levels_[tower->levels[number].lattice] = {
+        box, sizes, tower->levels[number].cycle.period,
+        std::exchange(first, first + Extent3::ofSize(sizes).count()),
+        tower->refinement(number, tower->levels.size() - 1)};
   }
   return true;
 }
@@ -47,18 +49,20 @@ std::int64_t Bins::records() const {
   return count;
 }
 
-/// A cell is shared by the widths of its parts. A point also reaches towards its neighbours, less and
-/// less, which keeps a linear profile linear.
+/// A cell is shared by the widths of its parts. A point also reaches towards its neighbours, less
+/// and less, which keeps a linear profile linear.
 std::vector<Bins::Share> Bins::sharesOf(const Level& level, int axis, int index) const {
   if (axes_[axis] != 0)
     return {{0, 1}};
   const bool cells = domain_.onlyTower()->cells;
   const auto scale = static_cast<int>(level.toFinest.scale[axis]);
-  const auto first = static_cast<int>((index + level.box.lo[axis]) * level.toFinest.scale[axis] + level.toFinest.offset[axis]);
+  const auto first = static_cast<int>((index + level.box.lo[axis]) * level.toFinest.scale[axis] +
+                                      level.toFinest.offset[axis]);
   const Extent3& all = finest_->core;
   std::vector<Share> shares;
   double sum = 0;
-  for (int at = std::max(cells ? first : first - scale + 1, all.lo[axis]); at < std::min(first + scale, all.hi[axis]); ++at) {
+  for (int at = std::max(cells ? first : first - scale + 1, all.lo[axis]);
+       at < std::min(first + scale, all.hi[axis]); ++at) {
     // The finest cells within one coarser cell have one width.
     const double width = cells ? 1
                                : finest_->coordinate(axis, std::min(at + 1, all.hi[axis] - 1)) -
@@ -86,12 +90,14 @@ void Bins::mergeLevels(Record record, std::vector<double>& records) const {
           for (const Share& y : shares[1][at[1]])
             for (const Share& x : shares[0][at[0]])
               visit(recordAt(first + FlatIndex<3>::over(bins)(at)),
-                    recordAt(FlatIndex<3>::over(Extent3::ofSize(size))({{x.index, y.index, z.index}})),
+                    recordAt(
+                        FlatIndex<3>::over(Extent3::ofSize(size))({{x.index, y.index, z.index}})),
                     x.share * y.share * z.share);
       });
     }
   };
-  forEachShare([&](double* coarse, double* fine, double share) { record.addShare(fine, coarse, share); });
+  forEachShare(
+      [&](double* coarse, double* fine, double share) { record.addShare(fine, coarse, share); });
   std::fill(records.begin() + Extent3::ofSize(size).count() * record.size(), records.end(), 0);
   // A cell takes all of its intervals, and a point as much of each as it gave.
   forEachShare([&](double* coarse, double* fine, double share) {
@@ -117,7 +123,8 @@ GridBinning Bins::binningOf(Run& run, int number) const {
       counted.hi[axis] = averaged[axis] != 0 ? lattice.distinct.hi[axis] : counted.hi[axis];
     const auto level = levels_.find(static_cast<int>(placed.lattice - domain_.lattices().data()));
     const Level bins = level != levels_.end() ? level->second : Level{{}, size, period, 0, {}};
-    binning.lattices.push_back({counted, block_ ? placed.keys.lo : Index3{}, toBins(placed), bins.size, bins.period, bins.firstRecord});
+    binning.lattices.push_back({counted, block_ ? placed.keys.lo : Index3{}, toBins(placed),
+                                bins.size, bins.period, bins.firstRecord});
   }
   if (block_ && grid.curved)
     coverRepeats(grid, binning);
@@ -186,10 +193,10 @@ ResultGrid Bins::shape() const {
     const Interval bounds = boundsAlong(domain_.lattices(), way);
     for (int i = 0; i < size[axis]; ++i)
       grid.place.coordinates[axis].push_back(
-          axes_[axis] != 0 ? (bounds.low + bounds.high) / 2
-                           : dot(way, lattice.origin + lattice.basis[axis] *
-                                                           lattice.coordinate(
-                                                               axis, i - shift[axis])));
+          axes_[axis] != 0
+              ? (bounds.low + bounds.high) / 2
+              : dot(way, lattice.origin +
+                             lattice.basis[axis] * lattice.coordinate(axis, i - shift[axis])));
   }
   return grid;
 }

@@ -147,8 +147,9 @@ private:
       return FieldNumbers{
           withoutPoles(program, Velocity(settings_, settings_).write(program)).field};
     };
-    step.forEachPass(step.write(space_.levels.empty() ? SinkNeeds{} : SinkNeeds{1, 0, {}, true}, write), 0.05,
-                     [&](const auto&, const SinkPass& pass) { tracer_->addPass(pass); });
+    step.forEachPass(
+        step.write(space_.levels.empty() ? SinkNeeds{} : SinkNeeds{1, 0, {}, true}, write), 0.05,
+        [&](const auto&, const SinkPass& pass) { tracer_->addPass(pass); });
     tracer_->complete(run_);
     if (speeds_.empty())
       tracer_->seed(particles_.first, particles_.first + particles_.count);

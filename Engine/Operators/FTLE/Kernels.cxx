@@ -84,16 +84,19 @@ struct DenseTracer : Tracer {
     context.forEach(
         std::int64_t{pass.topology.blocks} * Shape::size, [=] EDDYLINE_LAMBDA(std::int64_t i) {
           const Slot slot = slotAt<Shape>(i);
-          const Index3 key = pass.topology.keys[slot.block], inGrid = Shape::sampleAt(key, slot.offset), at = inGrid - first;
+          const Index3 key = pass.topology.keys[slot.block],
+                       inGrid = Shape::sampleAt(key, slot.offset), at = inGrid - first;
           const bool isOwned = MaskView<Shape>{pass.owned}[slot];
           if (!MaskView<Shape>{pass.valid}[slot] ||
-              !(tower.count > 0 ? pass.ownKeys.contains(key) : isOwned && Extent3::ofSize(size).contains(at)))
+              !(tower.count > 0 ? pass.ownKeys.contains(key)
+                                : isOwned && Extent3::ofSize(size).contains(at)))
             return;
           const Vector<double> rates =
               toRates *
               Vector<double>{{valueAt<Shape>(velocity, slot, 0), valueAt<Shape>(velocity, slot, 1),
                               velocity.components > 2 ? valueAt<Shape>(velocity, slot, 2) : 0}};
-          const Sample sample{{{static_cast<Real>(rates[0]), static_cast<Real>(rates[1]), static_cast<Real>(rates[2]), 0}}};
+          const Sample sample{{{static_cast<Real>(rates[0]), static_cast<Real>(rates[1]),
+                                static_cast<Real>(rates[2]), 0}}};
           // The levels lie apart in the grid, so at most one holds the sample.
           for (const LevelView* level = tower.levels; level != tower.levels + tower.count; ++level)
             if (const int number = SampleFinder(level->held)(inGrid);
@@ -121,21 +124,23 @@ struct DenseTracer : Tracer {
   double highestSpeedOf(const LevelView& level) const {
     const SpaceView in = view;
     const Sample* const samples = later.data() + level.first;
-    return reduce(context, std::int64_t{level.held.tileCount} * TileShape::size, 0.0, Greater{},
-                  [=] EDDYLINE_LAMBDA(std::int64_t i) -> double {
-                    const SampleTile& tile = level.held.tiles[i / TileShape::size];
-                    const int offset = static_cast<int>(i % TileShape::size), number = tile.numberOf(offset);
-                    if (number < 0 || std::isnan(samples[number][0]))
-                      return 0;
-                    Vector<double> rates{};
-                    double north = 0;
-                    for (int a = 0; a < 3; ++a) {
-                      rates[a] = samples[number][a] * level.scale[a];
-                      if (a == in.northAxis)
-                        north = in.axes[a].start + (TileShape::sampleAt(tile.key, offset)[a] - level.offset[a]) / level.scale[a];
-                    }
-                    return in.speedOf(rates, north);
-                  });
+    return reduce(
+        context, std::int64_t{level.held.tileCount} * TileShape::size, 0.0, Greater{},
+        [=] EDDYLINE_LAMBDA(std::int64_t i) -> double {
+          const SampleTile& tile = level.held.tiles[i / TileShape::size];
+          const int offset = static_cast<int>(i % TileShape::size), number = tile.numberOf(offset);
+          if (number < 0 || std::isnan(samples[number][0]))
+            return 0;
+          Vector<double> rates{};
+          double north = 0;
+          for (int a = 0; a < 3; ++a) {
+            rates[a] = samples[number][a] * level.scale[a];
+            if (a == in.northAxis)
+              north = in.axes[a].start +
+                      (TileShape::sampleAt(tile.key, offset)[a] - level.offset[a]) / level.scale[a];
+          }
+          return in.speedOf(rates, north);
+        });
   }
 
   double highestSpeed() const override {
@@ -180,9 +185,12 @@ struct DenseTracer : Tracer {
       for (int a = 0; a < 3; ++a)
         nearest += in.axes[a].nearest[seed[a]] * in.axes[a].stride;
       if (tower.count > 0)
-        nearest = tower.nearestAt(in.startOf(seed) - Vector<double>{{in.axes[0].start, in.axes[1].start, in.axes[2].start}});
-      out[i] = {in.startOf(seed),
-                nearest < 0 || std::isnan(samples[nearest][0]) ? Particle::unborn : Particle::moving};
+        nearest =
+            tower.nearestAt(in.startOf(seed) -
+                            Vector<double>{{in.axes[0].start, in.axes[1].start, in.axes[2].start}});
+      out[i] = {in.startOf(seed), nearest < 0 || std::isnan(samples[nearest][0])
+                                      ? Particle::unborn
+                                      : Particle::moving};
     });
   }
 
@@ -190,8 +198,9 @@ struct DenseTracer : Tracer {
   void advectIn(Leg leg, std::int64_t first, std::int64_t count) {
     constexpr int lanes = std::is_same_v<Context, HostContext> && !HasLevels ? 32 : 1;
     context.forEach(ceilDiv<std::int64_t>(count, lanes),
-                    Advect<Real, Axes, lanes, Stretched, HasLevels>{view, earlier.data(), later.data(), leg,
-                                                         particles.data() + first, count, levelsView()});
+                    Advect<Real, Axes, lanes, Stretched, HasLevels>{
+                        view, earlier.data(), later.data(), leg, particles.data() + first, count,
+                        levelsView()});
     context.synchronise();
   }
 

@@ -1,4 +1,5 @@
-// The velocity of several levels. A particle moves with the finest that has the sample nearest to it.
+// The velocity of several levels. A particle moves with the finest that has the sample nearest to
+// it.
 #pragma once
 
 #include "Operators/FTLE/SpaceView.h"
@@ -14,8 +15,8 @@ struct LevelsView {
   const LevelView* levels; ///< The finest first.
   int count;
 
-  /// Where the sample that is nearest to a position is in the array of a step, or -1. Positions count
-  /// the space's samples from its first.
+  /// Where the sample that is nearest to a position is in the array of a step, or -1. Positions
+  /// count the space's samples from its first.
   EDDYLINE_HD std::int64_t nearestAt(const Vector<double>& position) const {
     Vector<double> at;
     const LevelView* const level = find(position, at);
@@ -24,7 +25,8 @@ struct LevelsView {
 
   /// The rates at a position. They are NaN where a sample that counts is invalid.
   template <class Real>
-  EDDYLINE_HD Vector<Real> ratesAt(const Rates<Real>* samples, const Vector<double>& position) const {
+  EDDYLINE_HD Vector<Real> ratesAt(const Rates<Real>* samples,
+                                   const Vector<double>& position) const {
     const Vector<Real> none{{NAN, NAN, NAN}};
     Vector<double> at;
     const LevelView* const level = find(position, at);
@@ -32,7 +34,8 @@ struct LevelsView {
       return none;
     // The outermost cells extend outward. Beyond a periodic face there are images.
     const Index3 lower = Index3::generate([&](int a) {
-      return level->period[a] > 0 ? static_cast<int>(std::floor(at[a])) : within(*level, a, at[a], 2);
+      return level->period[a] > 0 ? static_cast<int>(std::floor(at[a]))
+                                  : within(*level, a, at[a], 2);
     });
     SampleFinder numberOf(level->held);
     Vector<Real> sum{};
@@ -80,7 +83,8 @@ private:
   /// `at` rounded down, but so that `samples` from there on lie within the level's bounds.
   EDDYLINE_HD static int within(const LevelView& level, int axis, double at, int samples) {
     const double last = larger(level.bounds.hi[axis] - samples, level.bounds.lo[axis]);
-    return static_cast<int>(std::floor(at > level.bounds.lo[axis] ? smaller(at, last) : level.bounds.lo[axis]));
+    return static_cast<int>(
+        std::floor(at > level.bounds.lo[axis] ? smaller(at, last) : level.bounds.lo[axis]));
   }
 };
 

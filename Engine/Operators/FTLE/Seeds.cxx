@@ -10,12 +10,16 @@ Lattice checkedLattice(const Domain& domain, int refinement) {
       fail("FTLE takes images and rectilinear grids, and the input is curvilinear. Apply Resample "
            "To Image first.");
   const Tower* const tower = domain.onlyTower();
-  const std::optional<Lattice> hull = tower != nullptr ? tower->hull(domain.lattices(), 0) : std::nullopt;
+  const std::optional<Lattice> hull =
+      tower != nullptr ? tower->hull(domain.lattices(), 0) : std::nullopt;
   const auto isLikeHull = [&](const Lattice& level) {
-    return !level.stretched && level.flat(0) == hull->flat(0) && level.flat(1) == hull->flat(1) && level.flat(2) == hull->flat(2);
+    return !level.stretched && level.flat(0) == hull->flat(0) && level.flat(1) == hull->flat(1) &&
+           level.flat(2) == hull->flat(2);
   };
-  if (domain.lattices().size() > 1 && !(hull && std::all_of(domain.lattices().begin(), domain.lattices().end(), isLikeHull)))
-    fail("FTLE needs samples that line up in one lattice, or in nested uniform ones, and these make ",
+  if (domain.lattices().size() > 1 &&
+      !(hull && std::all_of(domain.lattices().begin(), domain.lattices().end(), isLikeHull)))
+    fail("FTLE needs samples that line up in one lattice, or in nested uniform ones, and these "
+         "make ",
          domain.lattices().size(),
          ". Take one level or block with Extract Block, or apply Resample To Image.");
   if (!domain.coordinates().isCartesian() && !domain.coordinates().isSphere())
@@ -105,7 +109,8 @@ std::vector<Level> Seeds::levelsOf(const GridInput& grid, const Space& space) co
       const int own = grid.axes[a];
       const double scale = level.scale[a] = finer.scale[own];
       const double start = axes_[own].first * scale + finer.offset[own] + placed.toGrid.shift[a];
-      const double samples = tower.cells ? space.axes[a].size * scale : (space.axes[a].size - 1) * scale + 1;
+      const double samples =
+          tower.cells ? space.axes[a].size * scale : (space.axes[a].size - 1) * scale + 1;
       if (std::abs(start) + samples > 1 << 30)
         fail("FTLE takes levels of up to 2^30 samples along an axis. Leave the finest ones out.");
       level.offset[a] = start + (tower.cells ? (scale - 1) / 2 : 0);

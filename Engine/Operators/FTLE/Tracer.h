@@ -25,8 +25,9 @@ struct Axis {
 
 /// Where one of several levels lies. Its indices are the grid's.
 struct LevelPlace {
-  Vector<double> scale, offset; ///< Take a position, from the space's first sample, to those indices.
-  Extent3 bounds;               ///< The box around all levels.
+  Vector<double> scale,
+      offset;     ///< Take a position, from the space's first sample, to those indices.
+  Extent3 bounds; ///< The box around all levels.
   Index3 period;
   std::int64_t first; ///< Where the level's samples start in the array of a step.
 };
@@ -54,8 +55,9 @@ struct Space {
       return std::max(static_cast<int>(axes[axis].coordinates.size()), axis == 2 && planar ? 1 : 2);
     }));
   }
-  std::int64_t samples() const { 
-    return levels.empty() ? held().count() : levels.back().first + levels.back().held.count(); }
+  std::int64_t samples() const {
+    return levels.empty() ? held().count() : levels.back().first + levels.back().held.count();
+  }
   Index3 seedCounts() const {
     Index3 counts{};
     for (int axis = 0; axis < 3; ++axis)

@@ -75,10 +75,11 @@ private:
     // Scratch as if all samples were rim, and a halo that shows valid samples `distance` away.
     // Values from other levels are no rim while outliers may have gone into them.
     Programs programs =
-        run.write({1, 2 + sizeof(double) * components, distance, !settings_.detectOutliers}, [&](Program& program) {
-          program.unusable = wallState;
-          return FieldNumbers{0, std::max(writeOutliers(program), 0)};
-        });
+        run.write({1, 2 + sizeof(double) * components, distance, !settings_.detectOutliers},
+                  [&](Program& program) {
+                    program.unusable = wallState;
+                    return FieldNumbers{0, std::max(writeOutliers(program), 0)};
+                  });
     const std::vector<GridInput>& grids = run.grids();
     const auto isLimited = [&](std::size_t grid) {
       return grids[grid].toGrid(distance) != Index3{};

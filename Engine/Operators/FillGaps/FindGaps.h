@@ -107,11 +107,12 @@ void findGapsIn(Run& run, const Context& context, const SinkPass& whole, bool wi
   const int blocks = pass.topology.blocks;
   const FieldView<Shape, Real> values = field.as<Shape, Real>();
   for (int c = 0; c < field.components; ++c)
-    findings.ranges[c] = reduce(context, std::int64_t{blocks} * words, findings.ranges[c], Plus{},
-                                [=] EDDYLINE_LAMBDA(std::int64_t i) {
-                                  return rangeOfWord(values.plane(i / words, c) + i % words * 32,
-                                                     pass.valid[i] & (pass.owned[i] | ~pass.sound[i]));
-                                });
+    findings.ranges[c] =
+        reduce(context, std::int64_t{blocks} * words, findings.ranges[c], Plus{},
+               [=] EDDYLINE_LAMBDA(std::int64_t i) {
+                 return rangeOfWord(values.plane(i / words, c) + i % words * 32,
+                                    pass.valid[i] & (pass.owned[i] | ~pass.sound[i]));
+               });
   findings.endsBalance +=
       reduce(context, blocks, std::uint64_t{0}, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t block) {
         return balanceOfEnds<Shape>(pass, static_cast<int>(block));
@@ -138,7 +139,8 @@ void findGapsIn(Run& run, const Context& context, const SinkPass& whole, bool wi
           pass.owned[number * words + word] & bitsIn<Shape>(lattice.distinct, key, 32 * word);
       out.gaps[word] = gaps.of(block)[word];
       out.unknown[word] = out.gaps[word] & own;
-      const std::uint32_t borrowed = pass.ownKeys.contains(key) ? ~pass.sound[number * words + word] : 0;
+      const std::uint32_t borrowed =
+          pass.ownKeys.contains(key) ? ~pass.sound[number * words + word] : 0;
       out.rim[word] = pass.valid[number * words + word] & (own | borrowed) &
                       ((anyGap != 0 ? besideGaps<Shape>(pass, {block, 32 * word}) : 0) |
                        besidePeriodicEnds<Shape>(lattice, key, 32 * word));

@@ -36,13 +36,15 @@ struct Lookup {
 
   std::vector<Index3> insideIn(const Extent3& box) const {
     std::vector<Index3> samples;
-    forEachKeyIn(box.coarsen(grid.edge()), streaks.blocks.data(), end(),
-                 [](const StreakBlock& block) { return block.key; }, [&](const StreakBlock& block) {
-        box.intersect(Extent3::at(block.key).refine(grid.edge())).forEach([&](Index3 at) {
-          if (vortexAt(&block, at) >= 0)
-            samples.push_back(at);
+    forEachKeyIn(
+        box.coarsen(grid.edge()), streaks.blocks.data(), end(),
+        [](const StreakBlock& block) { return block.key; },
+        [&](const StreakBlock& block) {
+          box.intersect(Extent3::at(block.key).refine(grid.edge())).forEach([&](Index3 at) {
+            if (vortexAt(&block, at) >= 0)
+              samples.push_back(at);
+          });
         });
-    });
     return samples;
   }
 };
@@ -61,7 +63,8 @@ struct Reaching {
 };
 
 /// The vortex that this rank has at such a place on a coarser level, or -1.
-int vortexReached(const Tower& tower, const std::vector<LevelLookup>& levels, const Reaching& from) {
+int vortexReached(const Tower& tower, const std::vector<LevelLookup>& levels,
+                  const Reaching& from) {
   Index3 at = from.at;
   for (int level = from.level; level > 0; --level) {
     const Nesting& nesting = tower.levels[level].toCoarser;
@@ -78,13 +81,15 @@ int vortexReached(const Tower& tower, const std::vector<LevelLookup>& levels, co
 
 } // namespace
 
-void linkLevels(Run& run, const Tower& tower, const std::vector<Streaks>& streaks, std::vector<Link>& links) {
+void linkLevels(Run& run, const Tower& tower, const std::vector<Streaks>& streaks,
+                std::vector<Link>& links) {
   std::vector<LevelLookup> levels;
   for (const Tower::Level& level : tower.levels)
     for (std::size_t grid = 0; grid < streaks.size(); ++grid)
       for (const GridInput::Placement& placed : run.grids()[grid].lattices)
         if (placed.lattice == &run.domain().lattices()[level.lattice])
-          levels.push_back({{run.grids()[grid], streaks[grid]}, placed,
+          levels.push_back({{run.grids()[grid], streaks[grid]},
+                            placed,
                             placed.lattice->samples(run.domain().store().geometry())});
 
   std::vector<std::vector<Reaching>> bySeat(run.threads());
@@ -96,10 +101,13 @@ void linkLevels(Run& run, const Tower& tower, const std::vector<Streaks>& streak
     parallelForSeats(run.threads(), blocks, [&](std::int64_t block, int seat) {
       Extent3::at(first[block].key).refine(level.grid.edge()).forEach([&](Index3 inGrid) {
         const int vortex = level.vortexAt(first + block, inGrid);
-        if (vortex >= 0 && !tower.cells && tower.levels[number].toCoarser.isFirstChild(fromGrid(inGrid)))
-          bySeat[seat].push_back({tower.levels[number].cycle.wrap(fromGrid(inGrid)), number, vortex});
+        if (vortex >= 0 && !tower.cells &&
+            tower.levels[number].toCoarser.isFirstChild(fromGrid(inGrid)))
+          bySeat[seat].push_back(
+              {tower.levels[number].cycle.wrap(fromGrid(inGrid)), number, vortex});
         for (int face = 0; face < 6 && vortex >= 0 && tower.cells; ++face)
-          if (const Index3 at = tower.levels[number].cycle.wrap(fromGrid(inGrid) + Index3::along(face / 2, face % 2 * 2 - 1));
+          if (const Index3 at = tower.levels[number].cycle.wrap(
+                  fromGrid(inGrid) + Index3::along(face / 2, face % 2 * 2 - 1));
               !level.placed.lattice->flat(face / 2) && !level.samples.contains(at))
             bySeat[seat].push_back({at, number, vortex});
       });
@@ -144,7 +152,8 @@ std::vector<Ghost> findLinks(Run& run, const GridInput& grid, Streaks& streaks,
     ghosts.push_back({exchange.ghosts()[ghosts.size()], static_cast<int>(vortex)});
   for (const Ghost& ghost : ghosts)
     for (int face = 0; face < 2 * axes; ++face)
-      addLink(links, ghost.vortex, lookup.vortexAt(ghost.at + Index3::along(face / 2, face % 2 * 2 - 1)));
+      addLink(links, ghost.vortex,
+              lookup.vortexAt(ghost.at + Index3::along(face / 2, face % 2 * 2 - 1)));
   std::sort(ghosts.begin(), ghosts.end(),
             [](const Ghost& a, const Ghost& b) { return a.at < b.at; });
   return ghosts;

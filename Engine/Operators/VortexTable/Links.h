@@ -16,6 +16,7 @@ std::vector<Ghost> findLinks(Run& run, const GridInput& grid, Streaks& streaks,
 
 /// Collective. Adds the pairs of parts that touch across the borders of a tower's levels. `streaks`
 /// are those of each grid, after findLinks().
-void linkLevels(Run& run, const Tower& tower, const std::vector<Streaks>& streaks, std::vector<Link>& links);
+void linkLevels(Run& run, const Tower& tower, const std::vector<Streaks>& streaks,
+                std::vector<Link>& links);
 
 } // namespace eddyline::table

@@ -1,5 +1,6 @@
 // Measures each connected set of samples that are inside a vortex. Each pass sums the parts that it
-// holds. The host links the parts that touch across passes, ranks, seams and levels, and adds them up.
+// holds. The host links the parts that touch across passes, ranks, seams and levels, and adds them
+// up.
 #include "Settings/VortexTable.h"
 
 #include "Front/Filter.h"
@@ -25,9 +26,10 @@ std::vector<Periods> periodsOf(const Domain& domain, const GridInput& grid) {
   for (const GridInput::Placement& placed : grid.lattices) {
     // The parts of a vortex on several levels are added up, so all levels measure from one place.
     const Tower* const tower = domain.towerOf(*placed.lattice);
-    const Lattice lattice = tower == nullptr ? *placed.lattice
-                                             : tower->hull(domain.lattices(), 0)
-                                                   .value_or(domain.lattices()[tower->levels[0].lattice]);
+    const Lattice lattice = tower == nullptr
+                                ? *placed.lattice
+                                : tower->hull(domain.lattices(), 0)
+                                      .value_or(domain.lattices()[tower->levels[0].lattice]);
     Periods& periods =
         all.emplace_back(Periods{grid.curved ? Vector<double>{} : lattice.origin, {}, {}});
     if (grid.curved) {
@@ -219,7 +221,8 @@ private:
       for (int grid = 0; grid < static_cast<int>(programs.all.size()); ++grid)
         if (!run.levelsOf(grid).areTowers)
           fail("The input has levels whose cells do not each divide those of the one before, so "
-               "vortices cannot be followed from one to the next. Take one level with Extract Block, "
+               "vortices cannot be followed from one to the next. Take one level with Extract "
+               "Block, "
                "or apply Resample To Image.");
       const double isovalue = criterion_.isovalue(run, programs);
       Census census(settings_, run, std::move(programs), criterion_.insideIsBelow() ? -1 : 1,

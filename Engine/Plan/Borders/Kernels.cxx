@@ -81,7 +81,8 @@ struct Gather {
   }
 };
 
-/// Interpolates between the finer samples around a coarse one, and corrects that by their curvature.
+/// Interpolates between the finer samples around a coarse one, and corrects that by their
+/// curvature.
 template <class Real>
 struct Restrict {
   Level<Real> coarse, fine;
@@ -184,27 +185,31 @@ struct Prolong {
     EDDYLINE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const auto neighbour = [&](int steps) {
-        return Neighbour{coarse.find(numberOf, at + Index3::along(axis, steps)),
-                         static_cast<Real>(coarse.axes[axis](at[axis] + steps) -
-                                           coarse.axes[axis](at[axis]))};
+        return Neighbour{
+            coarse.find(numberOf, at + Index3::along(axis, steps)),
+            static_cast<Real>(coarse.axes[axis](at[axis] + steps) - coarse.axes[axis](at[axis]))};
       };
-      const Neighbour below = beside[axis][0] = neighbour(-1), above = beside[axis][1] = neighbour(1);
+      const Neighbour below = beside[axis][0] = neighbour(-1),
+                      above = beside[axis][1] = neighbour(1);
       line[axis][0] = above.tuple != nullptr ? above : below;
-      line[axis][1] = above.tuple == nullptr ? neighbour(-2) : below.tuple == nullptr ? neighbour(2) : below;
+      line[axis][1] = above.tuple == nullptr   ? neighbour(-2)
+                      : below.tuple == nullptr ? neighbour(2)
+                                               : below;
     }
     EDDYLINE_UNROLL
     for (int i = 0; i < 12; ++i) {
       const int a = i / 4, b = (a + 1) % 3, sideA = i & 1, sideB = i >> 1 & 1;
-      diagonal[a][i % 4] =
-          beside[a][sideA].tuple != nullptr && beside[b][sideB].tuple != nullptr
-              ? coarse.find(numberOf, at + Index3::along(a, 2 * sideA - 1) + Index3::along(b, 2 * sideB - 1))
-              : nullptr;
+      diagonal[a][i % 4] = beside[a][sideA].tuple != nullptr && beside[b][sideB].tuple != nullptr
+                               ? coarse.find(numberOf, at + Index3::along(a, 2 * sideA - 1) +
+                                                           Index3::along(b, 2 * sideB - 1))
+                               : nullptr;
     }
 
     const Extent3 children = nesting.children(Extent3::at(at));
     TupleFinder placeOf(prolonged);
     for (int first = 0; first < coarse.components; first += 3) {
-      // For up to three components, the coefficients of x, of x squared, and of x times the next axis.
+      // For up to three components, the coefficients of x, of x squared, and of x times the next
+      // axis.
       Real slope[3][3] = {}, curve[3][3] = {}, twist[3][3] = {};
       const int count = smaller(coarse.components - first, 3);
       EDDYLINE_UNROLL
@@ -224,7 +229,8 @@ struct Prolong {
               way[a] = static_cast<Real>(fine.axes[a](child[a]) - coarse.axes[a](at[a]));
               // A cell reaches beyond its centre, but there is nothing beyond the last point.
               const Real* const support = cells ? line[a][0].tuple : beside[a][1].tuple;
-              isKnown = isKnown && (support != nullptr || std::abs(way[a]) <= Real(1e-6) * beside[a][1].distance);
+              isKnown = isKnown && (support != nullptr ||
+                                    std::abs(way[a]) <= Real(1e-6) * beside[a][1].distance);
             }
             EDDYLINE_UNROLL
             for (int k = 0; k < 3; ++k)
@@ -232,7 +238,8 @@ struct Prolong {
                 Real change = 0;
                 EDDYLINE_UNROLL
                 for (int a = 0; a < 3; ++a)
-                  change += way[a] * (slope[a][k] + way[a] * curve[a][k] + way[(a + 1) % 3] * twist[a][k]);
+                  change += way[a] *
+                            (slope[a][k] + way[a] * curve[a][k] + way[(a + 1) % 3] * twist[a][k]);
                 fine.values[number * fine.components + first + k] = centre[first + k] + change;
               }
             if (isKnown)
@@ -255,7 +262,7 @@ struct Prolong {
     int quadrants = 0;
     EDDYLINE_UNROLL
     for (int i = 0; i < 4; ++i)
-      if (const Neighbour &a = along[i & 1], &b = across[i >> 1]; diagonal[i] != nullptr) {
+      if (const Neighbour& a = along[i & 1], &b = across[i >> 1]; diagonal[i] != nullptr) {
         twist += (diagonal[i][c] - a.tuple[c] - (b.tuple[c] - centre[c])) / a.distance / b.distance;
         ++quadrants;
       }
@@ -282,7 +289,8 @@ struct EachSample {
 
   void operator()(std::int64_t tile) const {
     vectorised([&] { // For its instruction that counts bits.
-      set.tiles[tile].forEach([&](Index3 at, int number) { work(static_cast<int>(tile), at, number); });
+      set.tiles[tile].forEach(
+          [&](Index3 at, int number) { work(static_cast<int>(tile), at, number); });
     });
   }
 #endif
@@ -312,7 +320,8 @@ public:
       const auto [lower, upper] = pairOf(fine);
       forEach(plan_.levels[fine - 1].parents,
               Prolong<Real>{lower, upper, tower().levels[fine].toCoarser, tower().cells,
-                            memory_.viewOf(plan_.levels[fine].prolonged), plan_.levels[fine].first});
+                            memory_.viewOf(plan_.levels[fine].prolonged),
+                            plan_.levels[fine].first});
     }
   }
 
@@ -322,7 +331,8 @@ private:
   template <class F>
   void forEach(const Listing& listing, F work) const {
     const SampleSetView set = memory_.viewOf(listing).samples;
-    context_.forEach(std::int64_t{set.tileCount} * EachSample<F>::itemsOfTile, EachSample<F>{set, work});
+    context_.forEach(std::int64_t{set.tileCount} * EachSample<F>::itemsOfTile,
+                     EachSample<F>{set, work});
   }
 
   Level<Real> levelOf(std::size_t number) const {
@@ -341,7 +351,8 @@ private:
     const Nesting& nesting = tower().levels[number].toCoarser;
     const Lattice& ofCoarse = borders_.lattices[tower().levels[number - 1].lattice];
     const Lattice& ofFine = borders_.lattices[tower().levels[number].lattice];
-    const Extent3 near = ofCoarse.stretched ? plan_.levels[number - 1].pool.samples.bounds().grow(2) : Extent3{};
+    const Extent3 near =
+        ofCoarse.stretched ? plan_.levels[number - 1].pool.samples.bounds().grow(2) : Extent3{};
     tables_.clear();
     for (int axis = 0; axis < 3; ++axis) {
       if (ofCoarse.stretched && !ofFine.flat(axis)) {
@@ -351,7 +362,8 @@ private:
       }
       // In fine samples, which makes all of these whole or half numbers.
       const double ratio = nesting.ratio[axis];
-      coarse.axes[axis] = {nullptr, -nesting.after[axis] * ratio + (tower().cells ? (ratio - 1) / 2 : 0), ratio};
+      coarse.axes[axis] = {
+          nullptr, -nesting.after[axis] * ratio + (tower().cells ? (ratio - 1) / 2 : 0), ratio};
       fine.axes[axis] = {nullptr, static_cast<double>(nesting.before[axis]), 1};
     }
     return {coarse, fine};

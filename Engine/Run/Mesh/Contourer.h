@@ -64,8 +64,8 @@ struct Mesh {
 /// A block that may lie beside another level.
 struct RimBlock {
   Index3 key;
-  std::uint32_t there[VolumeBlock::maskWords]; ///< The samples that are valid and owned.
-  std::uint32_t above[VolumeBlock::maskWords]; ///< The samples that are above the isovalue.
+  std::uint32_t there[VolumeBlock::maskWords];  ///< The samples that are valid and owned.
+  std::uint32_t above[VolumeBlock::maskWords];  ///< The samples that are above the isovalue.
   std::uint32_t hidden[VolumeBlock::maskWords]; ///< As PassView::hiddenCells.
 };
 

@@ -110,7 +110,8 @@ private:
   EDDYLINE_HD static std::uint64_t hashed(std::uint64_t bits, const End& end) {
     EDDYLINE_UNROLL
     for (int c = 0; c < 4; ++c)
-      bits = mixBits(mixBits(bits + 1) + bitCast<std::uint64_t>((c < 3 ? end.position[c] : end.level) + 0.0));
+      bits = mixBits(mixBits(bits + 1) +
+                     bitCast<std::uint64_t>((c < 3 ? end.position[c] : end.level) + 0.0));
     return bits;
   }
 

@@ -31,7 +31,8 @@ struct EndReader {
     const bool curved = pass.positions.data != nullptr;
     End end{valueAt<Shape>(criterion, slot),
             curved ? positionAt<Shape>(pass, slot) : lattice.origin,
-            {}, curved ? 0.0 : lattice.firstKey};
+            {},
+            curved ? 0.0 : lattice.firstKey};
     Tensor<double> tangents{};
     Vector<double> changes{};
     EDDYLINE_UNROLL

@@ -33,8 +33,8 @@ struct Polygon {
     points[size - 1].faces |= faces;
   }
 
-  /// Takes a loop that has each point once out of the polygon. There are several only around a point
-  /// sample whose part of the cells is no box.
+  /// Takes a loop that has each point once out of the polygon. There are several only around a
+  /// point sample whose part of the cells is no box.
   Polygon takeLoop() {
     if (size > 1 && points[size - 1].edge == points[0].edge)
       points[0].faces |= points[--size].faces;
@@ -103,8 +103,7 @@ public:
         const Place* around[corners];
         int kind = 0, own = 0;
         for (int corner = 0; corner < corners; ++corner) {
-          around[corner] =
-              &painted[index(cube + cornerWay(corner))];
+          around[corner] = &painted[index(cube + cornerWay(corner))];
           if (around[corner]->side == nothing)
             return;
           kind |= (around[corner]->side == above ? 1 : 0) << corner;
@@ -164,9 +163,9 @@ private:
     for (const int number : near) {
       const Levels::Region& region = setup_.levels.regions[number];
       const Extent3 cells = region.toCells(region.box.intersect(places));
-      Extent3{cells.lo, cells.hi + parts() - Index3::filled(1)}.coarsen(Shape::edges()).forEach([&](Index3 key) {
-        sides |= blockAt(key).sides;
-      });
+      Extent3{cells.lo, cells.hi + parts() - Index3::filled(1)}
+          .coarsen(Shape::edges())
+          .forEach([&](Index3 key) { sides |= blockAt(key).sides; });
     }
     return sides == (below | above);
   }
@@ -230,7 +229,8 @@ private:
     }
   }
 
-  static void addLoop(Polygon loop, bool reversed, std::map<Edge, int>& points, Stitches::Seam& seam) {
+  static void addLoop(Polygon loop, bool reversed, std::map<Edge, int>& points,
+                      Stitches::Seam& seam) {
     if (axes == 3)
       loop.chooseApex();
     for (int last = axes - 1; last < loop.size; ++last)

@@ -4,8 +4,9 @@
 // it. Where those are of one lattice, the Contourer has that cube. Elsewhere a coarse cell stands
 // at several of its corners. Marching cubes needs no change for that: some triangles just vanish.
 //
-// Where the samples are points, each takes the part of its level's cells that is nearest to it. Those
-// parts stand for the cells above, on a lattice twice as fine, and the stitches lie in the faces.
+// Where the samples are points, each takes the part of its level's cells that is nearest to it.
+// Those parts stand for the cells above, on a lattice twice as fine, and the stitches lie in the
+// faces.
 #pragma once
 
 #include "Run/Mesh/Contourer.h"

@@ -9,14 +9,17 @@ namespace eddyline {
 /// One word of a mask as it is around the corners of cells: `combine` joins the rows that lie each
 /// corner's way, times `sign`, from the word's own.
 template <class Shape, class F>
-EDDYLINE_HD std::uint32_t overCorners(const PassView& pass, MaskView<Shape> mask, std::int64_t word, int sign, F combine) {
+EDDYLINE_HD std::uint32_t overCorners(const PassView& pass, MaskView<Shape> mask, std::int64_t word,
+                                      int sign, F combine) {
   const Slot first = slotAt<Shape>(word * 32);
   const MappedLattice& lattice = pass.mapping.latticeOf(pass.topology.keys[first.block]);
   std::uint32_t all = mask.words[word];
   for (int corner = 1; corner < 8; ++corner) {
     std::uint32_t bits = 0;
     for (int row = 0; row < 32; row += Shape::rowWidth)
-      bits |= rowAt<Shape>(pass.topology, mask, {first.block, first.offset + row}, cornerOf(lattice, corner) * Index3::filled(sign)) << row;
+      bits |= rowAt<Shape>(pass.topology, mask, {first.block, first.offset + row},
+                           cornerOf(lattice, corner) * Index3::filled(sign))
+              << row;
     all = combine(all, bits);
   }
   return all;
@@ -27,10 +30,12 @@ template <class Shape, class Context>
 void uncover(const Context& context, const PassView& grid, MaskView<Shape> mask,
              const std::vector<Extent3>& covered) {
   if (grid.cells != nullptr)
-    context.forEach(std::int64_t{grid.topology.blocks} * Shape::maskWords, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-      if (mask.words[i] != 0)
-        mask.words[i] &= overCorners<Shape>(grid, {grid.cells}, i, -1, [](std::uint32_t a, std::uint32_t b) { return a | b; });
-    });
+    context.forEach(
+        std::int64_t{grid.topology.blocks} * Shape::maskWords, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+          if (mask.words[i] != 0)
+            mask.words[i] &= overCorners<Shape>(
+                grid, {grid.cells}, i, -1, [](std::uint32_t a, std::uint32_t b) { return a | b; });
+        });
   if (covered.empty())
     return;
 

@@ -58,7 +58,7 @@ struct RowMoments {
       const int offset = first.offset + lowestBit(bits);
       const double volume =
           Irregular ? irregularVolume<Shape>(rows.pass, lattice, {first.block, offset}, true)
-                 : rows.pass.mapping.volume(lattice, Shape::sampleAt(key, offset));
+                    : rows.pass.mapping.volume(lattice, Shape::sampleAt(key, offset));
       const double apart = valueAt<Shape>(rows.scalar, {first.block, offset}) - pivot;
       weight += volume;
       sum += volume * apart;
@@ -116,7 +116,7 @@ struct RowVolumes {
         const int x = lowestBit(counted);
         add(static_cast<int>(keys[x] << digits.known >> (length - Digits::width)),
             rounded(digits.unit * irregularVolume<Shape>(rows.pass, lattice,
-                                                      {first.block, first.offset + x}, false)));
+                                                         {first.block, first.offset + x}, false)));
       }
       return;
     }
@@ -139,7 +139,7 @@ void withRows(const Context& context, const SinkPass& pass, const Boxes& covered
     const CountedRows<Shape> rows{pass, {counted.data()}, pass.written[0]};
     const std::int64_t count = std::int64_t{pass.topology.blocks} * (Shape::size / rows.width);
     hasIrregularVolumes(pass) ? work(count, Rows<Shape, true>{rows, more...})
-                                   : work(count, Rows<Shape, false>{rows, more...});
+                              : work(count, Rows<Shape, false>{rows, more...});
   };
   pass.planar ? withShape(PlaneBlock{}) : withShape(VolumeBlock{});
 }
@@ -191,20 +191,25 @@ double largestAmong(const Context& context, const FieldRef& scalar, std::int64_t
 }
 
 template <class Shape, class Context>
-Buffer<std::uint32_t> findCellsOf(const Context& context, const PassView& pass, const Boxes& covered) {
-  Buffer<std::uint32_t> buffer =
-      context.template allocate<std::uint32_t>(std::size_t{Shape::maskWords} * pass.topology.blocks);
+Buffer<std::uint32_t> findCellsOf(const Context& context, const PassView& pass,
+                                  const Boxes& covered) {
+  Buffer<std::uint32_t> buffer = context.template allocate<std::uint32_t>(
+      std::size_t{Shape::maskWords} * pass.topology.blocks);
   const MaskView<Shape> cells{buffer.data()};
   context.forEach(buffer.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
-    cells.words[i] = ~pass.hiddenCells[i] & overCorners<Shape>(pass, {pass.sound}, i, 1, [](std::uint32_t a, std::uint32_t b) { return a & b; });
+    cells.words[i] = ~pass.hiddenCells[i] &
+                     overCorners<Shape>(pass, {pass.sound}, i, 1,
+                                        [](std::uint32_t a, std::uint32_t b) { return a & b; });
   });
   uncover(context, pass, cells, covered);
   return buffer;
 }
 
 template <class Context>
-Buffer<std::uint32_t> findCells(const Context& context, const PassView& pass, const Boxes& covered) {
-  return pass.planar ? findCellsOf<PlaneBlock>(context, pass, covered) : findCellsOf<VolumeBlock>(context, pass, covered);
+Buffer<std::uint32_t> findCells(const Context& context, const PassView& pass,
+                                const Boxes& covered) {
+  return pass.planar ? findCellsOf<PlaneBlock>(context, pass, covered)
+                     : findCellsOf<VolumeBlock>(context, pass, covered);
 }
 
 template Buffer<std::uint32_t> findCells(const ThisContext&, const PassView&, const Boxes&);

@@ -59,7 +59,8 @@ EDDYLINE_HD double curvedVolume(const PassView& pass, const MappedLattice& latti
 
 /// The way from a cell's lowest corner to one of eight, some of which a flat lattice has twice.
 EDDYLINE_HD Index3 cornerOf(const MappedLattice& lattice, int corner) {
-  return Index3::generate([&](int axis) { return lattice.size[axis] > 1 ? corner >> axis & 1 : 0; });
+  return Index3::generate(
+      [&](int axis) { return lattice.size[axis] > 1 ? corner >> axis & 1 : 0; });
 }
 
 /// Of a point of nested levels: its part of each of PassView::cells that it is a corner of.
@@ -69,13 +70,16 @@ EDDYLINE_HD double volumeInCells(const PassView& pass, const MappedLattice& latt
   double whole = lattice.volume, above[3], sum = 0;
   EDDYLINE_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
-    const auto x = [&](int steps) { return pass.mapping.coordinate(lattice, axis, at[axis] + steps); };
+    const auto x = [&](int steps) {
+      return pass.mapping.coordinate(lattice, axis, at[axis] + steps);
+    };
     whole *= pass.mapping.thickness(lattice, axis, at[axis]);
     above[axis] = lattice.stretched ? (x(1) - x(0)) / (x(1) - x(-1)) : 0.5;
   }
   for (int corner = 0; corner < 8; ++corner)
     if (MaskView<Shape>{pass.cells}[moved<Shape>(pass.topology, slot, -cornerOf(lattice, corner))])
-      sum += ((corner & 1) != 0 ? 1 - above[0] : above[0]) * ((corner & 2) != 0 ? 1 - above[1] : above[1]) *
+      sum += ((corner & 1) != 0 ? 1 - above[0] : above[0]) *
+             ((corner & 2) != 0 ? 1 - above[1] : above[1]) *
              ((corner & 4) != 0 ? 1 - above[2] : above[2]);
   return whole * sum;
 }
@@ -86,7 +90,8 @@ EDDYLINE_HD bool hasIrregularVolumes(const PassView& pass) {
 }
 
 template <class Shape>
-EDDYLINE_HD double irregularVolume(const PassView& pass, const MappedLattice& lattice, Slot slot, bool halfEnds) {
+EDDYLINE_HD double irregularVolume(const PassView& pass, const MappedLattice& lattice, Slot slot,
+                                   bool halfEnds) {
   return pass.cells != nullptr ? volumeInCells<Shape>(pass, lattice, slot)
                                : curvedVolume<Shape>(pass, lattice, slot, halfEnds);
 }

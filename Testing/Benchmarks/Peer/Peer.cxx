@@ -140,7 +140,8 @@ void hyperTrees() {
   gradient->ComputeQCriterionOn();
   gradient->SetQCriterionArrayName("Q Criterion");
   record("vtk_trees_ms", milliseconds([&] { gradient->Update(); }));
-  record("vtk_trees_share_off", octree.shareOff(gradient->GetHyperTreeGridOutput()->GetCellData(), 0));
+  record("vtk_trees_share_off",
+         octree.shareOff(gradient->GetHyperTreeGridOutput()->GetCellData(), 0));
 #endif
 }
 
@@ -207,8 +208,8 @@ int main(int count, char** arguments) {
                                                 {"curved", curved},
                                                 {"contour", contour},
                                                 {"levels", levels},
-{"octree", octree},
-{"trees", hyperTrees},
+                                                {"octree", octree},
+                                                {"trees", hyperTrees},
                                                 {"steps", steps},
                                                 {"regions", regions},
                                                 {"files", files},
