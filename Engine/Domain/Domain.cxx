@@ -193,7 +193,7 @@ std::uint64_t Domain::fingerprint() const {
       for (const Index3& at : {member.extent.lo, member.extent.hi, patch.core.lo, patch.core.hi,
                                patch.thick, Index3::filled(patch.rank)})
         add(at.at);
-      bits += patch.listing ? patch.listing->print : 0;
+      bits += patch.listing ? patch.listing->samples.print() : 0;
     }
   }
   return bits;

@@ -303,7 +303,7 @@ std::int64_t countDistinctSamples(const std::vector<Lattice>& lattices, const Co
     else
       listed += lattice.members.size() > 1
                     ? lattice.samples(patches).count()
-                    : patches[lattice.members[0].patch].listing->samples.count();
+                    : patches[lattice.members[0].patch].listing->samples.size();
   }
   for (const Contact& c : contacts.pairs)
     if (places[c.a].lattice == places[c.b].lattice &&

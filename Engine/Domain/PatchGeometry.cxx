@@ -106,8 +106,7 @@ std::vector<Counted> findUnflaggedOfPlanes(const Patch& samples, int threads,
 
 void findCore(const Patch& samples, int threads, PatchGeometry& patch) {
   patch.core = samples.extent;
-  patch.unflagged = samples.listing ? static_cast<std::int64_t>(samples.listing->entries.size())
-                                    : samples.extent.count();
+  patch.unflagged = samples.listing ? samples.listing->samples.size() : samples.extent.count();
   if (samples.flags.data == nullptr || samples.duplicateFlag == 0)
     return;
   patch.core = {};
@@ -122,7 +121,6 @@ void findCore(const Patch& samples, int threads, PatchGeometry& patch) {
 
 void transcribe(ByteWriter& write, const std::shared_ptr<const Listing>& listing) {
   write(listing ? listing->samples.tiles() : std::vector<SampleTile>{});
-  write(listing ? listing->print : 0);
   write(listing && listing->isApart);
 }
 
@@ -131,7 +129,6 @@ void transcribe(ByteReader& read, std::shared_ptr<const Listing>& listing) {
   read(tiles);
   Listing samples{SampleSet(tiles)};
   samples.samples.number();
-  read(samples.print);
   read(samples.isApart);
   listing = tiles.empty() ? nullptr : std::make_shared<Listing>(std::move(samples));
 }

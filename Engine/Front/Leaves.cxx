@@ -276,7 +276,7 @@ bool Leaves::hasLevels() const {
     if (all[i].mesh && all[i].mesh->isNested)
       return true;
     const auto* const flags =
-        all[i].mesh
+        all[i].mesh || !all[i].positions.empty()
             ? nullptr
             : reinterpret_cast<const std::uint8_t*>(readFlags(data_.blocks[blocks[i]], true).data);
     if (flags != nullptr && (std::accumulate(flags, flags + all[i].points.cells().count(),

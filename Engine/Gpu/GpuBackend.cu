@@ -7,6 +7,7 @@
 #include "Plan/MemoryPlan.h"
 #include "Plan/ResidentCache.h"
 #include "Platform/CallersGpu.h"
+#include "Platform/Hashes.h"
 
 namespace eddyline {
 namespace {
@@ -112,12 +113,12 @@ public:
     JobReport report;
     for (int number = 0; number < passes; ++number)
       report += runPass(job, plan, number, memory, findSegmentsIn(residents, job.grid()), listed);
-    report += listed.download();
-    report.passes = passes;
     if (job.extremes != nullptr) {
       context_.copy(job.extremes->data(), memory->extremes.data(), memory->extremes.size());
       context_.synchronise();
     }
+    report += listed.download();
+    report.passes = passes;
     if (passes == 1)
       cache_.keep(job, memory->grid, memory->occupancy, signature, report.loaded);
     fillInvalidSamples(job, memory->occupancy->used, report.loaded);
@@ -180,16 +181,27 @@ private:
             memory->grid.fieldViews(), &context_, plan.passes.passes.size() == 1, memory};
   }
 
-  static JobMemory recognise(const Job& job, const std::vector<std::uint64_t>& signature,
-                             const Residents& residents) {
+  /// As findUsedBlocks(). Those of listed patches do not depend on values, and so are kept.
+  BlockSet usedBlocks(const Job& job) {
+    std::uint64_t key = job.grid().planar;
+    for (const Patch& patch : job.grid().patches) {
+      if (!patch.listing)
+        return findUsedBlocks(job.program, job.threads);
+      key = hashOf(key, patch.listing->samples.print(), hashOf(patch.origin), hashOf(patch.axes),
+                   hashOf(patch.extent.lo), hashOf(patch.extent.hi));
+    }
+    const std::shared_ptr<const BlockSet> known = listedBlocks_.find(key);
+    return known ? *known : *listedBlocks_.put(key, findUsedBlocks(job.program, job.threads));
+  }
+
+  JobMemory recognise(const Job& job, const std::vector<std::uint64_t>& signature,
+                      const Residents& residents) {
     const auto found = std::find_if(residents.begin(), residents.end(), [&](const auto& resident) {
       return !signature.empty() && resident->signature == signature;
     });
     JobMemory memory;
-    memory.occupancy = std::make_shared<Occupancy>(found != residents.end()
-                                                       ? (*found)->occupancy->used
-                                                       : findUsedBlocks(job.program, job.threads),
-                                                   job.program);
+    memory.occupancy = std::make_shared<Occupancy>(
+        found != residents.end() ? (*found)->occupancy->used : usedBlocks(job), job.program);
     if (found != residents.end() && (*found)->occupancy->all == memory.occupancy->all)
       memory.loaded = *found;
     return memory;
@@ -230,9 +242,8 @@ private:
 
   JobReport runPass(const Job& job, const MemoryPlan& plan, int number,
                     const std::shared_ptr<JobMemory>& memory, FindResident findResident,
-                    const ListedArrays& listed) {
-    const Pass pass(job.program, *memory->occupancy, plan.passes.passes[number], plan.stripLength(),
-                    job.threads);
+                    ListedArrays& listed) {
+    Pass pass(job.program, *memory->occupancy, plan.passes.passes[number], plan.stripLength());
     if (!memory->loaded)
       renewBlocks(*memory, [&] { return pass.makeGrid(context_); });
     const Buffer<LoadCounts> counts =
@@ -242,11 +253,17 @@ private:
     const PassFields blocks = fieldsOf(job, plan, plan.passes.passes[number], memory, counts);
     if (memory->loaded) // An earlier job's sweeps may have taken samples out of `sound`.
       context_.copy(blocks.sound, blocks.valid, pass.blocks() * (job.grid().blockSize() / 32UL));
-    JobReport report =
-        pipeline_.run({job, pass, blocks, memory->loaded ? nullptr : counts.data(),
-                       memory->extremes.data(), std::move(findResident), listed.segments(),
-                       [&](double share) { job.progress((number + share) / passes); }},
-                      plan.roundBlocks, plan.stagingBytes);
+    JobReport report;
+    if (listed.loadsAtOnce()) {
+      job.progress(number / passes);
+      listed.loadAndSweep(blocks, counts.data());
+    } else {
+      pass.findPatches(job.threads);
+      report = pipeline_.run({job, pass, blocks, memory->loaded ? nullptr : counts.data(),
+                              memory->extremes.data(), std::move(findResident), listed.segments(),
+                              [&](double share) { job.progress((number + share) / passes); }},
+                             plan.roundBlocks, plan.stagingBytes);
+    }
     listed.store(blocks);
     report.loaded = context_.read(counts.data());
     report.blocks = pass.ownBlocks();
@@ -260,6 +277,7 @@ private:
   Pipeline pipeline_;
   CallersArrays callers_;
   ListedUploads uploads_;
+  Recent<BlockSet> listedBlocks_{4};
   std::shared_ptr<FieldPool> spares_ =
       std::make_shared<FieldPool>([context = context_](std::size_t bytes) {
         return std::make_unique<Buffer<std::byte>>(context.allocate<std::byte>(bytes));

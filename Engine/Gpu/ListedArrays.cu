@@ -1,24 +1,52 @@
+#include "Gpu/Kernels.h"
 #include "Gpu/ListedArrays.cuh"
+#include "Grid/DeviceAlgorithms.cuh"
 #include "Plan/Borders/Interpolation.h"
 #include "Plan/StoreTask.h"
 
 namespace eddyline {
 namespace {
 
-/// Copies one result of a pass to the tuples of a listed patch. An item is a sample of a block.
+/// Copies one result of a pass to the tuples of a listed patch. An item is a sample of a tile.
 template <class Shape>
 struct Scatter {
   TopologyView<3> topology;
-  Extent3 keys; ///< The pass's own blocks within the patch's box.
-  const ListingView* listing;
+  Extent3 ownKeys;
+  ListingView listing;
   FieldRef field;
   std::byte* tuples;
 
   __device__ void operator()(std::int64_t item) const {
-    const Slot slot = slotAt<Shape>(item);
-    if (const Index3 key = topology.keys[slot.block]; keys.contains(key))
-      storeTuple<Shape>(field, slot, tuples,
-                        TupleFinder(*listing)(Shape::sampleAt(key, slot.offset)));
+    const SampleTile& tile = listing.samples.tiles[item / TileShape::size];
+    const int offset = item % TileShape::size, number = tile.numberOf(offset);
+    const Index3 at = listing.fromOwn(TileShape::sampleAt(tile.key, offset));
+    if (number >= 0 && ownKeys.contains(Shape::keyOf(at)))
+      storeTuple<Shape>(field, {topology.find(Shape::keyOf(at)), Shape::offsetOf(at)}, tuples,
+                        listing.entry(number));
+  }
+};
+
+/// The extremes of one tuple's component, or past the last of its squared magnitude.
+template <class Real>
+struct ExtremesOfTuple {
+  const Real* values;
+  int components, component;
+
+  __device__ Extremes operator()(std::int64_t tuple) const {
+    const Real* const first = values + tuple * components;
+    double value = component < components ? first[component] : 0;
+    for (int c = 0; c < components && component == components; ++c)
+      value += double{first[c]} * first[c];
+    Extremes found;
+    found.add(value);
+    return found;
+  }
+};
+
+struct Widened {
+  EDDYLINE_HD Extremes operator()(Extremes a, const Extremes& b) const {
+    a.add(b);
+    return a;
   }
 };
 
@@ -75,13 +103,15 @@ ListedArrays::ListedArrays(const Job& job, ListedUploads& uploads,
     bytes_ += mirror.end - first;
   makeRoom(bytes_);
 
-  // A mesh may have levels in other grids, whose results must not be overwritten.
-  const bool keepsResults = job.grid().lattices.size() < job.program.domain.lattices().size();
   for (auto& [first, mirror] : mirrors_) {
     mirror.onDevice = context_.allocate<std::byte>(mirror.end - first);
-    if (mirror.kind == Mirror::input || (mirror.kind == Mirror::result && keepsResults)) {
+    if (mirror.kind == Mirror::input || (mirror.kind == Mirror::result && keepsResults())) {
       uploads.copy(mirror.onDevice.data(), first, mirror.onDevice.size(), job.threads);
       traffic_.uploadedBytes += mirror.end - first;
+    } else if (mirror.kind == Mirror::result) { // NaN, which is no extreme.
+      check(
+          cudaMemsetAsync(mirror.onDevice.data(), 0xFF, mirror.onDevice.size(), context_.stream()),
+          "clearing memory");
     }
   }
   for (const std::shared_ptr<Borders>& borders : job.grid().borders)
@@ -122,22 +152,27 @@ ListingView ListedArrays::viewOf(const std::shared_ptr<const Listing>& listing) 
   return listings_.emplace_back(uploads_.find(listing, job_.threads, traffic_.uploadedBytes))->view;
 }
 
+void ListedArrays::upload(const std::function<void(Staging&)>& pack) {
+  Staging measure;
+  pack(measure);
+  Bytes staged(measure.used());
+  std::byte* const there =
+      descriptions_.emplace_back(context_.allocate<std::byte>(staged.size())).data();
+  Staging staging(staged.data(), there);
+  pack(staging);
+  uploads_.copy(there, staged.data(), staged.size(), job_.threads);
+}
+
 std::vector<Segment> ListedArrays::describe(const std::vector<const Patch*>& patches) {
   std::vector<Segment> segments(patches.size());
-  const auto pack = [&](Staging staging) {
+  upload([&](Staging& staging) {
     staging.inPlace = true;
     for (std::size_t i = 0; i < patches.size(); ++i) {
       Patch patch = *patches[i];
       Patch::forEachArray(patch, [&](ArrayRef& array) { array.data = onDevice(array.data); });
       segments[i] = packListed(patch, viewOf(patch.listing), staging);
     }
-    return staging.used();
-  };
-  Bytes staged(pack({}));
-  std::byte* const description =
-      descriptions_.emplace_back(context_.allocate<std::byte>(staged.size())).data();
-  pack({staged.data(), description});
-  uploads_.copy(description, staged.data(), staged.size(), job_.threads);
+  });
   return segments;
 }
 
@@ -154,23 +189,62 @@ void ListedArrays::fill(const Borders& borders) {
                reinterpret_cast<std::uint8_t*>(onDevice(borders.states.data()))});
 }
 
-void ListedArrays::store(const PassFields& pass) const {
+bool ListedArrays::loadsAtOnce() const {
+  constexpr std::size_t mostSegments = 32; // Each sample asks each of them.
+  return segments_.size() == job_.grid().patches.size() && segments_.size() <= mostSegments;
+}
+
+void ListedArrays::loadAndSweep(const PassFields& pass, LoadCounts* counts) {
+  std::vector<Segment> segments;
+  for (const auto& [patch, segment] : segments_)
+    segments.emplace_back(segment).counted = patch->leaf >= 0;
+  LoadBatch batch{};
+  upload([&](Staging& staging) {
+    batch = packSegments(job_.program, segments, 0, pass.topology.blocks, pass.fields, staging);
+  });
+  device::load({pass, pass.fields[0], job_.program.unusable}, batch, counts, context_.stream());
+  for (const Stage& stage : job_.program.stages)
+    job_.sweep(stage, &context_, pass, pass.fields, 0, pass.topology.blocks);
+}
+
+void ListedArrays::store(const PassFields& pass) {
   for (const auto& [patch, segment] : segments_)
     for (std::size_t field = 0; field < pass.fields.size() && patch->leaf >= 0; ++field)
-      if (const int result = job_.program.fields[field].result; result >= 0)
-        withTypes(
-            pass.planar, false, [&, patch = patch, listing = segment.listing](auto shape, auto) {
-              using Shape = decltype(shape);
-              context_.forEach(
-                  std::int64_t{pass.topology.blocks} * Shape::size,
-                  Scatter<Shape>{pass.topology,
-                                 patch->extent.coarsen(Shape::edges()).intersect(pass.ownKeys),
-                                 listing, pass.fields[field],
-                                 onDevice(job_.results[result].tuples(patch->leaf))});
-            });
+      if (const int result = job_.program.fields[field].result; result >= 0) {
+        const ListingView listing = patch->listed(viewOf(patch->listing));
+        std::byte* const tuples = onDevice(job_.results[result].tuples(patch->leaf));
+        withTypes(pass.planar, false, [&](auto shape, auto) {
+          context_.forEach(std::int64_t{listing.samples.tileCount} * TileShape::size,
+                           Scatter<decltype(shape)>{pass.topology, pass.ownKeys, listing,
+                                                    pass.fields[field], tuples});
+        });
+      }
+}
+
+void ListedArrays::findExtremes(const ResultTarget& target, int leaf) const {
+  const ArrayRef& array = target.leaves[leaf];
+  // Only real numbers have a value, NaN, that stands for the tuples that are no samples.
+  for (int c = 0;
+       c < array.components + (array.components > 1 ? 1 : 0) && array.type >= ScalarType::float32;
+       ++c)
+    withTypes(false, array.type == ScalarType::float64, [&](auto, auto real) {
+      using Real = decltype(real);
+      (*job_.extremes)[target.extremesOf(leaf) + c] =
+          reduce(context_, target.sizes[leaf], Extremes{}, Widened{},
+                 ExtremesOfTuple<Real>{reinterpret_cast<const Real*>(onDevice(target.tuples(leaf))),
+                                       array.components, c});
+    });
 }
 
 JobReport ListedArrays::download() {
+  std::set<int> leaves; // For a small array, the host takes less time than the launches would.
+  for (const auto& [patch, segment] : segments_)
+    if (patch->leaf >= 0 && job_.extremes != nullptr && !keepsResults() &&
+        patch->listing->tuples > 1 << 12)
+      leaves.insert(patch->leaf);
+  for (const int leaf : leaves)
+    for (const ResultTarget& target : job_.results)
+      findExtremes(target, leaf);
   for (const auto& [first, mirror] : mirrors_)
     if (mirror.kind == Mirror::result) {
       context_.copy(const_cast<std::byte*>(first), mirror.onDevice.data(), mirror.onDevice.size());

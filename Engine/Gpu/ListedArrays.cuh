@@ -17,9 +17,14 @@ public:
   std::size_t bytes() const { return bytes_; }
   const std::map<const Patch*, Segment>& segments() const { return segments_; }
 
+  /// Whether the grid has only a few listed patches, so that its passes need no rounds.
+  bool loadsAtOnce() const;
+  /// If so, this queues the loading and all sweeps of a pass.
+  void loadAndSweep(const PassFields& pass, LoadCounts* counts);
   /// Queues the copy of a pass's results to their tuples on the device.
-  void store(const PassFields& pass) const;
-  /// Copies the results to the host, waits for them, and reports the traffic of the whole job.
+  void store(const PassFields& pass);
+  /// Sets the job's extremes of large arrays of real results. Then copies all results to the host,
+  /// waits for them, and reports the traffic of the whole job.
   JobReport download();
 
 private:
@@ -30,6 +35,13 @@ private:
     Buffer<std::byte> onDevice = {};
   };
 
+  /// Whether a mesh may have levels in other grids, whose results must not be overwritten.
+  bool keepsResults() const {
+    return job_.grid().lattices.size() < job_.program.domain.lattices().size();
+  }
+  /// `pack` is called to measure a description, and then to write it.
+  void upload(const std::function<void(Staging&)>& pack);
+  void findExtremes(const ResultTarget& target, int leaf) const;
   void addMirrors(const Patch& patch);
   void addMirror(const std::byte* first, std::size_t bytes, Mirror::Kind kind);
   std::byte* onDevice(const std::byte* onHost) const;

@@ -65,7 +65,8 @@ const SelectorSource* packSelectors(const Patch& patch, const Extent3& box, Stag
   return staged.read;
 }
 
-/// A batch without the lists of the segments that touch each block.
+} // namespace
+
 LoadBatch packSegments(const Program& program, const std::vector<Segment>& segments, int firstBlock,
                        int blocks, const std::vector<FieldRef>& fields, Staging& staging) {
   const std::vector<Domain::Input>& inputs = program.domain.inputs();
@@ -87,8 +88,6 @@ LoadBatch packSegments(const Program& program, const std::vector<Segment>& segme
           std::accumulate(inputs.begin(), inputs.end(), 0,
                           [](int sum, const auto& input) { return sum + input.components; })};
 }
-
-} // namespace
 
 Segment packSegment(const Patch& patch, const Extent3& box, int blockSize, Staging& staging,
                     const FindResident& findResident) {

@@ -144,6 +144,10 @@ LoadBatch packLoad(const Program& program, const Pass& pass, StripRange strips,
                    const std::vector<FieldRef>& fields, Staging& staging,
                    const FindResident& findResident = {});
 
+/// A batch in which any of the segments may touch any block.
+LoadBatch packSegments(const Program& program, const std::vector<Segment>& segments, int firstBlock,
+                       int blocks, const std::vector<FieldRef>& fields, Staging& staging);
+
 /// Describes the `samples` of patches whose arrays are all on the GPU, for a pass of `blocks`
 /// blocks.
 LoadBatch packPatches(const Program& program, const std::vector<Patch>& patches,

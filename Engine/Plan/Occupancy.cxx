@@ -137,8 +137,9 @@ void fillShadowedSamples(const Job& job) {
     for (const FieldSpec& field : job.program.fields)
       if (field.result >= 0 && patch.leaf >= 0 && job.extremes != nullptr) {
         const ResultTarget& target = job.results[field.result];
-        const std::vector<Extremes> found =
-            findExtremes(field, target.tuples(patch.leaf), target.sizes[patch.leaf], job.threads);
+        const std::vector<Extremes> found = // A mesh's array is not complete yet.
+            findExtremes(field, target.tuples(patch.leaf),
+                         patch.listing ? 0 : target.sizes[patch.leaf], job.threads);
         std::copy(found.begin(), found.end(), &(*job.extremes)[target.extremesOf(patch.leaf)]);
       }
 }

@@ -6,8 +6,7 @@
 
 namespace eddyline {
 
-Pass::Pass(const Program& program, const Occupancy& occupancy, const Extent3& own, int stripLength,
-           int threads)
+Pass::Pass(const Program& program, const Occupancy& occupancy, const Extent3& own, int stripLength)
     : grid_(program.grid), samples_(own.refine(grid_.edge()).grow(program.reach())) {
   int blocks = 0;
   const auto addStrips = [&](BlockSpan span, bool used) {
@@ -25,7 +24,6 @@ Pass::Pass(const Program& program, const Occupancy& occupancy, const Extent3& ow
     allUsed ? addStrips(span, true) : occupancy.used.partition(span, addStrips);
   });
   strips_.push_back({{}, blocks, 0, false, false});
-  findPatches(threads);
 }
 
 void Pass::findPatches(int threads) {

@@ -34,8 +34,15 @@ struct WriteKeys {
 /// The blocks with keys in `own`, and those around them that their stencils read.
 class Pass {
 public:
+  /// The strips have no patches until findPatches() is called.
+  Pass(const Program& program, const Occupancy& occupancy, const Extent3& own, int stripLength);
   Pass(const Program& program, const Occupancy& occupancy, const Extent3& own, int stripLength,
-       int threads);
+       int threads)
+      : Pass(program, occupancy, own, stripLength) {
+    findPatches(threads);
+  }
+
+  void findPatches(int threads);
 
   int stripCount() const { return static_cast<int>(strips_.size()) - 1; }
   const Strip& strip(int number) const { return strips_[number]; }
@@ -67,8 +74,6 @@ public:
   }
 
 private:
-  void findPatches(int threads);
-
   const GridInput& grid_;
   Extent3 samples_;
   std::vector<Strip> strips_; ///< Sorted by key, with one more at the end to close the ranges.

@@ -23,6 +23,20 @@ void averageChildren(const ListedMesh::Generation& generation, std::int64_t comp
   });
 }
 
+void addExtremesAt(const std::vector<int>& numbers, FieldType type, const std::byte* tuples,
+                   Extremes* extremes, int threads) {
+  constexpr std::size_t chunk = 4096;
+  parallelFor(
+      threads, static_cast<std::int64_t>(ceilDiv(numbers.size(), chunk)), [&](std::size_t part) {
+        const std::size_t count = std::min(chunk, numbers.size() - part * chunk),
+                          bytes = type.sampleBytes();
+        Bytes gathered(count * bytes);
+        for (std::size_t i = 0; i < count; ++i)
+          std::memcpy(&gathered[i * bytes], tuples + numbers[part * chunk + i] * bytes, bytes);
+        addExtremes(type, gathered.data(), static_cast<std::int64_t>(count), extremes);
+      });
+}
+
 /// Calls `visit(values)` if the type is that of real numbers, and returns whether it is.
 template <class F>
 bool withReals(FieldType type, std::byte* tuples, F visit) {
@@ -69,10 +83,19 @@ void MeshResults::complete(FieldType type, const ResultTarget& target,
           values[i] = values[i] == values[i] ? values[i] : fill_;
         });
       });
-    if (extremes != nullptr && (mesh != nullptr || fillsLater_)) {
+    if (extremes == nullptr || (mesh == nullptr && !fillsLater_))
+      continue;
+    // A GPU finds the extremes of the samples while it has them. Otherwise there are none yet.
+    Extremes* const known = &(*extremes)[target.extremesOf(leaf)];
+    if (fillsLater_ || known->low > known->high) {
       const std::vector<Extremes> found = findExtremes(type, tuples, target.sizes[leaf], threads_);
-      std::copy(found.begin(), found.end(), &(*extremes)[target.extremesOf(leaf)]);
+      std::copy(found.begin(), found.end(), known);
+      continue;
     }
+    if (!mesh->orphans.empty())
+      addExtremes(type, tuple(mesh->orphans[0]), 1, known);
+    for (const ListedMesh::Generation& generation : mesh->generations)
+      addExtremesAt(generation.parents, type, tuples, known, threads_);
   }
 }
 

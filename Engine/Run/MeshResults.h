@@ -14,8 +14,8 @@ public:
   double fillOfJobs() const { return fillsLater_ ? NAN : fill_; }
 
   /// After all jobs. Gives twins the results of their first, a tree's parents the mean of their
-  /// valid children's, and orphans the fill value. Then sets the meshes' `extremes`, unless that is
-  /// null.
+  /// valid children's, and orphans the fill value. Then completes the meshes' `extremes`, unless
+  /// that is null.
   void complete(FieldType type, const ResultTarget& target, std::vector<Extremes>* extremes) const;
 
 private:

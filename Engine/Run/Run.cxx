@@ -130,6 +130,7 @@ RunOptions Run::optionsOfPart(double share) {
   RunOptions options = options_;
   options.progress = [this, share](double done) { show(done_ + done * share * (1 - done_)); };
   options.receive = {};
+  options.hasLevels = [known = domain_.hasLevels()] { return known; };
   return options;
 }
 

@@ -28,7 +28,7 @@ def flow(x, y, z):
 
 
 class Dealt:
-    """A random tree whole, and this rank's part: a slab, or scattered cells. A rank may have none."""
+    """A random tree whole, and this rank's part: a slab, scattered cells, or none."""
 
     def __init__(self, seed, arrays_at=flow):
         boxes, self.cells = random_tree(seed), seed % 4 < 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from Support.datasets import group, image, leaves, positions, rectilinear
+from Support.datasets import attributes, group, image, leaves, positions, rectilinear
 from Support.filters import (
     assert_close,
     assert_same,
@@ -23,6 +23,7 @@ from Support.octrees import (
     Boxes,
     hyper_tree_grid,
     linear,
+    nested_cubes,
     random_tree,
     steps,
     tuples_of,
@@ -233,6 +234,34 @@ def test_a_tree_in_several_blocks_gives_the_results_of_one(device, seed, cells):
         )
 
 
+@pytest.mark.parametrize("cells", [True, False])
+def test_the_results_of_a_large_mesh_come_with_their_ranges(device, cells):
+    mesh = nested_cubes(16).mesh(waves, cells, shared=False)
+    output = gradient(mesh, Device=device, ScalarArray="f").output
+    array, values = attributes(output, cells).GetArray("Gradient"), tuples_of(output, "Gradient")
+    for component, column in enumerate([np.linalg.norm(values, axis=1), *values.T], -1):
+        assert array.GetRange(component) == pytest.approx((column.min(), column.max()), rel=1e-14)
+
+
+def test_more_blocks_than_one_launch_takes_are_joined(device):
+    boxes = nested_cubes(8)
+    owners = np.random.default_rng(0).integers(0, 20, len(boxes))
+    parts = group(*(boxes[owners == n].mesh(linear) for n in range(20)))
+    for part in leaves(gradient(parts, Device=device, ScalarArray="f").output):
+        found = tuples_of(part, "Gradient")
+        assert_close(found, np.tile(SLOPES[0], (len(found), 1)), 1e-12)
+
+
+def test_a_mesh_is_joined_to_an_image_beside_it(device):
+    at = positions(*[(np.arange(8) + 0.5) / 4 - 1] * 3)
+    beside = image([0.25] * 3, (1, -1, -1), cells=True, f=(at[0] + 2) ** 3)
+    mesh = uniform([8] * 3).mesh(lambda x, y, z: {"f": x**3})
+    run = gradient(group(mesh, beside), Device=device, ScalarArray="f")
+    x = uniform([8] * 3).centres[:, 0]
+    found = tuples_of(leaves(run.output)[0], "Gradient")[:, 0]
+    assert_close(found[x > -0.8], 3 * x[x > -0.8] ** 2 + 0.25**2, 1e-13)
+
+
 def test_a_mesh_that_changes_in_place_is_listed_anew(device):
     mesh = random_tree(2).mesh(linear)
     run = gradient(mesh, Device=device, ScalarArray="f")
@@ -243,11 +272,10 @@ def test_a_mesh_that_changes_in_place_is_listed_anew(device):
 
 
 def test_a_new_step_uploads_only_its_values(gpu):
-    boxes = random_tree(3)
-    gradient(boxes.mesh(linear), Device=gpu, ScalarArray="f").filter.Update()
+    boxes = random_tree(333)
     first = gradient(boxes.mesh(linear), Device=gpu, ScalarArray="f")
     report = gradient(boxes.mesh(waves), Device=gpu, ScalarArray="f").report
-    assert first.report["uploaded_bytes"] >= report["uploaded_bytes"] == 8 * len(boxes)
+    assert first.report["uploaded_bytes"] > report["uploaded_bytes"] == 8 * len(boxes)
     assert report["downloaded_bytes"] == 24 * len(boxes)
 
 

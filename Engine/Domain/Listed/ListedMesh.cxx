@@ -3,7 +3,6 @@
 #include "Domain/Listed/Rows.h"
 #include "Domain/Listed/Ruling.h"
 #include "Grid/Atomic.h"
-#include "Platform/Hashes.h"
 
 namespace eddyline {
 namespace {
@@ -61,10 +60,6 @@ void list(ListedMesh& mesh, const Ruling& ruling, bool cells, bool isApart, int 
     listings[level].entries.assign(listings[level].samples.number(), none);
     listings[level].tuples = mesh.tuples;
     listings[level].isApart = isApart;
-    for (const SampleTile& tile : listings[level].samples.tiles())
-      listings[level].print =
-          hashOf(listings[level].print, hashOf(tile.key),
-                 checksumOf(reinterpret_cast<const std::byte*>(tile.planes), sizeof tile.planes));
   });
 
   const auto entryOf = [&](LevelIndex place) {

@@ -66,7 +66,6 @@ struct Listing {
   /// For each sample, the number of its tuple. If this is empty, that is the sample's own number.
   std::vector<std::uint32_t> entries = {};
   std::int64_t tuples = 0; ///< The length of the arrays that the entries refer to.
-  std::uint64_t print = 0; ///< For a mesh's listing, a hash of `samples`.
   /// Whether its mesh shares no cell with the others that line up with it, and so cannot be a
   /// rival.
   bool isApart = false;

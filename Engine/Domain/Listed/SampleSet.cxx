@@ -2,6 +2,7 @@
 
 #include "Grid/Error.h"
 #include "Grid/Threads.h"
+#include "Platform/Hashes.h"
 
 #include <algorithm>
 #include <limits>
@@ -193,7 +194,11 @@ int SampleSet::number() {
   tiles_.shrink_to_fit();
   rehash(table_.size());
   std::int64_t sum = 0;
+  print_ = 0;
   for (SampleTile& tile : tiles_) {
+    print_ =
+        hashOf(print_, hashOf(tile.key),
+               checksumOf(reinterpret_cast<const std::byte*>(tile.planes), sizeof tile.planes));
     tile.first = static_cast<int>(sum);
     for (int z = 0; z < 8; ++z) {
       tile.before[z] = static_cast<std::uint16_t>(sum - tile.first);
@@ -202,7 +207,7 @@ int SampleSet::number() {
     if (sum > std::numeric_limits<int>::max())
       fail("One rank has over 2^31 samples of a mesh, or beside other levels. Use more ranks.");
   }
-  return static_cast<int>(sum);
+  return size_ = static_cast<int>(sum);
 }
 
 template <class F>

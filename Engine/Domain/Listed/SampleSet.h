@@ -128,6 +128,9 @@ public:
 
   /// Sorts the tiles and numbers the samples, until more are added. Returns how many there are.
   int number();
+  /// As number() has found them: how many samples there are, and a hash of them.
+  int size() const { return size_; }
+  std::uint64_t print() const { return print_; }
 
   SampleSet within(const Extent3& box) const;
   SampleSet within(const SampleSet& other) const;
@@ -153,6 +156,8 @@ private:
 
   std::vector<SampleTile> tiles_; ///< Each has some sample.
   std::vector<int> table_{-1};
+  int size_ = 0;
+  std::uint64_t print_ = 0;
 };
 
 } // namespace eddyline
