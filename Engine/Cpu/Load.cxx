@@ -1,5 +1,5 @@
 #include "Cpu/Kernels.h"
-#include "Cpu/ListedBlock.h"
+#include "Domain/Listed/ListedBlock.h"
 #include "Platform/Real.h"
 #include "Platform/Vectorised.h"
 

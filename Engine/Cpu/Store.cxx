@@ -1,6 +1,6 @@
 #include "Comm/Bytes.h"
 #include "Cpu/Kernels.h"
-#include "Cpu/ListedBlock.h"
+#include "Domain/Listed/ListedBlock.h"
 #include "Platform/StreamCopy.h"
 #include "Platform/Vectorised.h"
 

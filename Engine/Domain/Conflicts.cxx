@@ -2,6 +2,7 @@
 
 #include "Domain/Samples.h"
 #include "Grid/Threads.h"
+#include "Platform/Hashes.h"
 
 #include <algorithm>
 #include <numeric>
@@ -31,7 +32,7 @@ struct Hash {
   template <class Items>
   void add(const Items& items) {
     for (const auto item : items)
-      bits = mixBits(bits + bitCast<std::uint64_t>(static_cast<double>(item))) + 1;
+      bits = hashOf(bits, bitCast<std::uint64_t>(static_cast<double>(item)));
   }
 };
 
@@ -127,7 +128,7 @@ bool markConflicts(Communicator& ranks, PatchStore& store, std::vector<Contact>&
   const auto mostShared = [&](const Contact& c) {
     if (!patches[c.a].listing || !patches[c.b].listing || overlap(c).count() <= half(c))
       return overlap(c).count();
-    if (patches[c.a].listing->isApart && patches[c.b].listing->isApart)
+    if (patches[c.a].listing->traits.isApart && patches[c.b].listing->traits.isApart)
       return std::int64_t{0};
     SampleSet ofA;
     ofA.add(patches[c.a].listing->samples, -c.offset, overlap(c));

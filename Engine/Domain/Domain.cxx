@@ -157,6 +157,12 @@ void Domain::describeInputs() {
   }
 }
 
+bool Domain::hasMeshes() const {
+  return std::any_of(
+      store_.geometry().begin(), store_.geometry().end(),
+      [](const PatchGeometry& patch) { return patch.listing && patch.listing->traits.hasCells; });
+}
+
 const Tower* Domain::towerOf(const Lattice& lattice) const {
   for (const Tower& tower : towers_)
     for (const Tower::Level& level : tower.levels)

@@ -44,6 +44,8 @@ public:
   }
   /// The tower of which a lattice is a level, or null.
   const Tower* towerOf(const Lattice& lattice) const;
+  /// Whether any patch is a level of a mesh that has cells.
+  bool hasMeshes() const;
   /// Whether lattices that nest are levels also where they overlap.
   bool hasLevels() const { return hasLevels_; }
   const CurvedPatches& curved() const { return curved_; }

@@ -121,7 +121,7 @@ void findCore(const Patch& samples, int threads, PatchGeometry& patch) {
 
 void transcribe(ByteWriter& write, const std::shared_ptr<const Listing>& listing) {
   write(listing ? listing->samples.tiles() : std::vector<SampleTile>{});
-  write(listing && listing->isApart);
+  write(listing ? listing->traits : Listing::Traits{});
 }
 
 void transcribe(ByteReader& read, std::shared_ptr<const Listing>& listing) {
@@ -129,7 +129,7 @@ void transcribe(ByteReader& read, std::shared_ptr<const Listing>& listing) {
   read(tiles);
   Listing samples{SampleSet(tiles)};
   samples.samples.number();
-  read(samples.isApart);
+  read(samples.traits);
   listing = tiles.empty() ? nullptr : std::make_shared<Listing>(std::move(samples));
 }
 

@@ -70,6 +70,7 @@ Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSur
       needed_.push_back(name);
   std::vector<const Dataset::Block*> complete;
   std::vector<MeshArrays> meshes;
+  int dimension = 0; // The most that a grid has.
   for (const Dataset::Block& block : data.blocks) {
     if (!block.counts())
       continue;
@@ -80,10 +81,14 @@ Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSur
     complete.push_back(&block);
     if (block.mesh)
       meshes.push_back(readMesh(block));
+    const Index3 size = block.mesh ? Index3{} : block.points().size();
+    dimension = std::max<int>(dimension, (size[0] > 1) + (size[1] > 1) + (size[2] > 1));
   }
   const ListedMeshes listed =
       lister.ranks.combine(!meshes.empty(), std::logical_or<>{})
-          ? lister.cache.find(lister.ranks, meshes, {selection.cells, lister.joinsPatches},
+          ? lister.cache.find(lister.ranks, meshes,
+                              {selection.cells, lister.joinsPatches,
+                               lister.ranks.combine(dimension, larger<int>)},
                               lister.threads)
           : ListedMeshes{};
   auto next = listed.begin();

@@ -91,16 +91,15 @@ public:
     const auto memory = std::make_shared<JobMemory>(recognise(job, signature, residents));
 
     const std::size_t budget = findBudget();
-    const MemoryPlan plan(job.program, *memory->occupancy,
-                          budget - std::min(budget, listed.bytes()), budget == limit_,
-                          Pipeline::maxSlots);
+    const MemoryPlan plan(job.program, *memory->occupancy, budget, budget == limit_,
+                          Pipeline::maxSlots, listed.bytes());
     const auto passes = static_cast<int>(plan.passes.passes.size());
     if (passes != 1)
       memory->loaded = nullptr;
     if (memory->loaded)
       residents.clear();
-    const std::size_t reused =
-        job.program.heldBytes + (memory->loaded ? memory->loaded->grid.bytes() : 0);
+    const std::size_t reused = job.program.heldBytes + listed.bytes() +
+                               (memory->loaded ? memory->loaded->grid.bytes() : 0);
     // Makes room for the whole job beside what is cached. If that fails, the job also lets go of
     // the cached arrays that it would have read.
     if (!shrinkTo(budget - (plan.gridBytes() + plan.stagingBytes - reused)))
@@ -267,7 +266,7 @@ private:
     listed.store(blocks);
     report.loaded = context_.read(counts.data());
     report.blocks = pass.ownBlocks();
-    report.deviceBytes += plan.gridBytes() + listed.bytes();
+    report.deviceBytes += plan.gridBytes();
     if (job.consume)
       job.consume(blocks);
     return report;

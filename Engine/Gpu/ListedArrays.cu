@@ -123,6 +123,8 @@ ListedArrays::ListedArrays(const Job& job, ListedUploads& uploads,
 }
 
 void ListedArrays::addMirrors(const Patch& patch) {
+  if (patch.listing->tuples == 0) // The box of a halo need not hold any sample.
+    return;
   Patch::forEachArray(patch, [&](const ArrayRef& array) {
     const std::int64_t last = (patch.listing->tuples - 1) * array.stride[0];
     addMirror(array.data + std::min<std::int64_t>(last, 0), std::abs(last) + array.tupleBytes(),
@@ -169,7 +171,9 @@ std::vector<Segment> ListedArrays::describe(const std::vector<const Patch*>& pat
     staging.inPlace = true;
     for (std::size_t i = 0; i < patches.size(); ++i) {
       Patch patch = *patches[i];
-      Patch::forEachArray(patch, [&](ArrayRef& array) { array.data = onDevice(array.data); });
+      Patch::forEachArray(patch, [&](ArrayRef& array) {
+        array.data = patch.listing->tuples > 0 ? onDevice(array.data) : nullptr;
+      });
       segments[i] = packListed(patch, viewOf(patch.listing), staging);
     }
   });

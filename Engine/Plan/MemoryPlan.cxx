@@ -29,12 +29,12 @@ std::size_t roundBytes(const Program& program, const Occupancy& occupancy) {
 } // namespace
 
 MemoryPlan::MemoryPlan(const Program& program, const Occupancy& occupancy, std::size_t budget,
-                       bool isLimit, int slots)
+                       bool isLimit, int slots, std::size_t listedBytes)
     : blockBytes(program.grid.blockSize() *
                      (program.sampleBytes(false) + program.sampleBytes(true) +
                       program.consumer.sampleBytes) +
                  program.grid.blockSize() / 8 * PassView::masks + Topology<3>::bytesPerBlock),
-      fixedBytes(program.tables.size() + program.heldBytes + sizeof(LoadCounts)),
+      fixedBytes(program.tables.size() + program.heldBytes + listedBytes + sizeof(LoadCounts)),
       stagingBytes(std::min(budget / 4, 2 * slots * roundBytes(program, occupancy))),
       roundBlocks(static_cast<int>(std::max<std::size_t>(
           std::min(roundBytes(program, occupancy), budget / 64) / busBytes(program), 1))),

@@ -14,8 +14,9 @@ struct MemoryPlan {
 
   /// Throws if the smallest pass does not fit: an Error if the budget is the user's MemoryLimit,
   /// else a DeviceError, so that the run goes on with the CPU. `slots` rounds overlap in time.
+  /// `listedBytes` of the budget go to the arrays of meshes, which are on the device whole.
   MemoryPlan(const Program& program, const Occupancy& occupancy, std::size_t budget, bool isLimit,
-             int slots);
+             int slots, std::size_t listedBytes = 0);
 
   int stripLength() const { return std::clamp(roundBlocks / 4, 1, 128); }
   std::size_t gridBytes() const { return passes.mostBlocks * blockBytes + fixedBytes; }

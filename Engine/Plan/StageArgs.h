@@ -88,8 +88,9 @@ struct PassView {
   /// their volumes as a fourth component. A sample has its first copy's position, whichever wins.
   FieldRef positions;
   DegenerateCounts* degenerate;
-  /// For a sink, if the samples are the points of nested levels: the cells of which no finer level
-  /// takes the place, by their lowest corners. They share their volumes out to their points.
+  /// For a sink, if the samples are the points of a mesh or of nested levels: the cells of which no
+  /// finer level takes the place, by their lowest corners. They share their volumes out to their
+  /// points.
   std::uint32_t* cells = nullptr;
 
   /// Takes the `bits` of a slot's word out of `sound`, and counts the owned ones as degenerate.

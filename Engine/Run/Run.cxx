@@ -206,9 +206,9 @@ Programs Run::write(const SinkNeeds& needs, const std::function<FieldNumbers(Pro
   add(none);
   checkNames(programs.all[0].results());
   const Index3 reach = programs.all[0].reach() + needs.moreHalo;
-  programs = {{}, {}, needs.readsBorrowed};
+  programs = {};
   const Index3 ofSink = needs.moreHalo + Index3::filled(needs.margin);
-  for (const GridInput& grid : grids({reach, needs.readsBorrowed ? reach : reach - ofSink}))
+  for (const GridInput& grid : grids({reach, reach - ofSink + Index3::filled(needs.borrowed)}))
     add(grid);
   return programs;
 }
@@ -247,12 +247,13 @@ void Run::compute(Programs& programs, double share,
     if (sink)
       job.consume = [&](const PassFields& fields) {
         SinkPass pass{fields, grid, {}, fields.isOnlyPass && ranks_.size() == 1 && !wraps(domain_)};
-        pass.valid = programs.readsBorrowed ? pass.valid : pass.sound;
+        pass.validOrBorrowed = std::exchange(pass.valid, pass.sound);
         pass.isOnlyPass = pass.isOnlyPass && mine.size() == 1;
         for (const int field : programs.written[grid])
           pass.written.push_back(pass.fields[field]);
         if (programs.all[grid].consumer.reach != Index3{} &&
-            !domain_.store().geometry()[0].ofCells && !levelsOf(grid).regions.empty())
+            !domain_.store().geometry()[0].ofCells && !programs.all[grid].grid.curved &&
+            (domain_.hasMeshes() || !levelsOf(grid).regions.empty()))
           addCells(pass, levelsOf(grid).coveredCubes);
         sink(pass);
         if (pass.isOnlyPass)

@@ -61,7 +61,7 @@ struct SinkNeeds {
   int margin = 0;              ///< How many samples the sink reads beyond a pass's own.
   std::size_t sampleBytes = 0; ///< The sink's scratch memory for each sample.
   Index3 moreHalo{}; ///< Further layers of halo along the lattices' axes, seen in their own passes.
-  bool readsBorrowed = false; ///< Whether the samples beyond the borders of levels are valid to it.
+  int borrowed = 0;  ///< How many layers the sink reads beyond the borders of levels.
 };
 
 /// One pass as a sink gets it. Its valid samples are those that no stage has found degenerate.
@@ -70,6 +70,9 @@ struct SinkPass : PassFields {
   std::vector<FieldRef> written; ///< The fields that the operator returned.
   /// Whether no sample has a neighbour in another pass or rank, or across a seam or periodic face.
   bool isSelfContained;
+  /// `valid` with the degenerate samples, and with those that levels borrow for
+  /// SinkNeeds::borrowed.
+  std::uint32_t* validOrBorrowed = nullptr;
   std::shared_ptr<const Buffer<std::uint32_t>> memoryOfCells = {};
 };
 
@@ -77,7 +80,6 @@ struct SinkPass : PassFields {
 struct Programs {
   std::vector<Program> all;
   std::vector<FieldNumbers> written;
-  bool readsBorrowed = false;        ///< As SinkNeeds::readsBorrowed.
   std::optional<SinkPass> kept = {}; ///< If one pass holds all blocks, the next sink gets it again.
   /// A sink that needs neither places nor masks may also take the first written field as plain
   /// tuples on the GPU, with NaN at invalid samples. It then gets no passes.

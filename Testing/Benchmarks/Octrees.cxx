@@ -5,20 +5,61 @@
 #include "vtkEddylineVortex.h"
 #include "vtkEddylineVortexSurface.h"
 
+#include <vtkDataObjectAlgorithm.h>
+#include <vtkInformation.h>
+#include <vtkInformationVector.h>
 #include <vtkPolyData.h>
 
 namespace eddyline::benchmark {
 namespace {
+
+/// Gives out the steps as a reader does. A dataset that is set by hand counts as changed all over.
+class StepSource : public vtkDataObjectAlgorithm {
+public:
+  static StepSource* New() {
+    auto* source = new StepSource;
+    source->InitializeObjectBase();
+    return source;
+  }
+
+  /// The time that a filter takes for a step. The step before is freed afterwards.
+  template <class Filter>
+  double time(const Timed<Filter>& timed, vtkDataObject* step) {
+    const vtkSmartPointer<vtkDataObject> before = std::exchange(step_, step);
+    this->Modified();
+    timed.filter->SetInputConnection(this->GetOutputPort());
+    return timed.update();
+  }
+
+private:
+  StepSource() { this->SetNumberOfInputPorts(0); }
+
+  int RequestDataObject(vtkInformation*, vtkInformationVector**,
+                        vtkInformationVector* outputs) override {
+    if (vtkDataObject::GetData(outputs) == nullptr)
+      outputs->GetInformationObject(0)->Set(vtkDataObject::DATA_OBJECT(),
+                                            vtk::TakeSmartPointer(step_->NewInstance()));
+    return 1;
+  }
+
+  int RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) override {
+    vtkDataObject::GetData(outputs)->ShallowCopy(step_);
+    return 1;
+  }
+
+  vtkSmartPointer<vtkDataObject> step_;
+};
 
 /// Vorticity and Q of one time step after another, checked.
 template <class Grid>
 struct OctreeSteps {
   const Octree& octree;
   Timed<vtkEddylineVortex> timed;
+  vtkNew<StepSource> source = {};
   double time = 0;
 
   double next(const vtkSmartPointer<Grid>& grid) {
-    const double elapsed = timed.updateWith(octree.step(grid, time += 0.1));
+    const double elapsed = source->time(timed, octree.step(grid, time += 0.1));
     if (octree.shareOff(Grid::SafeDownCast(timed.filter->GetOutputDataObject(0))->GetCellData(),
                         time) > 0)
       fail("Wrong vorticity or Q on the octree.");
@@ -57,8 +98,9 @@ void octree() {
 
   const Timed<vtkEddylineVortexSurface> surface;
   surface.filter->SetCriterion("Vorticity Magnitude");
-  record("octree_surface_ms",
-         median(3, [&] { return surface.updateWith(large.step(mesh, steps.time += 0.01)); }));
+  record("octree_surface_ms", median(3, [&] {
+           return steps.source->time(surface, large.step(mesh, steps.time += 0.01));
+         }));
   record("octree_triangles",
          static_cast<double>(surface.filter->GetPolyDataOutput()->GetNumberOfPolys()));
 }

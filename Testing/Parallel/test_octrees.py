@@ -16,7 +16,7 @@ from Support.filters import (
     vortex_table,
 )
 from Support.levels import ball, random_levels
-from Support.octrees import random_tree, tuples_of, uniform, waves
+from Support.octrees import linear, random_tree, tuples_of, uniform, waves
 from Support.ranks import RANK, RANKS, gathered_cells
 from Support.surfaces import assert_closed, assert_watertight
 
@@ -112,6 +112,15 @@ def test_stencils_across_the_levels_of_amr_have_the_bits_of_one_rank(device, see
     results = dict(zip(map(id, sum(levels, [])), leaves(whole.output)))
     for patch, output in zip(sum(mine, []), leaves(part.output)):
         assert_same(tuples_of(output, "Gradient"), tuples_of(results[id(patch)], "Gradient"))
+
+
+def test_a_halo_without_samples_does_no_harm(device):
+    """Each rank has a shell, so that the box around it holds those of the ranks before."""
+    boxes = uniform([16 * RANKS] * 3, flat=[2])
+    shell = np.abs(boxes.centres).max(1) * 8 * RANKS - 8 * RANK
+    run = gradient(boxes[(shell > 0) & (shell < 3)].mesh(linear), Device=device, ScalarArray="f")
+    found = tuples_of(run.output, "Gradient")
+    assert_close(found, np.tile([3.0, 2, 0], (len(found), 1)), 1e-12)
 
 
 def test_a_cell_that_does_not_line_up_on_one_rank_is_named():

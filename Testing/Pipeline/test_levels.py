@@ -31,7 +31,14 @@ from Support.octrees import (
     uniform,
     waves,
 )
-from Support.surfaces import assert_closed, assert_watertight, cells_of, enclosed_volume, points_of
+from Support.surfaces import (
+    array_of,
+    assert_closed,
+    assert_watertight,
+    cells_of,
+    enclosed_volume,
+    points_of,
+)
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 BALL = 4 / 3 * np.pi * 0.7**3
@@ -163,6 +170,12 @@ def test_a_level_with_its_own_window_keeps_its_bits_and_a_covered_cell_its_value
     assert (together[1][0, :, :, 0] != fine[0, :, :, 0]).all()
 
 
+def test_a_ratio_of_256_is_read_across(device):
+    data = group(plane(1, (0, 0), (4, 4)), plane(1 / 256, (4, 1), (1, 8)))
+    found = all_tuples(gradient(data, Device=device, ScalarArray="f").output, "Gradient")
+    assert_close(found, np.tile([3.0, 2, 0], (24, 1)), 1e-11)
+
+
 def test_unrelated_grids_that_overlap_stay_apart(device):
     random = np.random.default_rng(4)
     levels = nested_patches(12, lambda x, y, z: {"f": random.random(x.shape)}, halves=[0.5])
@@ -222,7 +235,7 @@ def test_a_momentum_is_divided_by_its_density_beyond_a_border_too(device):
 
 def test_passes_do_not_change_the_bits(gpu):
     mesh = nested_cubes(32).mesh(waves)
-    whole, parts = (smooth(mesh, Device=gpu, Array="f", MemoryLimit=m) for m in (0, 4))
+    whole, parts = (smooth(mesh, Device=gpu, Array="f", MemoryLimit=m) for m in (0, 8))
     assert parts.report["passes"] > whole.report["passes"]
     assert_same(tuples_of(parts.output, "Smoothed"), tuples_of(whole.output, "Smoothed"))
 
@@ -260,6 +273,15 @@ def test_a_contour_is_closed_across_the_levels_of_a_tree(device, seed):
     assert np.abs(np.linalg.norm(points_of(mesh), axis=1) - 0.7).max() < 0.05
     if not flat:
         assert enclosed_volume(mesh) == pytest.approx(BALL, rel=0.1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_normals_of_a_plane_are_its_own_in_any_tree(device, seed):
+    mesh = contour(
+        random_tree(seed).mesh(linear), Device=device, ContourBy="f", Isosurfaces=[7.01]
+    ).output
+    normals = array_of(mesh, "Normals")
+    assert_close(normals, np.tile(-SLOPES[0] / np.linalg.norm(SLOPES[0]), (len(normals), 1)), 1e-6)
 
 
 def blob(x, y, z):
@@ -342,6 +364,9 @@ def test_a_profile_across_levels_follows_a_linear_field(device, kind):
     assert len(y) == (32 if "cells" in kind else 33)
     assert np.abs(run["f Mean"].ravel() - y).max() < 0.1
     assert run["Weight"].sum() == pytest.approx(8, rel=1e-12)
+    kept = average(data, Device=device, Arrays=["f"], Axes=(1, 0, 1), KeepGrid=True).output
+    wall = np.abs(all_tuples(kept, "f")) > 0.8
+    assert_close(all_tuples(kept, "f Mean")[wall], all_tuples(kept, "f")[wall], 1e-12)
 
 
 @pytest.mark.parametrize("flat", [(), (2,)])

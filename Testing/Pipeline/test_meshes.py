@@ -34,7 +34,7 @@ from Support.octrees import (
 from Support.surfaces import area, blobs, cells_of
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkIdList, vtkPoints
-from vtkmodules.vtkCommonDataModel import VTK_POLYHEDRON, VTK_TETRA, vtkPolyData
+from vtkmodules.vtkCommonDataModel import VTK_POLYHEDRON, VTK_QUADRATIC_QUAD, VTK_TETRA, vtkPolyData
 from vtkmodules.vtkFiltersCore import vtkThreshold
 from vtkmodules.vtkFiltersSources import vtkPlaneSource
 
@@ -131,6 +131,53 @@ def test_a_contour_leaves_out_a_missing_cell_whose_points_are_there(device):
         lambda x, y, z: {"f": x}, cells=False
     )
     assert area(contour(mesh, Device=device, ContourBy="f", Isosurfaces=[0.3]).output) == 3.75
+
+
+@pytest.mark.parametrize("stretch", [0, 0.3])
+def test_the_points_of_a_mesh_have_the_volume_of_its_cells(device, stretch):
+    boxes = uniform([12] * 3)
+    boxes = boxes[np.abs(np.linalg.norm(boxes.centres, axis=1) - 0.7) < 0.15]
+    low, high = (x + stretch * x**3 for x in (boxes.low, boxes.low + boxes.size))
+    boxes = Boxes(low, high - low)
+    run = average(boxes.mesh(linear, cells=False), Device=device, Arrays=["f"], Axes=(1, 1, 1))
+    assert run["Weight"].item() == pytest.approx(boxes.volumes.sum(), rel=1e-12)
+    assert run["f Mean"].item() == pytest.approx(7, rel=1e-12)
+
+
+def test_smoothing_does_not_cross_a_wide_gap_in_a_stretched_mesh(device):
+    planes = np.cumsum(1.02 ** np.arange(41))
+    kept = np.r_[:10, 30:40]
+    boxes = Boxes(
+        np.outer(planes[kept], [1, 0, 0]),
+        np.outer(np.diff(planes)[kept], [1, 0, 0]) + np.array([0, 1, 1]),
+    )
+    run = smooth(boxes.mesh(lambda *_: {"f": 1.0 * (kept > 20)}), Device=device, Array="f")
+    assert_same(tuples_of(run.output, "Smoothed"), 1.0 * (kept > 20))
+
+
+def test_a_probe_or_a_sheet_beside_an_image_does_not_count(device):
+    volume = image(f=np.ones((3, 3, 3)))
+    for other in (
+        cloud(np.array([[0.5, 0.5, 7]]), f=[5.0]),
+        uniform([2] * 3, [2]).mesh(linear, cells=False),
+    ):
+        run = average(group(volume, other), Device=device, Arrays=["f"], Axes=(1, 1, 1), warns=True)
+        assert (run["Weight"].item(), run["f Mean"].item()) == (8, 1)
+
+
+def test_points_in_the_middle_of_edges_are_refused():
+    mesh = uniform([2] * 3, [2]).mesh(lambda *_: {}, cells=False)
+    corners = vtk_to_numpy(mesh.GetCells().GetConnectivityArray()).reshape(-1, 4)[:, [0, 1, 3, 2]]
+    points = vtk_to_numpy(mesh.GetPoints().GetData()).copy()
+    mesh.Allocate(4)
+    for quad in corners:
+        middles = [
+            mesh.GetPoints().InsertNextPoint(p)
+            for p in (points[quad] + points[np.roll(quad, -1)]) / 2
+        ]
+        mesh.InsertNextCell(VTK_QUADRATIC_QUAD, 8, [*quad, *middles])
+    with_arrays(mesh, False, {"f": np.arange(25.0)})
+    assert "Point 9 belongs to a cell" in gradient(mesh, ScalarArray="f", fails=True).errors[0]
 
 
 def test_far_apart_cells_take_no_memory_for_the_box_between(device):

@@ -11,8 +11,8 @@ struct LevelSets {
   SampleSet real;  ///< The caller's samples, on any rank.
   SampleSet under; ///< Where finer levels have samples.
   SampleSet near;  ///< Within reach of this rank's samples. This set alone may leave the cycle.
-  /// Where a periodic face repeats points, the images within `near` that the lattice has on one
-  /// face alone.
+  /// With PeriodicEndsCoincide, a point may be this level's on one face, and another level's on the
+  /// opposite face. These are the places within `near` at which the level then lacks its point.
   SampleSet ends;
   SampleSet read; ///< What restriction and prolongation read.
   SampleSet restricted, prolonged, parents;

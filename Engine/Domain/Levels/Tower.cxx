@@ -133,7 +133,7 @@ std::vector<Tower> findTowers(std::vector<Lattice>& lattices,
       straight.push_back(number);
       layers = layers * Index3::generate([&](int axis) { return lattices[number].flat(axis); });
     }
-  // A strip has its place in the order by all the axes that the other lattices extend along.
+  // A level that is one sample thick is still ordered by its spacing along that axis.
   std::vector<std::pair<double, int>> byVolume;
   for (const int number : straight) {
     lattices[number].spans = Index3::filled(1) - layers;

@@ -28,7 +28,7 @@ struct Cycle {
 struct Tower {
   struct Level {
     int lattice;
-    Nesting toCoarser; ///< To the level before. Two strips of one spacing have the ratio 1.
+    Nesting toCoarser; ///< To the level before. Two thin parts of one level have the ratio 1.
     Cycle cycle = {};
   };
   std::vector<Level> levels; ///< Two or more, the coarsest first.

@@ -54,15 +54,6 @@ Box boxAmong(std::int64_t place, Index3 counts, F planes) {
 
 } // namespace
 
-Vector<double> MeshArrays::position(std::int64_t point) const {
-  Vector<double> at{};
-  int axis = 0;
-  for (const ArrayRef& part : positions)
-    for (int c = 0; c < part.components; ++c)
-      at[axis++] = read<double>(part, point, c);
-  return at;
-}
-
 double MeshArrays::rounding() const {
   // The planes between a tree's roots come as doubles, which may have been floats.
   return isTree() || positions[0].type == ScalarType::float32 ? 0x1p-23 : 1e-13;
@@ -77,34 +68,41 @@ void CellBoxes::readCells(const MeshArrays& mesh, int threads) {
   const double rounding = mesh.rounding();
   std::vector<std::uint8_t> kinds(size_); // A bit for each flat axis, or `noBox`.
   constexpr std::uint8_t noBox = 8;
-  constexpr std::int64_t chunk = 1024;
-  parallelFor(threads, ceilDiv(size_, chunk), [&](std::int64_t part) {
-    std::vector<Vector<double>> points;
-    for (std::int64_t cell = part * chunk; cell < std::min(size_, (part + 1) * chunk); ++cell) {
-      const auto first = MeshArrays::read<std::int64_t>(mesh.offsets, cell);
-      const auto end = MeshArrays::read<std::int64_t>(mesh.offsets, cell + 1);
-      if (first < 0 || end < first || end > mesh.cornerCount)
-        fail("Cell ", cell, " has the offsets ", first, " and ", end, " in a connectivity of ",
-             mesh.cornerCount, " entries. Mend the mesh.");
-      points.clear();
-      for (std::int64_t corner = first; corner < end; ++corner) {
-        const auto point = MeshArrays::read<std::int64_t>(mesh.corners, corner);
-        if (point < 0 || point >= mesh.points)
-          fail("Cell ", cell, " has the point ", point, ", but the mesh has ", mesh.points,
-               " points. Mend the mesh.");
-        points.push_back(mesh.position(point));
-        if (!used.empty())
-          atomic::store(&used[point], std::uint8_t{1});
-      }
-      Box& box = boxes()[cell] = Box::none();
-      for (const Vector<double>& point : points)
-        box = box.enclose({point, point});
-      const Index3 none = flatAxesOf(box, rounding);
-      kinds[cell] = points.empty() || fillsBox(points, box, rounding)
-                        ? none[0] | none[1] << 1 | none[2] << 2
-                        : noBox;
-    }
-  });
+  constexpr std::int64_t chunk = 1024, ahead = 48;
+  parallelFor(
+      threads, ceilDiv(size_, chunk), [&](std::int64_t i) __attribute__((flatten)) {
+        std::vector<Vector<double>> points;
+        for (std::int64_t cell = i * chunk; cell < std::min(size_, (i + 1) * chunk); ++cell) {
+          const auto first = MeshArrays::read<std::int64_t>(mesh.offsets, cell);
+          const auto end = MeshArrays::read<std::int64_t>(mesh.offsets, cell + 1);
+          if (first < 0 || end < first || end > mesh.cornerCount)
+            fail("Cell ", cell, " has the offsets ", first, " and ", end, " in a connectivity of ",
+                 mesh.cornerCount, " entries. Mend the mesh.");
+          // The points of shuffled cells lie anywhere, so those of later cells are fetched ahead.
+          for (std::int64_t later = first + ahead; later < std::min(end + ahead, mesh.cornerCount);
+               ++later)
+            for (const ArrayRef& part : mesh.positions)
+              __builtin_prefetch(part.data + MeshArrays::read<std::int64_t>(mesh.corners, later) *
+                                                 part.stride[0]);
+          points.clear();
+          for (std::int64_t corner = first; corner < end; ++corner) {
+            const auto point = MeshArrays::read<std::int64_t>(mesh.corners, corner);
+            if (point < 0 || point >= mesh.points)
+              fail("Cell ", cell, " has the point ", point, ", but the mesh has ", mesh.points,
+                   " points. Mend the mesh.");
+            points.push_back(mesh.position(point));
+            if (!used.empty())
+              atomic::store(&used[point], std::uint8_t{1});
+          }
+          Box& box = boxes()[cell] = Box::none();
+          for (const Vector<double>& point : points)
+            box = box.enclose({point, point});
+          const Index3 none = flatAxesOf(box, rounding);
+          kinds[cell] = points.empty() || fillsBox(points, box, rounding)
+                            ? none[0] | none[1] << 1 | none[2] << 2
+                            : noBox;
+        }
+      });
   const std::int64_t first = findFirst(threads, size_, [&](std::int64_t i) { return has(i); });
   const std::int64_t odd = findFirst(threads, size_, [&](std::int64_t i) {
     return kinds[i] == noBox || (has(i) && kinds[i] != kinds[first]);

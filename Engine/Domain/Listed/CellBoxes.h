@@ -21,7 +21,17 @@ struct MeshArrays {
   bool isTree() const { return nodes.data != nullptr; }
   bool isCloud() const { return !isTree() && offsets.data == nullptr; }
 
-  Vector<double> position(std::int64_t point) const;
+  Vector<double> position(std::int64_t point) const {
+    const ArrayRef& x = positions[0];
+    if (x.components < 3)
+      return {{read<double>(x, point), read<double>(positions[1], point),
+               read<double>(positions.back(), point)}};
+    return withScalar(x.type, [&](auto zero) {
+      const auto* const at = reinterpret_cast<const decltype(zero)*>(x.data + point * x.stride[0]);
+      return Vector<double>{
+          {static_cast<double>(at[0]), static_cast<double>(at[1]), static_cast<double>(at[2])}};
+    });
+  }
   /// A node's parent in its tree, or -1 for a root, or -2 if the node is in none.
   std::int64_t parent(std::int64_t node) const { return read<std::int64_t>(nodes, node); }
   /// How far the type of the positions may have rounded a coordinate, as a share of its magnitude.

@@ -15,8 +15,9 @@ struct ListedMesh {
 
   /// An image or a rectilinear grid without arrays, of which the mesh has some samples.
   struct Level {
+    int number; ///< Among the levels of all meshes that line up, from the coarsest.
     Leaf place;
-    std::shared_ptr<const Listing> listing; ///< Its index 0 is the first sample of `place`.
+    std::shared_ptr<Listing> listing; ///< Its index 0 is the first sample of `place`.
   };
   std::vector<Level> levels;
   std::int64_t tuples = 0;
@@ -42,8 +43,10 @@ struct ListedMesh {
 };
 
 struct ListingOptions {
-  bool cells; ///< Whether the samples are cells.
-  bool joins; ///< Whether the meshes share their lattices.
+  bool cells;         ///< Whether the samples are cells.
+  bool joins;         ///< Whether the meshes share their lattices.
+  int leastDimension; ///< Meshes with fewer dimensions are refused, since a grid beside them has so
+                      ///< many.
 };
 
 using ListedMeshes = std::vector<std::shared_ptr<const ListedMesh>>;

@@ -66,9 +66,14 @@ struct Listing {
   /// For each sample, the number of its tuple. If this is empty, that is the sample's own number.
   std::vector<std::uint32_t> entries = {};
   std::int64_t tuples = 0; ///< The length of the arrays that the entries refer to.
-  /// Whether its mesh shares no cell with the others that line up with it, and so cannot be a
-  /// rival.
-  bool isApart = false;
+  struct Traits {
+    bool
+        hasCells; ///< Whether the samples are those of a mesh with cells, and not of a point cloud.
+    /// Whether no two meshes that line up with this one have a cell in common. They are then parts
+    /// of one flow, also where their points have different values.
+    bool isApart;
+  };
+  Traits traits{};
 
   ListingView view() const { return {samples.view(), entries.empty() ? nullptr : entries.data()}; }
 };
@@ -85,7 +90,7 @@ public:
 
 private:
   const ListingView& listing_;
-  SampleFinder finder_;
+  SampleFinder<> finder_;
 };
 
 } // namespace eddyline

@@ -65,7 +65,7 @@ ListedMeshes MeshCache::find(Communicator& ranks, const std::vector<MeshArrays>&
 
   const std::uint64_t key =
       hashOf(ranks.combine(hashOf(shapes, *values), hashOf<std::uint64_t, std::uint64_t>),
-             ranks.rank(), options.cells, options.joins);
+             ranks.rank(), options.cells, options.joins, options.leastDimension);
   const std::shared_ptr<const ListedMeshes> known = known_.find(key);
   return ranks.combine(known != nullptr, std::logical_and<>{})
              ? *known

@@ -9,7 +9,7 @@ namespace {
 
 /// Sizes that differ by less than this share are one level's, and rounding moves no point further.
 constexpr double widestMiss = 0.2;
-constexpr std::size_t mostLevels = 32;
+constexpr std::size_t mostLevels = 31;
 
 /// The cells of one size.
 struct SizeClass {
@@ -207,14 +207,20 @@ private:
 
     std::vector<double> planes;
     bool isOpen = true;
+    double width = 0;
     for (const End& end : ends) {
       if (planes.empty() || end.at - planes.back() > 2 * positionTolerance * end.width) {
-        if (!isOpen) // The points on the two sides of a gap are not to be neighbours.
-          planes.push_back((planes.back() + end.at) / 2);
+        // A gap gets about the intervals that the cells beside it would have had there.
+        const double gap = isOpen ? 0 : end.at - planes.back();
+        const int intervals =
+            static_cast<int>(std::min(std::round(2 * gap / (width + end.width)), 1024.0));
+        for (int left = intervals - 1; left > 0; --left)
+          planes.push_back(end.at - gap * left / intervals);
         planes.push_back(end.at);
         isOpen = false;
       }
       isOpen = isOpen || end.opens;
+      width = end.width;
     }
     return planes;
   }
@@ -242,12 +248,26 @@ Index3 Ruling::nearestPlanes(const Vector<double>& point) const {
     if (flat[axis] != 0)
       return 0;
     if (isEven())
-      return static_cast<int>(std::lrint((point[axis] - origin[axis]) / unit[axis]));
+      return static_cast<int>(std::floor((point[axis] - origin[axis]) / unit[axis] + 0.5));
     const std::vector<double>& x = planes[axis];
     const auto above = std::lower_bound(x.begin() + 1, x.end() - 1, point[axis]);
     return static_cast<int>(above - x.begin()) -
            (*above - point[axis] > point[axis] - above[-1] ? 1 : 0);
   });
+}
+
+bool Ruling::hasPlanesAt(const Vector<double>& point) const {
+  const Index3 nearest = nearestPlanes(point);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (flat[axis] != 0)
+      continue;
+    const double miss = point[axis] - plane(axis, nearest[axis]);
+    const int last = isEven() ? maxAxisSamples : static_cast<int>(planes[axis].size()) - 1;
+    const int lower = std::clamp(nearest[axis] - (miss < 0 ? 1 : 0), 0, last - 1);
+    if (std::abs(miss) > widestMiss * (plane(axis, lower + 1) - plane(axis, lower)))
+      return false;
+  }
+  return true;
 }
 
 std::optional<LevelIndex> Ruling::cellAt(const Box& box) const {
@@ -263,9 +283,9 @@ std::optional<LevelIndex> Ruling::cellAt(const Box& box) const {
     const double allowed =
         flat[axis] != 0 ? rounding[axis] + positionTolerance * largestMagnitude(box.hi - box.lo)
                         : std::clamp(rounding[axis], tolerance * width, widestMiss * width);
-    if (low[axis] % span[axis] != 0 || miss > allowed)
+    cell.at[axis] = span[axis] > 1 ? low[axis] / span[axis] : low[axis];
+    if (cell.at[axis] * span[axis] != low[axis] || miss > allowed)
       return {};
-    cell.at[axis] = low[axis] / span[axis];
   }
   return cell;
 }

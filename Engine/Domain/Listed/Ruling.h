@@ -30,6 +30,8 @@ struct Ruling {
   }
 
   Index3 nearestPlanes(const Vector<double>& point) const;
+  /// Whether a point lies on those planes, as nearly as the corner of a cell may.
+  bool hasPlanesAt(const Vector<double>& point) const;
   std::optional<LevelIndex> cellAt(const Box& box) const;
 };
 

@@ -43,6 +43,10 @@ struct SampleTile {
   Extent3 bounds() const;
 };
 
+EDDYLINE_HD std::uint64_t hashOfKey(Index3 key) {
+  return mixBits(key[0] + key[1] * (std::int64_t{1} << 21) + key[2] * std::uint64_t{1ULL << 42});
+}
+
 struct SampleSetView {
   const SampleTile* tiles;
   const int* table;
@@ -51,8 +55,7 @@ struct SampleSetView {
 
   /// Where a key is in the table, or would go.
   EDDYLINE_HD unsigned slotOf(Index3 key) const {
-    auto slot = static_cast<unsigned>(
-        mixBits(key[0] + key[1] * (std::int64_t{1} << 21) + key[2] * std::uint64_t{1ULL << 42}));
+    auto slot = static_cast<unsigned>(hashOfKey(key));
     while (table[slot &= lastSlot] >= 0 && tiles[table[slot]].key != key)
       ++slot;
     return slot;
@@ -64,22 +67,30 @@ struct SampleSetView {
   }
 };
 
-/// Finds the numbers of samples. It is quickest for one sample after another of the same tile.
+/// Finds the numbers of samples. It remembers a cube of tiles, `Edge` along each axis.
+template <int Edge = 1>
 class SampleFinder {
 public:
   EDDYLINE_HD explicit SampleFinder(const SampleSetView& set) : set_(set) {}
 
   /// Returns -1 for a sample that is not in the set.
   EDDYLINE_HD int operator()(Index3 sample) {
-    if (const Index3 key = TileShape::keyOf(sample); key != key_)
-      tile_ = set_.find(key_ = key);
-    return tile_ != nullptr ? tile_->numberOf(TileShape::offsetOf(sample)) : -1;
+    const Index3 key = TileShape::keyOf(sample);
+    Known& known = known_[Remembered::offsetOf(key)];
+    if (key != known.key)
+      known = {key, set_.find(key)};
+    return known.tile != nullptr ? known.tile->numberOf(TileShape::offsetOf(sample)) : -1;
   }
 
 private:
+  using Remembered = BlockShape<Edge, Edge, Edge>;
+  struct Known {
+    Index3 key{{1 << 30}};
+    const SampleTile* tile = nullptr;
+  };
+
   const SampleSetView& set_;
-  Index3 key_{{1 << 30}};
-  const SampleTile* tile_ = nullptr;
+  Known known_[Remembered::size];
 };
 
 /// Takes a sample of one lattice to the sample of the same or a coarser one in which it lies.

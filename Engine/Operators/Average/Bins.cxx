@@ -53,7 +53,7 @@ std::int64_t Bins::records() const {
 /// and less, which keeps a linear profile linear.
 std::vector<Bins::Share> Bins::sharesOf(const Level& level, int axis, int index) const {
   if (axes_[axis] != 0)
-    return {{0, 1}};
+    return {{0, 1, true}};
   const bool cells = domain_.onlyTower()->cells;
   const auto scale = static_cast<int>(level.toFinest.scale[axis]);
   const auto first = static_cast<int>((index + level.box.lo[axis]) * level.toFinest.scale[axis] +
@@ -67,7 +67,8 @@ std::vector<Bins::Share> Bins::sharesOf(const Level& level, int axis, int index)
     const double width = cells ? 1
                                : finest_->coordinate(axis, std::min(at + 1, all.hi[axis] - 1)) -
                                      finest_->coordinate(axis, std::max(at - 1, all.lo[axis]));
-    shares.push_back({at - all.lo[axis], width * (cells ? 1 : scale - std::abs(at - first))});
+    shares.push_back({at - all.lo[axis], width * (cells ? 1 : scale - std::abs(at - first)),
+                      cells || at == first});
     sum += shares.back().share;
   }
   for (Share& part : shares)
@@ -92,16 +93,18 @@ void Bins::mergeLevels(Record record, std::vector<double>& records) const {
               visit(recordAt(first + FlatIndex<3>::over(bins)(at)),
                     recordAt(
                         FlatIndex<3>::over(Extent3::ofSize(size))({{x.index, y.index, z.index}})),
-                    x.share * y.share * z.share);
+                    x.share * y.share * z.share, x.isOwn && y.isOwn && z.isOwn);
       });
     }
   };
-  forEachShare(
-      [&](double* coarse, double* fine, double share) { record.addShare(fine, coarse, share); });
+  forEachShare([&](double* coarse, double* fine, double share, bool /*isOwn*/) {
+    record.addShare(fine, coarse, share);
+  });
   std::fill(records.begin() + Extent3::ofSize(size).count() * record.size(), records.end(), 0);
-  // A cell takes all of its intervals, and a point as much of each as it gave.
-  forEachShare([&](double* coarse, double* fine, double share) {
-    record.addShare(coarse, fine, domain_.onlyTower()->cells ? 1 : share);
+  // A cell takes all of its intervals, and a point the one that it lies in.
+  forEachShare([&](double* coarse, double* fine, double /*share*/, bool isOwn) {
+    if (isOwn)
+      record.addShare(coarse, fine, 1);
   });
 }
 

@@ -44,6 +44,7 @@ private:
   struct Share {
     int index;
     double share;
+    bool isOwn; ///< Whether the interval lies in the cell, or at the point.
   };
 
   bool findLevels();

@@ -42,7 +42,7 @@ private:
              " components. Choose a scalar, or compute one with the Calculator.");
       if (isovalues_.empty())
         run.warn("Isosurfaces is empty, and so is the surface. Give it at least one value.");
-      Programs programs = run.write(surfaceNeeds, [](Program&) { return FieldNumbers{0, 0}; });
+      Programs programs = run.write(needsOn(run), [](Program&) { return FieldNumbers{0, 0}; });
       contour(work, programs, isovalues_, false, name);
     });
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Front/Filter.h"
+#include "Run/Mesh/Extraction.h"
 #include "Settings/Surface.h"
 
 namespace eddyline {
@@ -21,6 +22,8 @@ protected:
     const auto isOwn = [&](const std::string& name) { return own.count(name) > 0; };
     carried_.erase(std::remove_if(carried_.begin(), carried_.end(), isOwn), carried_.end());
   }
+
+  SinkNeeds needsOn(const Run& run) const { return surfaceNeeds(run.domain(), normals_); }
 
   /// Collective, within Run::attempt(). On the surface, input 0 is called `name`.
   void contour(Work& work, Programs& programs, const std::vector<double>& isovalues,

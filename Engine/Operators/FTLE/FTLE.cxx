@@ -148,7 +148,7 @@ private:
           withoutPoles(program, Velocity(settings_, settings_).write(program)).field};
     };
     step.forEachPass(
-        step.write(space_.levels.empty() ? SinkNeeds{} : SinkNeeds{1, 0, {}, true}, write), 0.05,
+        step.write(space_.levels.empty() ? SinkNeeds{} : SinkNeeds{1, 0, {}, 1}, write), 0.05,
         [&](const auto&, const SinkPass& pass) { tracer_->addPass(pass); });
     tracer_->complete(run_);
     if (speeds_.empty())

@@ -111,8 +111,10 @@ struct DenseTracer : Tracer {
   }
 
   void addPass(const SinkPass& pass) override {
-    pass.planar ? addBlocks<PlaneBlock>(pass, pass.written[0])
-                : addBlocks<VolumeBlock>(pass, pass.written[0]);
+    PassView blocks = pass;
+    blocks.valid = levels.empty() ? pass.valid : pass.validOrBorrowed;
+    pass.planar ? addBlocks<PlaneBlock>(blocks, pass.written[0])
+                : addBlocks<VolumeBlock>(blocks, pass.written[0]);
   }
 
   void complete(Run& run) override {

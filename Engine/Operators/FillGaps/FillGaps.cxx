@@ -74,12 +74,13 @@ private:
     const Index3 distance = limitedDistance(run.domain(), settings_.maximumDistance);
     // Scratch as if all samples were rim, and a halo that shows valid samples `distance` away.
     // Values from other levels are no rim while outliers may have gone into them.
-    Programs programs =
-        run.write({1, 2 + sizeof(double) * components, distance, !settings_.detectOutliers},
-                  [&](Program& program) {
-                    program.unusable = wallState;
-                    return FieldNumbers{0, std::max(writeOutliers(program), 0)};
-                  });
+    Programs programs = run.write(
+        {1, 2 + sizeof(double) * components, distance,
+         settings_.detectOutliers ? 0 : *std::max_element(distance.at, distance.at + 3) + 1},
+        [&](Program& program) {
+          program.unusable = wallState;
+          return FieldNumbers{0, std::max(writeOutliers(program), 0)};
+        });
     const std::vector<GridInput>& grids = run.grids();
     const auto isLimited = [&](std::size_t grid) {
       return grids[grid].toGrid(distance) != Index3{};
@@ -91,6 +92,8 @@ private:
       Buffer<std::uint32_t> masks;
       if (settings_.detectOutliers)
         masks = makeGapsOf(context, pass.written[1], pass);
+      else
+        pass.valid = pass.validOrBorrowed;
       findGaps(run, context, pass, isLimited(pass.grid), findings[pass.grid]);
     });
     for (std::size_t grid = 0; grid < grids.size(); ++grid) {

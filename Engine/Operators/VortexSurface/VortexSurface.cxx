@@ -23,7 +23,7 @@ private:
   void compute(Work& work) const override {
     work.isovalues = std::vector{criterion_.givenIsovalue()};
     work.run.attempt([&] {
-      Programs programs = criterion_.write(work.run, surfaceNeeds);
+      Programs programs = criterion_.write(work.run, needsOn(work.run));
       work.isovalues = std::vector{criterion_.isovalue(work.run, programs)};
       contour(work, programs, *work.isovalues, criterion_.insideIsBelow(), "Velocity");
     });

@@ -61,9 +61,13 @@ struct Mesh {
   std::int64_t *triangles, *lines;
 };
 
+/// The side of the isovalue that a sample is on.
+enum Side { noSide = 0, sideBelow = 1, sideAbove = 2 };
+
 /// A block that may lie beside another level.
 struct RimBlock {
   Index3 key;
+  int sides;                                    ///< A bit for each Side that some sample is on.
   std::uint32_t there[VolumeBlock::maskWords];  ///< The samples that are valid and owned.
   std::uint32_t above[VolumeBlock::maskWords];  ///< The samples that are above the isovalue.
   std::uint32_t hidden[VolumeBlock::maskWords]; ///< As PassView::hiddenCells.
@@ -92,9 +96,9 @@ public:
   virtual void write(const SurfaceTarget& target, const std::function<void()>& meanwhile) const = 0;
 };
 
-/// `setup` and `pass` must outlive the contourer.
+/// `setup` and `pass` must outlive the contourer. Normals use the samples in the mask `forNormals`.
 template <class Context>
 std::unique_ptr<Contourer> makeContourer(const Context& context, const ContourSetup& setup,
-                                         const PassFields& pass);
+                                         const PassFields& pass, std::uint32_t* forNormals);
 
 } // namespace eddyline

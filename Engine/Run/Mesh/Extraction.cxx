@@ -137,7 +137,10 @@ public:
 private:
   void forEachPass(const std::function<void(Contourer&, const SinkPass&)>& visit) {
     run_.forEachPass(programs_, 0.5, [&](const auto& context, const SinkPass& pass) {
-      visit(*makeContourer(context, setups_[pass.grid], pass), pass);
+      const bool borrows = run_.domain().hasMeshes() && !run_.domain().towers().empty();
+      visit(*makeContourer(context, setups_[pass.grid], pass,
+                           borrows ? pass.validOrBorrowed : pass.valid),
+            pass);
     });
   }
 
@@ -171,9 +174,12 @@ private:
       run_.makeHostRoom(fragments.bytesFor(end));
       fragments.add(contourer, end, surface, pass.planar);
       if (!setups_[pass.grid].levels.regions.empty()) {
-        const std::vector<RimBlock> more = contourer.rimBlocks();
+        std::vector<RimBlock> more = contourer.rimBlocks();
         run_.countTraffic(0, more.size() * sizeof(RimBlock));
-        rims_[surface].insert(rims_[surface].end(), more.begin(), more.end());
+        if (rims_[surface].empty())
+          rims_[surface] = std::move(more);
+        else
+          rims_[surface].insert(rims_[surface].end(), more.begin(), more.end());
       }
     }
   }
@@ -193,8 +199,11 @@ private:
         continue;
       Stitches stitches(setups_[grid], programs_.all[grid].grid, run_.threads());
       for (std::size_t number = 0; number < isovalues_.size(); ++number)
-        stitches.find(isovalues_[number], rims_[number * grids_ + grid],
-                      run_.concatenate(rims_[number * grids_ + grid]));
+        if (const std::vector<RimBlock>& mine = rims_[number * grids_ + grid];
+            run_.ranks().size() > 1)
+          stitches.find(isovalues_[number], mine, run_.concatenate(mine));
+        else
+          stitches.find(isovalues_[number], mine, mine);
       counts = counts + stitches.counts();
       if (std::vector<Index3> cells = sortedOnce(run_.concatenate(stitches.cells()));
           !cells.empty())

@@ -27,8 +27,11 @@ struct SurfaceOptions {
   const CaseTable& cubes;
 };
 
-/// A cube needs its far corners, and the neighbours of those for the normals.
-inline constexpr SinkNeeds surfaceNeeds{2, 6};
+/// A cube needs its far corners, and the neighbours of those for the normals. The levels of a mesh
+/// are often one cell thick, so there the neighbours may be borrowed.
+inline SinkNeeds surfaceNeeds(const Domain& domain, bool normals) {
+  return {2, 6, {}, normals && domain.hasMeshes() ? 1 : 0};
+}
 
 /// Collective. The operator has written the scalar to contour, then the field that stands for input
 /// 0 on the surface, and then any fields that the surface carries.

@@ -10,8 +10,9 @@ class BlockContourer : public Contourer {
 public:
   using View = Crossings<Shape>;
 
-  BlockContourer(const Context& context, const ContourSetup& setup, const PassFields& pass)
-      : context_(context), setup_(setup), pass_(pass) {}
+  BlockContourer(const Context& context, const ContourSetup& setup, const PassFields& pass,
+                 std::uint32_t* forNormals)
+      : context_(context), setup_(setup), pass_(pass), forNormals_(forNormals) {}
 
   Part find(double isovalue) override {
     isovalue_ = isovalue;
@@ -173,7 +174,11 @@ private:
     return arrays;
   }
 
-  EndReader<Shape> ends() const { return {pass_, pass_.fields[setup_.criterion], setup_.normals}; }
+  EndReader<Shape> ends() const {
+    EndReader<Shape> reader{pass_, pass_.fields[setup_.criterion], setup_.normals};
+    reader.pass.valid = forNormals_;
+    return reader;
+  }
 
   View view() const {
     return {pass_.topology, {pass_.valid},         {above_.data()},     {ownCubes_.data()},
@@ -184,6 +189,7 @@ private:
   Context context_;
   const ContourSetup& setup_;
   PassFields pass_;
+  std::uint32_t* forNormals_;
   Buffer<std::uint32_t> ownCubes_, above_;
   Buffer<CaseTable> cases_;
   Buffer<int> active_, near_;
@@ -194,13 +200,13 @@ private:
 
 template <class Context>
 std::unique_ptr<Contourer> makeContourer(const Context& context, const ContourSetup& setup,
-                                         const PassFields& pass) {
+                                         const PassFields& pass, std::uint32_t* forNormals) {
   if (pass.planar)
-    return std::make_unique<BlockContourer<Context, PlaneBlock>>(context, setup, pass);
-  return std::make_unique<BlockContourer<Context, VolumeBlock>>(context, setup, pass);
+    return std::make_unique<BlockContourer<Context, PlaneBlock>>(context, setup, pass, forNormals);
+  return std::make_unique<BlockContourer<Context, VolumeBlock>>(context, setup, pass, forNormals);
 }
 
 template std::unique_ptr<Contourer> makeContourer(const ThisContext&, const ContourSetup&,
-                                                  const PassFields&);
+                                                  const PassFields&, std::uint32_t*);
 
 } // namespace eddyline

@@ -26,12 +26,14 @@ std::vector<RimBlock> findRimBlocks(const Context& context, const PassView& pass
         return !isInner && MaskView<Shape>{pass.owned}.count(block) > 0;
       },
       [=] EDDYLINE_LAMBDA(std::int64_t block) {
-        RimBlock rim{pass.topology.keys[block], {}, {}, {}};
+        RimBlock rim{pass.topology.keys[block], 0, {}, {}, {}};
         for (int word = 0; word < Shape::maskWords; ++word) {
           const std::int64_t i = block * Shape::maskWords + word;
           rim.there[word] = pass.valid[i] & pass.owned[i];
           rim.above[word] = rim.there[word] & above[i];
           rim.hidden[word] = pass.hiddenCells[i] & pass.owned[i];
+          rim.sides |= (rim.above[word] != 0 ? sideAbove : 0) |
+                       (rim.above[word] != rim.there[word] ? sideBelow : 0);
         }
         return rim;
       });

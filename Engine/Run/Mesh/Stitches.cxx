@@ -3,20 +3,12 @@
 #include "Domain/BoxTree.h"
 #include "Grid/Threads.h"
 
-#include <unordered_map>
+#include <deque>
 
 namespace eddyline {
 namespace {
 
 using Edge = Stitches::Edge;
-
-struct HashOfKey {
-  std::size_t operator()(Index3 key) const {
-    return mixBits(mixBits(mixBits(key[2]) + key[1]) + key[0]);
-  }
-};
-
-enum Side { nothing = 0, below = 1, above = 2 };
 
 /// One polygon of the surface within a cube. No point is the same as the one before it.
 struct Polygon {
@@ -66,16 +58,20 @@ public:
       : setup_(setup), mapping_(mapping.view([](const auto& table) { return table.data(); })),
         regions_(setup.levels.regions, [](const Levels::Region& r) { return Box::of(r.box); }),
         finer_(setup.levels.finerCubes, Box::of) {
-    blocks_.reserve(all.size());
+    for (const RimBlock& block : all)
+      keys_.add(block.key);
+    blocks_.resize(keys_.number());
     for (const RimBlock& block : all) {
-      Merged& merged = blocks_[block.key]; // Several ranks may own samples of a block.
-      for (int word = 0; word < Shape::maskWords; ++word) {
-        merged.bits.there[word] |= block.there[word];
-        merged.bits.above[word] |= block.above[word];
-        merged.bits.hidden[word] |= block.hidden[word];
-        merged.sides |= (block.above[word] != 0 ? above : 0) |
-                        (block.above[word] != block.there[word] ? below : 0);
+      Merged& merged = blocks_[SampleFinder(keys_.view())(block.key)];
+      if (merged.bits != nullptr) { // Several ranks may own samples of a block.
+        RimBlock& both = shared_.emplace_back(*merged.bits);
+        for (int word = 0; word < Shape::maskWords; ++word) {
+          both.there[word] |= block.there[word];
+          both.above[word] |= block.above[word];
+          both.hidden[word] |= block.hidden[word];
+        }
       }
+      merged = {merged.bits != nullptr ? &shared_.back() : &block, merged.sides | block.sides};
     }
   }
 
@@ -104,14 +100,14 @@ public:
         int kind = 0, own = 0;
         for (int corner = 0; corner < corners; ++corner) {
           around[corner] = &painted[index(cube + cornerWay(corner))];
-          if (around[corner]->side == nothing)
+          if (around[corner]->side == noSide)
             return;
-          kind |= (around[corner]->side == above ? 1 : 0) << corner;
+          kind |= (around[corner]->side == sideAbove ? 1 : 0) << corner;
           own |= (around[corner]->isOwn ? 1 : 0) << corner;
         }
         // A cube belongs to the rank and block that own the first of its finest cells.
         if (own != 0 && own != (1 << corners) - 1 && cells.contains(around[lowestBit(own)]->cell) &&
-            sideOf(block, around[lowestBit(own)]->cell) != nothing)
+            sideOf(block, around[lowestBit(own)]->cell) != noSide)
           addCube(around, kind, reversed, points, seam);
       });
   }
@@ -120,7 +116,7 @@ private:
   static constexpr int axes = activeAxes<Shape>, corners = 1 << axes;
 
   struct Merged {
-    RimBlock bits;
+    const RimBlock* bits;
     int sides;
   };
   /// The finest cell at a place, among the cells that are no finer than those of the block.
@@ -143,13 +139,14 @@ private:
   }
 
   const Merged& blockAt(Index3 key) const {
-    static const Merged none{};
-    const auto found = blocks_.find(key);
-    return found != blocks_.end() ? found->second : none;
+    static constexpr RimBlock empty{};
+    static constexpr Merged none{&empty, noSide};
+    const int number = SampleFinder(keys_.view())(key);
+    return number >= 0 ? blocks_[number] : none;
   }
 
   bool mayBeCrossed(const Extent3& places, const std::vector<int>& near) const {
-    int sides = nothing;
+    int sides = noSide;
     bool hasCoarser = false;
     Boxes ownBoxes;
     for (const int number : near) {
@@ -167,7 +164,7 @@ private:
           .coarsen(Shape::edges())
           .forEach([&](Index3 key) { sides |= blockAt(key).sides; });
     }
-    return sides == (below | above);
+    return sides == (sideBelow | sideAbove);
   }
 
   /// The places of a box of the own lattice's cells.
@@ -176,22 +173,29 @@ private:
     std::vector<Place> painted(places.count());
     const FlatIndex<3> index = FlatIndex<3>::over(places);
     Index3 key = Shape::keyOf(box.lo);
-    const RimBlock* block = &blockAt(key).bits;
+    const RimBlock* block = blockAt(key).bits;
     const auto sideAt = [&](Index3 sample) {
       if (Shape::keyOf(sample) != key)
-        block = &blockAt(key = Shape::keyOf(sample)).bits;
+        block = blockAt(key = Shape::keyOf(sample)).bits;
       return sideOf(*block, sample);
     };
     for (const int number : near) {
       const Levels::Region& region = setup_.levels.regions[number];
       const Nesting& toCells = region.toCells;
       const Extent3 within = region.box.intersect(box);
+      if (ofCells() && toCells.isSame()) {
+        within.forEach([&](Index3 at) {
+          if (const Side side = sideAt(at); side != noSide || !region.isSparse)
+            painted[index(at)] = {at, side, true};
+        });
+        continue;
+      }
       toCells(within).forEach([&](Index3 cell) {
         Side sides[corners] = {sideAt(cell)};
         const int offset = Shape::offsetOf(cell);
-        bool isThere = sides[0] != nothing && (block->hidden[offset / 32] >> offset % 32 & 1) == 0;
+        bool isThere = sides[0] != noSide && (block->hidden[offset / 32] >> offset % 32 & 1) == 0;
         for (int corner = 1; corner < corners && isThere && !ofCells(); ++corner)
-          isThere = (sides[corner] = sideAt(cell + cornerWay(corner))) != nothing;
+          isThere = (sides[corner] = sideAt(cell + cornerWay(corner))) != noSide;
         if (!isThere && region.isSparse)
           return;
         const Extent3 children = toCells.children(Extent3::at(cell));
@@ -199,7 +203,7 @@ private:
           int corner = 0;
           for (int axis = 0; axis < axes && !ofCells(); ++axis)
             corner |= at[axis] >= children.lo[axis] + children.hi[axis] ? 1 << axis : 0;
-          painted[index(at)] = {cell + cornerWay(corner), isThere ? sides[corner] : nothing,
+          painted[index(at)] = {cell + cornerWay(corner), isThere ? sides[corner] : noSide,
                                 toCells.isSame()};
         });
       });
@@ -216,7 +220,7 @@ private:
       Polygon polygon;
       const auto add = [&](int edge) {
         const int lower = edge % 8, upper = lower | 1 << edge / 8;
-        const bool falls = around[lower]->side == above;
+        const bool falls = around[lower]->side == sideAbove;
         polygon.add({around[falls ? upper : lower]->cell, around[falls ? lower : upper]->cell},
                     lower | (~upper & 7) << 3);
       };
@@ -247,7 +251,9 @@ private:
   const ContourSetup& setup_;
   MappingView mapping_;
   BoxTree regions_, finer_;
-  std::unordered_map<Index3, Merged, HashOfKey> blocks_;
+  SampleSet keys_; ///< Numbers the blocks by their keys.
+  std::vector<Merged> blocks_;
+  std::deque<RimBlock> shared_;
 };
 
 SurfaceCounts countsOf(const Stitches::Seam& seam, bool planar) {

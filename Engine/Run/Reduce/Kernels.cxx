@@ -196,9 +196,14 @@ Buffer<std::uint32_t> findCellsOf(const Context& context, const PassView& pass,
   Buffer<std::uint32_t> buffer = context.template allocate<std::uint32_t>(
       std::size_t{Shape::maskWords} * pass.topology.blocks);
   const MaskView<Shape> cells{buffer.data()};
+  const Buffer<std::uint32_t> corners = context.template allocate<std::uint32_t>(buffer.size());
+  const MaskView<Shape> there{corners.data()};
+  context.forEach(buffer.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+    there.words[i] = pass.sound[i] | pass.gaps[i];
+  });
   context.forEach(buffer.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
     cells.words[i] = ~pass.hiddenCells[i] &
-                     overCorners<Shape>(pass, {pass.sound}, i, 1,
+                     overCorners<Shape>(pass, there, i, 1,
                                         [](std::uint32_t a, std::uint32_t b) { return a & b; });
   });
   uncover(context, pass, cells, covered);

@@ -7,11 +7,12 @@
 
 namespace eddyline {
 
-/// The SinkNeeds::margin for volumes. That of a point of a curvilinear grid, or of one of several
-/// levels, depends on its neighbours.
+/// The SinkNeeds::margin for volumes. That of a point of a curvilinear grid, of a mesh, or of one
+/// of several levels, depends on its neighbours.
 inline int marginForVolumes(const Domain& domain) {
   return domain.positionComponents() == 3 ||
-                 (domain.lattices().size() > 1 && !domain.store().geometry()[0].ofCells)
+                 ((domain.lattices().size() > 1 || domain.hasMeshes()) &&
+                  !domain.store().geometry()[0].ofCells)
              ? 1
              : 0;
 }

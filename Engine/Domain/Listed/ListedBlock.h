@@ -2,7 +2,7 @@
 
 #include "Domain/Listed/Listing.h"
 
-namespace eddyline::host {
+namespace eddyline {
 
 /// The samples that a listed patch has in one block.
 template <class Shape>
@@ -11,8 +11,9 @@ struct ListedBlock {
   std::uint16_t offsets[Shape::size];
   Listed listed[Shape::size];
 
-  /// Takes the samples in `box`, which lies in one block.
-  void find(const ListingView& listing, const Extent3& box) {
+  /// Takes the samples in `box`, which lies in one block; if `among` is given, only those at its
+  /// offsets.
+  void find(const ListingView& listing, const Extent3& box, const SampleTile* among = nullptr) {
     count = 0;
     const Extent3 own = listing.toOwn(box);
     own.coarsen(TileShape::edges()).forEach([&](Index3 key) {
@@ -24,7 +25,8 @@ struct ListedBlock {
         if (!isWhole && !own.contains(at))
           return;
         offsets[count] = static_cast<std::uint16_t>(Shape::offsetOf(listing.fromOwn(at)));
-        listed[count++] = listing.entry(number);
+        if (among == nullptr || among->has(offsets[count]))
+          listed[count++] = listing.entry(number);
       });
     });
   }
@@ -43,4 +45,4 @@ struct ListedBlock {
   }
 };
 
-} // namespace eddyline::host
+} // namespace eddyline
