@@ -1,5 +1,7 @@
 #include "Domain/Samples.h"
 
+#include "Comm/Bytes.h"
+#include "Platform/Hashes.h"
 #include "Platform/Real.h"
 #include "Platform/StreamCopy.h"
 #include "Platform/Vectorised.h"
@@ -271,6 +273,19 @@ void packStates(const Patch& patch, const Extent3& box, std::uint8_t* out) {
     readStates(patch, first, count, out);
     out += count;
   });
+}
+
+std::uint64_t hashOfValues(const Patch& patch, const ArrayRef& array, const Extent3& box) {
+  const std::size_t bytes = box.count() * array.tupleBytes();
+  const std::byte* data = array.data + patch.offsetsIn(array)(box.lo);
+  Bytes copy;
+  for (int axis = 0; axis < 3 && copy.empty(); ++axis)
+    if (box.size(axis) > 1 && array.stride[axis] != array.packed(box.size()).stride[axis]) {
+      copy.resize(bytes);
+      packValues(patch, array, box, copy.data());
+      data = copy.data();
+    }
+  return hashOf(array.type, array.components, checksumOf(data, bytes));
 }
 
 } // namespace eddyline

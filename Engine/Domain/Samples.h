@@ -30,4 +30,7 @@ void packValues(const Patch& patch, const ArrayRef& array, const Extent3& box, s
 /// Writes the states in `box`, in the same order.
 void packStates(const Patch& patch, const Extent3& box, std::uint8_t* out);
 
+/// A hash of what packValues() would copy from a patch that is not listed.
+std::uint64_t hashOfValues(const Patch& patch, const ArrayRef& array, const Extent3& box);
+
 } // namespace eddyline

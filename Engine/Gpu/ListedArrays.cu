@@ -7,7 +7,7 @@
 namespace eddyline {
 namespace {
 
-/// Copies one result of a pass to the tuples of a listed patch. An item is a sample of a tile.
+/// Copies one result of a pass to the tuples of a listed patch. An item is a sample's number.
 template <class Shape>
 struct Scatter {
   TopologyView<3> topology;
@@ -16,11 +16,9 @@ struct Scatter {
   FieldRef field;
   std::byte* tuples;
 
-  __device__ void operator()(std::int64_t item) const {
-    const SampleTile& tile = listing.samples.tiles[item / TileShape::size];
-    const int offset = item % TileShape::size, number = tile.numberOf(offset);
-    const Index3 at = listing.fromOwn(TileShape::sampleAt(tile.key, offset));
-    if (number >= 0 && ownKeys.contains(Shape::keyOf(at)))
+  __device__ void operator()(int number) const {
+    const Index3 at = listing.fromOwn(listing.samples.tileOf(number)->sampleOf(number));
+    if (ownKeys.contains(Shape::keyOf(at)))
       storeTuple<Shape>(field, {topology.find(Shape::keyOf(at)), Shape::offsetOf(at)}, tuples,
                         listing.entry(number));
   }
@@ -206,6 +204,7 @@ void ListedArrays::loadAndSweep(const PassFields& pass, LoadCounts* counts) {
   upload([&](Staging& staging) {
     batch = packSegments(job_.program, segments, 0, pass.topology.blocks, pass.fields, staging);
   });
+  batch.isListed = true;
   device::load({pass, pass.fields[0], job_.program.unusable}, batch, counts, context_.stream());
   for (const Stage& stage : job_.program.stages)
     job_.sweep(stage, &context_, pass, pass.fields, 0, pass.topology.blocks);
@@ -217,10 +216,10 @@ void ListedArrays::store(const PassFields& pass) {
       if (const int result = job_.program.fields[field].result; result >= 0) {
         const ListingView listing = patch->listed(viewOf(patch->listing));
         std::byte* const tuples = onDevice(job_.results[result].tuples(patch->leaf));
+        const int samples = patch->listing->samples.size();
         withTypes(pass.planar, false, [&](auto shape, auto) {
-          context_.forEach(std::int64_t{listing.samples.tileCount} * TileShape::size,
-                           Scatter<decltype(shape)>{pass.topology, pass.ownKeys, listing,
-                                                    pass.fields[field], tuples});
+          context_.forEach(samples, Scatter<decltype(shape)>{pass.topology, pass.ownKeys, listing,
+                                                             pass.fields[field], tuples});
         });
       }
 }

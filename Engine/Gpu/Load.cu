@@ -1,7 +1,8 @@
 // Loads segments into blocks. A thread has a column of samples along the block's last axis.
 //
-// Most blocks lie in one segment and hold ordinary values. A thread then has the loads of its whole
-// column in flight at once. In any other block it weighs each sample's copies against each other.
+// Most blocks lie in one segment, or in listed ones that share no sample, and hold ordinary values.
+// A thread then has the loads of its whole column in flight at once. In any other block it weighs
+// each sample's copies against each other.
 #include "Gpu/Kernels.h"
 #include "Grid/DeviceContext.cuh"
 #include "Platform/Real.h"
@@ -113,12 +114,11 @@ struct Sources {
     return segments[numbers != nullptr ? numbers[i] : i];
   }
 
-  /// Collective in a warp. The only segment that meets the box, or null.
-  __device__ const Segment* onlyIn(const Extent3& box) const {
+  /// Collective in a warp. A bit for each segment that meets the box; none if there are over 32.
+  __device__ std::uint32_t meeting(const Extent3& box) const {
     const int lane = threadIdx.x % 32;
-    const std::uint32_t meeting =
-        __ballot_sync(~0U, lane < count && !(*this)[lane].box.intersect(box).empty());
-    return count <= 32 && countBits(meeting) == 1 ? &(*this)[lowestBit(meeting)] : nullptr;
+    return __ballot_sync(~0U,
+                         count <= 32 && lane < count && !(*this)[lane].box.intersect(box).empty());
   }
 };
 
@@ -207,43 +207,44 @@ __device__ __noinline__ int loadSample(const LoadTarget& target, const LoadBatch
          (winner != nullptr && winner->counted ? countedState : 0);
 }
 
-/// Loads the column from `first` on, and sets its states, if one segment holds all of its samples
-/// that there are. Returns false if they need loadSample() after all.
-template <class Shape, class Real>
-__device__ __forceinline__ bool loadColumn(const LoadTarget& target, const LoadBatch& batch,
-                                           const Segment& segment, Slot first, Index3 key,
-                                           int (&states)[columnLength]) {
-  constexpr int axis = activeAxes<Shape> - 1, step = columnsOf<Shape> / Shape::stride(axis);
-  const Index3 sample = Shape::sampleAt(key, first.offset);
-  const auto each = [](auto work) {
+template <class F>
+__device__ __forceinline__ void alongColumn(F work) {
 #pragma unroll
-    for (int k = 0; k < columnLength; ++k)
-      work(k);
-  };
-  const Extent3 box = segment.box;
-  const int own = segment.counted ? countedState : 0;
-  each([&](int k) {
-    states[k] = box.contains(sample + Index3::along(axis, k * step)) ? own : absentState;
-  });
+  for (int k = 0; k < columnLength; ++k)
+    work(k);
+}
+
+/// The axis of a column, and how far apart its samples are along it.
+template <class Shape>
+constexpr int columnAxis = activeAxes<Shape> - 1;
+template <class Shape>
+constexpr int columnStep = columnsOf<Shape> / Shape::stride(columnAxis<Shape>);
+
+/// Copies a segment's samples of the column from `first` on, and marks those that are not finite.
+/// Sample k lies `offsetOf(source, k)` bytes into a source. Absent ones become 0 if `clears`.
+/// Returns false if the samples need loadSample() after all.
+template <class Shape, class Real, class F>
+__device__ __forceinline__ bool copyColumn(const LoadTarget& target, const LoadBatch& batch,
+                                           const Segment& segment, Slot first, F offsetOf,
+                                           bool clears, int (&states)[columnLength]) {
   bool isPlain = true;
   const auto copy = [&](const ComponentSource& source, auto* plane, auto inspect) {
     using T = std::remove_pointer_t<decltype(plane)>;
     if (!(isPlain = isPlain && source.resident.keys == nullptr))
       return;
-    const std::byte* const from = source.data + source.offsets(sample);
-    const std::int64_t apart = step * source.offsets.stride[axis];
     T values[columnLength];
     withScalar(source.type, [&](auto zero) {
-      each([&](int k) {
-        values[k] =
-            states[k] == absentState
-                ? 0
-                : static_cast<T>(*reinterpret_cast<const decltype(zero)*>(from + k * apart));
+      alongColumn([&](int k) {
+        values[k] = states[k] == absentState
+                        ? 0
+                        : static_cast<T>(*reinterpret_cast<const decltype(zero)*>(
+                              source.data + offsetOf(source, k)));
       });
     });
-    each([&](int k) {
+    alongColumn([&](int k) {
+      if (clears || states[k] != absentState)
+        plane[first.offset + k * columnsOf<Shape>] = values[k];
       inspect(values[k], states[k]);
-      plane[first.offset + k * columnsOf<Shape>] = values[k];
     });
   };
 
@@ -261,12 +262,64 @@ __device__ __forceinline__ bool loadColumn(const LoadTarget& target, const LoadB
     copy(*next++, target.positions.plane<Shape, Real>(first.block, c), [&](Real value, int) {
       isPlain = isPlain && isFinite(value) && (c == 3 || segment.translation[c] == 0);
     });
+  return isPlain;
+}
+
+/// Loads a column, and sets its states, if one segment holds all of its samples that there are.
+/// Returns as copyColumn() does.
+template <class Shape, class Real>
+__device__ __forceinline__ bool loadColumn(const LoadTarget& target, const LoadBatch& batch,
+                                           const Segment& segment, Slot first, Index3 key,
+                                           int (&states)[columnLength]) {
+  constexpr int axis = columnAxis<Shape>, step = columnStep<Shape>;
+  const Index3 sample = Shape::sampleAt(key, first.offset);
+  const Extent3 box = segment.box;
+  const int own = segment.counted ? countedState : 0;
+  alongColumn([&](int k) {
+    states[k] = box.contains(sample + Index3::along(axis, k * step)) ? own : absentState;
+  });
+  const auto offsetOf = [&](const ComponentSource& source, int k) {
+    return source.offsets(sample) + k * (step * source.offsets.stride[axis]);
+  };
+  const bool isPlain =
+      copyColumn<Shape, Real>(target, batch, segment, first, offsetOf, true, states);
   if (segment.states != nullptr || segment.selectorCount > 0)
     markColumn<Shape>(segment, sample, axis, step, states);
   return isPlain;
 }
 
+/// The same from the listed segments that are `meeting` the block, if no two have the same sample.
 template <class Shape, class Real>
+__device__ __forceinline__ bool loadListedColumn(const LoadTarget& target, const LoadBatch& batch,
+                                                 std::uint32_t meeting, Slot first, Index3 key,
+                                                 int (&states)[columnLength]) {
+  alongColumn([&](int k) { states[k] = absentState; });
+  bool isPlain = meeting != 0;
+  for (bool clears = true; meeting != 0 && isPlain; meeting &= meeting - 1, clears = false) {
+    const Segment& segment = batch.segments[lowestBit(meeting)];
+    TupleFinder find(*segment.listing);
+    int tuples[columnLength], ofSegment[columnLength];
+    alongColumn([&](int k) {
+      const Index3 sample = Shape::sampleAt(key, first.offset + k * columnsOf<Shape>);
+      const Listed listed = segment.box.contains(sample) ? find(sample) : Listed{-1, 0};
+      tuples[k] = listed.tuple;
+      ofSegment[k] = listed.state(segment.states);
+      if (ofSegment[k] == absentState)
+        return;
+      isPlain = isPlain && states[k] == absentState && (~ofSegment[k] & absentState) != 0;
+      ofSegment[k] |= segment.counted ? countedState : 0;
+    });
+    const auto offsetOf = [&](const ComponentSource& source, int k) {
+      return source.offsets({{tuples[k], 0, 0}});
+    };
+    isPlain = isPlain &&
+              copyColumn<Shape, Real>(target, batch, segment, first, offsetOf, clears, ofSegment);
+    alongColumn([&](int k) { states[k] = ofSegment[k] != absentState ? ofSegment[k] : states[k]; });
+  }
+  return isPlain;
+}
+
+template <class Shape, class Real, bool IsListed>
 __global__ void __launch_bounds__(threads, 4)
     loadKernel(const __grid_constant__ LoadTarget target, const __grid_constant__ LoadBatch batch,
                LoadCounts* counts) {
@@ -276,10 +329,16 @@ __global__ void __launch_bounds__(threads, 4)
     return;
   const Slot first{batch.firstBlock + number, static_cast<int>(threadIdx.x % columns)};
   const Index3 key = target.topology.keys[first.block];
-  const Segment* const only = Sources(batch, number).onlyIn(Shape::extentOf(key));
+  const Sources sources(batch, number);
+  const std::uint32_t meeting = sources.meeting(Shape::extentOf(key));
   int states[columnLength];
-  if (only == nullptr || only->listing != nullptr ||
-      !loadColumn<Shape, Real>(target, batch, *only, first, key, states)) {
+  bool isLoaded = false;
+  if constexpr (IsListed)
+    isLoaded = loadListedColumn<Shape, Real>(target, batch, meeting, first, key, states);
+  else if (countBits(meeting) == 1 && sources[lowestBit(meeting)].listing == nullptr)
+    isLoaded =
+        loadColumn<Shape, Real>(target, batch, sources[lowestBit(meeting)], first, key, states);
+  if (!isLoaded) {
 #pragma unroll
     for (int k = 0; k < columnLength; ++k)
       states[k] =
@@ -345,7 +404,7 @@ __global__ void __launch_bounds__(threads)
 
 void checkKernelImage() {
   cudaFuncAttributes attributes{};
-  check(cudaFuncGetAttributes(&attributes, loadKernel<VolumeBlock, float>),
+  check(cudaFuncGetAttributes(&attributes, loadKernel<VolumeBlock, float, false>),
         "looking for code that this GPU can run");
 }
 
@@ -353,9 +412,11 @@ void load(const LoadTarget& target, const LoadBatch& batch, LoadCounts* counts,
           cudaStream_t stream) {
   withTypes(target.planar, target.field.isDouble(), [&](auto shape, auto real) {
     using Shape = decltype(shape);
-    loadKernel<Shape, decltype(real)>
-        <<<ceilDiv(batch.blocks, threads / columnsOf<Shape>), threads, 0, stream>>>(target, batch,
-                                                                                    counts);
+    using Real = decltype(real);
+    const auto kernel =
+        batch.isListed ? loadKernel<Shape, Real, true> : loadKernel<Shape, Real, false>;
+    kernel<<<ceilDiv(batch.blocks, threads / columnsOf<Shape>), threads, 0, stream>>>(target, batch,
+                                                                                      counts);
   });
   checkLaunch();
 }

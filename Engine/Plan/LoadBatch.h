@@ -65,7 +65,8 @@ struct LoadBatch {
   int segmentCount; ///< Without `firstSource` and `sources`, any segment may touch any block.
   const FieldRef* carried; ///< The inputs from 1 on, which take the values of the winning copy.
   int carriedCount;
-  int firstPosition; ///< Where a segment's components of the positions start, if it has any.
+  int firstPosition;     ///< Where a segment's components of the positions start, if it has any.
+  bool isListed = false; ///< Whether all segments are listed, and there are at most 32.
 };
 
 /// The blocks that a batch is loaded into.

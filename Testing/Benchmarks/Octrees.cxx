@@ -27,6 +27,7 @@ public:
   double time(const Timed<Filter>& timed, vtkDataObject* step) {
     const vtkSmartPointer<vtkDataObject> before = std::exchange(step_, step);
     this->Modified();
+    this->Update();
     timed.filter->SetInputConnection(this->GetOutputPort());
     return timed.update();
   }

@@ -223,6 +223,23 @@ def test_levels_meet_across_periodic_faces(device, cells):
     assert_close(results(-1), results(0), 1e-11)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_floats_with_gaps_have_their_vorticity_and_q_in_any_tree(device, seed):
+    def arrays_at(x, y, z):
+        u = linear(x, y, z)["u"].astype("f4")
+        u[::97], u[50::97] = np.nan, 9.96921e36
+        return {"u": u}
+
+    mesh = random_tree(seed).mesh(arrays_at, cells=seed % 3 != 0, dtype="f4")
+    output = vortex(mesh, Device=device, Velocity="u").output
+    found = np.column_stack([tuples_of(output, name) for name in ("Vorticity", "Q Criterion")])
+    known = np.isfinite(found).all(1)
+    assert not np.r_[known[::97], known[50::97]].any()
+    assert known.mean() > 0.9
+    expected = [-0.5, -2, -1.5, -np.trace(SLOPES @ SLOPES) / 2]
+    assert_close(found[known], np.tile(expected, (known.sum(), 1)), 2e-3)
+
+
 def test_a_momentum_is_divided_by_its_density_beyond_a_border_too(device):
     def arrays_at(x, y, z):
         density = 3 + x + 0.5 * y

@@ -26,7 +26,7 @@ std::uint64_t hashOfArrays(const std::vector<Leaf>& leaves) {
 }
 
 /// A hash of this rank's curvilinear points, which it reads in memory order, a chunk at a time.
-std::uint64_t hashOfValues(const PatchStore& points, int threads) {
+std::uint64_t hashOfPoints(const PatchStore& points, int threads) {
   struct Chunk {
     const Patch* patch;
     const ArrayRef* array;
@@ -52,16 +52,7 @@ std::uint64_t hashOfValues(const PatchStore& points, int threads) {
   std::atomic<std::uint64_t> sum = hashOf(points.order());
   parallelFor(threads, static_cast<std::int64_t>(chunks.size()), [&](std::int64_t i) {
     const auto& [patch, array, box] = chunks[i];
-    const std::size_t bytes = box.count() * array->tupleBytes();
-    const std::byte* data = array->data + patch->offsetsIn(*array)(box.lo);
-    Bytes copy;
-    for (int axis = 0; axis < 3 && copy.empty(); ++axis)
-      if (box.size(axis) > 1 && array->stride[axis] != array->packed(box.size()).stride[axis]) {
-        copy.resize(bytes);
-        packValues(*patch, *array, box, copy.data());
-        data = copy.data();
-      }
-    sum += hashOf(i, array->type, array->components, checksumOf(data, bytes));
+    sum += hashOf(i, hashOfValues(*patch, *array, box));
   });
   return sum;
 }
@@ -91,7 +82,7 @@ AtlasCache::Entry AtlasCache::find(Communicator& ranks, const std::vector<Leaf>&
       found.values = known.values;
   lock.unlock();
   if (found.values == 0)
-    found.values = hashOfValues(points, threads);
+    found.values = hashOfPoints(points, threads);
 
   found.print =
       hashOf(ranks.combine(found.values, hashOf<std::uint64_t, std::uint64_t>), ranks.rank(),

@@ -116,15 +116,17 @@ Listing numbered(SampleSet samples) {
 }
 
 /// Lists samples with the places that their images in the cycle have in the pool.
-Listing placedIn(const BorderPlan::Level& level, const Cycle& cycle, SampleSet samples) {
+Listing placedIn(const BorderPlan::Level& level, const Cycle& cycle, SampleSet samples,
+                 int threads) {
   Listing listing = numbered(std::move(samples));
   listing.entries.resize(listing.tuples);
   const SampleSetView pool = level.pool.samples.view();
-  SampleFinder numberOf(pool);
-  for (const SampleTile& tile : listing.samples.tiles())
-    tile.forEach([&](Index3 at, int number) {
+  parallelFor(threads, listing.samples.view().tileCount, [&](std::int64_t tile) {
+    SampleFinder numberOf(pool);
+    listing.samples.tiles()[tile].forEach([&](Index3 at, int number) {
       listing.entries[number] = level.first + numberOf(cycle.wrap(at));
     });
+  });
   return listing;
 }
 
@@ -183,19 +185,20 @@ BorderPlan::BorderPlan(const Tower& tower, const std::vector<Lattice>& lattices,
     findSources(lattices[tower.levels[number].lattice], tower.levels[number].cycle, store,
                 levels[number], sources);
   }
-  parallelFor(threads, count, [&](std::int64_t number) {
+  for (std::size_t number = 0; number < levels.size(); ++number) {
     LevelSets& sets = all[number];
     Level& level = levels[number];
     const Cycle& cycle = tower.levels[number].cycle;
     level.borrowed = placedIn(
         level, cycle,
-        united(imagesIn(sets.near, united(sets.restricted, sets.prolonged), cycle), sets.ends));
+        united(imagesIn(sets.near, united(sets.restricted, sets.prolonged), cycle), sets.ends),
+        threads);
     level.borrowed.tuples = samples;
     level.bounds = level.borrowed.samples.bounds();
-    level.prolonged = placedIn(level, cycle, std::move(sets.prolonged));
+    level.prolonged = placedIn(level, cycle, std::move(sets.prolonged), threads);
     level.restricted = numbered(std::move(sets.restricted));
     level.parents = numbered(std::move(sets.parents));
-  });
+  }
 }
 
 Borders::Borders(const Tower& ofTower, const std::vector<Lattice>& all,

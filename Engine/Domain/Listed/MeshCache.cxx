@@ -20,16 +20,12 @@ void forEachArrayOf(const MeshArrays& mesh, F visit) {
 
 std::uint64_t hashOfTuples(const ArrayRef& array, std::int64_t tuples, int threads) {
   constexpr std::int64_t chunk = 1 << 16;
-  std::atomic<std::uint64_t> sum = hashOf(array.type, array.components, tuples);
+  std::atomic<std::uint64_t> sum = hashOf(tuples);
   parallelFor(threads, ceilDiv(tuples, chunk), [&](std::int64_t i) {
     const auto count = static_cast<int>(std::min(chunk, tuples - i * chunk));
-    const std::size_t bytes = count * array.tupleBytes();
     ArrayRef part = array;
     part.data += i * chunk * array.stride[0];
-    Bytes packed(array.stride[0] != array.tupleBytes() ? bytes : 0);
-    if (!packed.empty())
-      packValues({}, part, Extent3::ofSize({{count, 1, 1}}), packed.data());
-    sum += hashOf(i, checksumOf(packed.empty() ? part.data : packed.data(), bytes));
+    sum += hashOf(i, hashOfValues({}, part, Extent3::ofSize({{count, 1, 1}})));
   });
   return sum;
 }

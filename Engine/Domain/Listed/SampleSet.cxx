@@ -22,6 +22,12 @@ Index3 cornerOf(const SampleTile& tile) {
   return tile.key * TileShape::edges();
 }
 
+/// The tiles into which a cube reaches.
+Extent3 keysOfCube(Index3 corner) {
+  return {TileShape::keyOf(corner),
+          TileShape::keyOf(corner + Index3::filled(7)) + Index3::filled(1)};
+}
+
 /// The bits of a tile whose samples lie in a box.
 Cube cubeIn(const Extent3& box, Index3 corner) {
   const Extent3 part = box.shift(-corner).intersect(Extent3::ofSize(TileShape::edges()));
@@ -36,6 +42,8 @@ Cube cubeIn(const Extent3& box, Index3 corner) {
 
 /// The bits that are still in the cube when they have moved.
 Cube shifted(const Cube& cube, Index3 by) {
+  if (by == Index3{})
+    return cube;
   Cube moved{};
   if (std::abs(by[0]) > 7 || std::abs(by[1]) > 7)
     return moved;
@@ -117,27 +125,21 @@ SampleTile& SampleSet::tileAt(Index3 key) {
 }
 
 void SampleSet::addCube(Index3 corner, const Cube& cube) {
-  Extent3::ofSize(TileShape::edges())
-      .shift(corner)
-      .coarsen(TileShape::edges())
-      .forEach([&](Index3 key) {
-        const Cube part = shifted(cube, corner - key * TileShape::edges());
-        if (part == Cube{})
-          return;
-        SampleTile& tile = tileAt(key);
-        std::transform(part.begin(), part.end(), tile.planes, tile.planes, std::bit_or<>{});
-      });
+  keysOfCube(corner).forEach([&](Index3 key) {
+    const Cube part = shifted(cube, corner - key * TileShape::edges());
+    if (part == Cube{})
+      return;
+    SampleTile& tile = tileAt(key);
+    std::transform(part.begin(), part.end(), tile.planes, tile.planes, std::bit_or<>{});
+  });
 }
 
 SampleSet::Cube SampleSet::cubeAt(Index3 corner) const {
   Cube cube{};
-  Extent3::ofSize(TileShape::edges())
-      .shift(corner)
-      .coarsen(TileShape::edges())
-      .forEach([&](Index3 key) {
-        if (const SampleTile* const tile = view().find(key))
-          cube = combined(cube, shifted(cubeOf(*tile), cornerOf(*tile) - corner), std::bit_or<>{});
-      });
+  keysOfCube(corner).forEach([&](Index3 key) {
+    if (const SampleTile* const tile = view().find(key))
+      cube = combined(cube, shifted(cubeOf(*tile), cornerOf(*tile) - corner), std::bit_or<>{});
+  });
   return cube;
 }
 
@@ -182,6 +184,10 @@ void SampleSet::add(const Extent3& box) {
 }
 
 void SampleSet::add(const SampleSet& other, Index3 shift, const Extent3& limit) {
+  if (empty() && shift == Index3{} && limit == everywhere) {
+    *this = other;
+    return;
+  }
   for (const SampleTile& tile : other.tiles_) {
     const Index3 corner = cornerOf(tile) + shift;
     addCube(corner, combined(cubeOf(tile), cubeIn(limit, corner), std::bit_and<>{}));

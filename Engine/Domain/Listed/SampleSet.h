@@ -30,6 +30,23 @@ struct SampleTile {
                        : -1;
   }
 
+  /// The sample with that number in the set, which has to be in this tile.
+  EDDYLINE_HD Index3 sampleOf(int number) const {
+    int left = number - first;
+    const auto z =
+        static_cast<int>(lastReached(before, 8, [&](int count) { return count <= left; }) - before);
+    left -= before[z];
+    int bit = 0;
+    EDDYLINE_UNROLL
+    for (int width = 32; width > 0; width /= 2)
+      if (const int count = countBits(std::uint32_t(planes[z] >> bit) & ~0U >> (32 - width));
+          count <= left) {
+        left -= count;
+        bit += width;
+      }
+    return TileShape::sampleAt(key, 64 * z + bit);
+  }
+
   /// Calls `visit(sample, number)` in the order of the numbers.
   template <class F>
   void forEach(F visit) const {
@@ -64,6 +81,12 @@ struct SampleSetView {
   EDDYLINE_HD const SampleTile* find(Index3 key) const {
     const int tile = table[slotOf(key)];
     return tile < 0 ? nullptr : tiles + tile;
+  }
+
+  /// The tile of the sample with that number.
+  EDDYLINE_HD const SampleTile* tileOf(int number) const {
+    return lastReached(tiles, tileCount,
+                       [&](const SampleTile& tile) { return tile.first <= number; });
   }
 };
 

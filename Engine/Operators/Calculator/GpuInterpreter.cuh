@@ -18,6 +18,19 @@ struct Fields {
   }
 };
 
+template <int Parts, class F>
+__device__ __forceinline__ void eachPart(F work) {
+#pragma unroll
+  for (int part = 0; part < Parts; ++part)
+    work(part);
+}
+
+/// Calls `work(part, lane)`.
+template <int Parts, int Lanes, class F>
+__device__ __forceinline__ void eachLane(F work) {
+  eachPart<Parts * Lanes>([&](int i) { work(i / Lanes, i % Lanes); });
+}
+
 /// A thread works on `Parts` loads' worth of lanes, which share the cost of decoding. Its part p of
 /// register r is `registers[(r * Parts + p) * threads]`. For an instruction that moves values,
 /// `move(instruction, parts)` stores the parts or fills them.
@@ -26,20 +39,10 @@ __device__ __forceinline__ void interpret(const uint4* code, int length,
                                           device::Lanes<Real, Lanes>* registers, int threads,
                                           F move) {
   using Register = device::Lanes<Real, Lanes>;
-  const auto eachPart = [](auto work) {
-#pragma unroll
-    for (int part = 0; part < Parts; ++part)
-      work(part);
-  };
-  const auto eachLane = [](auto work) {
-#pragma unroll
-    for (int i = 0; i < Parts * Lanes; ++i)
-      work(i / Lanes, i % Lanes);
-  };
   // An operand is the previous instruction's result, unless read() replaces it by a register.
   const auto read = [&](int source, Register(&into)[Parts]) {
     if (source < Instruction::previous)
-      eachPart([&](int part) { into[part] = registers[(source * Parts + part) * threads]; });
+      eachPart<Parts>([&](int part) { into[part] = registers[(source * Parts + part) * threads]; });
   };
   Register result[Parts] = {};
   uint4 ahead = __ldg(code);
@@ -48,17 +51,17 @@ __device__ __forceinline__ void interpret(const uint4* code, int length,
     ahead = __ldg(code + smaller(i, length - 1));
     if (next.op > Op::store) {
       Register b[Parts];
-      eachLane([&](int part, int lane) {
+      eachLane<Parts, Lanes>([&](int part, int lane) {
         b[part][lane] =
             next.in[1] == Instruction::previous ? result[part][lane] : next.constant<Real>();
       });
       read(next.in[1], b);
       withFunction<Real>(next.op, [&](auto function) {
         Register c[Parts]; // Only Op::where keeps this third operand.
-        eachPart([&](int part) { c[part] = result[part]; });
+        eachPart<Parts>([&](int part) { c[part] = result[part]; });
         read(next.in[2], c);
         read(next.in[0], result);
-        eachLane([&](int part, int lane) {
+        eachLane<Parts, Lanes>([&](int part, int lane) {
           result[part][lane] = function(result[part][lane], b[part][lane], c[part][lane]);
         });
       });
@@ -68,7 +71,8 @@ __device__ __forceinline__ void interpret(const uint4* code, int length,
       move(next, result);
     }
     if (next.out != Instruction::none)
-      eachPart([&](int part) { registers[(next.out * Parts + part) * threads] = result[part]; });
+      eachPart<Parts>(
+          [&](int part) { registers[(next.out * Parts + part) * threads] = result[part]; });
   }
 }
 

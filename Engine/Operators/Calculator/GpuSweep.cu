@@ -63,19 +63,10 @@ __global__ void __launch_bounds__(threadsOf<Shape, Real> / parts,
     return Slot{args.firstBlock + static_cast<int>(blockIdx.x),
                 static_cast<int>(threadIdx.x + part * threads) * lanes};
   };
-  const auto eachPart = [](auto work) {
-#pragma unroll
-    for (int part = 0; part < parts; ++part)
-      work(part);
-  };
-  const auto eachLane = [](auto work) {
-#pragma unroll
-    for (int i = 0; i < parts * lanes; ++i)
-      work(i / lanes, i % lanes);
-  };
   prefetchAhead<Shape, Real, Form>(args);
   std::uint32_t valid[parts];
-  eachPart([&](int part) { valid[part] = MaskView<Shape>{args.valid}.bits(slotOf(part), lanes); });
+  eachPart<parts>(
+      [&](int part) { valid[part] = MaskView<Shape>{args.valid}.bits(slotOf(part), lanes); });
 #pragma unroll 1
   for (int part = 0; part < parts && WithSlopes; ++part)
     loadSlopes<Shape, Real, Form>(stencil, args, slotOf(part), registers + part * threads);
@@ -83,14 +74,15 @@ __global__ void __launch_bounds__(threadsOf<Shape, Real> / parts,
   const auto move = [&](const Instruction& next, Register(&values)[parts]) {
     if (const FieldRef& field = fields.at[next.field]; next.op == Op::load) {
       const Real* const plane = field.plane<Shape, Real>(slotOf(0).block, next.place.component);
-      eachPart([&](int part) { values[part] = loadLanes<lanes>(plane + slotOf(part).offset); });
+      eachPart<parts>(
+          [&](int part) { values[part] = loadLanes<lanes>(plane + slotOf(part).offset); });
     } else if (next.op == Op::store) {
-      eachPart([&](int part) {
+      eachPart<parts>([&](int part) {
         storeLanes<Shape, lanes>(field, slotOf(part), next.place.component, valid[part], args.fill,
                                  [&](int lane) { return values[part][lane]; });
       });
     } else {
-      eachLane([&](int part, int lane) {
+      eachLane<parts, lanes>([&](int part, int lane) {
         values[part][lane] = lookUp<Shape, Real>(args, field, next.op, next.place,
                                                  {slotOf(part).block, slotOf(part).offset + lane});
       });

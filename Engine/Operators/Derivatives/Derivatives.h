@@ -45,7 +45,8 @@ struct DerivativeStencil {
   Index3 world; ///< On a plain grid, the world's axis for each of the grid's.
   /// Whether the grid is one lattice with axes along x, y, z in order, and whether it is stretched.
   bool upright, stretched;
-  bool ownOnly; ///< Whether the outputs matter only within MappedLattice::samples.
+  bool uprightLevels; ///< Whether the grid is several lattices that are upright and not stretched.
+  bool ownOnly;       ///< Whether the outputs matter only within MappedLattice::samples.
   PlainGrid<float> plainInFloat;
   PlainGrid<double> plainInDouble;
 
@@ -172,6 +173,7 @@ struct Known {
   bool upright = false;
   bool stretched = false;   ///< Whether an upright grid is stretched.
   int components = 0;       ///< The input's number of components; 0 for any.
+  bool ofLevels = false;    ///< Whether an upright grid has several lattices.
   bool ofPositions = false; ///< Whether the kernel differentiates positions, not the input.
 };
 
@@ -187,8 +189,9 @@ struct BlockDerivatives {
   EDDYLINE_HD BlockDerivatives(const StageArgs& stageArgs, const DerivativeStencil& parameters,
                                int block, Known knowledge = {})
       : args(stageArgs), stencil(parameters), star(BlockStar<Shape>::around(args.topology, block)),
-        lattice(knowledge.upright ? args.mapping.lattices
-                                  : &args.mapping.latticeOf(args.topology.keys[block])),
+        lattice(knowledge.upright && !knowledge.ofLevels
+                    ? args.mapping.lattices
+                    : &args.mapping.latticeOf(args.topology.keys[block])),
         known(knowledge) {}
 
   EDDYLINE_HD BlockDerivatives ofPositions() const {

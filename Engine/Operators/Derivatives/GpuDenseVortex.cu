@@ -124,7 +124,7 @@ bool sweep(const DeviceContext& context, const VortexStencil& stencil, const Thi
          all.launch<float, Quantities, 4, flat, Tile<1, 1, 8, 2>>() ||
          all.launch<double, Defaults, 1, flat, Tile<1, 1, 8, 2>>() ||
          all.launch<double, Quantities, 4, flat, Tile<1, 1, 8, 1>>() ||
-         all.launch<float, UsualOnCurved, 1, curved, Tile<2, 1, 8, 2>>() ||
+         all.launch<float, BothDefaults, 1, curved, Tile<2, 1, 8, 2>>() ||
          all.launch<float, Lambda2, 1, curved, Tile<2, 1, 8, 2>>();
 }
 

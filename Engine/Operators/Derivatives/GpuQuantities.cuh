@@ -8,7 +8,7 @@ namespace eddyline::device {
 using Defaults = FieldList<quantity::Vorticity, quantity::QCriterion>;
 using Lambda2 = FieldList<quantity::Lambda2>;
 using SurfaceDefaults = FieldList<quantity::VorticityMagnitude, quantity::QCriterion>;
-using UsualOnCurved =
+using BothDefaults =
     FieldList<quantity::Vorticity, quantity::VorticityMagnitude, quantity::QCriterion>;
 using WithoutRoots =
     FieldList<quantity::Gradient, quantity::Divergence, quantity::Vorticity,

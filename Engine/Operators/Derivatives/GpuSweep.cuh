@@ -15,19 +15,23 @@ namespace eddyline::device {
 /// What a kernel is compiled for. A `Radius` above 0 means first derivatives on an upright grid:
 /// the kernel takes the mapping from the stencil's PlainGrid, and issues its loads at once.
 template <int Radius, bool Stretched = false, int Components = 0, bool WithMetric = false,
-          bool Curved = false>
+          bool Curved = false, bool OfLevels = false>
 struct Form {
   static constexpr int radius = Radius;
   static constexpr bool isGeneral = Radius == 0;
   static constexpr bool withMetric = WithMetric; ///< Whether grids with a metric are served too.
   static constexpr bool curved = Curved;         ///< Whether only curved grids are served.
 
-  __device__ static constexpr Known known() { return {!isGeneral, Stretched, Components}; }
+  __device__ static constexpr Known known() {
+    return {!isGeneral, Stretched, Components, OfLevels};
+  }
 };
 
 /// The form of a kernel that reads the radius, the weights and the mapping at run time.
 using General = Form<0>;
 using GeneralWithMetric = Form<0, false, 0, true>;
+/// The form for a velocity on levels, which reads the spacing from each block's lattice.
+using LevelsForm = Form<1, false, 3, false, false, true>;
 /// The form for curved grids. A `Radius` above 0 is for volumes, and 0 takes one sample at a time.
 template <int Radius, int Components = 0>
 using CurvedForm = Form<Radius, false, Components, false, true>;
@@ -98,10 +102,13 @@ __device__ __forceinline__ Vector<Real> toWorld(const BlockDerivatives<Shape, Re
 #pragma unroll
   for (int d = 0; d < 3 && !Form::curved; ++d) {
     const Real* const row = block.chainRule().toWorld[d].at;
-    gradient[d] =
-        !Form::isGeneral
-            ? fma(block.stencil.template plainIn<Real>().inverseSpacing[d], alongGrid[d], Real{0})
-            : dot({{__ldg(row), __ldg(row + 1), __ldg(row + 2)}}, alongGrid) + Real{0};
+    if (Form::isGeneral)
+      gradient[d] = dot({{__ldg(row), __ldg(row + 1), __ldg(row + 2)}}, alongGrid) + Real{0};
+    else
+      gradient[d] =
+          fma(Form::known().ofLevels ? __ldg(row + d)
+                                     : block.stencil.template plainIn<Real>().inverseSpacing[d],
+              alongGrid[d], Real{0});
   }
   return gradient;
 }

@@ -107,8 +107,8 @@ auto kernelFor(const VortexStencil& stencil, const StageArgs& args) {
   const auto general = vortexKernel<Shape, Real, GeneralWithMetric, Quantities>;
   if (args.positions.data != nullptr) {
     if constexpr (std::is_same_v<Shape, VolumeBlock>)
-      if (radius == 1 && args.input.components == 3 && suffices<UsualOnCurved>(args))
-        return curvedKernel<Shape, Real, CurvedForm<1, 3>, UsualOnCurved>;
+      if (radius == 1 && args.input.components == 3 && suffices<BothDefaults>(args))
+        return curvedKernel<Shape, Real, CurvedForm<1, 3>, BothDefaults>;
     if constexpr (std::is_same_v<Shape, VolumeBlock> && std::is_same_v<Real, float>)
       if (radius == 1 && args.input.components == 3 && suffices<Lambda2>(args))
         return curvedKernel<Shape, Real, CurvedForm<1, 3>, Lambda2>;
@@ -122,6 +122,10 @@ auto kernelFor(const VortexStencil& stencil, const StageArgs& args) {
   }
   if constexpr (std::is_same_v<Shape, VolumeBlock>) {
     using Usual = Form<1, false, 3>;
+    if constexpr (std::is_same_v<Real, float>)
+      if (stencil.uprightLevels && radius == 1 && args.input.components == 3 &&
+          suffices<BothDefaults>(args))
+        return vortexKernel<Shape, Real, LevelsForm, BothDefaults>;
     if (args.input.components != 3 || !stencil.upright)
       return general;
     if (uniform && radius == 1 && byDefault)

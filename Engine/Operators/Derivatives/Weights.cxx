@@ -1,5 +1,6 @@
 #include "Operators/Derivatives/Weights.h"
 
+#include <algorithm>
 #include <numeric>
 #include <tuple>
 
@@ -33,6 +34,14 @@ WindowWeights<Real> windowWeights(const double* x) {
 }
 
 template <class Real>
+bool isUpright(const MappedLattice& lattice) {
+  for (int i = 0; i < 9; ++i)
+    if (i % 4 != 0 && lattice.chainRule<Real>().toWorld[i / 3][i % 3] != 0)
+      return false;
+  return true;
+}
+
+template <class Real>
 DerivativeStencil addWeightsIn(DerivativeRule rule, Program& program) {
   std::array<double, 32> integers{};
   std::iota(integers.begin(), integers.end(), 0);
@@ -55,14 +64,17 @@ DerivativeStencil addWeightsIn(DerivativeRule rule, Program& program) {
       std::get<PlainGrid<Real>&>(std::tie(stencil.plainInFloat, stencil.plainInDouble));
   for (int distance = 0; distance < rule.radius(); ++distance)
     plain.weights[distance] = central[0].of[0][distance][1][0];
+  stencil.uprightLevels = mapping.lattices.size() > 1 && !program.grid.curved &&
+                          std::all_of(mapping.lattices.begin(), mapping.lattices.end(),
+                                      [](const MappedLattice& lattice) {
+                                        return isUpright<Real>(lattice) && !lattice.stretched;
+                                      });
   if (mapping.lattices.size() != 1 || program.grid.curved)
     return stencil;
   const ChainRule<Real>& chain = mapping.lattices[0].chainRule<Real>();
   stencil.world = chain.world;
   stencil.stretched = mapping.lattices[0].stretched;
-  stencil.upright = true;
-  for (int i = 0; i < 9; ++i)
-    stencil.upright = stencil.upright && (i % 4 == 0 || chain.toWorld[i / 3][i % 3] == 0);
+  stencil.upright = isUpright<Real>(mapping.lattices[0]);
   for (int axis = 0; axis < 3 && (stencil.plain || stencil.upright); ++axis)
     plain.inverseSpacing[axis] = chain.inverseSpacing(axis);
   return stencil;

@@ -15,18 +15,17 @@ namespace eddyline {
 namespace border {
 
 #ifdef __CUDACC__
-/// An item is a sample of a tile of `set`.
+/// An item is a sample of `set`.
 template <class Kernel>
 struct EachSample {
-  static constexpr int itemsOfTile = TileShape::size;
+  static std::int64_t itemsOf(const SampleSet& samples) { return samples.size(); }
 
   SampleSetView set;
   Kernel kernel;
 
-  __device__ void operator()(std::int64_t item) const {
-    const int tile = item / itemsOfTile, offset = item % itemsOfTile;
-    if (const int number = set.tiles[tile].numberOf(offset); number >= 0)
-      run(kernel, tile, TileShape::sampleAt(set.tiles[tile].key, offset), number);
+  __device__ void operator()(int number) const {
+    const SampleTile* const tile = set.tileOf(number);
+    run(kernel, tile - set.tiles, tile->sampleOf(number), number);
   }
 
   template <class Real>
@@ -43,7 +42,7 @@ struct EachSample {
 /// An item is a tile of `set`.
 template <class Kernel>
 struct EachSample {
-  static constexpr int itemsOfTile = 1;
+  static std::int64_t itemsOf(const SampleSet& samples) { return samples.view().tileCount; }
 
   SampleSetView set;
   Kernel kernel;
@@ -99,9 +98,8 @@ private:
 
   template <class F>
   void forEach(const Listing& listing, F work) const {
-    const SampleSetView set = memory_.viewOf(listing).samples;
-    context_.forEach(std::int64_t{set.tileCount} * EachSample<F>::itemsOfTile,
-                     EachSample<F>{set, work});
+    context_.forEach(EachSample<F>::itemsOf(listing.samples),
+                     EachSample<F>{memory_.viewOf(listing).samples, work});
   }
 
   PoolLevel<Real> levelOf(std::size_t number) const {
