@@ -112,12 +112,13 @@ ListedArrays::ListedArrays(const Job& job, ListedUploads& uploads,
           "clearing memory");
     }
   }
-  for (const std::shared_ptr<Borders>& borders : job.grid().borders)
-    if (isForDevice(*borders))
-      fill(*borders);
   const std::vector<Segment> segments = describe(patches);
   for (std::size_t i = 0; i < patches.size(); ++i)
     segments_[patches[i]] = segments[i];
+  // Last, so that the host goes on planning while these kernels run.
+  for (const std::shared_ptr<Borders>& borders : job.grid().borders)
+    if (isForDevice(*borders))
+      fill(*borders);
 }
 
 void ListedArrays::addMirrors(const Patch& patch) {
