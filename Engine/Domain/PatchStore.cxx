@@ -26,8 +26,7 @@ Index3 memoryOrder(const PatchGeometry& patch) {
   return order;
 }
 
-/// Makes a patch of a mesh's tuples fit for a listing. It returns the States that it then refers
-/// to.
+/// Prepares a mesh's row of tuples for a listing. Returns the States that the row then refers to.
 Bytes prepareForListing(Patch& row, int threads) {
   Bytes states(row.hasStates() ? row.extent.count() : 0);
   constexpr int chunk = 1 << 16;

@@ -48,8 +48,7 @@ struct Widened {
   }
 };
 
-/// Only listed patches are on the device as a whole, so a pool that has boxes is filled on the
-/// host.
+/// Only listed patches are on the device whole, so the host fills a pool that reads any other.
 bool isForDevice(const Borders& borders) {
   return std::all_of(borders.sources.begin(), borders.sources.end(),
                      [](const Patch& patch) { return patch.listing != nullptr; });

@@ -19,7 +19,7 @@ public:
 
   /// Whether the grid has only a few listed patches, so that its passes need no rounds.
   bool loadsAtOnce() const;
-  /// If so, this queues the loading and all sweeps of a pass.
+  /// Queues the loading and all sweeps of a pass, for a grid that loadsAtOnce().
   void loadAndSweep(const PassFields& pass, LoadCounts* counts);
   /// Queues the copy of a pass's results to their tuples on the device.
   void store(const PassFields& pass);

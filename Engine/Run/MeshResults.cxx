@@ -3,6 +3,8 @@
 #include "Grid/Threads.h"
 #include "Plan/Occupancy.h"
 
+#include <cmath>
+
 namespace eddyline {
 namespace {
 
@@ -14,7 +16,7 @@ void averageChildren(const ListedMesh::Generation& generation, std::int64_t comp
       double sum = 0, count = 0;
       for (int child = generation.firstChild[i]; child < generation.firstChild[i + 1]; ++child)
         if (const Real value = values[generation.children[child] * components + c];
-            value == value) {
+            !std::isnan(value)) {
           sum += value;
           ++count;
         }
@@ -51,7 +53,8 @@ bool withReals(FieldType type, std::byte* tuples, F visit) {
 
 MeshResults::MeshResults(const std::vector<Leaf>& leaves, double fill, int threads)
     : leaves_(leaves), fill_(fill), threads_(threads),
-      fillsLater_(fill == fill && std::any_of(leaves.begin(), leaves.end(), [](const Leaf& leaf) {
+      fillsLater_(!std::isnan(fill) &&
+                  std::any_of(leaves.begin(), leaves.end(), [](const Leaf& leaf) {
                     return leaf.mesh && !leaf.mesh->generations.empty();
                   })) {}
 
@@ -79,9 +82,8 @@ void MeshResults::complete(FieldType type, const ResultTarget& target,
     }
     if (fillsLater_)
       withReals(type, tuples, [&](auto* values) {
-        parallelFor(threads_, target.sizes[leaf] * type.components, [&](std::int64_t i) {
-          values[i] = values[i] == values[i] ? values[i] : fill_;
-        });
+        parallelFor(threads_, target.sizes[leaf] * type.components,
+                    [&](std::int64_t i) { values[i] = std::isnan(values[i]) ? fill_ : values[i]; });
       });
     if (extremes == nullptr || (mesh == nullptr && !fillsLater_))
       continue;

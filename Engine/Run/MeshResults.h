@@ -9,8 +9,7 @@ class MeshResults {
 public:
   MeshResults(const std::vector<Leaf>& leaves, double fill, int threads);
 
-  /// What jobs are to write at invalid samples. In trees that is NaN, which no result can be taken
-  /// for.
+  /// What jobs write at invalid samples. In trees that is NaN, so that parents' means skip them.
   double fillOfJobs() const { return fillsLater_ ? NAN : fill_; }
 
   /// After all jobs. Gives twins the results of their first, a tree's parents the mean of their

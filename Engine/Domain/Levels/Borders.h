@@ -19,8 +19,7 @@ namespace eddyline {
 
 /// What one rank needs for one tower. It does not depend on values, and so is kept for later runs.
 struct BorderPlan {
-  /// A box of a patch that has samples of the pool, and what takes its indices to the level's
-  /// cycle.
+  /// A box of a patch that has samples of the pool, and the shift into the level's cycle.
   struct Source {
     PatchPart part;
     Index3 shift;
@@ -42,7 +41,7 @@ struct BorderPlan {
   std::vector<Source> sources;
   int samples = 0; ///< The size of the pool.
 
-  /// The borrowed samples reach so far from this rank's patches.
+  /// Plans to borrow the samples within `reach` of this rank's patches.
   BorderPlan(const Tower& tower, const std::vector<Lattice>& lattices, const PatchStore& store,
              Index3 reach, int threads);
 };
@@ -53,7 +52,7 @@ struct Borders {
   const std::vector<Lattice>& lattices;
   std::shared_ptr<const BorderPlan> plan;
   std::vector<Patch> sources; ///< For each of the plan's, in the indices of its level.
-  FieldType tuple;            ///< It has the components of all inputs.
+  FieldType tuple;            ///< A tuple of the pool has the components of all inputs.
   HostMemory values, states;
   bool isFilled = false; ///< Whether `values` and `states` are set. A GPU may have its own.
 

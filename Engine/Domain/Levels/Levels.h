@@ -28,8 +28,8 @@ struct Levels {
   Boxes borders; ///< Samples that touch a finer nested lattice, and ghosts that no patch owns.
 };
 
-/// Unless the domain has levels, a finer patch takes the place of a
-/// coarser lattice only where the two overlap in nothing but ghosts.
+/// Unless the domain has levels, a finer patch takes the place of a coarser lattice only where the
+/// two overlap in nothing but ghosts.
 Levels findLevels(const Domain& domain, const GridInput& grid);
 
 } // namespace eddyline

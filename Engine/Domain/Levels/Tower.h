@@ -19,7 +19,7 @@ struct Cycle {
     });
   }
 
-  /// It has no bounds along the axes that do not wrap.
+  /// The samples of one period. The box has no bounds along the axes that do not wrap.
   Extent3 box() const;
   /// The shifts that take some of `samples` into box().
   std::vector<Index3> shiftsOf(const Extent3& samples) const;

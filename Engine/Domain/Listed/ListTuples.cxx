@@ -99,8 +99,8 @@ private:
 
   /// Sets the levels, and returns the orphans.
   std::vector<int> survey() {
-    std::vector<std::vector<Level>> ofParts(
-        parts_, std::vector<Level>(levels_.size() + 4)); // Apart in the cache.
+    constexpr int padding = 4; // Keeps the parts' levels out of each other's cache lines.
+    std::vector<std::vector<Level>> ofParts(parts_, std::vector<Level>(levels_.size() + padding));
     forEachSample([&](int part, int number, Sample sample) {
       Level& level = ofParts[part][number];
       if (!level.box.contains(sample.at))

@@ -11,8 +11,7 @@ struct ListedBlock {
   std::uint16_t offsets[Shape::size];
   Listed listed[Shape::size];
 
-  /// Takes the samples in `box`, which lies in one block; if `among` is given, only those at its
-  /// offsets.
+  /// Takes the samples in `box`, which lies in one block, unless `among` lacks their offsets.
   void find(const ListingView& listing, const Extent3& box, const SampleTile* among = nullptr) {
     count = 0;
     const Extent3 own = listing.toOwn(box);
@@ -31,8 +30,7 @@ struct ListedBlock {
     });
   }
 
-  /// Calls `visit(offset, listed)`. Tuples may lie anywhere, so those of an array are fetched
-  /// ahead.
+  /// Calls `visit(offset, listed)`. The scattered tuples of `array` are fetched ahead.
   template <class F>
   void forEach(const std::byte* array, std::int64_t stride, F visit) const {
     constexpr int ahead = 24;

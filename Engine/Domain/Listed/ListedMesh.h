@@ -45,8 +45,7 @@ struct ListedMesh {
 struct ListingOptions {
   bool cells;         ///< Whether the samples are cells.
   bool joins;         ///< Whether the meshes share their lattices.
-  int leastDimension; ///< Meshes with fewer dimensions are refused, since a grid beside them has so
-                      ///< many.
+  int leastDimension; ///< The dimension of the grids beside the meshes. Lower ones are refused.
 };
 
 using ListedMeshes = std::vector<std::shared_ptr<const ListedMesh>>;

@@ -67,8 +67,7 @@ struct Listing {
   std::vector<std::uint32_t> entries = {};
   std::int64_t tuples = 0; ///< The length of the arrays that the entries refer to.
   struct Traits {
-    bool
-        hasCells; ///< Whether the samples are those of a mesh with cells, and not of a point cloud.
+    bool hasCells; ///< False for a point cloud.
     /// Whether no two meshes that line up with this one have a cell in common. They are then parts
     /// of one flow, also where their points have different values.
     bool isApart;

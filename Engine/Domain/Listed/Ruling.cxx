@@ -294,7 +294,7 @@ std::optional<Ruling> findRuling(Communicator& ranks, const std::vector<BoxedMes
                                  Index3 flat, const Box& bounds, int threads,
                                  std::string& refusal) {
   const RulingFinder finder(ranks, meshes, flat, bounds, threads);
-  const std::optional<Ruling> even = finder.even();
+  std::optional<Ruling> even = finder.even();
   const std::int64_t notEven = finder.misfits(even);
   if (notEven == 0 && refinesSeveralAxes(*even))
     return even;

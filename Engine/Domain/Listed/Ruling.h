@@ -14,8 +14,7 @@ struct LevelIndex {
   Index3 at;
 };
 
-/// Planes along each axis, numbered from 0, and how many of their intervals each level's cells
-/// span.
+/// Planes along each axis, numbered from 0, and the intervals that a cell of each level spans.
 struct Ruling {
   Index3 flat{};
   Vector<double> origin{}, unit{{1, 1, 1}};     ///< Plane 0, and the distance between even planes.

@@ -90,7 +90,7 @@ struct SampleSetView {
   }
 };
 
-/// Finds the numbers of samples. It remembers a cube of tiles, `Edge` along each axis.
+/// Finds the numbers of samples, and remembers a cube of tiles, `Edge` along each axis.
 template <int Edge = 1>
 class SampleFinder {
 public:

@@ -48,7 +48,8 @@ struct EachSample {
   Kernel kernel;
 
   void operator()(std::int64_t tile) const {
-    // For the instruction that counts bits. The copy cannot be aliased.
+    // vectorised() enables the instruction that counts bits. No store can alias a copy of the
+    // kernel.
     vectorised([&] { run(Kernel(kernel), static_cast<int>(tile)); });
   }
 

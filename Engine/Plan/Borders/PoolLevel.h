@@ -37,7 +37,7 @@ struct PoolLevel {
 /// The components that a kernel has in its registers at once.
 inline constexpr int componentsAtOnce = 3;
 
-/// Calls `work(k)` for each of those, of which there are `left` or more.
+/// Calls `work(k)` for that many components, or for the `left` ones if those are fewer.
 template <class F>
 EDDYLINE_HD void forComponents(int left, F work) {
   EDDYLINE_UNROLL

@@ -63,8 +63,8 @@ EDDYLINE_HD Index3 cornerOf(const MappedLattice& lattice, int corner) {
       [&](int axis) { return lattice.size[axis] > 1 ? corner >> axis & 1 : 0; });
 }
 
-/// Of a point of a mesh or of nested levels: its part of each of PassView::cells that it is a
-/// corner of.
+/// The volume of a point of a mesh or of nested levels: its part of each of PassView::cells
+/// around it.
 template <class Shape>
 EDDYLINE_HD double volumeInCells(const PassView& pass, const MappedLattice& lattice, Slot slot) {
   const Index3 at = Shape::sampleAt(pass.topology.keys[slot.block], slot.offset);
