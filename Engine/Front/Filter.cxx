@@ -137,9 +137,6 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   const Heartbeat heartbeat([&] { host.progress(share); });
   const ArrayCatalog catalog(host.ranks, data);
   const ArraySelection selection = selectAllArrays(catalog);
-  if (host.onGpu && std::any_of(data.blocks.begin(), data.blocks.end(),
-                                [](const auto& block) { return block.mesh; }))
-    fail("The arrays of a mesh cannot be on a GPU. Copy them to the host.");
   Leaves leaves(data, selection, output() == surface, listerOf(host, common_));
   const std::string leftOut = leaves.checkLeftOut(host.ranks);
   if (host.onGpu && selection.values.empty() && !leaves.all.empty())

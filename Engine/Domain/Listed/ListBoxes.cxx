@@ -123,7 +123,7 @@ std::vector<ListedMesh> listBoxes(Communicator& ranks, const std::vector<BoxedMe
                                   const Ruling& ruling, bool ofCells, int threads,
                                   std::string& refusal) {
   std::vector<ListedMesh> listed;
-  std::vector<SampleSet> cells(ruling.spans.size()); // Those of all meshes and ranks, by level.
+  std::vector<SampleSet> cells(ruling.spans.size()); // Of all meshes and ranks, by level.
   std::int64_t copies = 0;
   for (const BoxedMesh& mesh : meshes) {
     const std::vector<ListedMesh::Level>& levels =

@@ -14,7 +14,7 @@ namespace {
 /// Rows lie within 1% of a spacing on either side of their line. So this is how far apart those of
 /// one line can be, as a share of the gap to the next line's.
 constexpr double widestLine = 0.0205;
-/// The same for lines that were fitted to such rows, and so are a little off themselves.
+/// That share for lines that were fitted to such rows, and so are a little off themselves.
 constexpr double widestFit = 0.03;
 
 using PositionOfRow = std::function<Vector<double>(std::int64_t)>;
@@ -26,7 +26,7 @@ auto sortedItems(std::int64_t count, int threads, F item) {
   std::vector<decltype(item(0))> items(count);
   const auto at = [&](std::int64_t n) { return items.begin() + std::min(n, count); };
   parallelFor(threads, count, [&](std::int64_t n) { items[n] = item(n); });
-  parallelFor(threads, (count + chunk - 1) / chunk,
+  parallelFor(threads, ceilDiv(count, chunk),
               [&](std::int64_t n) { std::sort(at(n * chunk), at((n + 1) * chunk)); });
   for (std::int64_t half = chunk; half < count; half *= 2)
     parallelFor(threads, (count + half - 1) / (2 * half), [&](std::int64_t n) {
@@ -37,7 +37,7 @@ auto sortedItems(std::int64_t count, int threads, F item) {
 
 /// The rows' coordinates along one axis, cut into lines.
 struct RowAxis {
-  std::vector<double> values;       ///< They rise, and none repeats.
+  std::vector<double> values;       ///< The distinct coordinates, rising.
   std::vector<std::int64_t> before; ///< The number of rows below each value, and then of all rows.
   std::vector<std::size_t> starts;  ///< Each line's first value, and then the number of values.
 
@@ -230,12 +230,6 @@ std::vector<int> fullLines(const RowAxis& axis) {
   return full;
 }
 
-int nearestCoordinate(const std::vector<double>& x, double value) {
-  const auto above = std::lower_bound(x.begin(), x.end() - 1, value);
-  const bool isBelow = above != x.begin() && value - above[-1] < *above - value;
-  return static_cast<int>(above - x.begin()) - (isBelow ? 1 : 0);
-}
-
 /// The distance from a coordinate to the nearest other; infinite if there is none.
 double spacingAround(const std::vector<double>& x, std::size_t n) {
   return std::min(n > 0 ? x[n] - x[n - 1] : HUGE_VAL,
@@ -248,6 +242,12 @@ bool isNearCoordinate(const std::vector<double>& x, double value) {
 }
 
 } // namespace
+
+int nearestCoordinate(const std::vector<double>& x, double value) {
+  const auto above = std::lower_bound(x.begin(), x.end() - 1, value);
+  const bool isBelow = above != x.begin() && value - above[-1] < *above - value;
+  return static_cast<int>(above - x.begin()) - (isBelow ? 1 : 0);
+}
 
 Index3 RowLattice::indexOf(const Vector<double>& position) const {
   return Index3::generate(

@@ -32,4 +32,7 @@ RowLattice findRowLattice(std::int64_t rows,
 /// Such as "row 3, at (0.5, 1, 0)".
 std::string nameRow(const char* noun, std::int64_t row, const Vector<double>& position);
 
+/// The index of the nearest among the rising coordinates `x`.
+int nearestCoordinate(const std::vector<double>& x, double value);
+
 } // namespace eddyline

@@ -1,5 +1,6 @@
 #include "Domain/Listed/Ruling.h"
 
+#include "Domain/Listed/Rows.h"
 #include "Domain/PatchGeometry.h"
 
 #include <unordered_map>
@@ -249,10 +250,7 @@ Index3 Ruling::nearestPlanes(const Vector<double>& point) const {
       return 0;
     if (isEven())
       return static_cast<int>(std::floor((point[axis] - origin[axis]) / unit[axis] + 0.5));
-    const std::vector<double>& x = planes[axis];
-    const auto above = std::lower_bound(x.begin() + 1, x.end() - 1, point[axis]);
-    return static_cast<int>(above - x.begin()) -
-           (*above - point[axis] > point[axis] - above[-1] ? 1 : 0);
+    return nearestCoordinate(planes[axis], point[axis]);
   });
 }
 

@@ -23,12 +23,12 @@ std::optional<double> sizeOfLength(std::string unit) {
   return found != sizes.end() ? std::optional(found->second) : std::nullopt;
 }
 
+} // namespace
+
 std::string trimmed(std::string words, const char* letters) {
   words.erase(words.find_last_not_of(letters) + 1);
   return words.erase(0, words.find_first_not_of(letters));
 }
-
-} // namespace
 
 ColumnName::ColumnName(std::string name) : stem(inLowerCase(std::move(name))) {
   // A Tecplot file has its title and this word before the first name.

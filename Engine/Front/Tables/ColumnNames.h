@@ -6,6 +6,9 @@
 
 namespace eddyline {
 
+/// A text without any of `letters` at its ends.
+std::string trimmed(std::string words, const char* letters);
+
 /// A name such as "X mm", "# x", "u [m/s]" or "y-coordinate", taken apart and in lower case.
 struct ColumnName {
   std::string stem;

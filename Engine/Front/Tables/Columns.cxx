@@ -1,6 +1,7 @@
 #include "Front/Tables/Columns.h"
 
 #include "Domain/VelocityGuess.h"
+#include "Front/Tables/ColumnNames.h"
 
 #include <charconv>
 
@@ -14,9 +15,7 @@ std::string plainEntry(std::string entry) {
   for (const auto& [typeset, plain] : {std::pair("−", "-"), {"–", "-"}, {"\u00a0", " "}})
     for (std::size_t at = 0; (at = entry.find(typeset, at)) != std::string::npos;)
       entry.replace(at, std::strlen(typeset), plain);
-  constexpr const char* blanks = " \t\r\n\"'";
-  entry.erase(entry.find_last_not_of(blanks) + 1);
-  return inLowerCase(entry.erase(0, entry.find_first_not_of(blanks)));
+  return inLowerCase(trimmed(std::move(entry), " \t\r\n\"'"));
 }
 
 /// The number in a plain entry, whose decimal mark may be a comma; NaN if the entry is blank.

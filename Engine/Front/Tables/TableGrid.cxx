@@ -20,10 +20,6 @@ std::string listColumns(const std::vector<TableColumn>& columns) {
              : "The table has only " + quotedList(names) + ". Check its reader's delimiter.";
 }
 
-std::int64_t numberOfPoint(Index3 at, Index3 size) {
-  return at[0] + size[0] * (at[1] + std::int64_t{size[1]} * at[2]);
-}
-
 /// Throws unless a dense grid of that size is a fair way to hold the rows.
 void checkFullness(Index3 size, std::int64_t rows) {
   if (1.0 * size[0] * size[1] * size[2] > std::max(0x1p24, 1000.0 * rows))
@@ -61,7 +57,7 @@ TableGrid::TableGrid(std::vector<TableColumn> columns, const Filter& filter, int
   const Vector<double> scales = scalesFor(choseSpeed ? chosen : guessed);
 
   const std::int64_t rows = columns_[0].rows();
-  std::int64_t someRow = 0; // It stands in for the blank ones, so that rows keep their numbers.
+  std::int64_t someRow = 0; // Blank rows take this row's place, so all keep their numbers.
   while (someRow < rows && isBlank(someRow))
     ++someRow;
   if (someRow == rows)
@@ -189,14 +185,15 @@ bool TableGrid::isBlank(std::int64_t row) const {
 }
 
 std::vector<int> TableGrid::placeRows(Index3 size) const {
-  std::vector<int> rowAt(std::int64_t{size[0]} * size[1] * size[2], -1);
+  const auto numberOf = FlatIndex<3>::over(Extent3::ofSize(size));
+  std::vector<int> rowAt(Extent3::ofSize(size).count(), -1);
   for (std::int64_t row = 0; row < columns_[0].rows(); ++row) {
     if (row % 4096 == 0)
       Heartbeat::beat();
     if (isBlank(row))
       continue;
     const Index3 at = lattice_.indexOf(positionOf(row));
-    int& earlier = rowAt[numberOfPoint(at, size)];
+    int& earlier = rowAt[numberOf(at)];
     if (earlier < 0) {
       earlier = static_cast<int>(row);
       continue;
@@ -214,8 +211,9 @@ std::vector<int> TableGrid::placeRows(Index3 size) const {
 }
 
 void TableGrid::checkOrigin(const std::vector<int>& rowAt, Index3 size) {
+  const auto numberOf = FlatIndex<3>::over(Extent3::ofSize(size));
   const Index3 origin = lattice_.indexOf({});
-  const std::int64_t row = rowAt[numberOfPoint(origin, size)];
+  const std::int64_t row = rowAt[numberOf(origin)];
   if (row < 0 || std::any_of(columns_.begin(), columns_.end(), [&](const TableColumn& column) {
         return std::abs(column.values[row * column.components]) > 0;
       }))
@@ -223,7 +221,7 @@ void TableGrid::checkOrigin(const std::vector<int>& rowAt, Index3 size) {
   for (int axis = 0; axis < 3; ++axis) {
     int onLine = 0;
     for (int n = 0; n < size[axis]; ++n)
-      onLine += rowAt[numberOfPoint(origin + Index3::along(axis, n - origin[axis]), size)] >= 0;
+      onLine += rowAt[numberOf(origin + Index3::along(axis, n - origin[axis]))] >= 0;
     if (onLine == 1 && size[axis] > 1)
       return warnings.push_back(
           text("Row ", row,
