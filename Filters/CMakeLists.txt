@@ -5,7 +5,8 @@ vtk_module_add_module(Eddyline::Filters
   CLASSES vtkEddylineAlgorithm vtkEddylineSource
   HEADERS ${headers}
   SOURCES ControllerRanks.cxx CubeCases.cxx DataVersion.cxx DatasetAdapter.cxx HyperTrees.cxx
-    RangedArray.cxx Requests.cxx Trees.cxx Upstream.cxx WrapResult.cxx ${EDDYLINE_GENERATED_Filters})
+    MeshCells.cxx RangedArray.cxx Requests.cxx Trees.cxx Upstream.cxx WrapResult.cxx
+    ${EDDYLINE_GENERATED_Filters})
 vtk_module_include(Eddyline::Filters PUBLIC "$<BUILD_INTERFACE:${EDDYLINE_GENERATED}/Filters>")
 vtk_module_link(Eddyline::Filters PRIVATE Eddyline::Engine)
 get_target_property(filters Eddyline::Filters ALIASED_TARGET)

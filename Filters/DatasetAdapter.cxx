@@ -3,6 +3,7 @@
 #include "DataVersion.h"
 #include "Front/Product.h"
 #include "HyperTrees.h"
+#include "MeshCells.h"
 #include "Trees.h"
 #include "VtkVersions.h"
 #include "WrapResult.h"
@@ -75,8 +76,6 @@ void ReadGeometry(vtkStructuredGrid* grid, Dataset::Block& block) {
   block.positions = {"Points", false, 3, 0, points ? points->GetNumberOfTuples() : 0, points};
 }
 
-constexpr std::string_view OffsetsName = "Offsets";
-
 // The handles of a mesh's own arrays are the objects that hold them, and know when they changed.
 
 void ReadGeometry(vtkHyperTreeGrid* grid, Dataset::Block& block) {
@@ -93,36 +92,15 @@ void ReadGeometry(vtkHyperTreeGrid* grid, Dataset::Block& block) {
   }
   const vtkIdType cells = CountCells(grid);
   block.mesh = {0, cells};
-  block.mesh->nodes = {"Nodes", true, 2, 0, cells, grid};
+  block.mesh->lists[treeNodes] = {"Nodes", true, 2, 0, cells, grid};
   block.mesh->branchFactor = static_cast<int>(grid->GetBranchFactor());
 }
 
-bool HasOnlyVertices(vtkUnstructuredGrid* mesh) {
-  for (vtkIdType cell = 0; cell < mesh->GetNumberOfCells(); ++cell)
-    if (const int type = mesh->GetCellType(cell); type != VTK_VERTEX && type != VTK_POLY_VERTEX)
-      return false;
-  return true;
-}
-
-/// Returns false if the cells are not in one array, or are strips of triangles.
-bool ReadGeometry(vtkPointSet* mesh, Dataset::Block& block) {
-  const vtkIdType count = mesh->GetNumberOfCells();
-  auto* const volume = vtkUnstructuredGrid::SafeDownCast(mesh);
-  auto* const sheet = vtkPolyData::SafeDownCast(mesh);
-  block.mesh = {mesh->GetNumberOfPoints(), count};
+/// Returns false if the cells are not known. `made` takes the arrays that had to be made.
+bool ReadGeometry(vtkPointSet* mesh, Dataset::Block& block, Made& made) {
+  block.mesh = {mesh->GetNumberOfPoints(), mesh->GetNumberOfCells()};
   block.positions = {"Points", false, 3, 0, block.mesh->points, mesh->GetPoints()};
-  if (count == 0 || (volume && HasOnlyVertices(volume)) ||
-      (sheet && sheet->GetNumberOfVerts() == count))
-    return true;
-  vtkCellArray* const cells = volume                          ? volume->GetCells()
-                              : !sheet                        ? nullptr
-                              : sheet->GetNumberOfPolys() > 0 ? sheet->GetPolys()
-                                                              : sheet->GetLines();
-  if (!cells || cells->GetNumberOfCells() != count)
-    return false;
-  block.mesh->offsets = {OffsetsName, true, 1, 0, count + 1, cells};
-  block.mesh->corners = {"Corners", true, 1, 0, cells->GetNumberOfConnectivityIds(), cells};
-  return true;
+  return DescribeCells(mesh, *block.mesh, made);
 }
 
 vtkDataSetAttributes* AttributesOf(vtkDataObject* grid, bool cells) {
@@ -149,7 +127,7 @@ Dataset::Block BlockOf(vtkTable* table) {
   return block;
 }
 
-Dataset::Block BlockOf(vtkDataObject* leaf) {
+Dataset::Block BlockOf(vtkDataObject* leaf, Made& made) {
   if (auto* table = vtkTable::SafeDownCast(leaf))
     return BlockOf(table);
   Dataset::Block block;
@@ -163,7 +141,7 @@ Dataset::Block BlockOf(vtkDataObject* leaf) {
     ReadGeometry(curved, block);
   else if (auto* other = vtkDataSet::SafeDownCast(leaf); other && other->GetNumberOfPoints() == 0)
     return {"", {0, -1}, {}, {}};
-  else if (auto* mesh = vtkPointSet::SafeDownCast(leaf); !mesh || !ReadGeometry(mesh, block))
+  else if (auto* mesh = vtkPointSet::SafeDownCast(leaf); !mesh || !ReadGeometry(mesh, block, made))
     return {leaf->GetClassName(), {}, {}, {}};
   block.leaf.isOnGlobe = leaf->GetFieldData()->HasArray(globeArrayName) != 0;
   for (const bool cells : {false, true}) {
@@ -185,11 +163,12 @@ DatasetAdapter::DatasetAdapter(vtkDataObject* data, vtkDataObject* original, vtk
   this->isAmr = IsAmr(data);
   ForEachLeaf(data, [&](vtkDataObject* leaf, const std::vector<int>& path) {
     this->Leaves.push_back(leaf);
-    this->blocks.emplace_back(BlockOf(leaf)).leaf.path = path;
+    this->blocks.emplace_back(BlockOf(leaf, this->Copies)).leaf.path = path;
   });
   this->read = [this](int, const Array& described, Index3 size) {
     std::vector<ArrayRef> parts;
-    if (auto* array = vtkDataArray::SafeDownCast(static_cast<vtkObject*>(described.handle))) {
+    if (auto* array = vtkDataArray::SafeDownCast(static_cast<vtkObject*>(described.handle));
+        array && described.name.data() != ListName.data()) {
       const bool asBytes = described.name == ghostArrayName || array->GetDataType() == VTK_BIT;
       parts = this->Read(array, asBytes ? VTK_UNSIGNED_CHAR : array->GetDataType());
     } else {
@@ -232,8 +211,8 @@ std::vector<ArrayRef> DatasetAdapter::Read(vtkDataArray* array, int type) {
   if (!refs.empty())
     return refs;
 
-  vtkDataArray* copy =
-      this->Copies.emplace_back(vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(type)));
+  const auto copy = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(type));
+  this->Copies.emplace_back(copy);
   copy->DeepCopy(array);
   refs = this->Read(copy, type);
   refs[0].identity = 0;
@@ -246,6 +225,8 @@ std::vector<ArrayRef> DatasetAdapter::ReadMesh(const Array& described) {
   vtkMTimeType changed = std::max(holder->GetMTime(), this->LastChangeByHand);
   if (auto* points = vtkPoints::SafeDownCast(holder)) {
     array = points->GetData();
+  } else if (described.name == ListName) {
+    array = vtkDataArray::SafeDownCast(holder);
   } else if (auto* cells = vtkCellArray::SafeDownCast(holder)) {
     array =
         described.name == OffsetsName ? cells->GetOffsetsArray() : cells->GetConnectivityArray();

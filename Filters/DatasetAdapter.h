@@ -34,8 +34,8 @@ private:
 
   vtkMTimeType LastChangeByHand;
   int Threads;
-  std::vector<vtkDataObject*> Leaves;                ///< The leaf of each block.
-  std::vector<vtkSmartPointer<vtkDataArray>> Copies; ///< Copies of arrays without plain memory.
+  std::vector<vtkDataObject*> Leaves;             ///< The leaf of each block.
+  std::vector<vtkSmartPointer<vtkObject>> Copies; ///< Of arrays and cells without plain memory.
 };
 
 } // namespace eddyline

@@ -4,6 +4,7 @@
 #include <vtkCompositeDataPipeline.h>
 #include <vtkDataObject.h>
 #include <vtkSOADataArrayTemplate.h>
+#include <vtkUnstructuredGrid.h>
 #include <vtkVersionMacros.h>
 
 #if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 7, 0)
@@ -43,6 +44,23 @@ bool KeepsComponentsApart([[maybe_unused]] vtkSOADataArrayTemplate<T>* array) {
     }
   };
   return Insider::IsApart(array);
+#endif
+}
+
+inline vtkDataArray* CellTypesOf(vtkUnstructuredGrid* mesh) {
+#if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 6, 0)
+  return mesh->GetCellTypes();
+#else
+  return mesh->GetCellTypesArray();
+#endif
+}
+
+/// What holds the lists from `faceStarts` on, as plain arrays or as cells; null without polyhedra.
+inline auto FacesOf(vtkUnstructuredGrid* mesh) {
+#if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 4, 0)
+  return std::pair(mesh->GetPolyhedronFaceLocations(), mesh->GetPolyhedronFaces());
+#else
+  return std::pair(mesh->GetFaceLocations(), mesh->GetFaces());
 #endif
 }
 

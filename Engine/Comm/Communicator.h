@@ -94,6 +94,28 @@ public:
     return all;
   }
 
+  /// Takes some items for each rank, and returns those that each rank has for this one.
+  template <class T>
+  std::vector<std::vector<T>> deal(const std::vector<std::vector<T>>& mine) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<std::size_t> sizes;
+    for (const std::vector<T>& items : mine)
+      sizes.push_back(items.size() * sizeof(T));
+    const std::vector<std::vector<std::size_t>> allSizes = allGatherItems(sizes);
+    std::map<int, Swap> swaps;
+    for (int peer = 0; peer < size(); ++peer)
+      if (const auto* const first = reinterpret_cast<const std::byte*>(mine[peer].data());
+          sizes[peer] + allSizes[peer][rank_] > 0)
+        swaps[peer] = {{first, first + sizes[peer]}, Bytes(allSizes[peer][rank_])};
+    exchange(swaps);
+    std::vector<std::vector<T>> theirs(size());
+    for (const auto& [peer, swapped] : swaps) {
+      const auto* const items = reinterpret_cast<const T*>(swapped.in.data());
+      theirs[peer].assign(items, items + swapped.in.size() / sizeof(T));
+    }
+    return theirs;
+  }
+
   /// Every rank's value, combined in the order of the ranks.
   template <class T, class F>
   T combine(const T& mine, F operation) {

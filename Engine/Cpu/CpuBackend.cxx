@@ -1,6 +1,7 @@
 #include "Cpu/CpuBackend.h"
 
 #include "Cpu/Kernels.h"
+#include "Domain/Unstructured/MeshGraph.h"
 #include "Plan/Borders/Interpolation.h"
 #include "Platform/StreamCopy.h"
 
@@ -137,6 +138,9 @@ JobReport CpuBackend::run(const Job& job) {
   const auto fields = takeFields(*spares_, inMemory.data(), inMemory.data() + inMemory.size(),
                                  plan.mostBlocks * blockSize, 1024);
 
+  const GraphView graph = job.grid().graph
+                              ? job.grid().graph->onHost(program.computesInDouble(), job.threads)
+                              : GraphView{};
   JobReport report;
   for (const Extent3& keys : plan.passes) {
     job.progress(report.passes++ / static_cast<double>(plan.passes.size()));
@@ -144,7 +148,7 @@ JobReport CpuBackend::run(const Job& job) {
     const auto grid = std::make_shared<BlockGrid<3>>(pass.makeGrid(context_));
     grid->fields = fields;
     const PassFields blocks{
-        program.viewOf(*grid, keys, program.tables.data(), &report.loaded.degenerate),
+        program.viewOf(*grid, keys, program.tables.data(), &report.loaded.degenerate, graph),
         grid->fieldViews(), &context_, plan.passes.size() == 1, grid};
     PassRunner{job, pass, blocks, workspaces}.run();
     if (job.consume)

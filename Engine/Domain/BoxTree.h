@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Grid/HostAlgorithms.h"
 #include "Index/CartesianExtent.h"
 #include "Platform/Real.h"
 
@@ -38,11 +39,26 @@ struct Box {
     return both;
   }
 
+  /// The world's axis along which the box has no thickness but for rounding, or -1.
+  int flatAxis() const {
+    const Vector<double> size = hi - lo;
+    for (int axis = 2; axis >= 0; --axis)
+      if (size[axis] <= 1e-6 * largestMagnitude(size) + 2e-7 * std::abs(lo[axis]))
+        return axis;
+    return -1;
+  }
+
   bool meets(const Box& other) const {
     return lo[0] <= other.hi[0] && other.lo[0] <= hi[0] && lo[1] <= other.hi[1] &&
            other.lo[1] <= hi[1] && lo[2] <= other.hi[2] && other.lo[2] <= hi[2];
   }
 };
+
+/// The box around `boxAt(i)` for each i below `count`.
+template <class F>
+Box boundsOf(std::int64_t count, int threads, F boxAt) {
+  return reduce(HostContext(threads), count, Box::none(), std::mem_fn(&Box::enclose), boxAt);
+}
 
 /// Finds the boxes that meet a given one, without looking at all of them.
 class BoxTree {

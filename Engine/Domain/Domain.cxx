@@ -4,6 +4,7 @@
 #include "Domain/Conflicts.h"
 #include "Domain/Join.h"
 #include "Domain/Longitudes.h"
+#include "Domain/Unstructured/MeshGraph.h"
 #include "Grid/Threads.h"
 #include "Platform/Hashes.h"
 
@@ -95,7 +96,8 @@ Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const Domai
     : options_(options), caches_(caches), threads_(threads),
       curved_(ranks, leaves, options, caches.atlases, threads),
       store_(ranks, leaves, threads, curved_.positions(), options.coordinates.maybeSphere()) {
-  describeInputs();
+  for (const PatchGeometry& patch : store_.geometry())
+    addInputs(patch.arrays, patch.ofCells);
   Contacts contacts = findLattices(ranks, leaves);
   samples_ = countDistinctSamples(lattices_, contacts, store_.geometry(), threads);
   samples_ -= curved_.join(ranks, leaves, store_, lattices_, threads);
@@ -121,6 +123,19 @@ Domain::Domain(Communicator& ranks, const std::vector<Leaf>& leaves, const Domai
   wrapLattices(lattices_, options.periodic, options.periodicEndsCoincide, coordinates().isSphere());
   for (Tower& tower : towers_)
     wrapTower(tower, lattices_, options);
+  if (options.graph)
+    addMeshes(ranks, leaves);
+}
+
+void Domain::addMeshes(Communicator& ranks, const std::vector<Leaf>& leaves) {
+  if (!coordinates().isCartesian())
+    fail("A grid lies on a globe, and a mesh beside it cannot. Extract one of them.");
+  meshes_.emplace(ranks, leaves, store_, options_.graph, threads_);
+  for (const std::vector<ArrayRef>& arrays : meshes_->arrays())
+    addInputs(arrays, false);
+  if (!meshes_->arrays().empty())
+    lattices_.push_back(meshes_->lattice());
+  samples_ += meshes_->graph().samplesInAll;
 }
 
 Contacts Domain::findLattices(Communicator& ranks, const std::vector<Leaf>& leaves) {
@@ -131,30 +146,28 @@ Contacts Domain::findLattices(Communicator& ranks, const std::vector<Leaf>& leav
   return contacts;
 }
 
-void Domain::describeInputs() {
-  for (const PatchGeometry& patch : store_.geometry()) {
-    std::vector<int> components;
-    for (const ArrayRef& array : patch.arrays) {
-      const bool isPosition = array.input == ArrayRef::positions; // Positions count for input 0.
-      const std::size_t input = isPosition ? 0 : array.input;
-      components.resize(std::max(components.size(), input + 1));
-      inputs_.resize(std::max(inputs_.size(), input + 1));
-      if (!fitsFloat(array.type) || options_.needs == Needs::coordinates)
-        inputs_[input].computeType = ScalarType::float64;
-      if (isPosition) {
-        positionComponents_ = patch.ofCells ? 4 : 3;
-        continue;
-      }
-      components[input] += array.components;
-      if (bytesOf(array.type) == 8)
-        inputs_[input].resultType = ScalarType::float64;
+void Domain::addInputs(const std::vector<ArrayRef>& arrays, bool ofCells) {
+  std::vector<int> components;
+  for (const ArrayRef& array : arrays) {
+    const bool isPosition = array.input == ArrayRef::positions; // Positions count for input 0.
+    const std::size_t input = isPosition ? 0 : array.input;
+    components.resize(std::max(components.size(), input + 1));
+    inputs_.resize(std::max(inputs_.size(), input + 1));
+    if (!fitsFloat(array.type) || options_.needs == Needs::coordinates)
+      inputs_[input].computeType = ScalarType::float64;
+    if (isPosition) {
+      positionComponents_ = ofCells ? 4 : 3;
+      continue;
     }
-    for (std::size_t i = 0; i < inputs_.size(); ++i)
-      if (const int known = std::exchange(inputs_[i].components, components[i]);
-          known != 0 && known != components[i])
-        fail("An array has ", known, " components in one patch and ", components[i],
-             " in another. Extract the blocks in which it is the same.");
+    components[input] += array.components;
+    if (bytesOf(array.type) == 8)
+      inputs_[input].resultType = ScalarType::float64;
   }
+  for (std::size_t i = 0; i < inputs_.size(); ++i)
+    if (const int known = std::exchange(inputs_[i].components, components[i]);
+        known != 0 && known != components[i])
+      fail("An array has ", known, " components in one patch and ", components[i],
+           " in another. Extract the blocks in which it is the same.");
 }
 
 bool Domain::hasMeshes() const {
@@ -172,7 +185,7 @@ const Tower* Domain::towerOf(const Lattice& lattice) const {
 }
 
 double Domain::denseBlocks() const {
-  double sum = 0;
+  double sum = meshes_ ? static_cast<double>(meshes_->graph().samplesInAll / VolumeBlock::size) : 0;
   for (const Lattice& lattice : lattices_) {
     const GridInput grid = emptyGridFor(lattice.size(), store_.order());
     const Index3 blocks = IndexTransform{{}, grid.axes}(lattice.extent).coarsen(grid.edge()).size();
@@ -182,7 +195,7 @@ double Domain::denseBlocks() const {
 }
 
 std::uint64_t Domain::fingerprint() const {
-  std::uint64_t bits = curved_.fingerprint();
+  std::uint64_t bits = curved_.fingerprint() + (meshes_ ? meshes_->graph().print : 0);
   const auto add = [&](const auto& numbers) {
     for (const double number : numbers)
       bits = mixBits(bits + bitCast<std::uint64_t>(number + 0.0)) + 1;
@@ -280,7 +293,8 @@ std::vector<GridInput> Domain::makeGrids(Reach depth) {
 
   std::vector<GridInput> grids;
   for (const Lattice& lattice : lattices_)
-    place(grids, lattice, store_.order(), reach);
+    if (!lattice.isMesh)
+      place(grids, lattice, store_.order(), reach);
 
   std::vector<std::vector<HaloEntry>> halos;
   std::vector<PatchPart> parts;
@@ -322,6 +336,10 @@ std::vector<GridInput> Domain::makeGrids(Reach depth) {
     for (Patch& patch : grid.patches)
       for (ArrayRef& array : patch.values)
         array.version = array.input == ArrayRef::positions ? curved_.version() : array.version;
+  }
+  if (!lattices_.empty() && lattices_.back().isMesh) {
+    GridInput& grid = grids.emplace_back(meshes_->makeGrid(lattices_.back(), reach[0]));
+    grid.mapping = {*this, grid};
   }
   return grids;
 }

@@ -3,7 +3,8 @@
 
 #include "Domain/Contacts.h"
 #include "Domain/Curved/CurvedPatches.h"
-#include "Domain/Listed/ListedMesh.h"
+#include "Domain/MeshCache.h"
+#include "Domain/Unstructured/MeshPatches.h"
 
 namespace eddyline {
 
@@ -49,6 +50,13 @@ public:
   /// Whether lattices that nest are levels also where they overlap.
   bool hasLevels() const { return hasLevels_; }
   const CurvedPatches& curved() const { return curved_; }
+  /// The meshes that are no lattices, or null. The last of the lattices stands for them.
+  const MeshPatches* unstructured() const { return meshes_ ? &*meshes_ : nullptr; }
+  const std::string& whyNoSlopes() const { return options_.whyNoSlopes; }
+  /// Bytes that have come from other ranks.
+  std::int64_t receivedBytes() const {
+    return store_.receivedBytes() + (meshes_ ? meshes_->receivedBytes() : 0);
+  }
   const CoordinateSystem& coordinates() const { return options_.coordinates; }
   bool hasDensity() const { return options_.hasDensity; }
   bool hasBothFaces(int component) const { return (options_.bothFaces >> component & 1) != 0; }
@@ -84,7 +92,8 @@ public:
                                                 bool withRepeats) const;
 
 private:
-  void describeInputs();
+  void addInputs(const std::vector<ArrayRef>& arrays, bool ofCells);
+  void addMeshes(Communicator& ranks, const std::vector<Leaf>& leaves);
   Contacts findLattices(Communicator& ranks, const std::vector<Leaf>& leaves);
   /// Collective. A pool for each tower; null if this rank borrows nothing from it.
   std::vector<std::shared_ptr<Borders>> makeBorders(Reach reach);
@@ -94,6 +103,7 @@ private:
   int threads_;
   CurvedPatches curved_;
   PatchStore store_;
+  std::optional<MeshPatches> meshes_;
   std::vector<Lattice> lattices_;
   std::vector<Tower> towers_;
   bool hasLevels_ = false;

@@ -3,6 +3,7 @@
 
 #include "Domain/Levels/Borders.h"
 #include "Domain/Mapping.h"
+#include "Domain/Unstructured/GraphOptions.h"
 #include "Index/BlockShape.h"
 
 namespace eddyline {
@@ -27,6 +28,8 @@ struct GridInput {
   Index3 axes{{0, 1, 2}}; ///< The lattices' axis for each axis of the grid.
   std::vector<Placement> lattices;
   Mapping mapping;
+  /// If set, the grid is curved, and holds the meshes that are no lattices.
+  std::shared_ptr<const MeshGraph> graph;
   /// This rank's patches and their halos, in the grid's indices. Of two copies of a sample with the
   /// same State, that of the earlier patch wins.
   std::vector<Patch> patches;
@@ -36,8 +39,11 @@ struct GridInput {
   Index3 edge() const { return planar ? PlaneBlock::edges() : VolumeBlock::edges(); }
   int blockSize() const { return planar ? PlaneBlock::size : VolumeBlock::size; }
 
-  /// How many layers of blocks `samples` layers of samples can reach into.
+  /// How many layers of blocks `samples` layers of samples can reach into. In a graph, a
+  /// neighbour may lie in any block.
   Index3 inBlocks(Index3 samples) const {
+    if (graph)
+      return Index3::along(0, lattices[0].keys.size(0));
     return Index3::generate([&](int axis) { return ceilDiv(samples[axis], edge()[axis]); });
   }
 

@@ -100,7 +100,7 @@ Tensor<double> Lattice::squaredBasis() const {
 Interval boundsAlong(const std::vector<Lattice>& lattices, const Vector<double>& normal) {
   Interval bounds;
   for (const Lattice& lattice : lattices)
-    if (!lattice.curved)
+    if (!lattice.curved || lattice.isMesh)
       lattice.widen(bounds, normal);
   return bounds;
 }

@@ -52,6 +52,8 @@ struct Lattice {
     Boxes sharedCubes; ///< For a patch of this rank: the cubes that an earlier patch has too.
   };
   std::optional<Curved> curved;
+  /// Whether this stands for a MeshGraph. It is then curved and has no members, but has bounds.
+  bool isMesh = false;
 
   Index3 size() const {
     return curved ? curved->size : Index3::generate([&](int axis) {

@@ -137,7 +137,8 @@ Mapping::Mapping(const Domain& domain, const GridInput& grid)
     out.origin = lattice.anchor;
     out.volume = unitVolume(lattice) / whole;
     const Tensor<double> dual = dualOf(lattice.squaredBasis());
-    const Index3 cells = domain.store().geometry()[lattice.members[0].patch].thick;
+    const Index3 cells = lattice.isMesh ? Index3::filled(1)
+                                        : domain.store().geometry()[lattice.members[0].patch].thick;
     for (int axis = 0; axis < 3; ++axis) {
       const int own = grid.axes[axis];
       out.basis[axis] = lattice.basis[own];
@@ -153,6 +154,8 @@ Mapping::Mapping(const Domain& domain, const GridInput& grid)
     out.mirrored = determinant(out.basis) < 0;
     if (grid.curved)
       mapCurved(placed, out);
+    if (grid.graph)
+      out.samples = out.distinct = placed.keys.refine(grid.edge());
     out.normal = domain.coordinates().isWrapped ? 2 : out.normal;
     if (lattice.stackAxis >= 0 && !lattice.stretched) // All planes lie where the first does.
       out.basis[2] = {};

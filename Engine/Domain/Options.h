@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Domain/CoordinateSystem.h"
+#include "Domain/Unstructured/GraphOptions.h"
 
 #include <functional>
 
@@ -9,6 +10,11 @@ namespace eddyline {
 /// How much of the geometry matters to an operator. An operator that computes with the coordinates
 /// themselves does so in double, since a float may not tell neighbours apart.
 enum class Needs { indices, positions, lengths, coordinates };
+
+/// The message for a part of a run that takes no mesh unless that is a lattice.
+inline std::string needsLattice(const std::string& what, const char* cure) {
+  return what + " needs a lattice: a grid, or a mesh of boxes that line up. " + cure;
+}
 
 struct DomainOptions {
   Index3 periodic{};
@@ -19,6 +25,9 @@ struct DomainOptions {
   bool forSurface = false;
   /// Collective. Whether lattices that nest are levels also where they overlap.
   std::function<bool()> hasLevels = [] { return false; };
+  FindGraph graph = {}; ///< Set on all ranks if some leaves are meshes that are no lattices.
+  std::string whyNoSlopes =
+      {};                   ///< Unless it is empty, why that graph's values have no derivatives.
   bool isStaggered = false; ///< Whether input 0 lies on faces, which levels do not share.
   /// Whether input 0 is a momentum, and the last input the density to divide it by.
   bool hasDensity = false;

@@ -31,6 +31,9 @@ public:
   /// One of this rank's patches, in its own coordinates.
   const Patch& local(int patch) const { return leaves_[geometry_[patch].leaf]; }
 
+  /// The arrays of a leaf that is a mesh, as Patch::listing wants them.
+  const Patch& row(int leaf) const { return leaves_[leaf]; }
+
   /// Moves every point of the rectilinear patches that lies beyond `x` by `distance` along x. A
   /// patch that has points on both sides becomes two.
   void cutAlongX(double x, double distance);

@@ -20,6 +20,8 @@ struct ArrayDescription {
 struct VelocityArrays {
   bool cells = false;
   std::vector<std::string> names; ///< A vector, or two or three scalars; empty for no velocity.
+  /// Whether a mesh has them on points and on cells. Only the values can tell which to take.
+  bool isOnBoth = false;
 };
 
 /// Which array wins if one is the active vectors, and another is named like a velocity.

@@ -68,6 +68,7 @@ ArrayCatalog::ArrayCatalog(Communicator& ranks, const Dataset& data) {
       otherType = block.otherType;
     } else if (block.counts()) {
       ++grids;
+      hasMeshes_ = hasMeshes_ || (block.mesh && block.mesh->lists[cellOffsets]);
       for (const Dataset::Array& array : block.arrays)
         add({array.cells, std::string(array.name), array.components, array.attributes,
              hasOneMore(block, array)});
@@ -83,6 +84,7 @@ ArrayCatalog::ArrayCatalog(Communicator& ranks, const Dataset& data) {
   ByteWriter write;
   write(grids);
   write(otherType);
+  write(hasMeshes_);
   for (Entry& entry : entries_)
     transcribe(write, entry);
   entries_.clear();
@@ -91,6 +93,9 @@ ArrayCatalog::ArrayCatalog(Communicator& ranks, const Dataset& data) {
     ByteReader read(bytes);
     read(grids);
     read(otherType);
+    bool hasMeshes = false;
+    read(hasMeshes);
+    prefersCells_ = hasMeshes_ = hasMeshes_ || hasMeshes;
     grids_ += grids;
     otherType_ = std::max(otherType_, otherType);
     for (Entry entry{}; !read.done(); add(entry))
@@ -122,15 +127,20 @@ const ArrayCatalog::Entry& ArrayCatalog::find(const ArrayChoice& choice, bool pr
   fail(choice.property, ": there is no ", kind, " array named '", choice.name, "'. ", listing());
 }
 
+const ArrayCatalog::Entry& ArrayCatalog::preferred(const Entry& entry) const {
+  const Entry& other = find({"", entry.name}, prefersCells_);
+  return hasMeshes_ && other.components == entry.components ? other : entry;
+}
+
 const ArrayCatalog::Entry& ArrayCatalog::findDefault(const ArrayChoice& choice,
                                                      int attribute) const {
   for (const Entry& entry : entries_)
     if ((entry.attributes & bitOf(attribute)) != 0 && allows(choice, entry.cells))
-      return entry;
+      return allows(choice, !entry.cells) ? preferred(entry) : entry;
   for (const Entry& entry : entries_)
     if (choice.attribute < 0 && attribute != activeVectors && entry.name != ghostArrayName &&
         entry.name != probedArrayName)
-      return entry;
+      return preferred(entry);
   fail(choice.property, ": no array is chosen",
        attribute == activeVectors ? ", and none looks like a velocity. " : ". ", listing());
 }
@@ -184,6 +194,11 @@ void ArrayCatalog::findVelocity(std::vector<ArrayChoice>& values) const {
     arrays.push_back({entry.name, entry.components, entry.cells,
                       (entry.attributes & bitOf(activeVectors)) != 0});
   VelocityArrays guess = guessVelocity(arrays, Trust::ActiveVectors);
+  if (!guess.names.empty() &&
+      std::all_of(guess.names.begin(), guess.names.end(), [&](const std::string& name) {
+        return preferred(find({"", name}, guess.cells)).cells != guess.cells;
+      }))
+    guess.cells = !guess.cells;
   // A user who names the other components gets no more than those.
   if (!guess.names.empty() && !values.at(1).name.empty())
     guess.names.resize(1);
@@ -219,7 +234,10 @@ ArraySelection ArrayCatalog::selectAll(const std::string& property,
   if (names.empty())
     return {!mask.name.empty() && find(mask, false).cells, {}};
   // A name may be that of a point and of a cell array. The others then decide.
-  ArraySelection selection{mask.association == cellArrays && !mask.name.empty(), names};
+  ArraySelection selection{mask.name.empty() ? prefersCells_
+                           : hasMeshes_      ? find(mask, prefersCells_).cells
+                                             : mask.association == cellArrays,
+                           names};
   for (const std::string& name : names)
     if (const Entry& entry = find({property, name}, false);
         &entry == &find({property, name}, true)) {
@@ -267,7 +285,7 @@ ArraySelection ArrayCatalog::select(std::vector<ArrayChoice> values, Attribute f
   const Entry& first =
       values[0].name.empty()
           ? findDefault(values[0], values[0].attribute >= 0 ? values[0].attribute : fallback)
-          : find(values[0], false);
+          : find(values[0], prefersCells_);
   ArraySelection selection{first.cells, {first.name}};
   for (std::size_t i = 1; i < values.size(); ++i) {
     if (values[i].name.empty())

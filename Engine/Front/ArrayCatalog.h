@@ -30,6 +30,9 @@ public:
   /// Collective.
   ArrayCatalog(Communicator& ranks, const Dataset& data);
 
+  /// Where a name is both a point and a cell array, a mesh's cells are taken, until this is called.
+  void preferPoints() { prefersCells_ = false; }
+
   /// `values` are one array, or the components of a vector. If the first names none, the active
   /// attribute of type `fallback` stands in, or else the guessed velocity for vectors, and the
   /// first array for scalars.
@@ -69,12 +72,15 @@ private:
 
   const Entry& find(const ArrayChoice& choice, bool preferCells) const;
   const Entry& findDefault(const ArrayChoice& choice, int attribute) const;
+  /// The entry of that name and size on the preferred side, or else `entry`.
+  const Entry& preferred(const Entry& entry) const;
   void findVelocity(std::vector<ArrayChoice>& values) const;
   const Entry& findBeside(const ArraySelection& selection, const ArrayChoice& choice) const;
   std::string listing() const;
 
   std::vector<Entry> entries_;
   int grids_ = 0;
+  bool hasMeshes_ = false, prefersCells_ = false;
   std::string otherType_; ///< The class of a block that is no grid.
 };
 

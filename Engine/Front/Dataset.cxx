@@ -41,10 +41,9 @@ std::array<double, 9> directionOf(const Leaf& leaf) {
 }
 
 void refuseType(const std::string& className) {
-  fail(
-      "The input is a ", className,
-      ", but Eddyline works on grids, meshes of boxes, hyper tree grids and tables. Apply Resample "
-      "To Image first.");
+  fail("The input is a ", className,
+       ", but Eddyline works on grids, meshes, hyper tree grids and tables. Convert it to one of "
+       "those, such as with Append Datasets.");
 }
 
 } // namespace eddyline

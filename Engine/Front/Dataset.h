@@ -1,6 +1,7 @@
 // A filter's input, as every front end describes it.
 #pragma once
 
+#include "Domain/MeshArrays.h"
 #include "Front/Properties.h"
 #include "Run/Run.h"
 
@@ -29,14 +30,9 @@ struct Dataset {
   /// Points and cells in any order. Its arrays are read as one row along axis 0.
   struct Mesh {
     std::int64_t points = 0, cells = 0; ///< The tuples that point and cell arrays have.
-    /// As in a vtkCellArray: where each cell starts among `corners`, and then the end; and the
-    /// numbers of the cells' points. A point cloud has neither.
-    std::optional<Array> offsets = {}, corners = {};
-    /// The cells of a hyper tree grid, which has no points, as two integers each. The first is the
-    /// parent, or -1 for a root, or -2 for a cell that is masked or in no tree. The second is the
-    /// cell's place among its siblings or among the roots, with x fastest and without flat axes.
-    /// The block's `leaf.coordinates` are the planes between the roots.
-    std::optional<Array> nodes = {};
+    /// By MeshList. A point cloud has none, and a hyper tree grid has only its nodes and no points.
+    /// The block's `leaf.coordinates` are then the planes between the roots.
+    std::array<std::optional<Array>, meshLists> lists = {};
     int branchFactor = 2;
   };
 

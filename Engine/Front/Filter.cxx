@@ -1,5 +1,6 @@
 #include "Front/Filter.h"
 
+#include "Front/CutCells.h"
 #include "Front/FillCheck.h"
 #include "Front/WrappedGlobe.h"
 #include "Platform/CallersGpu.h"
@@ -16,10 +17,6 @@ void checkOnGpu(const Host& host, const Leaves& leaves, CommonSettings::Device d
   for (const Leaf& leaf : leaves.all)
     if (leaf.arrays.flags.data != nullptr || leaf.otherFlags != nullptr)
       fail("Arrays on a GPU cannot have a 'vtkGhostType'. Rename it, and choose it as MaskArray.");
-}
-
-Leaves::Lister listerOf(const Host& host, const CommonSettings& common) {
-  return {host.ranks, host.engine.domains().meshes, common.joinPatches, host.node.threads};
 }
 
 } // namespace
@@ -43,6 +40,23 @@ RunOptions Filter::runOptions() const {
   options.memoryLimit = common_.memoryLimit * mebibyte;
   options.fill = common_.useFillValue ? common_.fillValue : options.fill;
   return options;
+}
+
+Leaves Filter::leavesOf(const Host& host, const Dataset& data,
+                        const ArraySelection& selection) const {
+  const auto isOnGlobe = [](const Dataset::Block& block) { return block.leaf.isOnGlobe; };
+  const bool isCartesian = guessesCoordinates()
+                               ? std::none_of(data.blocks.begin(), data.blocks.end(), isOnGlobe)
+                               : common_.coordinates == CommonSettings::Coordinates::cartesian;
+  const std::string why =
+      common_.periodic != Index3{} ? needsLattice("Periodic", "Set it to 0, 0, 0.")
+      : !isCartesian
+          ? needsLattice("A globe or an axis of symmetry", "Set Coordinates to Cartesian.")
+          : whyLattice();
+  return {data,
+          selection,
+          output() == surface,
+          {host.ranks, host.engine.domains().meshes, common_.joinPatches, why, host.node.threads}};
 }
 
 Index3 Filter::inputReach(bool isNoGlobe) const {
@@ -89,7 +103,7 @@ Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
     try {
       if (ArrayCatalog(host.ranks, data).describe(selection) != catalog.describe(selection))
         fail("Its arrays have other numbers of components.");
-      leaves.emplace(data, selection, output() == surface, listerOf(host, common_));
+      leaves.emplace(leavesOf(host, data, selection));
     } catch (const Error& error) {
       refuse(error.what());
     }
@@ -100,11 +114,12 @@ Steps Filter::stepsOf(const Host& host, Run& run, const ArrayCatalog& catalog,
       checkOnGpu(host, *leaves, common_.device);
     CoordinateSystem system = runOptions().coordinates;
     const WrappedGlobe globe(host, leaves->all, system);
-    Run part(host.engine, host.ranks, host.node, leaves->all, run.optionsOfPart(share));
+    RunOptions options = run.optionsOfPart(share);
+    options.graph = leaves->graph;
+    Run part(host.engine, host.ranks, host.node, leaves->all, options);
     if (part.domain().fingerprint() != run.domain().fingerprint())
       refuse(text("Its grid differs from that at time ", host.series.now,
-                  ", or its arrays lie in another order. Resample all steps to one grid, or leave "
-                  "this one out."));
+                  ", or its arrays lie in another order. Leave this step out."));
     work(part);
     checkFillValues(host, part, *leaves, catalog, selection);
     run.include(part);
@@ -135,9 +150,17 @@ ArraySelection Filter::selectAllArrays(const ArrayCatalog& catalog) const {
 Outcome Filter::execute(const Host& host, const Dataset& data) const {
   double share = 0;
   const Heartbeat heartbeat([&] { host.progress(share); });
-  const ArrayCatalog catalog(host.ranks, data);
-  const ArraySelection selection = selectAllArrays(catalog);
-  Leaves leaves(data, selection, output() == surface, listerOf(host, common_));
+  ArrayCatalog catalog(host.ranks, data);
+  ArraySelection selection = selectAllArrays(catalog);
+  Leaves leaves = leavesOf(host, data, selection);
+  std::string cutCells;
+  if (readsNeighbours() && selection.cells && leaves.graph &&
+      holdsCopies(host.ranks, *leaves.graph(0), leaves.all)) {
+    cutCells = aboutCutCells(selection.values[0]);
+    catalog.preferPoints();
+    if (selection = selectAllArrays(catalog); !selection.cells)
+      leaves = leavesOf(host, data, selection);
+  }
   const std::string leftOut = leaves.checkLeftOut(host.ranks);
   if (host.onGpu && selection.values.empty() && !leaves.all.empty())
     fail("Expression names no array, and with arrays on a GPU it has to. Name one, as in 0 * f + "
@@ -150,6 +173,8 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   if (output() != input)
     globe.checkWayBack(host.onGpu && output() == surface);
   options.onGpu = host.onGpu;
+  options.graph = leaves.graph;
+  options.whyNoSlopes = selection.cells ? cutCells : "";
   options.bothFaces = selection.bothFaces;
   options.findsRanges = host.wantsRanges && !host.onGpu;
   options.hasLevels = [&] { return host.ranks.combine(leaves.hasLevels(), std::logical_or<>{}); };
@@ -194,6 +219,9 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   report.coordinates = CommonSettings::coordinatesNames[static_cast<int>(
       system.isWrapped ? Coordinates::longitudeLatitude : system.kind)];
   report.dividedBy = selection.density;
+  if (!cutCells.empty() && !selection.cells)
+    report.warnings.push_back("The point data was taken, which is smoother than the cells' was. " +
+                              cutCells);
   if (!leftOut.empty())
     report.warnings.push_back(leftOut);
   return {report.toJson(selection.values), report.warnings, std::move(products),

@@ -83,6 +83,14 @@ protected:
 
   /// How many samples away the operator reads.
   virtual Index3 reach() const { return Index3::filled(wholeAxis); }
+  /// Why the filter, as it is set, takes no mesh that is no lattice; empty if it takes any.
+  virtual std::string whyLattice() const {
+    return needsLattice("This filter", "Extract the cells that are boxes. Gradient, the vortex "
+                                       "filters, Contour, Calculator and Average take any mesh.");
+  }
+  /// If not, it does not matter that the values of cells may be copies.
+  virtual bool readsNeighbours() const { return true; }
+
   /// The arrays that make up input 0.
   virtual ArraySelection select(const ArrayCatalog& catalog) const {
     return catalog.select(values_, fallback_);
@@ -119,6 +127,8 @@ protected:
 
 private:
   RunOptions runOptions() const;
+  /// Collective.
+  Leaves leavesOf(const Host& host, const Dataset& data, const ArraySelection& selection) const;
   ArraySelection selectAllArrays(const ArrayCatalog& catalog) const;
   /// Collective, after `run` has loaded the leaves.
   void checkFillValues(const Host& host, Run& run, const Leaves& leaves,

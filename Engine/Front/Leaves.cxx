@@ -1,10 +1,9 @@
 #include "Front/Leaves.h"
 
+#include "Domain/Unstructured/MeshGraph.h"
+
 namespace eddyline {
 namespace {
-
-/// The bits of vtkGhostType.
-enum GhostFlag : std::uint8_t { duplicate = 1, hiddenPoint = 2, refinedCell = 8, hiddenCell = 32 };
 
 std::uint8_t hiddenFlag(bool cells) {
   return cells ? hiddenCell : hiddenPoint;
@@ -43,28 +42,38 @@ Extent3 samplesOf(const Dataset::Block& block, bool cells) {
   return Extent3::ofSize({{static_cast<int>(count), 1, 1}});
 }
 
+/// Whether input 0 differs between tuples of two leaves.
+bool differ(const Leaf& a, int ofA, const Leaf& b, int ofB) {
+  for (std::size_t i = 0; i < a.arrays.values.size(); ++i)
+    if (const ArrayRef& x = a.arrays.values[i],
+        &y = b.arrays.values[std::min(i, b.arrays.values.size() - 1)];
+        x.input == 0 &&
+        (x.tupleBytes() != y.tupleBytes() ||
+         std::memcmp(x.data + ofA * x.stride[0], y.data + ofB * y.stride[0], x.tupleBytes()) != 0))
+      return true;
+  return false;
+}
+
+[[noreturn]] void refuseTwins(const Leaf& leaf, int first, int second) {
+  fail(leaf.cells ? "Cells " : "Points ", first, " and ", second,
+       " lie at one place, and have different values. Remove one of them.");
+}
+
 /// Throws if two tuples of a mesh lie at one place, and yet have different values.
 void checkTwins(const Leaf& leaf, int threads) {
   const std::vector<ListedMesh::Twin>& twins = leaf.mesh->twins;
   const std::int64_t odd =
-      findFirst(threads, leaf.mesh->twinsAgree ? twins.size() : 0, [&](std::int64_t i) {
-        return std::any_of(
-            leaf.arrays.values.begin(), leaf.arrays.values.end(), [&](const ArrayRef& array) {
-              return array.input == 0 && std::memcmp(array.data + twins[i].tuple * array.stride[0],
-                                                     array.data + twins[i].first * array.stride[0],
-                                                     array.tupleBytes()) != 0;
-            });
-      });
+      findFirst(threads, leaf.mesh->twinsAgree ? twins.size() : 0,
+                [&](std::int64_t i) { return differ(leaf, twins[i].tuple, leaf, twins[i].first); });
   if (odd >= 0)
-    fail(leaf.cells ? "Cells " : "Points ", twins[odd].first, " and ", twins[odd].tuple,
-         " lie at one place, and have different values. Remove one of them.");
+    refuseTwins(leaf, twins[odd].first, twins[odd].tuple);
 }
 
 } // namespace
 
 Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface,
                const Lister& lister)
-    : data_(data), needed_(selection.values) {
+    : data_(&data), needed_(selection.values) {
   for (const std::string& name : {selection.mask.name, selection.gaps.name, selection.density})
     if (!name.empty())
       needed_.push_back(name);
@@ -84,25 +93,60 @@ Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSur
     const Index3 size = block.mesh ? Index3{} : block.points().size();
     dimension = std::max<int>(dimension, (size[0] > 1) + (size[1] > 1) + (size[2] > 1));
   }
-  const ListedMeshes listed =
-      lister.ranks.combine(!meshes.empty(), std::logical_or<>{})
-          ? lister.cache.find(lister.ranks, meshes,
-                              {selection.cells, lister.joinsPatches,
-                               lister.ranks.combine(dimension, larger<int>)},
-                              lister.threads)
-          : ListedMeshes{};
-  auto next = listed.begin();
+  const bool hasMeshes = lister.ranks.combine(!meshes.empty(), std::logical_or<>{});
+  MeshOptions options{{selection.cells, lister.joinsPatches,
+                       hasMeshes ? lister.ranks.combine(dimension, larger<int>) : 0},
+                      forSurface,
+                      lister.whyLattice};
+  while (!makeLeaves(complete,
+                     hasMeshes ? lister.cache.find(lister.ranks, meshes, options, lister.threads)
+                               : FoundMeshes{},
+                     selection, forSurface, lister))
+    options.joins = false;
+}
+
+bool Leaves::makeLeaves(const std::vector<const Dataset::Block*>& complete,
+                        const FoundMeshes& meshes, const ArraySelection& selection, bool forSurface,
+                        const Lister& lister) {
+  all.clear();
+  blocks.clear();
+  refusal_.clear();
+  graph = meshes.graph;
+  const std::shared_ptr<const MeshGraph> found = graph ? graph(0) : nullptr;
+  std::vector<std::size_t> leafOfPart;
+  int refusedDimension = -1;
+  auto next = meshes.listed.begin();
   for (const Dataset::Block* const block : complete) {
     const std::shared_ptr<const ListedMesh> mesh = block->mesh ? *next++ : nullptr;
     if (mesh && !mesh->refusal.empty()) {
-      refusal_ = refusal_.empty() ? mesh->refusal : refusal_;
+      if (mesh->types.dimension > refusedDimension || refusal_.empty())
+        std::tie(refusal_, refusedDimension) = std::tie(mesh->refusal, mesh->types.dimension);
       continue;
     }
-    blocks.push_back(static_cast<int>(block - data.blocks.data()));
+    if (mesh && mesh->part >= 0) {
+      leafOfPart.push_back(all.size());
+      if (!found->parts[mesh->part].getsResults) {
+        refusal_ =
+            "Faces, edges and points count only on the boundary of a block with more dimensions.";
+        continue;
+      }
+    }
+    blocks.push_back(static_cast<int>(block - data_->blocks.data()));
     all.push_back(makeLeaf(*block, selection, forSurface));
     if ((all.back().mesh = mesh))
       checkTwins(all.back(), lister.threads);
   }
+  if (!found)
+    return true;
+
+  const std::int64_t odd = findFirst(lister.threads, found->repeats.size(), [&](std::int64_t i) {
+    const auto [to, from] = found->repeats[i];
+    return differ(all[leafOfPart[to.part]], to.tuple, all[leafOfPart[from.part]], from.tuple);
+  });
+  if (const auto* const twins = odd < 0 ? nullptr : &found->repeats[odd];
+      twins != nullptr && twins->to.part == twins->from.part)
+    refuseTwins(all[leafOfPart[twins->to.part]], twins->from.tuple, twins->to.tuple);
+  return lister.ranks.combine(odd < 0, std::logical_and<>{});
 }
 
 std::vector<ArrayRef> Leaves::readPositions(const Dataset::Block& block) const {
@@ -119,33 +163,32 @@ std::vector<ArrayRef> Leaves::readPositions(const Dataset::Block& block) const {
 
 MeshArrays Leaves::readMesh(const Dataset::Block& block) const {
   const Dataset::Mesh& mesh = *block.mesh;
-  const auto readList = [&](const std::optional<Dataset::Array>& list, std::int64_t tuples,
-                            int components) {
-    if (!list)
-      return ArrayRef{};
-    // The corners may be more than an index holds, and a row's length does not matter to its
-    // strides.
-    const std::vector<ArrayRef> parts = data_.read(
-        static_cast<int>(&block - data_.blocks.data()), *list,
-        {{static_cast<int>(std::min<std::int64_t>(tuples, std::numeric_limits<int>::max())), 1,
-          1}});
-    if (list->tuples != tuples || parts[0].components != components)
-      fail("A mesh has ", mesh.cells, " cells, but a list of them has ", list->tuples,
-           " tuples of ", parts[0].components, " components. Mend the mesh.");
-    return parts[0];
-  };
-  if (!mesh.nodes && mesh.points > 0 && !block.positions)
+  if (!mesh.lists[treeNodes] && mesh.points > 0 && !block.positions)
     fail("A mesh has ", mesh.points, " points, but no positions for them. Mend the mesh.");
-  const std::int64_t corners = mesh.corners ? mesh.corners->tuples : 0;
-  return {mesh.points,
-          samplesOf(block, true).count(),
-          corners,
-          readPositions(block),
-          readList(mesh.offsets, mesh.cells + 1, 1),
-          readList(mesh.corners, corners, 1),
-          readList(mesh.nodes, mesh.cells, 2),
-          block.leaf.coordinates,
-          mesh.branchFactor};
+  MeshArrays arrays{mesh.points, samplesOf(block, true).count(), readPositions(block), {}, {},
+                    {},          block.leaf.coordinates,         mesh.branchFactor};
+  for (int number = 0; number < meshLists; ++number) {
+    const std::optional<Dataset::Array>& list = mesh.lists[number];
+    if (!list || (list->tuples == 0 && number != treeNodes))
+      continue;
+    // A list may be longer than an index holds, and a row's length does not matter to its strides.
+    const auto length = std::min<std::int64_t>(list->tuples, std::numeric_limits<int>::max());
+    const ArrayRef array = data_->read(static_cast<int>(&block - data_->blocks.data()), *list,
+                                       {{static_cast<int>(length), 1, 1}})[0];
+    const std::int64_t due = number == cellOffsets ? mesh.cells + 1
+                             : number == treeNodes || (number == cellTypes && list->tuples > 1)
+                                 ? mesh.cells
+                                 : list->tuples;
+    if (list->tuples != due || array.components != (number == treeNodes ? 2 : 1))
+      fail("A mesh has ", mesh.cells, " cells, but a list of them has ", list->tuples,
+           " tuples of ", array.components, " components. Mend the mesh.");
+    arrays.lists[number] = {array, list->tuples};
+  }
+  for (const bool cells : {false, true})
+    if (const ArrayRef flags = mesh.lists[cellOffsets] ? readFlags(block, cells) : ArrayRef{};
+        flags.data != nullptr)
+      (cells ? arrays.cellFlags : arrays.pointFlags) = {flags, cells ? mesh.cells : mesh.points};
+  return arrays;
 }
 
 std::vector<ArrayRef> Leaves::read(const Dataset::Block& block, const Dataset::Array& array,
@@ -156,7 +199,7 @@ std::vector<ArrayRef> Leaves::read(const Dataset::Block& block, const Dataset::A
     fail("The array '", array.name, "' has ", array.tuples, " tuples, but its grid has ",
          samples.count(), array.cells ? " cells" : " points",
          ". Check the extent, and whether it is point or cell data.");
-  return data_.read(static_cast<int>(&block - data_.blocks.data()), array, samples.size());
+  return data_->read(static_cast<int>(&block - data_->blocks.data()), array, samples.size());
 }
 
 ArrayRef Leaves::readFlags(const Dataset::Block& block, bool cells) const {
@@ -252,7 +295,7 @@ Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selecti
   arrays.flags = readFlags(block, leaf.cells);
   arrays.invalidFlag = arrays.hiddenCellFlag = 0;
   arrays.hiddenFlag = hiddenFlag(leaf.cells);
-  arrays.duplicateFlag = leaf.otherDuplicateFlag = duplicate;
+  arrays.duplicateFlag = leaf.otherDuplicateFlag = duplicateGhost;
   leaf.otherHiddenFlag = hiddenFlag(!leaf.cells);
   if ((leaf.cells || forSurface) && !block.mesh)
     leaf.otherFlags = reinterpret_cast<const std::uint8_t*>(readFlags(block, !leaf.cells).data);
@@ -271,25 +314,25 @@ std::string Leaves::checkLeftOut(Communicator& ranks) const {
     fail("No grid has all of the arrays ", quotedList(needed_),
          ". Choose arrays of the same block.");
   return text(counted - used, " of ", counted,
-              " blocks get no results: they are no lattices, or lack one of "
+              " blocks get no results: the filter does not take them, or they lack one of "
               "the arrays ",
               quotedList(needed_), ".", refusal.empty() ? "" : " ", refusal);
 }
 
 bool Leaves::hasLevels() const {
-  for (std::size_t i = 0; i < all.size() && !data_.isAmr; ++i) {
+  for (std::size_t i = 0; i < all.size() && !data_->isAmr; ++i) {
     if (all[i].mesh && all[i].mesh->isNested)
       return true;
     const auto* const flags =
         all[i].mesh || !all[i].positions.empty()
             ? nullptr
-            : reinterpret_cast<const std::uint8_t*>(readFlags(data_.blocks[blocks[i]], true).data);
+            : reinterpret_cast<const std::uint8_t*>(readFlags(data_->blocks[blocks[i]], true).data);
     if (flags != nullptr && (std::accumulate(flags, flags + all[i].points.cells().count(),
                                              std::uint8_t{0}, std::bit_or<>{}) &
                              refinedCell) != 0)
       return true;
   }
-  return data_.isAmr;
+  return data_->isAmr;
 }
 
 } // namespace eddyline

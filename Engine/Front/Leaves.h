@@ -4,17 +4,20 @@
 
 namespace eddyline {
 
-/// The blocks that are lattices and have all of the selected arrays, as a run takes them.
+/// The blocks that are grids or meshes and have all of the selected arrays, as a run takes them.
 class Leaves {
 public:
   std::vector<Leaf> all;
   std::vector<int> blocks; ///< The number of each leaf among the dataset's blocks.
 
-  /// What finding the lattices of meshes takes.
+  FindGraph graph; ///< As DomainOptions::graph.
+
+  /// What finding the lattices or the graph of meshes takes.
   struct Lister {
     Communicator& ranks;
     MeshCache& cache;
     bool joinsPatches;
+    std::string whyLattice; ///< As MeshOptions::whyLattice.
     int threads;
   };
 
@@ -40,13 +43,17 @@ private:
   ArrayRef readFlags(const Dataset::Block& block, bool cells) const;
   std::vector<ArrayRef> readPositions(const Dataset::Block& block) const;
   MeshArrays readMesh(const Dataset::Block& block) const;
+  /// Collective. Makes the leaves, unless two meshes that are joined hold different data at one
+  /// place.
+  bool makeLeaves(const std::vector<const Dataset::Block*>& complete, const FoundMeshes& meshes,
+                  const ArraySelection& selection, bool forSurface, const Lister& lister);
   Leaf makeLeaf(const Dataset::Block& block, const ArraySelection& selection,
                 bool forSurface) const;
 
-  const Dataset& data_;
+  const Dataset* data_;
   std::vector<std::string> needed_; ///< The arrays that a block has to have.
   std::size_t counted_ = 0;
-  std::string refusal_; ///< Why the first mesh that is no lattice is none.
+  std::string refusal_; ///< Why the mesh with the most dimensions that is left out, is.
 };
 
 } // namespace eddyline

@@ -20,6 +20,7 @@ struct JobMemory {
   BlockGrid<3> grid;
   Buffer<std::byte> tables;
   Buffer<Extremes> extremes;
+  ListedArrays::Kept kept; ///< A later sink may get the pass again, with its graph.
 };
 
 class GpuBackend : public Backend {
@@ -90,9 +91,11 @@ public:
     const std::vector<std::uint64_t> signature = signatureOf(job.program);
     const auto memory = std::make_shared<JobMemory>(recognise(job, signature, residents));
 
+    memory->kept = listed.kept();
     const std::size_t budget = findBudget();
-    const MemoryPlan plan(job.program, *memory->occupancy, budget, budget == limit_,
-                          Pipeline::maxSlots, listed.bytes());
+    const MemoryPlan plan(job.program, *memory->occupancy, budget,
+                          budget == limit_ && !job.grid().graph, Pipeline::maxSlots,
+                          listed.bytes());
     const auto passes = static_cast<int>(plan.passes.passes.size());
     if (passes != 1)
       memory->loaded = nullptr;
@@ -173,10 +176,10 @@ private:
   }
 
   PassFields fieldsOf(const Job& job, const MemoryPlan& plan, const Extent3& ownKeys,
-                      const std::shared_ptr<JobMemory>& memory,
-                      const Buffer<LoadCounts>& counts) const {
+                      const std::shared_ptr<JobMemory>& memory, const Buffer<LoadCounts>& counts,
+                      const GraphView& graph = {}) const {
     return {job.program.viewOf(memory->grid, ownKeys, memory->tables.data(),
-                               &counts.data()->degenerate),
+                               &counts.data()->degenerate, graph),
             memory->grid.fieldViews(), &context_, plan.passes.passes.size() == 1, memory};
   }
 
@@ -249,7 +252,8 @@ private:
         context_.upload(std::vector{memory->loaded ? memory->loaded->loaded : LoadCounts{}});
 
     const auto passes = static_cast<double>(plan.passes.passes.size());
-    const PassFields blocks = fieldsOf(job, plan, plan.passes.passes[number], memory, counts);
+    const PassFields blocks =
+        fieldsOf(job, plan, plan.passes.passes[number], memory, counts, listed.graph());
     if (memory->loaded) // An earlier job's sweeps may have taken samples out of `sound`.
       context_.copy(blocks.sound, blocks.valid, pass.blocks() * (job.grid().blockSize() / 32UL));
     JobReport report;

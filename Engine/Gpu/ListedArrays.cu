@@ -1,3 +1,4 @@
+#include "Domain/Unstructured/MeshGraph.h"
 #include "Gpu/Kernels.h"
 #include "Gpu/ListedArrays.cuh"
 #include "Grid/DeviceAlgorithms.cuh"
@@ -21,6 +22,19 @@ struct Scatter {
     if (ownKeys.contains(Shape::keyOf(at)))
       storeTuple<Shape>(field, {topology.find(Shape::keyOf(at)), Shape::offsetOf(at)}, tuples,
                         listing.entry(number));
+  }
+};
+
+/// Like Scatter, for a part of a graph, whose samples fill the slots from `first` on.
+struct ScatterPart {
+  int first;
+  ListingView listing;
+  FieldRef field;
+  std::byte* tuples;
+
+  __device__ void operator()(int number) const {
+    storeTuple<VolumeBlock>(field, slotAt<VolumeBlock>(first + number), tuples,
+                            listing.entry(number));
   }
 };
 
@@ -98,7 +112,10 @@ ListedArrays::ListedArrays(const Job& job, ListedUploads& uploads,
     return;
   for (const auto& [first, mirror] : mirrors_)
     bytes_ += mirror.end - first;
-  makeRoom(bytes_);
+  const std::size_t present = job.grid().graph ? planGraph() : 0;
+  makeRoom(bytes_ - present);
+  if (job.grid().graph)
+    uploadGraph();
 
   for (auto& [first, mirror] : mirrors_) {
     mirror.onDevice = context_.allocate<std::byte>(mirror.end - first);
@@ -149,7 +166,49 @@ std::byte* ListedArrays::onDevice(const std::byte* onHost) const {
 }
 
 ListingView ListedArrays::viewOf(const std::shared_ptr<const Listing>& listing) {
-  return listings_.emplace_back(uploads_.find(listing, job_.threads, traffic_.uploadedBytes))->view;
+  const auto found =
+      uploads_.find<ListingView>(listing, job_.threads, traffic_.uploadedBytes, [&](auto upload) {
+        ListingView view = listing->view();
+        view.samples.tiles = upload(listing->samples.tiles());
+        view.samples.table = upload(listing->samples.table());
+        view.entries = listing->entries.empty() ? nullptr : upload(listing->entries);
+        return view;
+      });
+  kept_.push_back(found);
+  return *found;
+}
+
+std::size_t ListedArrays::planGraph() {
+  const MeshGraph& graph = *job_.grid().graph;
+  const bool isDouble = job_.program.computesInDouble();
+  std::size_t bytes = 0, present = 0;
+  graph.view([&](const auto& array) {
+    bytes += array.bytes();
+    return array.data();
+  });
+  for (const auto& [owner, size] : {std::pair<const void*, std::size_t>(&graph, bytes),
+                                    {graph.weightsKey(isDouble), graph.weightBytes(isDouble)}}) {
+    bytes_ += size;
+    present += kept_.emplace_back(uploads_.hold(owner)) ? size : 0;
+  }
+  return present;
+}
+
+void ListedArrays::uploadGraph() {
+  const std::shared_ptr<const MeshGraph>& graph = job_.grid().graph;
+  const auto found = uploads_.find<GraphView>(graph, job_.threads, traffic_.uploadedBytes,
+                                              [&](auto upload) { return graph->view(upload); });
+  kept_.push_back(found);
+  graph_ = *found;
+  const auto setWeights = [&](auto*& weights, auto zero) {
+    const auto kept = uploads_.find<std::decay_t<decltype(weights)>>(
+        {graph, graph->weightsKey(sizeof zero == 8)}, job_.threads, traffic_.uploadedBytes,
+        [&](auto upload) { return upload(graph->findWeights<decltype(zero)>(job_.threads)); });
+    kept_.push_back(kept);
+    weights = *kept;
+  };
+  job_.program.computesInDouble() ? setWeights(graph_.doubleWeights, double{})
+                                  : setWeights(graph_.floatWeights, float{});
 }
 
 void ListedArrays::upload(const std::function<void(Staging&)>& pack) {
@@ -217,6 +276,13 @@ void ListedArrays::store(const PassFields& pass) {
         const ListingView listing = patch->listed(viewOf(patch->listing));
         std::byte* const tuples = onDevice(job_.results[result].tuples(patch->leaf));
         const int samples = patch->listing->samples.size();
+        if (job_.grid().graph) {
+          const SampleTile& tile = patch->listing->samples.tiles()[0];
+          const int first =
+              tile.key[0] * VolumeBlock::size + VolumeBlock::offsetOf(tile.sampleOf(0));
+          context_.forEach(samples, ScatterPart{first, listing, pass.fields[field], tuples});
+          continue;
+        }
         withTypes(pass.planar, false, [&](auto shape, auto) {
           context_.forEach(samples, Scatter<decltype(shape)>{pass.topology, pass.ownKeys, listing,
                                                              pass.fields[field], tuples});

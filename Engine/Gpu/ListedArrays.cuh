@@ -17,6 +17,11 @@ public:
   std::size_t bytes() const { return bytes_; }
   const std::map<const Patch*, Segment>& segments() const { return segments_; }
 
+  const GraphView& graph() const { return graph_; }
+  /// What the listings and the graph take on the device, for as long as a copy of this lives.
+  using Kept = std::vector<ListedUploads::Hold>;
+  const Kept& kept() const { return kept_; }
+
   /// Whether the grid has only a few listed patches, so that its passes need no rounds.
   bool loadsAtOnce() const;
   /// Queues the loading and all sweeps of a pass, for a grid that loadsAtOnce().
@@ -46,6 +51,9 @@ private:
   void addMirror(const std::byte* first, std::size_t bytes, Mirror::Kind kind);
   std::byte* onDevice(const std::byte* onHost) const;
   ListingView viewOf(const std::shared_ptr<const Listing>& listing);
+  /// Counts the bytes of the grid's graph. Returns those that are on the device already.
+  std::size_t planGraph();
+  void uploadGraph();
   std::vector<Segment> describe(const std::vector<const Patch*>& patches);
   void fill(const Borders& borders);
 
@@ -53,7 +61,8 @@ private:
   ListedUploads& uploads_;
   const DeviceContext& context_;
   std::map<const std::byte*, Mirror> mirrors_; ///< By their first byte. No two overlap.
-  std::vector<std::shared_ptr<const ListedUploads::DeviceListing>> listings_;
+  Kept kept_;
+  GraphView graph_{};
   std::vector<Buffer<std::byte>> descriptions_;
   std::map<const Patch*, Segment> segments_;
   std::size_t bytes_ = 0;

@@ -44,26 +44,4 @@ void ListedUploads::forgetExpired() {
     kept = kept->second.onHost.expired() ? kept_.erase(kept) : std::next(kept);
 }
 
-std::shared_ptr<const ListedUploads::DeviceListing>
-ListedUploads::find(const std::shared_ptr<const Listing>& listing, int threads,
-                    std::int64_t& uploaded) {
-  if (const auto kept = kept_.find(listing.get()); kept != kept_.end())
-    return kept->second.onDevice;
-  const auto upload = [&](const auto& items) {
-    auto buffer = context_.allocate<std::decay_t<decltype(items[0])>>(items.size());
-    copy(reinterpret_cast<std::byte*>(buffer.data()),
-         reinterpret_cast<const std::byte*>(items.data()), buffer.bytes(), threads);
-    return buffer;
-  };
-  const auto made = std::make_shared<DeviceListing>(
-      DeviceListing{upload(listing->samples.tiles()), upload(listing->samples.table()),
-                    upload(listing->entries), listing->view()});
-  made->view.samples.tiles = made->tiles.data();
-  made->view.samples.table = made->table.data();
-  made->view.entries = made->entries.data();
-  uploaded += static_cast<std::int64_t>(bytesOf(*listing));
-  kept_[listing.get()] = {listing, made};
-  return made;
-}
-
 } // namespace eddyline

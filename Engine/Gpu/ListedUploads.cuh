@@ -1,4 +1,4 @@
-// Takes whole arrays to the GPU, and keeps listings there from one job to the next.
+// Takes whole arrays to the GPU, and keeps listings and graphs there from one job to the next.
 #pragma once
 
 #include "Domain/Listed/Listing.h"
@@ -11,12 +11,8 @@ namespace eddyline {
 
 class ListedUploads {
 public:
-  struct DeviceListing {
-    Buffer<SampleTile> tiles;
-    Buffer<int> table;
-    Buffer<std::uint32_t> entries;
-    ListingView view;
-  };
+  /// Holds the memory that a view refers to.
+  using Hold = std::shared_ptr<const void>;
 
   explicit ListedUploads(DeviceContext context) : context_(std::move(context)) {}
 
@@ -25,24 +21,44 @@ public:
   /// Copies bytes at the speed of the bus, also from memory that is not pinned, and waits for them.
   void copy(std::byte* to, const std::byte* from, std::size_t bytes, int threads);
 
-  /// Uploads a listing unless the GPU has it, and adds the bytes that this takes to `uploaded`.
-  std::shared_ptr<const DeviceListing> find(const std::shared_ptr<const Listing>& listing,
-                                            int threads, std::int64_t& uploaded);
+  /// The view that `makeView(upload)` gives, where `upload(array)` returns an array's copy. It is
+  /// made only once while `owner` lives, and the bytes that this takes are added to `uploaded`.
+  template <class View, class F>
+  std::shared_ptr<const View> find(const Hold& owner, int threads, std::int64_t& uploaded,
+                                   F makeView) {
+    if (const auto kept = kept_.find(owner.get()); kept != kept_.end())
+      return std::static_pointer_cast<const View>(kept->second.onDevice);
+    const auto made = std::make_shared<std::pair<View, std::vector<Buffer<std::byte>>>>();
+    made->first = makeView([&](const auto& array) {
+      const std::size_t bytes = array.size() * sizeof(array[0]);
+      std::byte* const to = made->second.emplace_back(context_.allocate<std::byte>(bytes)).data();
+      copy(to, reinterpret_cast<const std::byte*>(array.data()), bytes, threads);
+      uploaded += static_cast<std::int64_t>(bytes);
+      return reinterpret_cast<const std::decay_t<decltype(array[0])>*>(to);
+    });
+    const std::shared_ptr<const View> view(made, &made->first);
+    kept_[owner.get()] = {owner, view};
+    return view;
+  }
+  /// Like find(), but only holds what is there.
+  Hold hold(const void* owner) const {
+    return kept_.count(owner) > 0 ? kept_.at(owner).onDevice : nullptr;
+  }
   static std::size_t bytesOf(const Listing& listing);
 
-  /// Lets go of the listings that the host no longer has.
+  /// Lets go of all that the host no longer has.
   void forgetExpired();
-  /// Lets go of all listings. Returns whether there were any.
+  /// Lets go of everything. Returns whether there was anything.
   bool release() { return !std::exchange(kept_, {}).empty(); }
 
 private:
   struct Kept {
-    std::weak_ptr<const Listing> onHost;
-    std::shared_ptr<const DeviceListing> onDevice;
+    std::weak_ptr<const void> onHost;
+    Hold onDevice;
   };
 
   DeviceContext context_;
-  std::map<const Listing*, Kept> kept_;
+  std::map<const void*, Kept> kept_;
   std::unique_ptr<HostMemory> staging_; ///< Two slots for each thread.
   std::vector<Event> copied_;           ///< For each slot.
 };

@@ -77,13 +77,11 @@ void addToMesh(Dataset::Block& block, int role, const Dataset::Array& array) {
   if (role == EDDYLINE_MESH_POINTS) {
     block.positions = array;
     mesh.points = array.tuples;
-  } else if (role == EDDYLINE_OFFSETS) {
-    mesh.offsets = array;
-    mesh.cells = array.tuples - 1;
-  } else if (role == EDDYLINE_CORNERS) {
-    mesh.corners = array;
+  } else if (role < EDDYLINE_NODES) {
+    mesh.lists[cellOffsets + role - EDDYLINE_OFFSETS] = array;
+    mesh.cells = role == EDDYLINE_OFFSETS ? array.tuples - 1 : mesh.cells;
   } else {
-    mesh.nodes = array;
+    mesh.lists[treeNodes] = array;
     mesh.cells = array.tuples;
     mesh.branchFactor = role == EDDYLINE_NODES ? 2 : 3;
   }
@@ -91,13 +89,13 @@ void addToMesh(Dataset::Block& block, int role, const Dataset::Array& array) {
 
 /// Throws unless the arrays make a mesh. The cells of a cloud are counted by its cell arrays.
 void completeMesh(Dataset::Block& block, Dataset::Mesh& mesh) {
-  if (mesh.offsets.has_value() != mesh.corners.has_value() ||
-      mesh.nodes.has_value() == block.positions.has_value() ||
-      (mesh.nodes && (mesh.offsets || block.leaf.coordinates[0].empty())))
+  if (mesh.lists[cellOffsets].has_value() != mesh.lists[cellCorners].has_value() ||
+      mesh.lists[treeNodes].has_value() == block.positions.has_value() ||
+      (mesh.lists[treeNodes] && (mesh.lists[cellOffsets] || block.leaf.coordinates[0].empty())))
     fail("A mesh's arrays do not go together. Give EDDYLINE_MESH_POINTS, alone or with "
          "EDDYLINE_OFFSETS and EDDYLINE_CORNERS; or give nodes and the grid's coordinates.");
   for (const Dataset::Array& array : block.arrays)
-    if (array.cells && !mesh.offsets && !mesh.nodes)
+    if (array.cells && !mesh.lists[cellOffsets] && !mesh.lists[treeNodes])
       mesh.cells = array.tuples;
 }
 

@@ -56,7 +56,16 @@ enum eddyline_role {
   EDDYLINE_MESH_POINTS, /* x, y and z. Without the next two, the points are a cloud. */
   EDDYLINE_OFFSETS,     /* Where each cell starts among the corners, and then the end. */
   EDDYLINE_CORNERS,     /* The numbers of the cells' points. */
-  /* In place of those three, trees whose roots lie between the grid's `coordinates`. Each cell has
+  EDDYLINE_CELL_TYPES,  /* VTK's number for each cell's type, or one for all. Boxes need none. */
+  /* Polyhedra. Each cell's entry says where it starts among the faces. */
+  EDDYLINE_FACE_STARTS,
+  /* For a polyhedron its number of faces, and for each face its number of points and the points. */
+  EDDYLINE_FACES,
+  /* With these two, which are like those of cells, the faces are only numbers of faces, and their
+   * starts have the end too. */
+  EDDYLINE_FACE_OFFSETS,
+  EDDYLINE_FACE_CORNERS,
+  /* In place of all those, trees whose roots lie between the grid's `coordinates`. Each cell has
    * two integers: its parent, or -1 for a root, or -2 if it is in no tree; and its place among its
    * siblings or the roots, with x fastest and without flat axes. */
   EDDYLINE_NODES,         /* A parent is halved along each axis that is not flat. */

@@ -73,6 +73,12 @@ struct LoadBatch {
 struct LoadTarget : PassView {
   FieldRef field; ///< The field of input 0.
   State unusable;
+
+  LoadTarget(const PassView& pass, const FieldRef& input, State ofProgram)
+      : PassView(pass), field(input), unusable(ofProgram) {
+    if (graph.samples > 0) // A graph's positions are there already.
+      positions = {};
+  }
 };
 
 /// Rows that lie together on the device, and `pitch` apart on the host.

@@ -89,7 +89,8 @@ MappingView Program::mappingIn(const std::byte* copiedTables) const {
 }
 
 PassView Program::viewOf(const BlockGrid<3>& blocks, const Extent3& ownKeys,
-                         const std::byte* copiedTables, DegenerateCounts* degenerate) const {
+                         const std::byte* copiedTables, DegenerateCounts* degenerate,
+                         const GraphView& graph) const {
   return {blocks.topology(),
           blocks.mask(0),
           blocks.mask(1),
@@ -100,8 +101,12 @@ PassView Program::viewOf(const BlockGrid<3>& blocks, const Extent3& ownKeys,
           mappingIn(copiedTables),
           copiedTables,
           ownKeys,
-          hasPositions() ? blocks.fieldViews()[inputs() - 1] : FieldRef{},
-          degenerate};
+          hasPositions() ? blocks.fieldViews()[inputs() - 1]
+          : grid.graph   ? graph.positions()
+                         : FieldRef{},
+          degenerate,
+          nullptr,
+          graph};
 }
 
 } // namespace eddyline

@@ -66,7 +66,9 @@ public:
 
   Program(const Domain& ofDomain, const GridInput& ofGrid);
 
-  bool hasPositions() const { return grid.curved && domain.positionComponents() > 0; }
+  bool hasPositions() const {
+    return grid.curved && !grid.graph && domain.positionComponents() > 0;
+  }
   /// The fields that are loaded: the domain's inputs, and then the positions.
   int inputs() const { return static_cast<int>(domain.inputs().size()) + (hasPositions() ? 1 : 0); }
   bool computesInDouble() const { return fields[0].type == ScalarType::float64; }
@@ -121,7 +123,7 @@ public:
   MappingView mappingIn(const std::byte* copiedTables) const;
   /// `blocks` has the masks and fields of a pass. The pointers are to the same back end's memory.
   PassView viewOf(const BlockGrid<3>& blocks, const Extent3& ownKeys, const std::byte* copiedTables,
-                  DegenerateCounts* degenerate) const;
+                  DegenerateCounts* degenerate, const GraphView& graph) const;
 
 private:
   std::vector<std::size_t> mappingTables_; ///< The offsets of the mapping's tables, lattices first.

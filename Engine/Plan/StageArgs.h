@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Domain/GridInput.h"
+#include "Domain/Unstructured/GraphView.h"
 #include "Grid/Atomic.h"
 #include "Grid/BlockGrid.h"
 
@@ -92,6 +93,7 @@ struct PassView {
   /// finer level takes the place, by their lowest corners. They share their volumes out to their
   /// points.
   std::uint32_t* cells = nullptr;
+  GraphView graph = {}; ///< With GridInput::graph, whose `positions` are doubles with a volume.
 
   /// Takes the `bits` of a slot's word out of `sound`, and counts the owned ones as degenerate.
   /// Returns how many were new: a sample counts once, however many sweeps find it.

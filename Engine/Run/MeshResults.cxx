@@ -1,5 +1,6 @@
 #include "Run/MeshResults.h"
 
+#include "Domain/Unstructured/MeshGraph.h"
 #include "Grid/Threads.h"
 #include "Plan/Occupancy.h"
 
@@ -57,6 +58,48 @@ MeshResults::MeshResults(const std::vector<Leaf>& leaves, double fill, int threa
                   std::any_of(leaves.begin(), leaves.end(), [](const Leaf& leaf) {
                     return leaf.mesh && !leaf.mesh->generations.empty();
                   })) {}
+
+void MeshResults::copy(Communicator& ranks, const MeshPatches& meshes, FieldType type,
+                       const ResultTarget& target, std::vector<Extremes>* extremes) const {
+  const MeshGraph& graph = meshes.graph();
+  const std::size_t bytes = type.sampleBytes();
+  const auto resultAt = [&](TupleRef at) {
+    return target.tuples(meshes.leafOf(at.part)) + at.tuple * bytes;
+  };
+  // A leaf that has no extremes yet gets them all from complete().
+  const auto widen = [&](TupleRef at) {
+    if (extremes == nullptr)
+      return;
+    if (Extremes* const known = &(*extremes)[target.extremesOf(meshes.leafOf(at.part))];
+        known->low <= known->high)
+      addExtremes(type, resultAt(at), 1, known);
+  };
+
+  for (int part = 0; part < static_cast<int>(graph.parts.size()); ++part)
+    if (const std::vector<int>& orphans = graph.parts[part].orphans;
+        meshes.leafOf(part) >= 0 && !orphans.empty()) {
+      for (const int tuple : orphans)
+        fillTuples(type, resultAt({part, tuple}), 1, fillOfJobs());
+      widen({part, orphans[0]});
+    }
+  parallelFor(threads_, static_cast<std::int64_t>(graph.copies.size()), [&](std::int64_t i) {
+    const auto [to, from] = graph.copies[i];
+    std::memcpy(resultAt(to), resultAt(from), bytes);
+    if (to.part != from.part)
+      widen(to);
+  });
+
+  std::vector<Bytes> shared(ranks.size());
+  for (int rank = 0; rank < ranks.size(); ++rank)
+    for (const TupleRef from : graph.peers[rank].shared)
+      shared[rank].insert(shared[rank].end(), resultAt(from), resultAt(from) + bytes);
+  shared = ranks.deal(shared);
+  for (int rank = 0; rank < ranks.size(); ++rank)
+    for (std::size_t i = 0; i < graph.peers[rank].copies.size(); ++i) {
+      std::memcpy(resultAt(graph.peers[rank].copies[i]), &shared[rank][i * bytes], bytes);
+      widen(graph.peers[rank].copies[i]);
+    }
+}
 
 void MeshResults::complete(FieldType type, const ResultTarget& target,
                            std::vector<Extremes>* extremes) const {

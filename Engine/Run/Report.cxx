@@ -43,6 +43,15 @@ std::string json(const std::vector<std::string>& items) {
 
 } // namespace
 
+void Report::addMesh(CellFaults faults) {
+  mesh = faults;
+  if (faults.inverted + faults.flat + faults.duplicate > 0)
+    warnings.push_back(text("The mesh has ", faults.inverted, " inverted, ", faults.flat,
+                            " flat and ", faults.duplicate,
+                            " duplicate cells. A duplicate counts once, and the "
+                            "others with the size that they have. Check them with Mesh Quality."));
+}
+
 std::string Report::toJson(const std::vector<std::string>& arrays) const {
   std::ostringstream out;
   out.imbue(std::locale::classic());
@@ -61,7 +70,12 @@ std::string Report::toJson(const std::vector<std::string>& arrays) const {
     add("divided_by", json(dividedBy));
   add("downloaded_bytes", work.downloadedBytes);
   add("halo_bytes", haloBytes);
-  add("layout", json("lattice"));
+  if (mesh) {
+    add("duplicate_cells", mesh->duplicate);
+    add("flat_cells", mesh->flat);
+    add("inverted_cells", mesh->inverted);
+  }
+  add("layout", json(mesh ? "mesh" : "lattice"));
   add("milliseconds", milliseconds);
   add("passes", work.passes);
   add("peak_device_bytes", peakDeviceBytes);

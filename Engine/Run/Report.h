@@ -23,6 +23,11 @@ struct Report {
   std::string coordinates; ///< The kind in use, which is never Automatic.
   std::string dividedBy;   ///< The name of the density, if the velocity came from a momentum.
 
+  std::optional<CellFaults> mesh; ///< Set if some of the input is a mesh that is no lattice.
+
+  /// Sets `mesh`, and warns of its faults.
+  void addMesh(CellFaults faults);
+
   /// "GPU", "CPU" or "mixed".
   std::string backend() const { return !usedGpu ? "CPU" : usedCpu ? "mixed" : "GPU"; }
 

@@ -1,5 +1,6 @@
 #include "Run/Run.h"
 
+#include "Domain/Unstructured/MeshGraph.h"
 #include "Gpu/GpuBackend.h"
 #include "Platform/CallersGpu.h"
 #include "Run/MeshResults.h"
@@ -30,9 +31,10 @@ void layOut(std::vector<ResultArray>& arrays, const std::shared_ptr<std::byte>& 
 
 /// Whether a seam or a periodic face may make neighbours of samples whose indices lie apart.
 bool wraps(const Domain& domain) {
-  return std::any_of(
-      domain.lattices().begin(), domain.lattices().end(),
-      [](const Lattice& lattice) { return lattice.curved || lattice.period != Index3{}; });
+  return std::any_of(domain.lattices().begin(), domain.lattices().end(),
+                     [](const Lattice& lattice) {
+                       return (lattice.curved && !lattice.isMesh) || lattice.period != Index3{};
+                     });
 }
 
 void addCells(SinkPass& pass, const Boxes& covered) {
@@ -139,7 +141,7 @@ void Run::include(const Run& part) {
   work.loaded = {0, work.loaded.hugest};
   work.blocks = 0;
   work += part.report_.work;
-  report_.haloBytes += part.domain_.store().receivedBytes();
+  report_.haloBytes += part.domain_.receivedBytes();
   report_.peakDeviceBytes = std::max(report_.peakDeviceBytes, part.report_.peakDeviceBytes);
 }
 
@@ -184,6 +186,20 @@ const Levels& Run::levelsOf(int grid) {
   return levels_[&input];
 }
 
+std::vector<int> Run::haloOf(const MeshGraph& graph,
+                             const std::function<int(int sample)>& valueAt) {
+  std::vector<std::vector<int>> sent(ranks_.size());
+  for (int rank = 0; rank < ranks_.size(); ++rank)
+    for (const TupleRef tuple : graph.peers[rank].halo) {
+      const int sample = graph.sampleAt(tuple);
+      sent[rank].push_back(sample < 0 ? -1 : valueAt(sample));
+    }
+  std::vector<int> halo;
+  for (const std::vector<int>& more : ranks_.deal(sent))
+    halo.insert(halo.end(), more.begin(), more.end());
+  return halo;
+}
+
 void Run::store(const WriteResults& writeResults) {
   Programs programs = write({}, [&](Program& program) {
     writeResults(program);
@@ -220,6 +236,7 @@ void Run::compute(Programs& programs, double share,
     if (!programs.all[grid].grid.patches.empty())
       mine.push_back(grid);
   const bool hasMeshes =
+      domain_.unstructured() != nullptr ||
       std::any_of(leaves_.begin(), leaves_.end(), [](const Leaf& leaf) { return leaf.mesh; });
   if (mine.empty() && !hasMeshes)
     return;
@@ -251,8 +268,8 @@ void Run::compute(Programs& programs, double share,
         pass.isOnlyPass = pass.isOnlyPass && mine.size() == 1;
         for (const int field : programs.written[grid])
           pass.written.push_back(pass.fields[field]);
-        if (programs.all[grid].consumer.reach != Index3{} &&
-            !domain_.store().geometry()[0].ofCells && !programs.all[grid].grid.curved &&
+        if (programs.all[grid].consumer.reach != Index3{} && !programs.all[grid].grid.curved &&
+            !domain_.store().geometry()[0].ofCells &&
             (domain_.hasMeshes() || !levelsOf(grid).regions.empty()))
           addCells(pass, levelsOf(grid).coveredCubes);
         sink(pass);
@@ -266,8 +283,12 @@ void Run::compute(Programs& programs, double share,
     report_.work += backend().run(job);
     done_ = std::min(done_ + each, 1.0);
   }
-  for (std::size_t result = 0; result < results.size() && hasMeshes; ++result)
+  for (std::size_t result = 0; result < results.size() && hasMeshes; ++result) {
+    if (domain_.unstructured() != nullptr)
+      meshResults.copy(ranks_, *domain_.unstructured(), results[result], targets_[result],
+                       extremes);
     meshResults.complete(results[result], targets_[result], extremes);
+  }
 }
 
 std::vector<ResultTarget> Run::takeMemory(const std::vector<PoolRequest>& requests, Memory where) {
@@ -372,10 +393,12 @@ Report Run::finish() {
                                          : backend_->name()};
   }
   report_.threads = threads();
-  report_.haloBytes += domain_.store().receivedBytes();
+  report_.haloBytes += domain_.receivedBytes();
   report_.milliseconds =
       std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
   Report whole = report_.overAllRanks(ranks_);
+  if (const MeshPatches* const meshes = domain_.unstructured())
+    whole.addMesh(meshes->graph().faults);
   whole.reach = reach_.all;
   whole.samples = domain_.samples();
   whole.denseBlocks = domain_.denseBlocks();

@@ -166,6 +166,9 @@ public:
     return {ranks_, domain_, grid, samplesIn};
   }
 
+  /// For each tuple of a graph's halo, the number that its own rank has for it, or else -1.
+  std::vector<int> haloOf(const MeshGraph& graph, const std::function<int(int sample)>& valueAt);
+
   // Nothing below is collective.
 
   const Domain& domain() const { return domain_; }

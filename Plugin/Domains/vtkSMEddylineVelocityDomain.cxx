@@ -24,7 +24,13 @@ eddyline::VelocityArrays vtkSMEddylineVelocityDomain::Guess(vtkPVDataInformation
                           association == vtkDataObject::CELL,
                           array == list->GetAttributeInformation(vtkDataSetAttributes::VECTORS)});
   }
-  const eddyline::VelocityArrays guess = eddyline::guessVelocity(arrays, trust);
+  eddyline::VelocityArrays guess = eddyline::guessVelocity(arrays, trust);
+  guess.isOnBoth =
+      !guess.names.empty() &&
+      (data->HasDataSetType("vtkUnstructuredGrid") || data->HasDataSetType("vtkPolyData")) &&
+      data->GetArrayInformation(guess.names[0].c_str(),
+                                guess.cells ? vtkDataObject::POINT : vtkDataObject::CELL);
+  guess.cells = guess.cells || guess.isOnBoth;
   const bool mayBePositions = data->GetDataSetType() == VTK_TABLE && !guess.names.empty() &&
                               eddyline::velocityLikeness(guess.names[0]) == 0;
   return mayBePositions ? eddyline::VelocityArrays{} : guess;
@@ -40,7 +46,7 @@ int vtkSMEddylineVelocityDomain::AssociationIn(vtkPVDataInformation* data,
 int vtkSMEddylineVelocityDomain::SetDefaultValues(vtkSMProperty* property, bool unchecked) {
   vtkPVDataInformation* data = this->GetInputDataInformation("Input");
   const eddyline::VelocityArrays guess = Guess(data, eddyline::Trust::ActiveVectors);
-  if (guess.names.size() != 1)
+  if (guess.names.size() != 1 || guess.isOnBoth)
     return 0;
   vtkSMPropertyHelper velocity(property);
   velocity.SetUseUnchecked(unchecked);

@@ -13,6 +13,8 @@
 #include <vtkSMProxy.h>
 #include <vtkSMTrace.h>
 
+#include <array>
+
 namespace eddyline {
 namespace {
 
@@ -33,11 +35,14 @@ bool ComesFromFtle(pqOutputPort* port) {
 }
 
 /// A series is averaged over time, and a single volume along z. A plane is averaged along its
-/// longer axis and keeps its grid, since a render view would show a profile as a mere line.
+/// longer axis and keeps its grid, since a render view would show a profile as a mere line. A mesh
+/// need not have axes, and is averaged over everything.
 void ChooseWhatToAverageOver(vtkSMProxy* average, pqOutputPort* input, int association) {
   vtkPVDataInformation* data = input->getDataInformation();
   if (data->GetNumberOfTimeSteps() > 1 && !ComesFromFtle(input)) {
     vtkSMPropertyHelper(average, "OverTime").Set(1);
+  } else if (data->HasDataSetType("vtkUnstructuredGrid") || data->HasDataSetType("vtkPolyData")) {
+    vtkSMPropertyHelper(average, "Axes").Set(std::array{1, 1, 1}.data(), 3);
   } else if (data->GetNumberOfDataSets() == 1 || !data->IsCompositeDataSet()) {
     // The samples of several blocks need not line up along any axis.
     const int samples[] = {SamplesAlong(data, association, 0), SamplesAlong(data, association, 1),

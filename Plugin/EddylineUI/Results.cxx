@@ -101,7 +101,7 @@ int AssociationOf(const VelocityArrays& velocity) {
 int AssociationOf(vtkSMProxy* filter) {
   if (IsFtle(filter))
     return vtkDataObject::POINT;
-  if (!ArrayPropertyOf(filter))
+  if (!ArrayPropertyOf(filter) || ArrayIn(filter, ArrayPropertyOf(filter)).empty())
     return vtkSMSourceProxy::SafeDownCast(filter)->GetDataInformation()->GetArrayInformation(
                ResultsOf(filter).value(0).toUtf8().data(), vtkDataObject::CELL)
                ? vtkDataObject::CELL
@@ -181,9 +181,9 @@ void SetVelocity(vtkSMProxy* filter, pqOutputPort* input, const VelocityArrays& 
       vtkSMEddylineVelocityDomain::AssociationIn(input->getDataInformation(), velocity);
   for (std::size_t i = 0; i < std::size(VelocityProperties); ++i) {
     vtkSMPropertyHelper property(filter, VelocityProperties[i]);
-    if (i < velocity.names.size())
+    if (i < velocity.names.size() && !velocity.isOnBoth)
       property.SetInputArrayToProcess(association, velocity.names[i].c_str());
-    else if (i > 0)
+    else if (i > 0 || velocity.isOnBoth)
       filter->GetProperty(VelocityProperties[i])->ResetToXMLDefaults();
   }
 }

@@ -25,16 +25,16 @@
 
 namespace {
 
-/// Why the toolbar's buttons cannot be used on `port`; empty if they can.
-QString WhyNot(pqOutputPort* port) {
+/// Why a button of the toolbar cannot be used on `port`; empty if it can.
+QString WhyNot(pqOutputPort* port, bool needsGrid) {
   if (!port || port->getSource()->modifiedState() == pqProxy::UNINITIALIZED)
     return "Select a source, and apply it.";
   if (!port->getServer()->proxyManager()->HasDefinition("filters", eddyline::SurfaceFilter))
     return "Load the plugin Eddyline, also on the server.";
   vtkPVDataInformation* data = port->getDataInformation();
-  if (!data->HasDataSetType("vtkImageData") && !data->HasDataSetType("vtkRectilinearGrid") &&
-      !data->HasDataSetType("vtkStructuredGrid"))
-    return "The source has no structured grid. Apply Resample To Image first.";
+  if (needsGrid && !data->HasDataSetType("vtkImageData") &&
+      !data->HasDataSetType("vtkRectilinearGrid") && !data->HasDataSetType("vtkStructuredGrid"))
+    return "The source has no structured grid. On a mesh, use Plot Over Line.";
   if (eddyline::VelocityAt(port).names.empty())
     return "No array of the source looks like a velocity. Use Filters > Eddyline to choose one.";
   return {};
@@ -50,7 +50,7 @@ pqEddylineToolBar::pqEddylineToolBar(QWidget* parent) : QToolBar("Eddyline", par
   this->addAction(QIcon(":/Eddyline/Average"), "Plot Profiles", this,
                   [] {
                     if (pqOutputPort* port = pqActiveObjects::instance().activePort();
-                        WhyNot(port).isEmpty())
+                        WhyNot(port, true).isEmpty())
                       eddyline::PlotProfiles(port);
                   })
       ->setObjectName("PlotProfiles");
@@ -64,8 +64,9 @@ pqEddylineToolBar::pqEddylineToolBar(QWidget* parent) : QToolBar("Eddyline", par
 }
 
 void pqEddylineToolBar::updateAction() {
-  const QString reason = WhyNot(pqActiveObjects::instance().activePort());
   for (QAction* action : this->actions()) {
+    const QString reason =
+        WhyNot(pqActiveObjects::instance().activePort(), action->objectName() == "PlotProfiles");
     action->setEnabled(reason.isEmpty());
     action->setToolTip(reason.isEmpty() ? action->text() : action->text() + ": " + reason);
   }
@@ -73,7 +74,7 @@ void pqEddylineToolBar::updateAction() {
 
 void pqEddylineToolBar::showVortices() {
   pqOutputPort* port = pqActiveObjects::instance().activePort();
-  if (!WhyNot(port).isEmpty())
+  if (!WhyNot(port, false).isEmpty())
     return;
   pqObjectBuilder* builder = pqApplicationCore::instance()->getObjectBuilder();
   vtkNew<vtkSMParaViewPipelineControllerWithRendering> controller;

@@ -5,7 +5,7 @@ add_executable(bench-grid Grid.cu)
 target_link_libraries(bench-grid PRIVATE Eddyline::Grid)
 
 add_executable(bench-updates Updates.cxx Extremes.cxx Files.cxx Filters.cxx Meshes.cxx Octrees.cxx
-  Statistics.cxx Vortices.cxx Bus.cu)
+  Statistics.cxx Unstructured.cxx Vortices.cxx Bus.cu)
 target_link_libraries(bench-updates PRIVATE Eddyline::Engine Eddyline::Filters
   VTK::CommonDataModel VTK::jsoncpp)
 eddyline_unite(bench-updates "")

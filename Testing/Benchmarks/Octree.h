@@ -114,7 +114,8 @@ public:
   }
 
   /// The share of some leaves whose vorticity is off by over 5% of its amplitude, or whose Q is.
-  double shareOff(vtkCellData* results, double time) const {
+  double shareOff(vtkDataObject* output, double time) const {
+    vtkDataSetAttributes* const results = output->GetAttributes(vtkDataObject::CELL);
     int off = 0, leaves = 0;
     for (std::uint32_t draw = 0; leaves < 20000;) {
       const std::int64_t i = scramble(++draw) % size();

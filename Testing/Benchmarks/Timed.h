@@ -94,6 +94,10 @@ void contour();
 void octree();
 void octreeOnCpu();
 void hyperTrees();
+// Those of Unstructured.cxx.
+void hexahedra();
+void hexahedraOnCpu();
+void otherCells();
 // Those of Statistics.cxx.
 void formulas();
 void averages();

@@ -207,6 +207,37 @@ TARGETS = [
         "<=",
         12,
     ),
+    (
+        "Hexahedra: a new step over upload plus download",
+        "hexahedra_ms / (hexahedra_upload_ms + hexahedra_download_ms)",
+        "<=",
+        1.3,
+    ),
+    (
+        "The same with the mesh in new arrays",
+        "hexahedra_new_arrays_ms / (hexahedra_upload_ms + hexahedra_download_ms)",
+        "<=",
+        4,
+    ),
+    ("Hexahedra: vtkGradientFilter over a new step", "vtk_hexahedra_ms / hexahedra_ms", ">=", 40),
+    ("The same on the CPU", "vtk_hexahedra_ms / hexahedra_cpu_ms", ">=", 4),
+    ("The same for the first run", "vtk_hexahedra_first_ms / hexahedra_first_ms", ">=", 1),
+    ("A tenth polyhedra: VTK over a new step", "vtk_polyhedra_ms / polyhedra_ms", ">=", 1000),
+    ("The same for the first run", "vtk_polyhedra_first_ms / polyhedra_first_ms", ">=", 20),
+    ("Points of tetrahedra: VTK over a new step", "vtk_tetrahedra_ms / tetrahedra_ms", ">=", 100),
+    (
+        "Hexahedra: Gradient and Contour over Vortex Surface",
+        "vtk_hexahedra_surface_ms / hexahedra_surface_ms",
+        ">=",
+        30,
+    ),
+    ("Bytes kept for a hexahedron, beyond its fields", "hexahedra_kept_bytes", "<=", 200),
+    (
+        "Ten times the hexahedra",
+        "max(hexahedra_ms / hexahedra_small_ms, hexahedra_first_ms / hexahedra_small_first_ms)",
+        "<=",
+        12,
+    ),
     ("Python Calculator over Calculator", "python_calculator_ms / dissipation_ms", ">=", 100),
     ("The same on the CPU", "python_calculator_ms / dissipation_cpu_ms", ">=", 20),
     ("An edited formula: bytes uploaded", "formula_edit_bytes", "<=", 0),
@@ -261,9 +292,10 @@ def commands(programs, peer, metpy, folder):
     cases = ["first", "memory", "image", "patches", "shell", "limited", "huge", "many", "cpu512"]
     cases += ["surface", "gaussian", "gaps", "porous", "fractions", "chain", "medians"]
     cases += ["curved", "curvedcpu", "blocks", "sphere", "contour", "octree", "octreecpu", "trees"]
+    cases += ["hexahedra", "hexahedracpu", "cells"]
     cases += ["formulas", "averages", "tables", "particles", "planes"]
     peers = ["512", "surface", "gaussian", "curved", "contour", "levels", "steps", "regions"]
-    peers += ["octree", "trees"]
+    peers += ["octree", "trees", "hexahedra", "polyhedra", "tetrahedra"]
     cores = str(len(os.sched_getaffinity(0)))
     here = Path(__file__).parent
     paths = [programs.parent / "lib" / "python", here, here.parent, os.environ.get("PYTHONPATH")]

@@ -362,19 +362,8 @@ def spoiled(how):
         ("dangling", "Cell 37 has the point 9999"),
     ],
 )
-def test_a_mesh_that_is_no_lattice_is_refused_by_its_cell(how, message):
-    assert message in gradient(spoiled(how), ScalarArray="f", fails=True).errors[0]
-
-
-def test_a_mesh_that_is_no_lattice_is_left_out_beside_one_that_is(device):
-    run = gradient(
-        group(spoiled("bent"), uniform([4] * 3).mesh(linear)),
-        Device=device,
-        ScalarArray="f",
-        warns=True,
-    )
-    assert "Cell 37 is no box" in run.warnings[0]
-    assert_close(tuples_of(leaves(run.output)[1], "Gradient"), np.tile(SLOPES[0], (64, 1)), 1e-13)
+def test_a_filter_that_needs_a_lattice_names_the_cell_that_spoils_it(how, message):
+    assert message in smooth(spoiled(how), Array="f", fails=True).errors[0]
 
 
 EVEN, UNEVEN = np.linspace(-1, 1, 4), [-1, -0.7, 0.1, 1]

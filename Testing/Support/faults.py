@@ -47,13 +47,6 @@ def with_one_point(dataset):
     return dataset
 
 
-def with_one_strip():
-    mesh = with_one_point(model.vtkPolyData())
-    mesh.SetStrips(model.vtkCellArray())
-    mesh.GetStrips().InsertNextCell(3, [0, 0, 0])
-    return mesh
-
-
 BAD_DATA = {
     "spacing is 0 along y": lambda: image((1, 0, 1), f=F),
     "spacing is nan along x": lambda: image((np.nan, 1, 1), f=F),
@@ -64,8 +57,6 @@ BAD_DATA = {
     ),
     "4 points along z but 3 coordinates": lambda: rectilinear([range(4), range(4), range(3)], f=F),
     "has 64 tuples, but its grid has 80 points": wrong_length,
-    "vtkPolyData, but": with_one_strip,
-    "Apply Resample To Image": lambda: group(with_one_strip()),
     "'Points' has 1 tuples, but its grid has 64": lambda: with_one_point(curved(U, f=F)),
     "table within a tree": lambda: group(vtk_table({"x": [0.0]})),
     "vtkDirectedGraph, but": lambda: group(model.vtkDirectedGraph()),

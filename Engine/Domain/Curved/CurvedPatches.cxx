@@ -8,15 +8,6 @@
 namespace eddyline {
 namespace {
 
-/// The world's axis along which a box has no thickness but for rounding, or -1.
-int flatAxisOf(const Box& box) {
-  const Vector<double> size = box.hi - box.lo;
-  for (int axis = 2; axis >= 0; --axis)
-    if (size[axis] <= 1e-6 * largestMagnitude(size) + 2e-7 * std::abs(box.lo[axis]))
-      return axis;
-  return -1;
-}
-
 /// 1 along the axes on which a patch has several points.
 Index3 extendsAlong(const PatchGeometry& patch) {
   return Index3::generate(
@@ -83,7 +74,7 @@ void CurvedPatches::shape(Lattice& lattice, const PatchGeometry& patch) const {
   curved.size = member.toFamily.inverse().reorder(curved.familySize);
   curved.mirrored = member.toFamily.mirrors() != (family.handedness < 0);
   curved.normal = lattice.flat(0) || lattice.flat(1) || lattice.flat(2)
-                      ? flatAxisOf(family.flatBounds)
+                      ? family.flatBounds.flatAxis()
                   : family.isGlobe ? -1
                                    : 2;
   curved.hasSeams = !charts()[number].seams.empty();

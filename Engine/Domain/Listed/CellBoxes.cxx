@@ -54,57 +54,51 @@ Box boxAmong(std::int64_t place, Index3 counts, F planes) {
 
 } // namespace
 
-double MeshArrays::rounding() const {
-  // The planes between a tree's roots come as doubles, which may have been floats.
-  return isTree() || positions[0].type == ScalarType::float32 ? 0x1p-23 : 1e-13;
-}
-
 CellBoxes::CellBoxes(const MeshArrays& mesh, bool marksPoints, int threads)
-    : used(marksPoints ? mesh.points : 0), size_(mesh.cells), memory_(mesh.cells * sizeof(Box)) {
+    : used(marksPoints ? mesh.points : 0), boxes_(mesh.cells) {
   mesh.isTree() ? readTree(mesh, threads) : readCells(mesh, threads);
 }
 
 void CellBoxes::readCells(const MeshArrays& mesh, int threads) {
   const double rounding = mesh.rounding();
-  std::vector<std::uint8_t> kinds(size_); // A bit for each flat axis, or `noBox`.
+  std::vector<std::uint8_t> kinds(size()); // A bit for each flat axis, or `noBox`.
   constexpr std::uint8_t noBox = 8;
   constexpr std::int64_t chunk = 1024, ahead = 48;
+  const MeshArrays::List &offsets = mesh.lists[cellOffsets], &corners = mesh.lists[cellCorners];
+  std::int64_t lastChunk = size(); // No chunk matters that comes after a cell that is no box.
   parallelFor(
-      threads, ceilDiv(size_, chunk), [&](std::int64_t i) __attribute__((flatten)) {
+      threads, ceilDiv(size(), chunk), [&](std::int64_t i) __attribute__((flatten)) {
+        std::vector<int> numbers;
         std::vector<Vector<double>> points;
-        for (std::int64_t cell = i * chunk; cell < std::min(size_, (i + 1) * chunk); ++cell) {
-          const auto first = MeshArrays::read<std::int64_t>(mesh.offsets, cell);
-          const auto end = MeshArrays::read<std::int64_t>(mesh.offsets, cell + 1);
-          if (first < 0 || end < first || end > mesh.cornerCount)
-            fail("Cell ", cell, " has the offsets ", first, " and ", end, " in a connectivity of ",
-                 mesh.cornerCount, " entries. Mend the mesh.");
+        for (std::int64_t cell = i * chunk;
+             cell < std::min(size(), (i + 1) * chunk) && i <= atomic::load(&lastChunk); ++cell) {
+          numbers.clear();
+          mesh.addCorners(cell, numbers);
           // The points of shuffled cells lie anywhere, so those of later cells are fetched ahead.
-          for (std::int64_t later = first + ahead; later < std::min(end + ahead, mesh.cornerCount);
-               ++later)
+          for (std::int64_t later = offsets[cell] + ahead,
+                            end = std::min(offsets[cell + 1] + ahead, corners.size);
+               later < end; ++later)
             for (const ArrayRef& part : mesh.positions)
-              __builtin_prefetch(part.data + MeshArrays::read<std::int64_t>(mesh.corners, later) *
-                                                 part.stride[0]);
+              __builtin_prefetch(part.data + corners[later] * part.stride[0]);
           points.clear();
-          for (std::int64_t corner = first; corner < end; ++corner) {
-            const auto point = MeshArrays::read<std::int64_t>(mesh.corners, corner);
-            if (point < 0 || point >= mesh.points)
-              fail("Cell ", cell, " has the point ", point, ", but the mesh has ", mesh.points,
-                   " points. Mend the mesh.");
+          for (const int point : numbers) {
             points.push_back(mesh.position(point));
             if (!used.empty())
               atomic::store(&used[point], std::uint8_t{1});
           }
-          Box& box = boxes()[cell] = Box::none();
+          Box& box = boxes_[cell] = Box::none();
           for (const Vector<double>& point : points)
             box = box.enclose({point, point});
           const Index3 none = flatAxesOf(box, rounding);
           kinds[cell] = points.empty() || fillsBox(points, box, rounding)
                             ? none[0] | none[1] << 1 | none[2] << 2
                             : noBox;
+          if (kinds[cell] == noBox)
+            atomic::store(&lastChunk, i);
         }
       });
-  const std::int64_t first = findFirst(threads, size_, [&](std::int64_t i) { return has(i); });
-  const std::int64_t odd = findFirst(threads, size_, [&](std::int64_t i) {
+  const std::int64_t first = findFirst(threads, size(), [&](std::int64_t i) { return has(i); });
+  const std::int64_t odd = findFirst(threads, size(), [&](std::int64_t i) {
     return kinds[i] == noBox || (has(i) && kinds[i] != kinds[first]);
   });
   if (odd >= 0)
@@ -112,29 +106,30 @@ void CellBoxes::readCells(const MeshArrays& mesh, int threads) {
                                   : text("Cells ", first, " and ", odd,
                                          " are boxes that do not extend along the same axes");
   else if (first >= 0)
-    flat = flatAxesOf(boxes()[first], rounding);
+    flat = flatAxesOf(boxes_[first], rounding);
 }
 
 void CellBoxes::readTree(const MeshArrays& mesh, int threads) {
   const auto& planes = mesh.rootPlanes;
+  const MeshArrays::List& parents = mesh.lists[treeNodes];
   flat = Index3::generate([&](int axis) { return planes[axis].size() < 2 ? 1 : 0; });
   const Index3 roots =
       Index3::generate([&](int axis) { return std::max<int>(planes[axis].size(), 2) - 1; });
   const Index3 children =
       Index3::generate([&](int axis) { return flat[axis] != 0 ? 1 : mesh.branchFactor; });
-  std::vector<std::uint8_t> isParent(size_);
+  std::vector<std::uint8_t> isParent(size());
   depth = 0;
-  parallelFor(threads, size_, [&](std::int64_t node) {
+  parallelFor(threads, size(), [&](std::int64_t node) {
     std::int64_t places[deepestTree];
     int level = 0;
     std::int64_t above = node;
-    for (; above >= 0; above = mesh.parent(above), ++level) {
-      if (above >= size_ || level == deepestTree)
+    for (; above >= 0; above = parents[above], ++level) {
+      if (above >= size() || level == deepestTree)
         fail("Node ", node, " of the hyper tree grid has no root within ", deepestTree,
              " levels. Limit the depth.");
-      places[level] = MeshArrays::read<std::int64_t>(mesh.nodes, above, 1);
+      places[level] = valueIn<std::int64_t>(parents, above, 1);
     }
-    Box& box = boxes()[node] = Box::none();
+    Box& box = boxes_[node] = Box::none();
     if (above != -1)
       return;
     if (--level > atomic::load(&depth))
@@ -149,12 +144,12 @@ void CellBoxes::readTree(const MeshArrays& mesh, int threads) {
         return box.lo[axis] + (box.hi[axis] - box.lo[axis]) * i / children[axis];
       });
     box = Box::none().enclose({box.lo, box.lo}).enclose({box.hi, box.hi}); // Planes may fall.
-    if (mesh.parent(node) >= 0)
-      atomic::store(&isParent[mesh.parent(node)], std::uint8_t{1});
+    if (parents[node] >= 0)
+      atomic::store(&isParent[parents[node]], std::uint8_t{1});
   });
-  parallelFor(threads, size_, [&](std::int64_t node) {
+  parallelFor(threads, size(), [&](std::int64_t node) {
     if (isParent[node] != 0)
-      boxes()[node] = Box::none();
+      boxes_[node] = Box::none();
   });
 }
 

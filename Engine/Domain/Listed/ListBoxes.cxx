@@ -11,12 +11,12 @@ std::vector<ListedMesh::Generation> generationsOf(const MeshArrays& tree, int de
   std::vector<std::uint8_t> depths(tree.cells);
   std::vector<int> places(tree.cells); // First the number of each node's children.
   parallelFor(threads, tree.cells, [&](std::int64_t node) {
-    std::int64_t above = tree.parent(node);
-    for (; above >= 0; above = tree.parent(above))
+    std::int64_t above = tree.lists[treeNodes][node];
+    for (; above >= 0; above = tree.lists[treeNodes][above])
       ++depths[node];
     depths[node] = above == -1 ? depths[node] : 0;
     if (depths[node] > 0)
-      atomic::add(&places[tree.parent(node)], 1);
+      atomic::add(&places[tree.lists[treeNodes][node]], 1);
   });
   std::vector<ListedMesh::Generation> generations(depth, {{}, {0}, {}});
   for (int node = 0; node < tree.cells; ++node)
@@ -30,7 +30,7 @@ std::vector<ListedMesh::Generation> generationsOf(const MeshArrays& tree, int de
     generation.children.resize(generation.firstChild.back());
   for (int node = 0; node < tree.cells; ++node)
     if (depths[node] > 0)
-      generations[depth - depths[node]].children[places[tree.parent(node)]++] = node;
+      generations[depth - depths[node]].children[places[tree.lists[treeNodes][node]]++] = node;
   return generations;
 }
 

@@ -16,23 +16,7 @@ struct TuplePlace {
 };
 
 /// A place for each tuple of a mesh.
-class TuplePlaces {
-public:
-  template <class F>
-  TuplePlaces(std::int64_t tuples, int threads, F placeOf)
-      : size_(tuples), memory_(tuples * sizeof(TuplePlace)) {
-    parallelFor(threads, tuples, [&](std::int64_t tuple) { data()[tuple] = placeOf(tuple); });
-  }
-
-  std::int64_t size() const { return size_; }
-  const TuplePlace& operator[](std::int64_t tuple) const { return data()[tuple]; }
-
-private:
-  TuplePlace* data() const { return reinterpret_cast<TuplePlace*>(memory_.data()); }
-
-  std::int64_t size_;
-  HostMemory memory_;
-};
+using TuplePlaces = HostArray<TuplePlace>;
 
 /// The levels of a mesh, with its twins and orphans. If the samples are the points of `cells`,
 /// those are given by level.

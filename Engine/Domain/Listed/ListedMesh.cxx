@@ -53,13 +53,6 @@ struct Outline {
   }
 };
 
-std::string refusalOfCells(const std::string& cause) {
-  return cause.empty()
-             ? ""
-             : cause + ". Eddyline takes meshes of boxes that line up, such as voxels and "
-                       "octrees. Extract those cells, or apply Resample To Image.";
-}
-
 } // namespace
 
 ListedMeshes listMeshes(Communicator& ranks, const std::vector<MeshArrays>& meshes,
@@ -76,6 +69,7 @@ ListedMeshes listMeshes(Communicator& ranks, const std::vector<MeshArrays>& mesh
 
   std::vector<ListedMesh> listed(meshes.size());
   std::vector<std::optional<CellBoxes>> boxes(meshes.size());
+  std::vector<CellTypes> types(meshes.size());
   std::vector<Outline> mine(meshes.size(), {-1, {}, Box::none()});
   for (std::size_t i = 0; i < meshes.size(); ++i) {
     if (meshes[i].isCloud()) {
@@ -86,21 +80,26 @@ ListedMeshes listMeshes(Communicator& ranks, const std::vector<MeshArrays>& mesh
       continue;
     }
     const CellBoxes& cells = boxes[i].emplace(meshes[i], !options.cells, threads);
-    listed[i].refusal = refusalOfCells(cells.refusal);
-    const Box bounds = reduce(
-        HostContext(threads), cells.size(), Box::none(),
-        [](const Box& a, const Box& b) { return a.enclose(b); },
-        [&](std::int64_t cell) { return cells[cell]; });
-    if (cells.refusal.empty() && bounds.lo[0] <= bounds.hi[0])
+    listed[i].refusal = cells.refusal;
+    types[i] = meshes[i].isTree() ? CellTypes{} : typesOf(meshes[i], threads);
+    if (!cells.refusal.empty())
+      continue;
+    const Box bounds =
+        boundsOf(cells.size(), threads, [&](std::int64_t cell) { return cells[cell]; });
+    if (bounds.lo[0] <= bounds.hi[0])
       mine[i] = {3 - cells.flat[0] - cells.flat[1] - cells.flat[2], cells.flat, bounds};
-    else if (cells.refusal.empty()) // No tuple is a sample.
+    else // No tuple is a sample.
       listed[i] = listTuples({options.cells ? meshes[i].cells : meshes[i].points, threads,
                               [](std::int64_t) { return TuplePlace{}; }},
                              {}, options.cells, {}, threads);
+    types[i].dimension = meshes[i].isTree() ? 0 : mine[i].dimension;
   }
 
   std::vector<Outline> groups;
   int dimension = options.leastDimension;
+  for (const CellTypes& ofMesh : types)
+    dimension = std::max(dimension, ofMesh.dimension);
+  dimension = ranks.combine(dimension, larger<int>);
   for (const Outline& outline : ranks.concatenate(mine)) {
     const auto group = std::find_if(groups.begin(), groups.end(),
                                     [&](const Outline& other) { return other.liesWith(outline); });
@@ -134,11 +133,15 @@ ListedMeshes listMeshes(Communicator& ranks, const std::vector<MeshArrays>& mesh
     }
     for (ListedMesh* const mesh : results)
       if (!refusal.empty())
-        mesh->refusal = group.dimension < dimension ? refusal : refusalOfCells(refusal);
+        mesh->refusal = refusal;
   }
   ListedMeshes shared;
-  for (ListedMesh& mesh : listed)
+  for (ListedMesh& mesh : listed) {
+    mesh.types = types[shared.size()];
+    if (!mesh.refusal.empty() && mesh.refusal.back() != '.')
+      mesh.refusal += '.';
     shared.push_back(std::make_shared<ListedMesh>(std::move(mesh)));
+  }
   return shared;
 }
 

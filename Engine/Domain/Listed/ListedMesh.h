@@ -3,7 +3,6 @@
 
 #include "Domain/Leaf.h"
 #include "Domain/Listed/CellBoxes.h"
-#include "Platform/Recent.h"
 
 namespace eddyline {
 
@@ -40,6 +39,9 @@ struct ListedMesh {
     std::vector<int> children;
   };
   std::vector<Generation> generations = {};
+
+  CellTypes types{}; ///< Of a mesh with cells. Unless it is refused, its boxes give the dimension.
+  int part = -1; ///< If the mesh is no lattice, and so has no levels: its number in a MeshGraph.
 };
 
 struct ListingOptions {
@@ -53,17 +55,5 @@ using ListedMeshes = std::vector<std::shared_ptr<const ListedMesh>>;
 /// Collective. Lists each of this rank's meshes.
 ListedMeshes listMeshes(Communicator& ranks, const std::vector<MeshArrays>& meshes,
                         ListingOptions options, int threads);
-
-/// Recognises meshes by their values, since each time step may bring them in new arrays.
-class MeshCache {
-public:
-  /// Collective, and thread-safe. As listMeshes(), which it calls unless all ranks know the result.
-  ListedMeshes find(Communicator& ranks, const std::vector<MeshArrays>& meshes,
-                    ListingOptions options, int threads);
-
-private:
-  Recent<std::uint64_t> checksums_{8}; ///< By a hash of the arrays' identities and versions.
-  Recent<ListedMeshes> known_{2};      ///< By a hash of all ranks' checksums, and of the options.
-};
 
 } // namespace eddyline

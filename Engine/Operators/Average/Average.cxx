@@ -246,6 +246,9 @@ public:
   }
 
 private:
+  std::string whyLattice() const override { return ""; }
+  bool readsNeighbours() const override { return false; }
+
   ArraySelection select(const ArrayCatalog& catalog) const override {
     return settings_.arrays.empty()
                ? Filter::select(catalog)

@@ -13,6 +13,9 @@ Bins::Bins(const Domain& domain, Index3 axes) : domain_(domain), axes_(axes) {
   axes_ = withFlat;
   if (axes_ == Index3::filled(1))
     return;
+  if (domain.unstructured() != nullptr)
+    fail("Averaging along some axes needs a lattice, and the input is a mesh that is none. Average "
+         "along all axes, or over time.");
   block_ = OneBlock::of(domain);
   if (!block_ && !findLevels())
     fail("Averaging along some axes needs samples that line up in one block, or in levels whose "
@@ -186,9 +189,10 @@ void Bins::coverRepeats(const GridInput& grid, GridBinning& binning) const {
 ResultGrid Bins::shape() const {
   const Lattice& lattice = finest_ ? *finest_ : domain_.lattices()[0];
   const Index3 shift = finest_ ? -finest_->core.lo : block_ ? block_->shifts[0] : Index3{};
-  ResultGrid grid{lattice.curved ? ResultGrid::curvilinear : ResultGrid::rectilinear};
+  const bool isCurved = lattice.curved && !lattice.isMesh;
+  ResultGrid grid{isCurved ? ResultGrid::curvilinear : ResultGrid::rectilinear};
   grid.place.points = Extent3::ofSize(size);
-  for (int axis = 0; axis < 3 && !lattice.curved; ++axis) {
+  for (int axis = 0; axis < 3 && !isCurved; ++axis) {
     // A turned image is measured along its own axes.
     const Vector<double> way = lattice.axisAlong(axis) == axis || !block_
                                    ? Leaf{}.axes[axis]

@@ -1,4 +1,6 @@
 #include "Operators/Calculator/Calculator.h"
+#include "Domain/VelocityGuess.h"
+#include "Operators/Derivatives/Differentiate.h"
 
 #include "Domain/Globe.h"
 #include "Front/Filter.h"
@@ -67,6 +69,15 @@ private:
     const std::vector<std::string> names = catalog.names();
     const std::set<std::string> read = namesRead(tokens_, {names.begin(), names.end()});
     return catalog.selectAll("Expression", {read.begin(), read.end()}, common_.maskArray);
+  }
+
+  std::string whyLattice() const override {
+    for (std::size_t i = 0; i + 1 < tokens_.size(); ++i)
+      if (const std::string name = inLowerCase(tokens_[i].words);
+          tokens_[i].kind == Token::name && tokens_[i + 1].is("(") &&
+          (name == "smooth" || name == "shift"))
+        return needsLattice(text("The function ", name), "Leave it out.");
+    return Differentiate(accuracy_).whyLattice();
   }
 
   void compute(Work& work) const override {

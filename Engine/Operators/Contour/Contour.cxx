@@ -32,6 +32,8 @@ private:
     return usual;
   }
 
+  std::string whyLattice() const override { return ""; }
+
   void compute(Work& work) const override {
     Run& run = work.run;
     work.isovalues = isovalues_;

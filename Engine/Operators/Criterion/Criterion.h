@@ -18,6 +18,8 @@ public:
   /// Whether vortices are where the scalar is below the isovalue, and not above.
   bool insideIsBelow() const { return is("Lambda2") || is("Okubo-Weiss"); }
 
+  std::string whyLattice() const { return derivatives_.whyLattice(velocity_); }
+
   /// The isovalue that is reported if the input has no samples.
   double givenIsovalue() const;
 

@@ -3,6 +3,7 @@
 #include "Operators/Derivatives/FromGradient.h"
 #include "Operators/Derivatives/Gamma.h"
 #include "Operators/Derivatives/OnGlobe.h"
+#include "Operators/Derivatives/OnMesh.h"
 #include "Operators/Derivatives/Weights.h"
 #include "Run/Reduce/Reduce.h"
 
@@ -61,7 +62,11 @@ struct Sweeps {
            const std::vector<int>& outputs) const {
     stencil.ownOnly = program.grid.curved &&
                       program.fields[*std::max_element(outputs.begin(), outputs.end())].result >= 0;
-    const Index3 reach = program.grid.toGrid(Index3::filled(common.rule.reach(thin.degree)));
+    // The trial program has no grid, and stands for a graph too.
+    const bool mayBeMesh =
+        program.grid.lattices.empty() && program.domain.unstructured() != nullptr;
+    const Index3 reach = program.grid.toGrid(Index3::filled(
+        std::max(common.rule.reach(thin.degree), mayBeMesh ? ringsFor(thin.degree) : 0)));
     markThinSamples(program.addSweep(stencil, reach, input, outputs), thin);
     if (input.field == 0 && program.domain.coordinates().isCartesian())
       program.addDenseSweep(stencil, thin);
@@ -69,6 +74,8 @@ struct Sweeps {
 
   /// The outputs are those of a GradientStencil.
   void addComponents(Operand input, const std::vector<int>& outputs) const {
+    if (program.grid.graph)
+      return addOnMesh(input, outputs);
     if (!program.domain.coordinates().isWrapped)
       return addAsStored(input, outputs);
     int components = program.fields[input.field].components;
@@ -85,6 +92,19 @@ struct Sweeps {
     addAsStored(cartesian, inner);
     addSampleSweep(program, ToCompass{}, 0, input,
                    {inner[GradientStencil::gradient], inner[GradientStencil::laplacian]}, outputs);
+  }
+
+  void addOnMesh(Operand input, std::vector<int> outputs) const {
+    if (outputs[GradientStencil::laplacian] >= 0) {
+      std::vector<int> second = noOutputs();
+      std::swap(second[GradientStencil::laplacian], outputs[GradientStencil::laplacian]);
+      addSampleSweep(program, MeshLaplacian{}, ringsFor(2), input, {-1, -1}, second);
+    }
+    if (outputs != noOutputs())
+      withTypes(false, program.computesInDouble(), [&](auto, auto real) {
+        addSampleSweep(program, MeshGradient<decltype(real)>{}, ringsFor(1), input, {-1, -1},
+                       outputs);
+      });
   }
 
   /// Like addComponents(), but without regard to a wrapped globe.
@@ -106,7 +126,7 @@ struct Sweeps {
 /// Throws unless each plane of the grid lies across x, y or z.
 void checkNormals(const Program& program) {
   const GridInput& grid = program.grid;
-  for (std::size_t i = 0; i < grid.lattices.size() && grid.planar; ++i) {
+  for (std::size_t i = 0; i < grid.lattices.size() && (grid.planar || grid.graph); ++i) {
     const MappedLattice& mapped = grid.mapping.lattices[i];
     if (grid.curved ? grid.lattices[i].lattice->curved->normal < 0 &&
                           !program.domain.coordinates().isWrapped
@@ -170,6 +190,21 @@ std::optional<int> Differentiate::reach() const {
   return wantsOmega() ? std::nullopt : std::optional(samples);
 }
 
+std::string Differentiate::whyLattice() const {
+  for (const Wish& wish : wishes_)
+    if (wish.kind == Wish::ofWindow)
+      return needsLattice(text("Gamma", wish.output % 2 + 1),
+                          "Choose 'Q Criterion' or 'Okubo-Weiss'.");
+  return rule_.order == 2 ? "" : needsLattice(text("An Order of ", rule_.order), "Set Order to 2.");
+}
+
+std::string Differentiate::whyLattice(const Velocity& velocity) const {
+  return velocity.followsGrid()
+             ? needsLattice("A velocity on faces or along grid lines",
+                            "Set Staggering to None, and turn AlongGridLines off.")
+             : whyLattice();
+}
+
 Differentiate Differentiate::surveyed(Run& run, const Velocity& velocity) const {
   Differentiate copy = *this, ofQ({rule_.order, rule_.edgeOrder});
   if (!wantsOmega() || options_.omegaEpsilon == 0)
@@ -229,6 +264,8 @@ FieldNumbers Differentiate::write(Program& program, Differentiable operand, Use 
   const std::vector<int>& ofComponents = byKind[Wish::ofComponents];
   const std::vector<int>& ofVelocity = byKind[Wish::ofVelocity];
   const bool laplacian = ofComponents[GradientStencil::laplacian] >= 0;
+  if (!wishes_.empty() && !program.domain.whyNoSlopes().empty())
+    fail(program.domain.whyNoSlopes());
   if (laplacian && program.domain.isSheared())
     fail("The Laplacian of an image needs axes at right angles, and its direction matrix is "
          "sheared. "
@@ -246,7 +283,7 @@ FieldNumbers Differentiate::write(Program& program, Differentiable operand, Use 
     sweeps.addComponents(operand, ofComponents);
   if (ofVelocity == none)
     return written;
-  if (operand.strains < 0 && !program.domain.coordinates().isWrapped) {
+  if (operand.strains < 0 && !program.grid.graph && !program.domain.coordinates().isWrapped) {
     sweeps.add(VortexStencil{sweeps.common, omegaFloor_}, needsOfQuantities(program), operand,
                ofVelocity);
     return written;

@@ -25,6 +25,10 @@ public:
   /// How many samples away the input matters to the outputs; nothing if all of it does.
   std::optional<int> reach() const;
 
+  /// As Filter::whyLattice().
+  std::string whyLattice() const;
+  std::string whyLattice(const Velocity& velocity) const;
+
   /// Collective. A copy that knows the largest Q of the run's velocity, if Omega needs that.
   Differentiate surveyed(Run& run, const Velocity& velocity) const;
 

@@ -2,6 +2,7 @@
 #include "Operators/Derivatives/FromGradient.h"
 #include "Operators/Derivatives/GammaSweep.h"
 #include "Operators/Derivatives/OnGlobe.h"
+#include "Operators/Derivatives/OnMesh.h"
 #include "Operators/Derivatives/ToCentres.h"
 #include "Operators/Derivatives/Velocity.h"
 #include "Run/ThisContext.h"
@@ -74,6 +75,11 @@ void sweep(const Context& context, const SampleStencil<Body>& stencil, const Sta
 }
 
 template void sweep(const ThisContext&, const SampleStencil<FromGradient>&, const StageArgs&);
+template void sweep(const ThisContext&, const SampleStencil<MeshGradient<float>>&,
+                    const StageArgs&);
+template void sweep(const ThisContext&, const SampleStencil<MeshGradient<double>>&,
+                    const StageArgs&);
+template void sweep(const ThisContext&, const SampleStencil<MeshLaplacian>&, const StageArgs&);
 template void sweep(const ThisContext&, const SampleStencil<Tangents>&, const StageArgs&);
 template void sweep(const ThisContext&, const SampleStencil<ToCartesian>&, const StageArgs&);
 template void sweep(const ThisContext&, const SampleStencil<ToCentres>&, const StageArgs&);

@@ -31,6 +31,11 @@ public:
   /// How many samples away the input matters, unless only its arrays' sizes make it staggered.
   int reach() const;
 
+  /// Whether the components are given in a way that only a lattice has.
+  bool followsGrid() const {
+    return flow_.staggering != FlowSettings::Staggering::none || flow_.alongGridLines;
+  }
+
   /// Input 0 itself, unless it is a momentum, is staggered, or points along a curved grid's lines.
   Differentiable write(Program& program) const;
 

@@ -27,6 +27,8 @@ public:
 private:
   Index3 reach() const override { return Index3::filled(derivatives_.reach().value_or(wholeAxis)); }
 
+  std::string whyLattice() const override { return derivatives_.whyLattice(); }
+
   void compute(Work& work) const override {
     work.store([&](Program& program) { derivatives_.write(program, 0, Use::results); });
   }

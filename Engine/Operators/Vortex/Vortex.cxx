@@ -21,6 +21,8 @@ private:
     return Index3::filled(reach ? *reach + velocity_.reach() : wholeAxis);
   }
 
+  std::string whyLattice() const override { return derivatives_.whyLattice(velocity_); }
+
   void compute(Work& work) const override {
     work.run.attempt([&] {
       const Differentiate derivatives = derivatives_.surveyed(work.run, velocity_);

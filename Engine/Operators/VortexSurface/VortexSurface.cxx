@@ -20,6 +20,8 @@ public:
                    settings.quantities) {}
 
 private:
+  std::string whyLattice() const override { return criterion_.whyLattice(); }
+
   void compute(Work& work) const override {
     work.isovalues = std::vector{criterion_.givenIsovalue()};
     work.run.attempt([&] {

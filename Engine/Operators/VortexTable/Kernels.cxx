@@ -7,13 +7,15 @@
 
 namespace eddyline::table {
 
-/// An item is a word of the mask. It unites its streaks with those before them along each axis.
+/// An item is a word of the mask. It unites its streaks with those before them along each axis,
+/// or with their neighbours in a graph.
 template <class Shape>
 struct UniteStreaks {
-  static constexpr bool planar = activeAxes<Shape> == 2;
   static constexpr int width = Shape::edge(0);
 
   TopologyView<3> topology;
+  ListsView neighbours; ///< If the grid has a graph.
+  std::uint32_t rowStarts;
   MaskView<Shape> inside;
   const std::int64_t* firstStreaks; ///< For each word.
   DisjointSets sets;
@@ -21,11 +23,19 @@ struct UniteStreaks {
   EDDYLINE_HD int streakAt(Slot slot) const {
     const std::uint32_t* const word = inside.word(slot);
     return static_cast<int>(firstStreaks[word - inside.words]) +
-           streakIn(*word, slot.offset % 32, planar);
+           streakIn(*word, slot.offset % 32, rowStarts);
   }
 
   EDDYLINE_HD void operator()(std::int64_t word) const {
-    for (int first = 0; first < 32 && inside.words[word] != 0; first += width) {
+    for (std::uint32_t bits = inside.words[word]; neighbours.starts != nullptr && bits != 0;
+         bits &= bits - 1) {
+      const std::int64_t sample = word * 32 + lowestBit(bits);
+      for (const int other : neighbours[sample])
+        if (hasBit(inside.words, other))
+          sets.unite(streakAt(slotAt<Shape>(sample)), streakAt(slotAt<Shape>(other)));
+    }
+    for (int first = 0; first < 32 && neighbours.starts == nullptr && inside.words[word] != 0;
+         first += width) {
       const Slot row = slotAt<Shape>(word * 32 + first);
       const std::uint32_t own = inside.bits(row, width);
       for (int axis = 0; axis < activeAxes<Shape> && own != 0; ++axis) {
@@ -82,7 +92,7 @@ struct SumOfStreak {
         one.sines[axis] = phase == 0 ? 0 : volume * std::sin(phase);
       }
       sum += one;
-    } while (++slot.offset % Shape::edge(0) != 0 && inside[slot]);
+    } while ((rowStartsOf(pass) >> ++slot.offset % 32 & 1) == 0 && inside[slot]);
     return sum;
   }
 };
@@ -119,8 +129,8 @@ Buffer<Vortex> sumInChunks(const Context& context, Buffer<std::int64_t>& firsts,
 template <class Shape, class Context>
 void findVorticesOf(Run& run, const Context& context, const SinkPass& fields, const Search& search,
                     PooledList<Vortex>& vortices, Streaks& kept) {
-  constexpr bool planar = activeAxes<Shape> == 2;
   const PassView pass = fields;
+  const std::uint32_t rowStarts = rowStartsOf(pass);
   const FieldRef criterion = fields.written[Criterion::scalar];
   const double sign = search.sign, bound = sign * search.isovalue;
   const Buffer<std::uint32_t> mask = countedMask<Shape>(context, pass, false, search.covered);
@@ -129,7 +139,7 @@ void findVorticesOf(Run& run, const Context& context, const SinkPass& fields, co
   const Ranges streaks = makeRanges(context, words, [=] EDDYLINE_LAMBDA(std::int64_t word) {
     if (inside.words[word] != 0)
       inside.words[word] &= bitsAbove<Shape>(criterion, word, bound, false, sign);
-    return countBits(streakStarts(inside.words[word], planar));
+    return countBits(streakStarts(inside.words[word], rowStarts));
   });
   if (streaks.total + vortices.size() >= std::numeric_limits<int>::max())
     fail("The vortices have more than 2^31 streaks on one rank. Smooth the velocity, or use more "
@@ -142,13 +152,14 @@ void findVorticesOf(Run& run, const Context& context, const SinkPass& fields, co
   const std::int64_t* const firstStreaks = streaks.starts.data();
   context.forEach(words, [=] EDDYLINE_LAMBDA(std::int64_t word) {
     auto streak = static_cast<int>(firstStreaks[word]);
-    for (std::uint32_t bits = streakStarts(inside.words[word], planar); bits != 0;
+    for (std::uint32_t bits = streakStarts(inside.words[word], rowStarts); bits != 0;
          bits &= bits - 1, ++streak) {
       sets.parents[streak] = streak;
       firstSamples[streak] = 32 * word + lowestBit(bits);
     }
   });
-  context.forEach(words, UniteStreaks<Shape>{pass.topology, inside, firstStreaks, sets});
+  context.forEach(words, UniteStreaks<Shape>{pass.topology, pass.graph.neighbours, rowStarts,
+                                             inside, firstStreaks, sets});
 
   const auto byRoot = context.template allocate<std::uint64_t>(streaks.total);
   std::uint64_t* const sorted = byRoot.data();
@@ -183,6 +194,7 @@ void findVorticesOf(Run& run, const Context& context, const SinkPass& fields, co
                [=] EDDYLINE_LAMBDA(std::int64_t block) {
                  StreakBlock out{pass.topology.keys[block],
                                  number,
+                                 rowStarts,
                                  streaksBefore + firstStreaks[block * Shape::maskWords],
                                  {}};
                  for (int word = 0; word < Shape::maskWords; ++word)
@@ -239,8 +251,7 @@ struct Label {
     Team::forEachInTurn(Shape::size, [&](int offset) {
       const Index3 at = Shape::sampleAt(key, offset);
       int id = -1;
-      if (const std::int64_t streak = hasStreaks ? streaks->streakAt(offset, args.planar) : -1;
-          streak >= 0) {
+      if (const std::int64_t streak = hasStreaks ? streaks->streakAt(offset) : -1; streak >= 0) {
         id = args.table<int>(stencil.ids)[streak];
       } else if (stencil.ghostCount > 0 &&
                  !(MaskView<Shape>{args.owned}[{block, offset}] && distinct.contains(at))) {

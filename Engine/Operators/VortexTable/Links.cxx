@@ -1,5 +1,6 @@
 #include "Operators/VortexTable/Links.h"
 
+#include "Domain/Unstructured/MeshGraph.h"
 #include "Grid/Threads.h"
 
 namespace eddyline::table {
@@ -27,7 +28,7 @@ struct Lookup {
   /// -1 outside.
   int vortexAt(const StreakBlock* block, Index3 at) const {
     const int offset = grid.planar ? PlaneBlock::offsetOf(at) : VolumeBlock::offsetOf(at);
-    const std::int64_t streak = block != nullptr ? block->streakAt(offset, grid.planar) : -1;
+    const std::int64_t streak = block != nullptr ? block->streakAt(offset) : -1;
     return streak < 0 ? -1 : streaks.vortices[streak];
   }
   int vortexAt(Index3 at) const {
@@ -77,6 +78,22 @@ int vortexReached(const Tower& tower, const std::vector<LevelLookup>& levels,
       return vortex;
   }
   return -1;
+}
+
+/// Collective. Links the samples of a graph with their neighbours on other ranks.
+void linkHalo(Run& run, const Lookup& lookup, std::vector<Link>& links) {
+  const MeshGraph& graph = *lookup.grid.graph;
+  const auto vortexOf = [&](int sample) {
+    const Slot slot = slotAt<VolumeBlock>(sample);
+    return lookup.vortexAt(VolumeBlock::sampleAt(Index3::along(0, slot.block), slot.offset));
+  };
+  const std::vector<int> theirs = run.haloOf(graph, vortexOf);
+  for (const SampleTile& tile : graph.halo->samples.tiles())
+    tile.forEach([&](Index3 at, int tuple) {
+      for (const int other :
+           graph.neighbours[tile.key[0] * VolumeBlock::size + VolumeBlock::offsetOf(at)])
+        addLink(links, theirs[tuple], theirs[tuple] < 0 ? -1 : vortexOf(other));
+    });
 }
 
 } // namespace
@@ -129,6 +146,10 @@ std::vector<Ghost> findLinks(Run& run, const GridInput& grid, Streaks& streaks,
     std::sort(streaks.blocks.begin(), streaks.blocks.end(),
               [](const StreakBlock& a, const StreakBlock& b) { return a.key < b.key; });
   const Lookup lookup{grid, streaks};
+  if (grid.graph) {
+    linkHalo(run, lookup, links);
+    return {};
+  }
   const int axes = grid.planar ? 2 : 3;
 
   for (const StreakBlock& block : streaks.blocks)

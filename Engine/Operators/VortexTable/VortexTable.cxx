@@ -15,6 +15,8 @@ namespace {
 
 /// For each lattice of the grid.
 std::vector<Periods> periodsOf(const Domain& domain, const GridInput& grid) {
+  if (grid.graph)
+    return {Periods{}};
   std::map<int, Tensor<double>> ofFamilies;
   for (std::size_t patch = 0; grid.curved && patch < domain.curved().charts().size(); ++patch)
     for (const Seam& seam : domain.curved().charts()[patch].seams)
@@ -212,11 +214,13 @@ public:
   Output output() const override { return table; }
 
 private:
+  std::string whyLattice() const override { return criterion_.whyLattice(); }
+
   void compute(Work& work) const override {
     Run& run = work.run;
     work.isovalues = std::vector{criterion_.givenIsovalue()};
     run.attempt([&] {
-      constexpr std::size_t scratchBytes = 6;
+      const std::size_t scratchBytes = run.domain().unstructured() != nullptr ? 56 : 6;
       Programs programs = criterion_.write(run, {marginForVolumes(run.domain()), scratchBytes});
       for (int grid = 0; grid < static_cast<int>(programs.all.size()); ++grid)
         if (!run.levelsOf(grid).areTowers)

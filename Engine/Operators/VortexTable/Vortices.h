@@ -60,29 +60,35 @@ struct Search {
   bool keepsStreaks; ///< Whether streaks are wanted also where no vortex can cross the pass's edge.
 };
 
+/// The samples among the 32 of a word at which a row starts. In a graph, each is a row of its own.
+EDDYLINE_HD std::uint32_t rowStartsOf(const PassView& pass) {
+  return pass.graph.samples > 0 ? ~0U : pass.planar ? 0x00010001U : 0x01010101U;
+}
+
 /// The first sample of each streak, among the 32 of a word.
-EDDYLINE_HD std::uint32_t streakStarts(std::uint32_t inside, bool planar) {
-  return inside & ~(inside << 1 & (planar ? ~0x00010001U : ~0x01010101U));
+EDDYLINE_HD std::uint32_t streakStarts(std::uint32_t inside, std::uint32_t rowStarts) {
+  return inside & ~(inside << 1 & ~rowStarts);
 }
 
 /// How many streaks of a word have started up to a bit, less one.
-EDDYLINE_HD int streakIn(std::uint32_t inside, int bit, bool planar) {
-  return countBits(streakStarts(inside, planar) << (31 - bit)) - 1;
+EDDYLINE_HD int streakIn(std::uint32_t inside, int bit, std::uint32_t rowStarts) {
+  return countBits(streakStarts(inside, rowStarts) << (31 - bit)) - 1;
 }
 
 struct StreakBlock {
   Index3 key;
   int pass;
+  std::uint32_t rowStarts;
   std::int64_t firstStreak;
   std::uint32_t inside[VolumeBlock::maskWords];
 
   /// -1 for a sample that is outside.
-  EDDYLINE_HD std::int64_t streakAt(int offset, bool planar) const {
+  EDDYLINE_HD std::int64_t streakAt(int offset) const {
     if ((inside[offset / 32] >> offset % 32 & 1) == 0)
       return -1;
-    std::int64_t streak = firstStreak + streakIn(inside[offset / 32], offset % 32, planar);
+    std::int64_t streak = firstStreak + streakIn(inside[offset / 32], offset % 32, rowStarts);
     for (int word = 0; word < offset / 32; ++word)
-      streak += countBits(streakStarts(inside[word], planar));
+      streak += countBits(streakStarts(inside[word], rowStarts));
     return streak;
   }
 };

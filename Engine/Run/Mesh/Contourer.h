@@ -73,6 +73,10 @@ struct RimBlock {
   std::uint32_t hidden[VolumeBlock::maskWords]; ///< As PassView::hiddenCells.
 };
 
+inline bool givesLines(const PassView& pass) {
+  return pass.planar || pass.graph.dimension == 2;
+}
+
 class Contourer {
 public:
   /// The points and cells of one block start here. Those of the next block follow.
@@ -86,11 +90,11 @@ public:
   /// Finds the surface. Returns where the part after the last would start.
   virtual Part find(double isovalue) = 0;
 
-  /// A record for each of the samples that this pass owns.
-  virtual std::vector<double> describe(const std::vector<Index3>& samples) const = 0;
+  /// For levels. A record for each of the samples that this pass owns.
+  virtual std::vector<double> describe(const std::vector<Index3>& /*samples*/) const { return {}; }
 
   /// The rest is about the surface last found.
-  virtual std::vector<RimBlock> rimBlocks() const = 0;
+  virtual std::vector<RimBlock> rimBlocks() const { return {}; }
   virtual std::vector<Part> parts() const = 0;
   /// Writes the surface that was found, and calls `meanwhile` while a GPU is still writing.
   virtual void write(const SurfaceTarget& target, const std::function<void()>& meanwhile) const = 0;

@@ -107,7 +107,8 @@ public:
       setups_.push_back(
           prepare(programs.all[grid], programs.written[grid], run.levelsOf(grid), options));
       stitches_ = stitches_ || !setups_[grid].levels.regions.empty();
-      welds_ = welds_ || stitches_ || programs.all[grid].grid.curved;
+      welds_ =
+          welds_ || stitches_ || (programs.all[grid].grid.curved && !programs.all[grid].grid.graph);
     }
     for (ContourSetup& setup : setups_)
       if (welds_)
@@ -161,18 +162,19 @@ private:
       run_.advance(pass.isOnlyPass ? 0.5 / static_cast<double>(isovalues_.size()) : 0);
       if (!isWhole || !run_.arraysAreOnGpu())
         run_.countTraffic(0, end.firstPoint * setups_[0].pointBytes() +
-                                 end.firstCell * sizeof(std::int64_t) * (pass.planar ? 2 : 3));
+                                 end.firstCell * sizeof(std::int64_t) * (givesLines(pass) ? 2 : 3));
       if (isWhole) {
-        allocate({end.firstPoint, pass.planar ? 0 : end.firstCell, pass.planar ? end.firstCell : 0},
+        allocate({end.firstPoint, givesLines(pass) ? 0 : end.firstCell,
+                  givesLines(pass) ? end.firstCell : 0},
                  Memory::callers);
         const Mesh mesh = arrays_.mesh();
         return contourer.write(
-            {mesh.pointArrays, pass.planar ? mesh.lines : mesh.triangles, nullptr},
+            {mesh.pointArrays, givesLines(pass) ? mesh.lines : mesh.triangles, nullptr},
             [&] { arrays_.numberCells(run_.threads()); });
       }
       const int surface = number * grids_ + pass.grid;
       run_.makeHostRoom(fragments.bytesFor(end));
-      fragments.add(contourer, end, surface, pass.planar);
+      fragments.add(contourer, end, surface, givesLines(pass));
       if (!setups_[pass.grid].levels.regions.empty()) {
         std::vector<RimBlock> more = contourer.rimBlocks();
         run_.countTraffic(0, more.size() * sizeof(RimBlock));

@@ -30,7 +30,8 @@ struct SurfaceOptions {
 /// A cube needs its far corners, and the neighbours of those for the normals. The levels of a mesh
 /// are often one cell thick, so there the neighbours may be borrowed.
 inline SinkNeeds surfaceNeeds(const Domain& domain, bool normals) {
-  return {2, 6, {}, normals && domain.hasMeshes() ? 1 : 0};
+  return {
+      2, domain.unstructured() != nullptr ? 56U : 6U, {}, normals && domain.hasMeshes() ? 1 : 0};
 }
 
 /// Collective. The operator has written the scalar to contour, then the field that stands for input

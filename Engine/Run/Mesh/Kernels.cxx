@@ -1,18 +1,20 @@
 // The Contourer of either context.
 #include "Grid/Threads.h"
+#include "Run/Mesh/CellContourer.h"
 #include "Run/Mesh/Rims.h"
 #include "Run/ThisContext.h"
 
 namespace eddyline {
 
 template <class Context, class Shape>
-class BlockContourer : public Contourer {
+class BlockContourer : public ChunkedContourer<Context> {
 public:
+  using Part = Contourer::Part;
   using View = Crossings<Shape>;
 
   BlockContourer(const Context& context, const ContourSetup& setup, const PassFields& pass,
                  std::uint32_t* forNormals)
-      : context_(context), setup_(setup), pass_(pass), forNormals_(forNormals) {}
+      : Base(context, setup, pass), forNormals_(forNormals) {}
 
   Part find(double isovalue) override {
     isovalue_ = isovalue;
@@ -30,12 +32,13 @@ public:
     });
     cells_ = makeRanges(context_, rows_.size(),
                         [=] EDDYLINE_LAMBDA(std::int64_t row) { return crossings.cells(row); });
-    return {{}, points_.total, cells_.total};
+    return end_ = {{}, points_.total, cells_.total};
   }
 
   std::vector<double> describe(const std::vector<Index3>& samples) const override {
     std::byte* none = nullptr;
-    return describeSamples(context_, ends(), pointArrays(none, 0), setup_.recordSize(), samples);
+    return describeSamples(context_, ends(), this->pointArrays(none, 0), setup_.recordSize(),
+                           samples);
   }
 
   std::vector<RimBlock> rimBlocks() const override {
@@ -52,19 +55,6 @@ public:
                 crossings.firstCell[i * View::rowsPerBlock]};
     });
     return context_.download(out, buffer.size());
-  }
-
-  /// Through a buffer of bounded size, however large the surface is.
-  void write(const SurfaceTarget& target, const std::function<void()>& meanwhile) const override {
-    const std::size_t bytes = std::clamp(std::size_t{Shape::size} * pass_.topology.blocks,
-                                         std::size_t{1} << 13, std::size_t{15} << 20) +
-                              2 * setup_.pointBytes();
-    const Buffer<std::byte> chunk = context_.template allocate<std::byte>(bytes);
-    writePoints(target, chunk);
-    writeCells(target, chunk);
-    const Heartbeat silent({}); // An abort would release the memory that the copies still write.
-    meanwhile();
-    context_.synchronise();
   }
 
   // The rest is public only because nvcc allows lambdas in no other methods.
@@ -115,64 +105,32 @@ public:
     });
   }
 
-  void writePoints(const SurfaceTarget& target, const Buffer<std::byte>& chunk) const {
-    const auto most = static_cast<std::int64_t>( // An even number, to align doubles.
-        chunk.size() / (setup_.pointBytes() + sizeof(std::uint16_t)) / 2 * 2);
-    std::byte* next = chunk.data();
-    const std::vector<PointArray> arrays = pointArrays(next, most);
-    const Buffer<PointArray> uploaded = context_.upload(arrays);
-    const PointWriter<Shape> writer{
-        view(),
-        ends(),
-        isovalue_,
-        {uploaded.data(), static_cast<int>(arrays.size()), setup_.insideIsBelow},
-        target.edgeCodes != nullptr ? reinterpret_cast<std::uint16_t*>(next) : nullptr};
+  void writePoints(const PointArrays& arrays, std::uint16_t* edgeCodes, std::int64_t first,
+                   std::int64_t count) const override {
+    const PointWriter<Shape> writer{view(), ends(), isovalue_, arrays, edgeCodes};
     const auto rows = static_cast<std::int64_t>(rows_.size());
-    for (std::int64_t first = 0; first < points_.total; first += most) {
-      const std::int64_t count = std::min(most, points_.total - first);
-      context_.forEach(count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-        const std::int64_t row = rangeOf(writer.crossings.firstPoint, rows, first + i);
-        writer.write(row, static_cast<int>(first + i - writer.crossings.firstPoint[row]), i);
-      });
-      for (std::size_t i = 0; i < arrays.size(); ++i)
-        context_.copy(target.pointArrays[i] + first * setup_.arrays[i].sampleBytes(),
-                      static_cast<std::byte*>(arrays[i].tuples.data),
-                      count * setup_.arrays[i].sampleBytes());
-      if (target.edgeCodes != nullptr)
-        context_.copy(target.edgeCodes + first, writer.edgeCodes, count);
-    }
+    context_.forEach(count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      const std::int64_t row = rangeOf(writer.crossings.firstPoint, rows, first + i);
+      writer.write(row, static_cast<int>(first + i - writer.crossings.firstPoint[row]), i);
+    });
   }
 
-  void writeCells(const SurfaceTarget& target, const Buffer<std::byte>& chunk) const {
+  void writeCells(std::int64_t* corners, std::int64_t first, std::int64_t count) const override {
     const View crossings = view();
     const MappingView mapping = pass_.mapping;
     const bool below = setup_.insideIsBelow;
-    auto* const corners = reinterpret_cast<std::int64_t*>(chunk.data());
-    const auto most = static_cast<std::int64_t>(chunk.size() / sizeof(std::int64_t) / View::axes);
     const auto rows = static_cast<std::int64_t>(rows_.size());
-    for (std::int64_t first = 0; first < cells_.total; first += most) {
-      const std::int64_t count = std::min(most, cells_.total - first);
-      context_.forEach(count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-        const std::int64_t row = rangeOf(crossings.firstCell, rows, first + i);
-        const Index3 key = crossings.topology.keys[crossings.active[row / View::rowsPerBlock]];
-        crossings.writeCell(row, static_cast<int>(first + i - crossings.firstCell[row]),
-                            below != mapping.latticeOf(key).mirrored, corners + i * View::axes);
-      });
-      context_.copy(target.corners + first * View::axes, corners, count * View::axes);
-    }
+    context_.forEach(count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      const std::int64_t row = rangeOf(crossings.firstCell, rows, first + i);
+      const Index3 key = crossings.topology.keys[crossings.active[row / View::rowsPerBlock]];
+      crossings.writeCell(row, static_cast<int>(first + i - crossings.firstCell[row]),
+                          below != mapping.latticeOf(key).mirrored, corners + i * View::axes);
+    });
   }
 
 private:
-  /// The point arrays, each with room for `tuples` from `memory` on. Moves `memory` past them.
-  std::vector<PointArray> pointArrays(std::byte*& memory, std::int64_t tuples) const {
-    std::vector<PointArray> arrays;
-    for (const ContourSetup::Array& array : setup_.arrays) {
-      arrays.push_back(
-          {array.kind, array.at(memory), pass_.fields[array.source], array.mayHaveFillValues});
-      memory += tuples * array.sampleBytes();
-    }
-    return arrays;
-  }
+  using Base = ChunkedContourer<Context>;
+  using Base::context_, Base::setup_, Base::pass_, Base::end_;
 
   EndReader<Shape> ends() const {
     EndReader<Shape> reader{pass_, pass_.fields[setup_.criterion], setup_.normals};
@@ -186,9 +144,6 @@ private:
             rows_.data(),   points_.starts.data(), cells_.starts.data()};
   }
 
-  Context context_;
-  const ContourSetup& setup_;
-  PassFields pass_;
   std::uint32_t* forNormals_;
   Buffer<std::uint32_t> ownCubes_, above_;
   Buffer<CaseTable> cases_;
@@ -201,6 +156,8 @@ private:
 template <class Context>
 std::unique_ptr<Contourer> makeContourer(const Context& context, const ContourSetup& setup,
                                          const PassFields& pass, std::uint32_t* forNormals) {
+  if (pass.graph.samples > 0)
+    return std::make_unique<CellContourer<Context>>(context, setup, pass);
   if (pass.planar)
     return std::make_unique<BlockContourer<Context, PlaneBlock>>(context, setup, pass, forNormals);
   return std::make_unique<BlockContourer<Context, VolumeBlock>>(context, setup, pass, forNormals);

@@ -2,32 +2,10 @@
 
 #include "Grid/Atomic.h"
 #include "Grid/HostAlgorithms.h"
+#include "Run/Mesh/Firsts.h"
 
 namespace eddyline {
 namespace {
-
-/// For each key, where it comes first.
-Buffer<std::int64_t> findFirsts(const HostContext& host, const std::uint64_t* keys,
-                                std::int64_t count) {
-  const Buffer<std::int64_t> buffer = host.allocate<std::int64_t>(count + count / 2 + 1);
-  Buffer<std::int64_t> firsts = host.allocate<std::int64_t>(count);
-  std::int64_t* const table = buffer.data();
-  const auto size = static_cast<std::int64_t>(buffer.size());
-  host.forEach(size, [&](std::int64_t slot) { table[slot] = -1; });
-  host.forEach(count, [&](std::int64_t i) {
-    for (auto slot = static_cast<std::int64_t>(keys[i] % size);; slot = (slot + 1) % size) {
-      const std::int64_t seen = atomic::compareAndSwap(table + slot, std::int64_t{-1}, i);
-      if (seen >= 0 && keys[seen] != keys[i])
-        continue;
-      if (seen > i)
-        atomic::update(table + slot, [&](std::int64_t first) { return std::min(first, i); });
-      firsts.data()[i] = slot;
-      return;
-    }
-  });
-  host.forEach(count, [&](std::int64_t i) { firsts.data()[i] = table[firsts.data()[i]]; });
-  return firsts;
-}
 
 /// Calls `move(from, to)` so that the items that stay come first, and returns their number.
 template <class Stays, class Move>

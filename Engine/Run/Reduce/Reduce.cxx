@@ -77,7 +77,9 @@ Moments momentsOf(Run& run, Programs& programs) {
 double valueByVolume(Run& run, Programs& programs, double fraction, bool fromBelow) {
   // The volume of a curved grid is not known beforehand. At an end, a point's may count eightfold.
   const double whole =
-      run.domain().positionComponents() > 0 ? 16 * momentsOf(run, programs).weight : 1;
+      run.domain().positionComponents() > 0 || run.domain().unstructured() != nullptr
+          ? 16 * momentsOf(run, programs).weight
+          : 1;
   const double sign = fromBelow ? -1 : 1;
   const auto volumesAt = [&](Digits digits) {
     digits.unit = std::ldexp(digits.unit, whole > 0 && isFinite(whole) ? -std::ilogb(whole) : 0);

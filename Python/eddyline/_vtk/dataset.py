@@ -10,7 +10,7 @@ from vtkmodules import vtkCommonDataModel as model
 
 from .. import _call
 from .. import _library as lib
-from . import hyper_trees, results, versions
+from . import hyper_trees, mesh_cells, results, versions
 from .cubes import cube_cases
 from .trees import copy_tree, is_amr, leaves_of, shallow_copy
 
@@ -19,19 +19,6 @@ _KINDS = {
     **dict.fromkeys([core.VTK_UNSIGNED_CHAR, core.VTK_UNSIGNED_SHORT, core.VTK_UNSIGNED_INT], "u"),
     **dict.fromkeys([core.VTK_UNSIGNED_LONG, core.VTK_UNSIGNED_LONG_LONG], "u"),
 }
-
-
-def _cells_of(mesh: Any) -> list[Any] | None:
-    """The one vtkCellArray with all cells, or none for a point cloud. None if there is no such."""
-    count = mesh.GetNumberOfCells()
-    if count and isinstance(mesh, model.vtkUnstructuredGrid):
-        vertices = model.VTK_VERTEX, model.VTK_POLY_VERTEX
-        is_cloud = all(mesh.GetCellType(cell) in vertices for cell in range(count))
-        return [] if is_cloud else [mesh.GetCells()]
-    if isinstance(mesh, model.vtkPolyData) and mesh.GetNumberOfVerts() < count:
-        kinds = mesh.GetPolys(), mesh.GetLines()
-        return [cells for cells in kinds if cells.GetNumberOfCells() == count] or None
-    return [] if count == 0 or isinstance(mesh, model.vtkPolyData) else None
 
 
 def _coordinates_of(leaf: Any) -> list[list[float]]:
@@ -82,14 +69,15 @@ class Dataset:
             grid = lib.Grid((0, -1))
         elif isinstance(leaf, model.vtkDataSet) and leaf.GetNumberOfPoints() == 0:
             return lib.Grid((0, -1))
-        elif isinstance(leaf, model.vtkPointSet) and (listed := _cells_of(leaf)) is not None:
+        elif (
+            isinstance(leaf, model.vtkPointSet) and (lists := mesh_cells.lists_of(leaf)) is not None
+        ):
             grid = lib.Grid()
             arrays.append(leaf.GetPoints())
             described.append((b"Points", leaf.GetNumberOfPoints(), 3, lib.MESH_POINTS))
-            for cells in listed:
-                arrays += [cells, cells]
-                described.append((b"Offsets", cells.GetNumberOfCells() + 1, 1, lib.OFFSETS))
-                described.append((b"Corners", cells.GetNumberOfConnectivityIds(), 1, lib.CORNERS))
+            for role, (name, length, holder) in enumerate(lists, lib.OFFSETS):
+                arrays.append(holder)
+                described.append((name, length, 1, role))
         else:
             return lib.Grid(other_type=leaf.GetClassName().encode())
 
@@ -115,7 +103,7 @@ class Dataset:
         grid.path, grid.depth = (ctypes.c_int32 * len(path))(*path), len(path)
         return grid
 
-    def _array_in(self, holder: Any, role: int) -> tuple[Any, int]:
+    def _array_in(self, holder: Any, role: int, name: bytes) -> tuple[Any, int]:
         """One of a mesh's own arrays, and its last change, in which the values have no part."""
         if role in (lib.NODES, lib.TERNARY_NODES):
             self.nodes.append(hyper_trees.nodes_of(holder, self.last_change_by_hand))
@@ -123,8 +111,7 @@ class Dataset:
         changed = max(holder.GetMTime(), self.last_change_by_hand)
         if role == lib.MESH_POINTS:
             return holder.GetData(), changed
-        cells = holder.GetOffsetsArray() if role == lib.OFFSETS else holder.GetConnectivityArray()
-        return cells, changed
+        return mesh_cells.array_in(holder, name), changed
 
     def load(self, grid: int, number: int, array: lib.Array) -> None:
         source, changed = self._arrays[grid][number], self.last_change
@@ -134,7 +121,7 @@ class Dataset:
             array.data = ctypes.addressof(self._copies[-1])
             return
         if is_of_mesh := array.role >= lib.MESH_POINTS:
-            source, changed = self._array_in(source, array.role)
+            source, changed = self._array_in(source, array.role, array.name)
         own_type = source.GetDataType()
         as_bytes = own_type == core.VTK_BIT or array.name == b"vtkGhostType"
         data_type = core.VTK_UNSIGNED_CHAR if as_bytes else own_type

@@ -1,9 +1,12 @@
 // Times VTK's own filters on the benchmarks' data. Arguments: the case, and threads.
+#include "Jittered.h"
 #include "Meshes.h"
 #include "Octree.h"
 #include "Steps.h"
 
+#include <vtkCellDataToPointData.h>
 #include <vtkConnectivityFilter.h>
+#include <vtkContour3DLinearGrid.h>
 #include <vtkFlyingEdges3D.h>
 #include <vtkGradientFilter.h>
 #include <vtkImageGaussianSmooth.h>
@@ -125,7 +128,31 @@ void octree() {
   record("vtk_octree_first_ms", milliseconds([&] { gradient->Update(); }));
   gradient->Modified();
   record("vtk_octree_ms", milliseconds([&] { gradient->Update(); }));
-  record("vtk_octree_share_off", large.shareOff(gradient->GetOutput()->GetCellData(), 0));
+  record("vtk_octree_share_off", large.shareOff(gradient->GetOutput(), 0));
+}
+
+/// Its later runs find the mesh's links built. A surface takes its contour filter for linear cells.
+void jittered(Jittered::Kind kind, const std::string& name) {
+  const Jittered cube(kind);
+  const auto gradient = qCriterionOf(cube.step(cube.mesh(), 0));
+  gradient->SetInputScalars(cube.association(), "u");
+  gradient->ComputeVorticityOn();
+  record(name + "_first_ms", milliseconds([&] { gradient->Update(); }));
+  gradient->Modified();
+  record(name + "_ms", milliseconds([&] { gradient->Update(); }));
+  record(name + "_share_off", cube.shareOff(gradient->GetOutput(), 0));
+  if (kind != Jittered::hexahedra)
+    return;
+  gradient->ComputeVorticityOff();
+  const vtkNew<vtkCellDataToPointData> toPoints;
+  toPoints->SetInputConnection(gradient->GetOutputPort());
+  const vtkNew<vtkContour3DLinearGrid> contour;
+  contour->SetInputConnection(toPoints->GetOutputPort());
+  contour->SetInputArrayToProcess(0, 0, 0, vtkDataObject::FIELD_ASSOCIATION_POINTS, "Q Criterion");
+  contour->SetValue(0, Jittered::isovalue);
+  contour->MergePointsOn();
+  contour->InterpolateAttributesOn();
+  record(name + "_surface_ms", milliseconds([&] { contour->Update(); }));
 }
 
 void hyperTrees() {
@@ -140,8 +167,7 @@ void hyperTrees() {
   gradient->ComputeQCriterionOn();
   gradient->SetQCriterionArrayName("Q Criterion");
   record("vtk_trees_ms", milliseconds([&] { gradient->Update(); }));
-  record("vtk_trees_share_off",
-         octree.shareOff(gradient->GetHyperTreeGridOutput()->GetCellData(), 0));
+  record("vtk_trees_share_off", octree.shareOff(gradient->GetHyperTreeGridOutput(), 0));
 #endif
 }
 
@@ -202,17 +228,21 @@ int main(int count, char** arguments) {
   vtkSMPTools::Initialize(count > 2 ? std::stoi(arguments[2]) : 0);
   std::cout << "note peer VTK " << vtkVersion::GetVTKVersion() << " with "
             << vtkSMPTools::GetBackend() << '\n';
-  const std::map<std::string, void (*)()> cases{{"512", [] { vortex(512); }},
-                                                {"256", [] { vortex(256); }},
-                                                {"surface", surface},
-                                                {"curved", curved},
-                                                {"contour", contour},
-                                                {"levels", levels},
-                                                {"octree", octree},
-                                                {"trees", hyperTrees},
-                                                {"steps", steps},
-                                                {"regions", regions},
-                                                {"files", files},
-                                                {"gaussian", gaussian}};
+  const std::map<std::string, void (*)()> cases{
+      {"512", [] { vortex(512); }},
+      {"256", [] { vortex(256); }},
+      {"surface", surface},
+      {"curved", curved},
+      {"contour", contour},
+      {"levels", levels},
+      {"octree", octree},
+      {"trees", hyperTrees},
+      {"hexahedra", [] { jittered(Jittered::hexahedra, "vtk_hexahedra"); }},
+      {"polyhedra", [] { jittered(Jittered::polyhedra, "vtk_polyhedra"); }},
+      {"tetrahedra", [] { jittered(Jittered::tetrahedra, "vtk_tetrahedra"); }},
+      {"steps", steps},
+      {"regions", regions},
+      {"files", files},
+      {"gaussian", gaussian}};
   cases.at(count > 1 ? arguments[1] : "512")();
 }

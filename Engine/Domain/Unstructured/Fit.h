@@ -1,0 +1,248 @@
+// Derivatives on a mesh, as least-squares fits to the valid neighbours of a sample.
+#pragma once
+
+#include "Domain/Unstructured/GraphView.h"
+#include "Platform/LeastSquares.h"
+#include "Platform/Tensor.h"
+
+namespace eddyline {
+
+/// A sample, and the ways from it to the valid samples around it.
+struct Vicinity {
+  static constexpr int mostRings = 4;
+
+  const GraphView& graph;
+  const std::uint32_t* valid; ///< Null if all samples are.
+  int sample;
+  /// Unit vectors at right angles, of which the first `graph.span` lie within the mesh.
+  Tensor<double> frame{{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}};
+
+  EDDYLINE_HD Vicinity(const GraphView& ofGraph, const std::uint32_t* mask, int ofSample)
+      : graph(ofGraph), valid(mask), sample(ofSample) {
+    if (graph.span == 3)
+      return;
+    const Vector<double> given = normalised(graph.directions[sample]);
+    const Vector<double> across =
+        normalised(cross(given, std::abs(given[0]) < 0.6 ? frame[0] : frame[1]));
+    frame =
+        graph.span == 1 ? Tensor<double>{{given}} : Tensor<double>{{across, cross(given, across)}};
+  }
+
+  /// Calls `visit(other, way)` for the end of each path of up to `rings` steps over valid samples
+  /// that does not turn straight back. The way is along the frame.
+  EDDYLINE_EITHER_SIDE
+  template <class F>
+  EDDYLINE_HD void forEach(int rings, F visit) const {
+    const Vector<double> here = graph.position(sample);
+    int path[mostRings + 1] = {sample};
+    Row<const int> left[mostRings] = {graph.neighbours[sample]};
+    for (int step = 0; step >= 0;) {
+      if (left[step].size() == 0) {
+        --step;
+        continue;
+      }
+      const int other = path[step + 1] = *left[step].first++;
+      if (other == sample || (step > 0 && other == path[step - 1]) ||
+          (valid != nullptr && !hasBit(valid, other)))
+        continue;
+      if (const Vector<double> way = frame * (graph.position(other) - here); dot(way, way) > 0)
+        visit(other, way);
+      if (step + 1 < rings)
+        left[++step] = graph.neighbours[other];
+    }
+  }
+
+  EDDYLINE_HD Vector<double> toWorld(const Vector<double>& v) const {
+    return frame[0] * v[0] + frame[1] * v[1] + frame[2] * v[2];
+  }
+};
+
+/// A plane through a sample's value, with weights of one over the distance cubed.
+class LinearFit {
+public:
+  int rings;
+  bool isUsable;
+
+  /// Takes the first ring, or also the second if the first does not span the space well.
+  EDDYLINE_HD_OUTLINE static LinearFit around(const Vicinity& near) {
+    LinearFit fit(near, 1, 0);
+    if (fit.roundness_ < 0.2 || fit.count_ < near.graph.span + 2 * (near.graph.span > 2))
+      fit = {near, 2, 0};
+    // Clip leaves edges so short that a difference along them is mostly a float's rounding. If the
+    // next ring does much better without them, they are no wall layer, and count for less.
+    const double place = largestMagnitude(near.graph.position(near.sample), fit.longest_);
+    if (const double blur = 16 * std::sqrt(0x1p-24 * place * fit.longest_);
+        fit.shortest_ < smaller(blur / 4, fit.longest_ / 16))
+      if (const LinearFit wider(near, 2, blur);
+          wider.isUsable && (!fit.isUsable || 16 * wider.noise(near) < fit.noise(near)))
+        return wider;
+    return fit;
+  }
+
+  /// What a difference along `way` adds to the gradient, in the frame.
+  EDDYLINE_HD Vector<double> weightOf(const Vector<double>& way) const {
+    return equations_.solve(way * weight(std::sqrt(dot(way, way))));
+  }
+
+private:
+  /// Distances under `blur` are weighted as that.
+  EDDYLINE_HD LinearFit(const Vicinity& near, int ofRings, double blur)
+      : rings(ofRings), equations_(near.graph.span), blur_(blur) {
+    const int span = near.graph.span;
+    LeastSquares<3> directions(span), ways(span);
+    near.forEach(rings, [&](int, const Vector<double>& way) {
+      const double length = std::sqrt(dot(way, way));
+      equations_.add(way, weight(length));
+      directions.add(way, 1 / (length * length));
+      ways.add(way, 1);
+      shortest_ = smaller(shortest_, length);
+      longest_ = larger(longest_, length);
+      ++count_;
+    });
+    // Neighbours that lie nearly in a plane still tell a slope across it if the sample is that
+    // thin.
+    const double size =
+        span == 2 ? norm(near.graph.directions[near.sample]) : near.graph.volume(near.sample);
+    roundness_ = directions.factor(directions.meanSquare());
+    isUsable = equations_.factor(equations_.meanSquare()) > 0 &&
+               (roundness_ > 0.05 || ways.factor(count_ * std::pow(size, 2.0 / span)) > 1e-4);
+  }
+
+  EDDYLINE_HD double weight(double length) const {
+    length = larger(length, blur_);
+    return 1 / (length * length * length);
+  }
+
+  /// The variance of the gradient, for differences of variance 1.
+  EDDYLINE_HD double noise(const Vicinity& near) const {
+    double sum = 0;
+    near.forEach(rings, [&](int, const Vector<double>& way) {
+      const Vector<double> each = weightOf(way);
+      sum += dot(each, each);
+    });
+    return sum;
+  }
+
+  LeastSquares<3> equations_;
+  double blur_, shortest_ = HUGE_VAL, longest_ = 0;
+  double roundness_; ///< 1 if the neighbours lie evenly around, and 0 if they lack a direction.
+  int count_ = 0;
+};
+
+/// The gradients of up to `Count` components.
+template <class Real, int Count>
+struct Slopes {
+  Values<Vector<Real>, Count> of{};
+  bool isKnown = true;
+
+  /// `read(sample)` gives the components. Weighting differences, not values, is what makes a large
+  /// offset in the data harmless.
+  EDDYLINE_EITHER_SIDE
+  template <class Weight, class F>
+  EDDYLINE_HD Slopes(const GraphView& graph, const Vector<Weight>* weights,
+                     const std::uint32_t* valid, int sample, F read) {
+    const Values<Real, Count> own = read(sample);
+    const int first = graph.neighbours.starts[sample], end = graph.neighbours.starts[sample + 1];
+    bool suffices = end > first && isFinite(weights[first][0]);
+    for (int i = first; i < end; ++i) {
+      const int other = graph.neighbours.items[i];
+      const Vector<Weight> weight = weights[i];
+      const Values<Real, Count> theirs = read(other);
+      suffices &= hasBit(valid, other);
+      EDDYLINE_UNROLL
+      for (int k = 0; k < 3 * Count; ++k)
+        of[k / 3][k % 3] = multiplyAdd(static_cast<Real>(weight[k % 3]), theirs[k / 3] - own[k / 3],
+                                       of[k / 3][k % 3]);
+    }
+    if (!suffices)
+      *this = fitted(graph, valid, sample, read);
+  }
+
+private:
+  Slopes() = default;
+
+  EDDYLINE_EITHER_SIDE
+  template <class F>
+  EDDYLINE_HD_OUTLINE static Slopes fitted(const GraphView& graph, const std::uint32_t* valid,
+                                           int sample, F read) {
+    const Vicinity near(graph, valid, sample);
+    const LinearFit fit = LinearFit::around(near);
+    const Values<Real, Count> own = read(sample);
+    Values<Vector<double>, Count> sums{};
+    near.forEach(fit.rings, [&](int other, const Vector<double>& way) {
+      const Vector<double> weight = fit.weightOf(way);
+      const Values<Real, Count> theirs = read(other);
+      for (int c = 0; c < Count; ++c)
+        sums[c] = sums[c] + weight * (double{theirs[c]} - own[c]);
+    });
+    Slopes slopes;
+    slopes.isKnown = fit.isUsable;
+    for (int k = 0; k < 3 * Count; ++k)
+      slopes.of[k / 3][k % 3] =
+          static_cast<Real>(fit.isUsable ? near.toWorld(sums[k / 3])[k % 3] : NAN);
+    return slopes;
+  }
+};
+
+/// A paraboloid through a sample's value, on as few rings as determine it. Differentiating fitted
+/// gradients instead would not converge on an irregular mesh.
+class QuadraticFit {
+public:
+  int rings = 1;
+  bool isUsable = false;
+
+  EDDYLINE_HD explicit QuadraticFit(const Vicinity& near) : span_(near.graph.span) {
+    const int unknowns = span_ * (span_ + 3) / 2;
+    LeastSquares<9> equations;
+    while (!isUsable && rings < Vicinity::mostRings) {
+      shape_ = LeastSquares<3>(span_);
+      equations = LeastSquares<9>(unknowns);
+      near.forEach(++rings, [&](int, const Vector<double>& way) { shape_.add(way, 1); });
+      if (!(shape_.factor(shape_.meanSquare()) > 0))
+        continue;
+      near.forEach(rings, [&](int, const Vector<double>& way) {
+        equations.add(termsOf(shape_.whiten(way)), weight(shape_.whiten(way)));
+      });
+      isUsable =
+          equations.factor(equations.meanSquare(), rings < Vicinity::mostRings ? 0.05 : 1e-3) > 0;
+    }
+    // The Laplacian of a product of two whitened coordinates is twice that of their gradients.
+    for (int axis = 0; axis < span_; ++axis) {
+      const Terms terms =
+          termsOf(shape_.whiten({{axis == 0 ? 1.0 : 0, axis == 1 ? 1.0 : 0, axis == 2 ? 1.0 : 0}}));
+      for (int i = span_; i < unknowns; ++i)
+        toLaplacian_[i] += 2 * terms[i];
+    }
+    toLaplacian_ = equations.solve(toLaplacian_);
+  }
+
+  /// What a difference along `way` adds to the Laplacian.
+  EDDYLINE_HD double weightOf(const Vector<double>& way) const {
+    const Terms terms = termsOf(shape_.whiten(way));
+    double sum = 0;
+    for (int i = 0; i < 9; ++i)
+      sum += terms[i] * toLaplacian_[i];
+    return sum * weight(shape_.whiten(way));
+  }
+
+private:
+  using Terms = LeastSquares<9>::Terms;
+
+  EDDYLINE_HD static double weight(const Vector<double>& x) { return 1 / dot(x, x); }
+
+  EDDYLINE_HD Terms termsOf(const Vector<double>& x) const {
+    Terms terms{};
+    for (int a = 0, next = span_; a < span_; ++a) {
+      terms[a] = x[a];
+      for (int b = 0; b <= a; ++b)
+        terms[next++] = x[a] * x[b];
+    }
+    return terms;
+  }
+
+  int span_;
+  LeastSquares<3> shape_; ///< Whitening by it makes thin vicinities round.
+  Terms toLaplacian_{};
+};
+
+} // namespace eddyline

@@ -1,0 +1,111 @@
+// What is kept of the meshes of a run that are no lattices: their samples, and who neighbours whom.
+#pragma once
+
+#include "Domain/BoxTree.h"
+#include "Domain/Listed/Listing.h"
+#include "Domain/Unstructured/CellMesh.h"
+#include "Domain/Unstructured/GraphOptions.h"
+#include "Domain/Unstructured/GraphView.h"
+
+namespace eddyline {
+
+/// One rank's share. Its parts are that rank's meshes.
+struct MeshGraph {
+  /// A tuple that gets the results of another: of its twin, or for a face of the cell behind it.
+  struct Copy {
+    TupleRef to, from;
+  };
+
+  struct Part {
+    std::shared_ptr<Listing> listing; ///< Its samples, in the indices of the grid.
+    int firstSample;
+    bool isBoundary; ///< Whether those are faces, which give values and get no results.
+    bool getsResults;
+    std::vector<int> orphans; ///< The tuples that are neither a sample nor a copy.
+  };
+
+  /// What this rank and another one send each other.
+  struct Peer {
+    std::vector<TupleRef> halo;   ///< The tuples in the other's halo.
+    std::vector<TupleRef> shared; ///< The tuples whose results the other copies.
+    std::vector<TupleRef> copies; ///< The tuples that copy the other's results.
+  };
+
+  GraphOptions options;
+  std::uint64_t print = 0; ///< A hash of the meshes of all ranks.
+  std::vector<Part> parts;
+  std::shared_ptr<Listing> halo; ///< Its tuples come from one rank after another.
+  std::vector<Peer> peers;       ///< One for each rank.
+  std::vector<Copy> copies;      ///< Within this rank.
+  /// The copies that are, or belong to, cells that another one repeats, without a ghost's flag.
+  std::vector<Copy> repeats;
+  std::vector<int> pieces; ///< Some samples with shapes that cutting cells up would leave.
+
+  // These four are of all ranks.
+  std::int64_t samplesInAll;
+  CellFaults faults;
+  Box bounds;
+  int normal; ///< As Lattice::Curved::normal.
+
+  // The rest is as in GraphView.
+  int span;
+  Lists neighbours, corners, around;
+  HostArray<double> places;
+  HostArray<Vector<double>> directions, points;
+  HostArray<SurfaceCells::Head> heads;
+
+  /// Collective.
+  MeshGraph(Communicator& ranks, const std::vector<MeshArrays>& meshes, GraphOptions ofOptions,
+            int threads);
+
+  int samples() const { return neighbours.size(); }
+  /// The box of the grid's indices that holds the samples.
+  Extent3 extent() const {
+    return Extent3::ofSize({{ceilDiv(std::max(samples(), 1), +TileShape::size), 1, 1}})
+        .refine(TileShape::edges());
+  }
+  /// The sample that a tuple is, or -1.
+  int sampleAt(TupleRef tuple) const;
+  /// The tuple of a sample; or of a halo's, one of part -1.
+  TupleRef tupleOf(int sample) const;
+
+  /// A view without weights, which reads each array at the address that `copy(array)` returns.
+  template <class F>
+  GraphView view(F copy) const {
+    const auto copied = [&](const Lists& lists) {
+      return ListsView{copy(lists.starts), copy(lists.items)};
+    };
+    return {samples(),
+            options.cells,
+            options.dimension,
+            span,
+            copied(neighbours),
+            copy(places),
+            copy(directions),
+            nullptr,
+            nullptr,
+            {static_cast<int>(heads.size()), options.cells ? around.size() : samples(), copy(heads),
+             copied(corners), copy(points), copied(around)}};
+  }
+  GraphView view() const {
+    return view([](const auto& array) { return array.data(); });
+  }
+
+  template <class Real>
+  HostArray<Vector<Real>> findWeights(int threads) const;
+  std::size_t weightBytes(bool isDouble) const {
+    return neighbours.items.size() * (isDouble ? sizeof(Vector<double>) : sizeof(Vector<float>));
+  }
+  /// An address within the graph, by which a cache can know its weights.
+  const void* weightsKey(bool isDouble) const {
+    return isDouble ? &doubleWeights_ : static_cast<const void*>(&floatWeights_);
+  }
+  /// A view with weights, which stay on the host from then on. Only one thread may call it.
+  GraphView onHost(bool isDouble, int threads) const;
+
+private:
+  mutable HostArray<Vector<float>> floatWeights_;
+  mutable HostArray<Vector<double>> doubleWeights_;
+};
+
+} // namespace eddyline
