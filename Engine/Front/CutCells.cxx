@@ -2,7 +2,10 @@
 
 #include "Comm/Communicator.h"
 #include "Domain/Listed/ListedMesh.h"
+#include "Platform/Hashes.h"
 #include "Platform/LeastSquares.h"
+
+#include <set>
 
 namespace eddyline {
 namespace {
@@ -51,6 +54,13 @@ public:
       isLevel = isLevel && !(along > 0.3 * steepest);
     }
     return slopes.empty() ? Evidence::none : isLevel ? Evidence::levelThere : Evidence::copies;
+  }
+
+  std::uint64_t hashAt(int sample) const {
+    std::uint64_t bits = 0;
+    for (const double value : valuesAt(sample))
+      bits = hashOf(bits, bitCast<std::uint64_t>(value));
+    return bits;
   }
 
 private:
@@ -103,12 +113,17 @@ private:
 
 bool holdsCopies(Communicator& ranks, const MeshGraph& graph, const std::vector<Leaf>& leaves) {
   const GroupFinder evidenceOf(graph, leaves);
-  Index3 counts{};
+  // Each value counts once, since the plateaus of a step function all have the same few.
+  std::vector<std::uint64_t> copied, level;
   for (const int cell : graph.pieces)
-    ++counts[static_cast<int>(evidenceOf(cell))];
-  counts = ranks.combine(counts, std::plus<>{});
-  return counts[static_cast<int>(Evidence::copies)] >
-         std::max(counts[static_cast<int>(Evidence::levelThere)], 3);
+    if (const Evidence evidence = evidenceOf(cell); evidence != Evidence::none)
+      (evidence == Evidence::copies ? copied : level).push_back(evidenceOf.hashAt(cell));
+  const auto countOnce = [&](const std::vector<std::uint64_t>& mine) {
+    const std::vector<std::uint64_t> all = ranks.concatenate(mine);
+    return std::set(all.begin(), all.end()).size();
+  };
+  const std::size_t ofLevel = countOnce(level);
+  return countOnce(copied) > std::max<std::size_t>(ofLevel, 3);
 }
 
 std::string aboutCutCells(const std::string& array) {

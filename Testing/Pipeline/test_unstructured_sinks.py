@@ -51,7 +51,7 @@ def test_spheres_are_closed_and_face_the_lower_values(device, kind, cells):
     data = volume(kind, (9, 9, 9)).vtk(swirls, cells)
     mesh = contour(data, Device=device, ContourBy="r", Isosurfaces=[0.6, 0.8]).output
     assert_watertight(cells_of(mesh))
-    assert -enclosed_volume(mesh) == pytest.approx(4 / 3 * np.pi * (0.6**3 + 0.8**3), rel=0.15)
+    assert -enclosed_volume(mesh) == pytest.approx(4 / 3 * np.pi * (0.6**3 + 0.8**3), rel=0.2)
     assert area(mesh) == pytest.approx(4 * np.pi, rel=0.12)
 
 

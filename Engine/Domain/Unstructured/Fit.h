@@ -62,20 +62,29 @@ class LinearFit {
 public:
   int rings;
   bool isUsable;
+  /// Whether the sample is a point with neighbours mostly on one side, as on the boundary. A plane
+  /// is then only of first order even on a regular mesh.
+  bool isOneSided = false;
 
   /// Takes the first ring, or also the second if the first does not span the space well.
   EDDYLINE_HD_OUTLINE static LinearFit around(const Vicinity& near) {
     LinearFit fit(near, 1, 0);
-    if (fit.roundness_ < 0.2 || fit.count_ < near.graph.span + 2 * (near.graph.span > 2))
+    const bool isOneSided = !near.graph.ofCells && fit.lopsidedness_ > 0.12;
+    if (fit.roundness_ < 0.05)
       fit = {near, 2, 0};
     // Clip leaves edges so short that a difference along them is mostly a float's rounding. If the
     // next ring does much better without them, they are no wall layer, and count for less.
     const double place = largestMagnitude(near.graph.position(near.sample), fit.longest_);
-    if (const double blur = 16 * std::sqrt(0x1p-24 * place * fit.longest_);
-        fit.shortest_ < smaller(blur / 4, fit.longest_ / 16))
+    double longest = fit.longest_;
+    if (!near.graph.ofCells && longest < 1e-2 * place) // All of a point's own edges may be such.
+      near.forEach(
+          2, [&](int, const Vector<double>& way) { longest = largestMagnitude(way, longest); });
+    const double blur = 16 * std::sqrt(0x1p-24 * place * longest);
+    if (fit.shortest_ < smaller(blur / 4, longest / 16))
       if (const LinearFit wider(near, 2, blur);
           wider.isUsable && (!fit.isUsable || 16 * wider.noise(near) < fit.noise(near)))
         return wider;
+    fit.isOneSided = isOneSided && fit.shortest_ > blur / 4;
     return fit;
   }
 
@@ -90,10 +99,12 @@ private:
       : rings(ofRings), equations_(near.graph.span), blur_(blur) {
     const int span = near.graph.span;
     LeastSquares<3> directions(span), ways(span);
+    Vector<double> lean{};
     near.forEach(rings, [&](int, const Vector<double>& way) {
       const double length = std::sqrt(dot(way, way));
       equations_.add(way, weight(length));
       directions.add(way, 1 / (length * length));
+      lean = lean + way * (1 / length);
       ways.add(way, 1);
       shortest_ = smaller(shortest_, length);
       longest_ = larger(longest_, length);
@@ -104,6 +115,8 @@ private:
     const double size =
         span == 2 ? norm(near.graph.directions[near.sample]) : near.graph.volume(near.sample);
     roundness_ = directions.factor(directions.meanSquare());
+    lean = directions.whiten(lean);
+    lopsidedness_ = roundness_ > 0 ? dot(lean, lean) / count_ : 1;
     isUsable = equations_.factor(equations_.meanSquare()) > 0 &&
                (roundness_ > 0.05 || ways.factor(count_ * std::pow(size, 2.0 / span)) > 1e-4);
   }
@@ -125,8 +138,84 @@ private:
 
   LeastSquares<3> equations_;
   double blur_, shortest_ = HUGE_VAL, longest_ = 0;
-  double roundness_; ///< 1 if the neighbours lie evenly around, and 0 if they lack a direction.
+  double roundness_;    ///< 1 if the neighbours lie evenly around, and 0 if they lack a direction.
+  double lopsidedness_; ///< 0 if their directions cancel, and 1 if they all lean one way alike.
   int count_ = 0;
+};
+
+/// A paraboloid through a sample's value.
+class QuadraticFit {
+public:
+  bool isUsable = false;
+
+  /// Takes as few rings as determine the paraboloid well, but at most `most`.
+  EDDYLINE_HD QuadraticFit(const Vicinity& near, int most) : near_(near) {
+    const int span = near.graph.span;
+    while (!isUsable && rings_ < most) {
+      shape_ = LeastSquares<3>(span);
+      equations_ = LeastSquares<9>(span * (span + 3) / 2);
+      near.forEach(++rings_, [&](int, const Vector<double>& way) { shape_.add(way, 1); });
+      if (!(shape_.factor(shape_.meanSquare()) > 0))
+        continue;
+      forEach([&](int, const Terms& terms, double weight) { equations_.add(terms, weight); });
+      const double least = rings_ < Vicinity::mostRings ? 0.05 : 1e-3;
+      isUsable = equations_.factor(equations_.meanSquare(), least) > 0;
+    }
+  }
+
+  struct Derivatives {
+    Vector<double> gradient; ///< In the frame.
+    double laplacian;
+  };
+
+  /// `valueAt(sample)` is the field.
+  EDDYLINE_EITHER_SIDE
+  template <class F>
+  EDDYLINE_HD Derivatives of(F valueAt) const {
+    const double own = valueAt(near_.sample);
+    Terms factors{};
+    forEach([&](int other, const Terms& terms, double weight) {
+      const double rise = weight * (valueAt(other) - own);
+      for (int i = 0; i < 9; ++i)
+        factors[i] += terms[i] * rise;
+    });
+    factors = equations_.solve(factors);
+    Derivatives found{};
+    for (int axis = 0; axis < near_.graph.span; ++axis) { // From the parabola along each axis.
+      Vector<double> unit{};
+      unit[axis] = 1;
+      const Terms terms = termsOf(shape_.whiten(unit));
+      for (int i = 0; i < 9; ++i)
+        i < near_.graph.span ? found.gradient[axis] += factors[i] * terms[i]
+                             : found.laplacian += 2 * factors[i] * terms[i];
+    }
+    return found;
+  }
+
+private:
+  using Terms = LeastSquares<9>::Terms;
+
+  EDDYLINE_EITHER_SIDE
+  template <class F>
+  EDDYLINE_HD void forEach(F visit) const {
+    near_.forEach(rings_, [&](int other, const Vector<double>& way) {
+      const Vector<double> x = shape_.whiten(way);
+      visit(other, termsOf(x), 1 / (dot(x, x) * std::sqrt(dot(x, x))));
+    });
+  }
+
+  /// The linear terms come first, and those that the span lacks are 0 at the end.
+  EDDYLINE_HD Terms termsOf(const Vector<double>& at) const {
+    const double x = at[0], y = at[1], z = at[2];
+    return near_.graph.span == 3   ? Terms{{x, y, z, x * x, x * y, y * y, x * z, y * z, z * z}}
+           : near_.graph.span == 2 ? Terms{{x, y, x * x, x * y, y * y}}
+                                   : Terms{{x, x * x}};
+  }
+
+  const Vicinity& near_;
+  int rings_ = 1;
+  LeastSquares<3> shape_; ///< Whitening by it makes a thin vicinity round.
+  LeastSquares<9> equations_;
 };
 
 /// The gradients of up to `Count` components.
@@ -169,12 +258,16 @@ private:
     const LinearFit fit = LinearFit::around(near);
     const Values<Real, Count> own = read(sample);
     Values<Vector<double>, Count> sums{};
-    near.forEach(fit.rings, [&](int other, const Vector<double>& way) {
-      const Vector<double> weight = fit.weightOf(way);
-      const Values<Real, Count> theirs = read(other);
-      for (int c = 0; c < Count; ++c)
-        sums[c] = sums[c] + weight * (double{theirs[c]} - own[c]);
-    });
+    const QuadraticFit curved(near, fit.isOneSided ? 2 : 0);
+    for (int c = 0; c < Count && curved.isUsable; ++c)
+      sums[c] = curved.of([&](int other) -> double { return read(other)[c]; }).gradient;
+    if (!curved.isUsable)
+      near.forEach(fit.rings, [&](int other, const Vector<double>& way) {
+        const Vector<double> weight = fit.weightOf(way);
+        const Values<Real, Count> theirs = read(other);
+        for (int c = 0; c < Count; ++c)
+          sums[c] = sums[c] + weight * (double{theirs[c]} - own[c]);
+      });
     Slopes slopes;
     slopes.isKnown = fit.isUsable;
     for (int k = 0; k < 3 * Count; ++k)
@@ -182,67 +275,6 @@ private:
           static_cast<Real>(fit.isUsable ? near.toWorld(sums[k / 3])[k % 3] : NAN);
     return slopes;
   }
-};
-
-/// A paraboloid through a sample's value, on as few rings as determine it. Differentiating fitted
-/// gradients instead would not converge on an irregular mesh.
-class QuadraticFit {
-public:
-  int rings = 1;
-  bool isUsable = false;
-
-  EDDYLINE_HD explicit QuadraticFit(const Vicinity& near) : span_(near.graph.span) {
-    const int unknowns = span_ * (span_ + 3) / 2;
-    LeastSquares<9> equations;
-    while (!isUsable && rings < Vicinity::mostRings) {
-      shape_ = LeastSquares<3>(span_);
-      equations = LeastSquares<9>(unknowns);
-      near.forEach(++rings, [&](int, const Vector<double>& way) { shape_.add(way, 1); });
-      if (!(shape_.factor(shape_.meanSquare()) > 0))
-        continue;
-      near.forEach(rings, [&](int, const Vector<double>& way) {
-        equations.add(termsOf(shape_.whiten(way)), weight(shape_.whiten(way)));
-      });
-      isUsable =
-          equations.factor(equations.meanSquare(), rings < Vicinity::mostRings ? 0.05 : 1e-3) > 0;
-    }
-    // The Laplacian of a product of two whitened coordinates is twice that of their gradients.
-    for (int axis = 0; axis < span_; ++axis) {
-      const Terms terms =
-          termsOf(shape_.whiten({{axis == 0 ? 1.0 : 0, axis == 1 ? 1.0 : 0, axis == 2 ? 1.0 : 0}}));
-      for (int i = span_; i < unknowns; ++i)
-        toLaplacian_[i] += 2 * terms[i];
-    }
-    toLaplacian_ = equations.solve(toLaplacian_);
-  }
-
-  /// What a difference along `way` adds to the Laplacian.
-  EDDYLINE_HD double weightOf(const Vector<double>& way) const {
-    const Terms terms = termsOf(shape_.whiten(way));
-    double sum = 0;
-    for (int i = 0; i < 9; ++i)
-      sum += terms[i] * toLaplacian_[i];
-    return sum * weight(shape_.whiten(way));
-  }
-
-private:
-  using Terms = LeastSquares<9>::Terms;
-
-  EDDYLINE_HD static double weight(const Vector<double>& x) { return 1 / dot(x, x); }
-
-  EDDYLINE_HD Terms termsOf(const Vector<double>& x) const {
-    Terms terms{};
-    for (int a = 0, next = span_; a < span_; ++a) {
-      terms[a] = x[a];
-      for (int b = 0; b <= a; ++b)
-        terms[next++] = x[a] * x[b];
-    }
-    return terms;
-  }
-
-  int span_;
-  LeastSquares<3> shape_; ///< Whitening by it makes thin vicinities round.
-  Terms toLaplacian_{};
 };
 
 } // namespace eddyline

@@ -83,6 +83,23 @@ public:
     });
   }
 
+  /// A slice that nearly meets a point leaves triangles so small that their normals are rounding.
+  /// Their points take the normal of their larger neighbours.
+  void mendNormals() const {
+    for (int round = 0; round < 2 && links_.dimension == 2 && !cells_; ++round) {
+      const HostArray<Vector<double>> before = graph_.directions;
+      graph_.directions = {before.size(), threads_, [&](std::int64_t sample) {
+                             Vector<double> around{};
+                             for (const int other : graph_.neighbours[sample])
+                               addAligned(around, before[other]);
+                             const double area = norm(before[sample]);
+                             return area < 1e-3 * norm(around)
+                                        ? normalised(around) * larger(area, 1e-3 * norm(around))
+                                        : before[sample];
+                           }};
+    }
+  }
+
   /// Collective. Says where each sample's values come from.
   void listSamples(const std::vector<MeshArrays>& meshes) const {
     const auto firstOf = [&](int part) {
@@ -297,6 +314,7 @@ MeshGraph::MeshGraph(Communicator& ranks, const std::vector<MeshArrays>& meshes,
   const Connectivity links(std::move(mesh), options.dimension, options.joins, threads);
   const GraphBuilder builder(ranks, links, *this, threads);
   builder.findNeighbours();
+  builder.mendNormals();
   builder.survey();
   builder.listSamples(meshes);
   builder.listCopies();
@@ -338,7 +356,8 @@ HostArray<Vector<Real>> MeshGraph::findWeights(int threads) const {
           near.frame * (graph.position(neighbours.items[i]) - graph.position(near.sample));
       const Vector<double> weight = dot(way, way) > 0 ? near.toWorld(fit.weightOf(way)) : way;
       for (int c = 0; c < 3; ++c)
-        weights[i][c] = static_cast<Real>(fit.isUsable && fit.rings == 1 ? weight[c] : NAN);
+        weights[i][c] =
+            static_cast<Real>(fit.isUsable && fit.rings == 1 && !fit.isOneSided ? weight[c] : NAN);
     }
   });
   return weights;

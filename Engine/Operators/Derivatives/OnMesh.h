@@ -71,24 +71,23 @@ private:
   }
 };
 
+/// Fitting a plane to fitted gradients would not converge on an irregular mesh.
 struct MeshLaplacian {
   EDDYLINE_HD bool operator()(const Sample& sample, const OtherFields& /*others*/) const {
     if (!sample.isValid())
       return false;
     const FieldRef& input = sample.args.input;
     const Vicinity near(sample.args.graph, sample.args.valid, numberInGraph(sample));
-    const QuadraticFit fit(near);
+    const QuadraticFit fit(near, Vicinity::mostRings);
     if (!fit.isUsable) {
       markDegenerate(sample);
       return false;
     }
     for (int c = 0; c < input.components; ++c) {
-      double sum = 0;
-      near.forEach(fit.rings, [&](int other, const Vector<double>& way) {
-        sum += fit.weightOf(way) *
-               (valueAt<VolumeBlock>(input, slotAt<VolumeBlock>(other), c) - sample.read(input, c));
-      });
-      sample.write(GradientStencil::laplacian, c, sum);
+      const auto read = [&](int other) {
+        return valueAt<VolumeBlock>(input, slotAt<VolumeBlock>(other), c);
+      };
+      sample.write(GradientStencil::laplacian, c, fit.of(read).laplacian);
     }
     return true;
   }
