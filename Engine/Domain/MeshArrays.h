@@ -72,13 +72,16 @@ struct MeshArrays {
     if (first < 0 || end < first || end > lists[list].size)
       fail("Cell ", cell, " has the offsets ", first, " and ", end, " in a connectivity of ",
            lists[list].size, " entries. Mend the mesh.");
-    for (std::int64_t corner = first; corner < end; ++corner) {
-      const std::int64_t point = lists[list][corner];
-      if (point < 0 || point >= points)
-        fail("Cell ", cell, " has the point ", point, ", but the mesh has ", points,
-             " points. Mend the mesh.");
-      found.push_back(static_cast<int>(point));
-    }
+    withScalar(lists[list].type, [&](auto zero) {
+      for (std::int64_t corner = first; corner < end; ++corner) {
+        const auto point = static_cast<std::int64_t>(*reinterpret_cast<const decltype(zero)*>(
+            lists[list].data + corner * lists[list].stride[0]));
+        if (point < 0 || point >= points)
+          fail("Cell ", cell, " has the point ", point, ", but the mesh has ", points,
+               " points. Mend the mesh.");
+        found.push_back(static_cast<int>(point));
+      }
+    });
   }
 
   void addCorners(std::int64_t cell, std::vector<int>& found) const {

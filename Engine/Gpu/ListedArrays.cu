@@ -112,10 +112,9 @@ ListedArrays::ListedArrays(const Job& job, ListedUploads& uploads,
     return;
   for (const auto& [first, mirror] : mirrors_)
     bytes_ += mirror.end - first;
-  const std::size_t present = job.grid().graph ? planGraph() : 0;
-  makeRoom(bytes_ - present);
-  if (job.grid().graph)
-    uploadGraph();
+  const std::size_t ofGraph = job.grid().graph ? uploadGraph(makeRoom) : 0;
+  makeRoom(bytes_);
+  bytes_ += ofGraph;
 
   for (auto& [first, mirror] : mirrors_) {
     mirror.onDevice = context_.allocate<std::byte>(mirror.end - first);
@@ -175,40 +174,28 @@ ListingView ListedArrays::viewOf(const std::shared_ptr<const Listing>& listing) 
         return view;
       });
   kept_.push_back(found);
-  return *found;
+  return found->view;
 }
 
-std::size_t ListedArrays::planGraph() {
-  const MeshGraph& graph = *job_.grid().graph;
-  const bool isDouble = job_.program.computesInDouble();
-  std::size_t bytes = 0, present = 0;
-  graph.view([&](const auto& array) {
-    bytes += array.bytes();
-    return array.data();
-  });
-  for (const auto& [owner, size] : {std::pair<const void*, std::size_t>(&graph, bytes),
-                                    {graph.weightsKey(isDouble), graph.weightBytes(isDouble)}}) {
-    bytes_ += size;
-    present += kept_.emplace_back(uploads_.hold(owner)) ? size : 0;
-  }
-  return present;
-}
-
-void ListedArrays::uploadGraph() {
+std::size_t ListedArrays::uploadGraph(const std::function<void(std::size_t)>& makeRoom) {
   const std::shared_ptr<const MeshGraph>& graph = job_.grid().graph;
-  const auto found = uploads_.find<GraphView>(graph, job_.threads, traffic_.uploadedBytes,
-                                              [&](auto upload) { return graph->view(upload); });
-  kept_.push_back(found);
-  graph_ = *found;
-  const auto setWeights = [&](auto*& weights, auto zero) {
-    const auto kept = uploads_.find<std::decay_t<decltype(weights)>>(
-        {graph, graph->weightsKey(sizeof zero == 8)}, job_.threads, traffic_.uploadedBytes,
-        [&](auto upload) { return upload(graph->findWeights<decltype(zero)>(job_.threads)); });
-    kept_.push_back(kept);
-    weights = *kept;
+  const auto withRoom = [&](auto upload) {
+    return [&, upload](const auto& array) {
+      makeRoom(bytes_ + array.bytes());
+      return upload(array);
+    };
   };
-  job_.program.computesInDouble() ? setWeights(graph_.doubleWeights, double{})
-                                  : setWeights(graph_.floatWeights, float{});
+  const auto arrays =
+      uploads_.find<GraphView>(graph, job_.threads, traffic_.uploadedBytes,
+                               [&](auto upload) { return graph->view(withRoom(upload)); });
+  const bool isDouble = job_.program.computesInDouble();
+  const auto weights = uploads_.find<WeightsView>(
+      {graph, graph->weightsKey(isDouble)}, job_.threads, traffic_.uploadedBytes, [&](auto upload) {
+        return GradientWeights(graph->view(), isDouble, job_.threads).view(withRoom(upload));
+      });
+  kept_.insert(kept_.end(), {arrays, weights});
+  graph_ = arrays->view.with(weights->view);
+  return arrays->bytes + weights->bytes;
 }
 
 void ListedArrays::upload(const std::function<void(Staging&)>& pack) {

@@ -51,9 +51,8 @@ private:
   void addMirror(const std::byte* first, std::size_t bytes, Mirror::Kind kind);
   std::byte* onDevice(const std::byte* onHost) const;
   ListingView viewOf(const std::shared_ptr<const Listing>& listing);
-  /// Counts the bytes of the grid's graph. Returns those that are on the device already.
-  std::size_t planGraph();
-  void uploadGraph();
+  /// Sets graph_, with uploads unless the device has it, and returns the bytes that it takes.
+  std::size_t uploadGraph(const std::function<void(std::size_t)>& makeRoom);
   std::vector<Segment> describe(const std::vector<const Patch*>& patches);
   void fill(const Borders& borders);
 

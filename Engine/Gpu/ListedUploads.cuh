@@ -14,6 +14,13 @@ public:
   /// Holds the memory that a view refers to.
   using Hold = std::shared_ptr<const void>;
 
+  template <class View>
+  struct Uploaded {
+    View view;
+    std::vector<Buffer<std::byte>> arrays;
+    std::size_t bytes;
+  };
+
   explicit ListedUploads(DeviceContext context) : context_(std::move(context)) {}
 
   const DeviceContext& context() const { return context_; }
@@ -24,25 +31,21 @@ public:
   /// The view that `makeView(upload)` gives, where `upload(array)` returns an array's copy. It is
   /// made only once while `owner` lives, and the bytes that this takes are added to `uploaded`.
   template <class View, class F>
-  std::shared_ptr<const View> find(const Hold& owner, int threads, std::int64_t& uploaded,
-                                   F makeView) {
+  std::shared_ptr<const Uploaded<View>> find(const Hold& owner, int threads, std::int64_t& uploaded,
+                                             F makeView) {
     if (const auto kept = kept_.find(owner.get()); kept != kept_.end())
-      return std::static_pointer_cast<const View>(kept->second.onDevice);
-    const auto made = std::make_shared<std::pair<View, std::vector<Buffer<std::byte>>>>();
-    made->first = makeView([&](const auto& array) {
+      return std::static_pointer_cast<const Uploaded<View>>(kept->second.onDevice);
+    const auto made = std::make_shared<Uploaded<View>>();
+    made->view = makeView([&](const auto& array) {
       const std::size_t bytes = array.size() * sizeof(array[0]);
-      std::byte* const to = made->second.emplace_back(context_.allocate<std::byte>(bytes)).data();
+      std::byte* const to = made->arrays.emplace_back(context_.allocate<std::byte>(bytes)).data();
       copy(to, reinterpret_cast<const std::byte*>(array.data()), bytes, threads);
-      uploaded += static_cast<std::int64_t>(bytes);
+      made->bytes += bytes;
       return reinterpret_cast<const std::decay_t<decltype(array[0])>*>(to);
     });
-    const std::shared_ptr<const View> view(made, &made->first);
-    kept_[owner.get()] = {owner, view};
-    return view;
-  }
-  /// Like find(), but only holds what is there.
-  Hold hold(const void* owner) const {
-    return kept_.count(owner) > 0 ? kept_.at(owner).onDevice : nullptr;
+    uploaded += static_cast<std::int64_t>(made->bytes);
+    kept_[owner.get()] = {owner, made};
+    return made;
   }
   static std::size_t bytesOf(const Listing& listing);
 

@@ -3,11 +3,8 @@
 #pragma once
 
 #include "Grid/Atomic.h"
-#include "Grid/Error.h"
 #include "Grid/HostAlgorithms.h"
 #include "Platform/HostMemory.h"
-
-#include <limits>
 
 namespace eddyline {
 
@@ -65,36 +62,49 @@ struct Lists {
   /// `fill(list, items)` is called once for each list, and adds to an empty vector.
   template <class F>
   Lists(std::int64_t count, int threads, F fill) : starts(count + 1) {
-    constexpr std::int64_t each = 1 << 14;
-    std::vector<std::vector<int>> chunks(ceilDiv(count, each));
-    std::vector<std::int64_t> before(chunks.size() + 1);
-    parallelFor(threads, static_cast<std::int64_t>(chunks.size()), [&](std::int64_t chunk) {
-      std::vector<int> list, all;
-      for (std::int64_t i = chunk * each; i < std::min(count, (chunk + 1) * each); ++i) {
-        list.clear();
-        fill(i, list);
-        starts[i] = static_cast<int>(all.size());
-        all.insert(all.end(), list.begin(), list.end());
-      }
-      before[chunk] = static_cast<std::int64_t>(all.size());
-      chunks[chunk] = std::move(all);
-    });
-    exclusiveSum(HostContext(), before.data(), static_cast<std::int64_t>(before.size()));
-    if (before.back() > std::numeric_limits<int>::max())
-      fail("A mesh has over 2^31 corners or neighbours on one rank. Use more ranks.");
-    items = HostArray<int>(starts[count] = static_cast<int>(before.back()));
-    parallelFor(threads, static_cast<std::int64_t>(chunks.size()), [&](std::int64_t chunk) {
-      const std::vector<int> all = std::move(chunks[chunk]);
-      std::copy(all.begin(), all.end(), items.data() + before[chunk]);
-      for (std::int64_t i = chunk * each; i < std::min(count, (chunk + 1) * each); ++i)
-        starts[i] += static_cast<int>(before[chunk]);
-    });
+    std::vector<Row<const int>> chunks(ceilDiv(count, chunkSize));
+    std::vector<Stock> stocks(threads);
+    parallelForSeats(
+        threads, static_cast<std::int64_t>(chunks.size()), [&](std::int64_t chunk, int seat) {
+          Stock& stock = stocks[seat];
+          for (std::int64_t i = chunk * chunkSize; i < std::min(count, (chunk + 1) * chunkSize);
+               ++i) {
+            stock.list.clear();
+            fill(i, stock.list);
+            starts[i] = static_cast<int>(stock.chunk.size());
+            stock.chunk.insert(stock.chunk.end(), stock.list.begin(), stock.list.end());
+          }
+          chunks[chunk] = stock.keepChunk();
+        });
+    join(chunks, threads);
   }
 
   int size() const { return static_cast<int>(starts.size()) - 1; }
   Row<const int> operator[](std::int64_t list) const {
     return ListsView{starts.data(), items.data()}[list];
   }
+
+  /// A view that reads each array at the address that `copy(array)` returns.
+  template <class F>
+  ListsView view(F copy) const {
+    return {copy(starts), copy(items)};
+  }
+
+private:
+  static constexpr std::int64_t chunkSize = 1 << 12; ///< In lists.
+
+  /// One thread's chunks, in slabs that grow. Many threads that each ask the system for many small
+  /// pages would mostly wait for each other.
+  struct alignas(64) Stock {
+    std::vector<int> list, chunk;
+    std::vector<HostArray<int>> slabs;
+    std::int64_t used = 0; ///< Of the last slab.
+
+    Row<const int> keepChunk();
+  };
+
+  /// Before, `starts` count from the start of each chunk.
+  void join(const std::vector<Row<const int>>& chunks, int threads);
 };
 
 /// The lowest `i` below `count` for which `test(i)` holds, or -1. Tests run side by side.
@@ -103,13 +113,6 @@ std::int64_t findFirst(int threads, std::int64_t count, F test) {
   const std::int64_t first = reduce(HostContext(threads), count, count, smaller<std::int64_t>,
                                     [&](std::int64_t i) { return test(i) ? i : count; });
   return first < count ? first : -1;
-}
-
-/// How many `i` below `count` have `test(i)`. Tests run side by side.
-template <class F>
-std::int64_t countIf(int threads, std::int64_t count, F test) {
-  return reduce(HostContext(threads), count, std::int64_t{0}, std::plus<>{},
-                [&](std::int64_t i) { return test(i) ? 1 : 0; });
 }
 
 } // namespace eddyline

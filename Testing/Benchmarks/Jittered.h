@@ -1,6 +1,7 @@
 // A cube of cells whose points are moved at random, and a Taylor-Green flow on it.
 #pragma once
 
+#include "Index/FlatIndex.h"
 #include "Measure.h"
 
 #include <vtkCellArray.h>

@@ -36,9 +36,9 @@ void hexahedraOnCpu() {
   const double before = processMemory("VmRSS");
   MeshSteps<Jittered> steps{large, Timed<vtkEddylineVortex>(vtkEddylineFilter::CPU)};
   steps.record("hexahedra_cpu", mesh);
-  // The fields are the velocity, its copy in blocks, its gradient and the results.
+  // The fields are the velocity, its copy in blocks, and the results.
   record("hexahedra_kept_bytes",
-         (processMemory("VmRSS") - before) * mebibyte / large.size() - 12 - 12 - 36 - 16);
+         (processMemory("VmRSS") - before) * mebibyte / large.size() - 12 - 12 - 16);
 }
 
 void otherCells() {

@@ -97,8 +97,9 @@ void CellBoxes::readCells(const MeshArrays& mesh, int threads) {
             atomic::store(&lastChunk, i);
         }
       });
-  const std::int64_t first = findFirst(threads, size(), [&](std::int64_t i) { return has(i); });
-  const std::int64_t odd = findFirst(threads, size(), [&](std::int64_t i) {
+  const std::int64_t known = std::min(size(), (lastChunk + 1) * chunk);
+  const std::int64_t first = findFirst(threads, known, [&](std::int64_t i) { return has(i); });
+  const std::int64_t odd = findFirst(threads, known, [&](std::int64_t i) {
     return kinds[i] == noBox || (has(i) && kinds[i] != kinds[first]);
   });
   if (odd >= 0)

@@ -138,25 +138,30 @@ CellKind readCell(const MeshArrays& mesh, std::int64_t cell, std::vector<int>& c
 /// A point is never taken for the other end of an edge, unless that edge is collapsed.
 void findTolerances(const CellMesh& mesh, int threads) {
   const HostArray<std::uint32_t> shortest(mesh.points.size()); // The complement of a float's bits.
-  parallelFor(threads, mesh.heads.size(), [&](std::int64_t number) {
-    const Cell cell = mesh.cell(number);
-    double reach = 0;
-    for (const int corner : cell.corners) {
-      const CellMesh::Point& point = mesh.points[pointOf(corner)];
-      const Vector<double> way = point.position - mesh.points[pointOf(cell.corners[0])].position;
-      if (!isFinite(point.position[0] + point.position[1] + point.position[2]))
-        fail("Cell ", mesh.heads[number].origin.at.tuple, " has the point ", point.origin.at.tuple,
-             ", whose position is not finite. Mend the mesh.");
-      reach = largestMagnitude(way, reach);
-    }
-    cell.forEachEdge([&](int a, int b) {
-      const double length = largestMagnitude(mesh.points[a].position - mesh.points[b].position);
-      const std::uint32_t bits = ~bitCast<std::uint32_t>(static_cast<float>(length));
-      for (const int point : {a, b})
-        if (length > 1e-9 * reach && bits > atomic::load(&shortest[point]))
-          atomic::update(&shortest[point], [&](std::uint32_t old) { return std::max(old, bits); });
-    });
-  });
+  parallelFor(
+      threads, mesh.heads.size(), [&](std::int64_t number) __attribute__((flatten)) {
+        const Cell cell = mesh.cell(number);
+        double reach = 0;
+        for (const int corner : cell.corners) {
+          const CellMesh::Point& point = mesh.points[pointOf(corner)];
+          const Vector<double> way =
+              point.position - mesh.points[pointOf(cell.corners[0])].position;
+          if (!isFinite(point.position[0] + point.position[1] + point.position[2]))
+            fail("Cell ", mesh.heads[number].origin.at.tuple, " has the point ",
+                 point.origin.at.tuple, ", whose position is not finite. Mend the mesh.");
+          reach = largestMagnitude(way, reach);
+        }
+        cell.forEachEdge([&](int a, int b) {
+          if (a > b && dimensionOf(cell.kind) == 3) // The edge comes again.
+            return;
+          const double length = largestMagnitude(mesh.points[a].position - mesh.points[b].position);
+          const std::uint32_t bits = ~bitCast<std::uint32_t>(static_cast<float>(length));
+          for (const int point : {a, b})
+            if (length > 1e-9 * reach && bits > atomic::load(&shortest[point]))
+              atomic::update(&shortest[point],
+                             [&](std::uint32_t old) { return std::max(old, bits); });
+        });
+      });
   parallelFor(threads, mesh.points.size(), [&](std::int64_t i) {
     const double edge = shortest[i] != 0 ? bitCast<float>(~shortest[i]) : 0;
     mesh.points[i].tolerance = static_cast<float>(

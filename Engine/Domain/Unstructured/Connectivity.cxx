@@ -17,19 +17,23 @@ Connectivity::Connectivity(CellMesh ofMesh, int ofDimension, bool joins, int thr
   weld(joins, threads);
   around = mesh.cellsAround(threads);
   const std::int64_t cells = mesh.heads.size();
-  measures = {cells, threads, [&](std::int64_t cell) { return measure(mesh, mesh.cell(cell)); }};
-  cellTwins = {cells, threads, [&](std::int64_t cell) { return findTwin(static_cast<int>(cell)); }};
-  parallelFor(threads, cells, [&](std::int64_t cell) {
-    if (const CellKind kind = mesh.heads[cell].kind;
-        kind != CellKind::none && dimensionOf(kind) == dimension - 1)
-      cellTwins[cell] = findCellBehind(static_cast<int>(cell));
-  });
+  measures = {cells, threads,
+              [&](std::int64_t cell) __attribute__((flatten)){return measure(mesh, mesh.cell(cell));
+}
+}; // namespace eddyline
+cellTwins = {cells, threads, [&](std::int64_t cell) { return findTwin(static_cast<int>(cell)); }};
+parallelFor(threads, cells, [&](std::int64_t cell) {
+  if (const CellKind kind = mesh.heads[cell].kind;
+      kind != CellKind::none && dimensionOf(kind) == dimension - 1)
+    cellTwins[cell] = findCellBehind(static_cast<int>(cell));
+});
 }
 
 void Connectivity::weld(bool joins, int threads) {
   const PointLocator locator(mesh.points, threads);
   const HostArray<int> best(mesh.points.size(), threads, [&](std::int64_t number) {
     const CellMesh::Point& point = mesh.points[number];
+    locator.prefetch(number);
     std::pair found(point.origin.standing(), static_cast<int>(number));
     if (point.tolerance > 0)
       locator.forEachAt(point, [&](int other) {
@@ -50,24 +54,31 @@ void Connectivity::weld(bool joins, int threads) {
   });
 }
 
+bool Connectivity::hasPoint(int cell, int point) const {
+  const Row<const int> cells = around[point];
+  return cells.size() > 0 &&
+         *lastReached(cells.first, cells.size(), [&](int other) { return other <= cell; }) == cell;
+}
+
 template <class F>
-void Connectivity::forEachCellAt(const Polygon& points, F visit) const {
-  // The middle of a fan may have thousands of cells, so the search starts at another point.
-  Row<const int> fewest = around[points[0]];
-  for (int i = 1; i < points.size && fewest.size() > 64; ++i)
-    fewest = around[points[i]].size() < fewest.size() ? around[points[i]] : fewest;
-  const auto has = [&](int point, int cell) {
-    const Row<const int> cells = around[point];
-    return cells.size() > 32 ? std::binary_search(cells.first, cells.last, cell)
-                             : std::count(cells.first, cells.last, cell) > 0;
-  };
-  for (const int cell : fewest) {
-    // The point across rules out the most cells.
-    bool hasAll = has(points[points.size * 3 / 4 - points.size / 4], cell);
-    for (int i = points.size - 1; i >= 0 && hasAll; --i)
-      hasAll = has(points[i], cell);
+void Connectivity::forEachCellBeside(int cell, const Polygon& points, F visit) const {
+  // Two points across from each other have few cells in common.
+  const int across = points.size * 3 / 4 - points.size / 4;
+  Row<const int> a = around[points[0]], b = around[points[across]];
+  if (a.size() > b.size())
+    std::swap(a, b);
+  const bool isFan = b.size() > 8 * a.size(); // Its middle may have thousands of cells.
+  while (a.first != a.last && b.first != b.last) {
+    if (isFan)
+      b.first = std::lower_bound(b.first, b.last - 1, *a.first);
+    const int ofA = *a.first, ofB = *b.first;
+    a.first += ofA <= ofB ? 1 : 0;
+    b.first += ofB <= ofA ? 1 : 0;
+    bool hasAll = (ofA == ofB) & (ofA != cell);
+    for (int i = 1; hasAll && i < points.size; ++i)
+      hasAll = i == across || hasPoint(ofA, points[i]);
     if (hasAll)
-      visit(cell);
+      visit(ofA);
   }
 }
 
@@ -80,12 +91,9 @@ int Connectivity::findTwin(int cell) const {
   if (dimensionOf(mesh.heads[cell].kind) != dimension)
     return -1;
   const Row<const int> own = mesh.corners[cell];
-  const auto isOwn = [&](int corner) {
-    const Row<const int> cells = around[pointOf(corner)];
-    return std::binary_search(cells.first, cells.last, cell);
-  };
+  const auto isOwn = [&](int corner) { return hasPoint(cell, pointOf(corner)); };
   int best = cell;
-  forEachCellAt({own.first, own.size()}, [&](int other) {
+  forEachCellBeside(cell, {own.first, own.size()}, [&](int other) {
     if (dimensionOf(mesh.heads[other].kind) == dimension && standsBefore(other, best) &&
         std::all_of(mesh.corners[other].first, mesh.corners[other].last, isOwn))
       best = other;
@@ -96,7 +104,7 @@ int Connectivity::findTwin(int cell) const {
 // Between two cells, a face belongs to the one that its normal points away from, as in OpenFOAM.
 int Connectivity::findCellBehind(int face) const {
   int behind = -1;
-  forEachCellAt({mesh.corners[face].first, mesh.corners[face].size()}, [&](int cell) {
+  forEachCellBeside(face, {mesh.corners[face].first, mesh.corners[face].size()}, [&](int cell) {
     if (dimensionOf(mesh.heads[cell].kind) != dimension || !isCell(cell))
       return;
     const Measure &ofFace = measures[face], &ofCell = measures[cell];
@@ -118,8 +126,8 @@ bool Connectivity::addNeighboursAt(int cell, const Polygon& side, std::vector<in
   const std::size_t before = found.size();
   int wall = -1;
   bool hasCells = false, isWallBeyond = false;
-  forEachCellAt(side, [&](int other) {
-    if (isCell(other) && other != cell) {
+  forEachCellBeside(cell, side, [&](int other) {
+    if (isCell(other)) {
       hasCells = true;
       addOnce(found, other);
     } else if (isBoundary(other) && cellTwins[other] != cell) {
@@ -135,7 +143,8 @@ bool Connectivity::addNeighboursAt(int cell, const Polygon& side, std::vector<in
   return true;
 }
 
-Connectivity::Openings Connectivity::addNeighboursOfCell(int cell, std::vector<int>& found) const {
+__attribute__((flatten)) Connectivity::Openings
+Connectivity::addNeighboursOfCell(int cell, std::vector<int>& found) const {
   Openings openings{};
   std::vector<Vector<double>> unpaired;
   mesh.cell(cell).forEachSide([&](const Polygon& side) {

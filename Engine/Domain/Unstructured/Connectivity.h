@@ -36,9 +36,10 @@ public:
 
 private:
   void weld(bool joins, int threads);
-  /// Calls `visit(cell)` for each cell that has all of the points.
+  bool hasPoint(int cell, int point) const;
+  /// Calls `visit(other)` for each cell but `cell` that has all of the points.
   template <class F>
-  void forEachCellAt(const Polygon& points, F visit) const;
+  void forEachCellBeside(int cell, const Polygon& points, F visit) const;
   bool standsBefore(int cell, int other) const;
   int findTwin(int cell) const;
   int findCellBehind(int face) const;

@@ -14,11 +14,12 @@ struct Vicinity {
   const GraphView& graph;
   const std::uint32_t* valid; ///< Null if all samples are.
   int sample;
+  Vector<double> here;
   /// Unit vectors at right angles, of which the first `graph.span` lie within the mesh.
   Tensor<double> frame{{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}};
 
   EDDYLINE_HD Vicinity(const GraphView& ofGraph, const std::uint32_t* mask, int ofSample)
-      : graph(ofGraph), valid(mask), sample(ofSample) {
+      : graph(ofGraph), valid(mask), sample(ofSample), here(graph.position(sample)) {
     if (graph.span == 3)
       return;
     const Vector<double> given = normalised(graph.directions[sample]);
@@ -33,7 +34,6 @@ struct Vicinity {
   EDDYLINE_EITHER_SIDE
   template <class F>
   EDDYLINE_HD void forEach(int rings, F visit) const {
-    const Vector<double> here = graph.position(sample);
     int path[mostRings + 1] = {sample};
     Row<const int> left[mostRings] = {graph.neighbours[sample]};
     for (int step = 0; step >= 0;) {
@@ -45,15 +45,20 @@ struct Vicinity {
       if (other == sample || (step > 0 && other == path[step - 1]) ||
           (valid != nullptr && !hasBit(valid, other)))
         continue;
-      if (const Vector<double> way = frame * (graph.position(other) - here); dot(way, way) > 0)
+      if (const Vector<double> way = wayTo(other); dot(way, way) > 0)
         visit(other, way);
       if (step + 1 < rings)
         left[++step] = graph.neighbours[other];
     }
   }
 
+  EDDYLINE_HD Vector<double> wayTo(int other) const {
+    const Vector<double> way = graph.position(other) - here;
+    return graph.span == 3 ? way : frame * way;
+  }
+
   EDDYLINE_HD Vector<double> toWorld(const Vector<double>& v) const {
-    return frame[0] * v[0] + frame[1] * v[1] + frame[2] * v[2];
+    return graph.span == 3 ? v : frame[0] * v[0] + frame[1] * v[1] + frame[2] * v[2];
   }
 };
 
@@ -74,7 +79,7 @@ public:
       fit = {near, 2, 0};
     // Clip leaves edges so short that a difference along them is mostly a float's rounding. If the
     // next ring does much better without them, they are no wall layer, and count for less.
-    const double place = largestMagnitude(near.graph.position(near.sample), fit.longest_);
+    const double place = largestMagnitude(near.here, fit.longest_);
     double longest = fit.longest_;
     if (!near.graph.ofCells && longest < 1e-2 * place) // All of a point's own edges may be such.
       near.forEach(
@@ -98,27 +103,32 @@ private:
   EDDYLINE_HD LinearFit(const Vicinity& near, int ofRings, double blur)
       : rings(ofRings), equations_(near.graph.span), blur_(blur) {
     const int span = near.graph.span;
-    LeastSquares<3> directions(span), ways(span);
+    LeastSquares<3> directions(span);
     Vector<double> lean{};
     near.forEach(rings, [&](int, const Vector<double>& way) {
       const double length = std::sqrt(dot(way, way));
       equations_.add(way, weight(length));
       directions.add(way, 1 / (length * length));
       lean = lean + way * (1 / length);
-      ways.add(way, 1);
       shortest_ = smaller(shortest_, length);
       longest_ = larger(longest_, length);
       ++count_;
     });
-    // Neighbours that lie nearly in a plane still tell a slope across it if the sample is that
-    // thin.
-    const double size =
-        span == 2 ? norm(near.graph.directions[near.sample]) : near.graph.volume(near.sample);
     roundness_ = directions.factor(directions.meanSquare());
     lean = directions.whiten(lean);
     lopsidedness_ = roundness_ > 0 ? dot(lean, lean) / count_ : 1;
-    isUsable = equations_.factor(equations_.meanSquare()) > 0 &&
-               (roundness_ > 0.05 || ways.factor(count_ * std::pow(size, 2.0 / span)) > 1e-4);
+    isUsable =
+        equations_.factor(equations_.meanSquare()) > 0 && (roundness_ > 0.05 || isAsThick(near));
+  }
+
+  /// Neighbours that lie nearly in a plane still tell a slope across it if the sample is that thin.
+  EDDYLINE_HD bool isAsThick(const Vicinity& near) const {
+    const int span = near.graph.span;
+    LeastSquares<3> ways(span);
+    near.forEach(rings, [&](int, const Vector<double>& way) { ways.add(way, 1); });
+    const double size =
+        span == 2 ? norm(near.graph.directions[near.sample]) : near.graph.volume(near.sample);
+    return ways.factor(count_ * std::pow(size, 2.0 / span)) > 1e-4;
   }
 
   EDDYLINE_HD double weight(double length) const {
@@ -163,33 +173,33 @@ public:
     }
   }
 
-  struct Derivatives {
+  /// What a difference to a sample adds to the derivatives.
+  struct Weights {
     Vector<double> gradient; ///< In the frame.
     double laplacian;
   };
 
-  /// `valueAt(sample)` is the field.
+  /// Calls `visit(other, weights)` for each path.
   EDDYLINE_EITHER_SIDE
   template <class F>
-  EDDYLINE_HD Derivatives of(F valueAt) const {
-    const double own = valueAt(near_.sample);
-    Terms factors{};
-    forEach([&](int other, const Terms& terms, double weight) {
-      const double rise = weight * (valueAt(other) - own);
-      for (int i = 0; i < 9; ++i)
-        factors[i] += terms[i] * rise;
-    });
-    factors = equations_.solve(factors);
-    Derivatives found{};
-    for (int axis = 0; axis < near_.graph.span; ++axis) { // From the parabola along each axis.
+  EDDYLINE_HD void forEachWeight(F visit) const {
+    const int span = near_.graph.span;
+    Terms derivatives[4] = {}; // Each as a sum of the fit's factors, and then of its sums.
+    for (int axis = 0; axis < span; ++axis) { // They follow from the parabola along each axis.
       Vector<double> unit{};
       unit[axis] = 1;
       const Terms terms = termsOf(shape_.whiten(unit));
       for (int i = 0; i < 9; ++i)
-        i < near_.graph.span ? found.gradient[axis] += factors[i] * terms[i]
-                             : found.laplacian += 2 * factors[i] * terms[i];
+        derivatives[i < span ? axis : 3][i] += (i < span ? 1 : 2) * terms[i];
     }
-    return found;
+    for (Terms& derivative : derivatives)
+      derivative = equations_.solve(derivative);
+    forEach([&](int other, const Terms& terms, double weight) {
+      double sums[4] = {};
+      for (int k = 0; k < 4 * 9; ++k)
+        sums[k / 9] += derivatives[k / 9][k % 9] * terms[k % 9] * weight;
+      visit(other, Weights{{{sums[0], sums[1], sums[2]}}, sums[3]});
+    });
   }
 
 private:
@@ -218,63 +228,21 @@ private:
   LeastSquares<9> equations_;
 };
 
-/// The gradients of up to `Count` components.
-template <class Real, int Count>
-struct Slopes {
-  Values<Vector<Real>, Count> of{};
-  bool isKnown = true;
-
-  /// `read(sample)` gives the components. Weighting differences, not values, is what makes a large
-  /// offset in the data harmless.
-  EDDYLINE_EITHER_SIDE
-  template <class Weight, class F>
-  EDDYLINE_HD Slopes(const GraphView& graph, const Vector<Weight>* weights,
-                     const std::uint32_t* valid, int sample, F read) {
-    const Values<Real, Count> own = read(sample);
-    const int first = graph.neighbours.starts[sample], end = graph.neighbours.starts[sample + 1];
-    bool suffices = end > first && isFinite(weights[first][0]);
-    for (int i = first; i < end; ++i) {
-      const int other = graph.neighbours.items[i];
-      const Vector<Weight> weight = weights[i];
-      const Values<Real, Count> theirs = read(other);
-      suffices &= hasBit(valid, other);
-      EDDYLINE_UNROLL
-      for (int k = 0; k < 3 * Count; ++k)
-        of[k / 3][k % 3] = multiplyAdd(static_cast<Real>(weight[k % 3]), theirs[k / 3] - own[k / 3],
-                                       of[k / 3][k % 3]);
-    }
-    if (!suffices)
-      *this = fitted(graph, valid, sample, read);
-  }
-
-private:
-  Slopes() = default;
-
-  EDDYLINE_EITHER_SIDE
-  template <class F>
-  EDDYLINE_HD_OUTLINE static Slopes fitted(const GraphView& graph, const std::uint32_t* valid,
-                                           int sample, F read) {
-    const Vicinity near(graph, valid, sample);
-    const LinearFit fit = LinearFit::around(near);
-    const Values<Real, Count> own = read(sample);
-    Values<Vector<double>, Count> sums{};
-    const QuadraticFit curved(near, fit.isOneSided ? 2 : 0);
-    for (int c = 0; c < Count && curved.isUsable; ++c)
-      sums[c] = curved.of([&](int other) -> double { return read(other)[c]; }).gradient;
-    if (!curved.isUsable)
-      near.forEach(fit.rings, [&](int other, const Vector<double>& way) {
-        const Vector<double> weight = fit.weightOf(way);
-        const Values<Real, Count> theirs = read(other);
-        for (int c = 0; c < Count; ++c)
-          sums[c] = sums[c] + weight * (double{theirs[c]} - own[c]);
+/// Calls `visit(other, weight)` with what a difference to each sample adds to the gradient, perhaps
+/// in several parts. If there is no gradient, it is not called.
+EDDYLINE_EITHER_SIDE
+template <class F>
+EDDYLINE_HD void forEachWeight(const Vicinity& near, const LinearFit& fit, F visit) {
+  if (!fit.isUsable)
+    return;
+  if (fit.isOneSided)
+    if (const QuadraticFit curved(near, 2); curved.isUsable)
+      return curved.forEachWeight([&](int other, const QuadraticFit::Weights& weights) {
+        visit(other, near.toWorld(weights.gradient));
       });
-    Slopes slopes;
-    slopes.isKnown = fit.isUsable;
-    for (int k = 0; k < 3 * Count; ++k)
-      slopes.of[k / 3][k % 3] =
-          static_cast<Real>(fit.isUsable ? near.toWorld(sums[k / 3])[k % 3] : NAN);
-    return slopes;
-  }
-};
+  near.forEach(fit.rings, [&](int other, const Vector<double>& way) {
+    visit(other, near.toWorld(fit.weightOf(way)));
+  });
+}
 
 } // namespace eddyline

@@ -38,6 +38,18 @@ struct SurfaceCells {
   ListsView around;
 };
 
+/// What differences to other samples add to each sample's gradient, while all those are valid.
+struct WeightsView {
+  ListsView stencils;  ///< The other samples. There are none if the sample has no gradient.
+  const void* factors; ///< A Vector for each item of the stencils.
+  bool areDouble;
+
+  template <class Real>
+  EDDYLINE_HD const Vector<Real>* as() const {
+    return static_cast<const Vector<Real>*>(factors);
+  }
+};
+
 struct GraphView {
   int samples;   ///< 0 unless the grid is a mesh's.
   bool ofCells;  ///< Whether they are cells, and not points.
@@ -49,18 +61,15 @@ struct GraphView {
   const double* places; ///< A field of x, y, z and the volume.
   /// If `span` is 2, each sample's normal times its area. If it is 1, its tangent.
   const Vector<double>* directions;
-  /// For each entry of `neighbours`, what a difference to it adds to the gradient, while all are
-  /// valid. A sample's first is NaN if it needs more than these. One of the two is null.
-  const Vector<float>* floatWeights;
-  const Vector<double>* doubleWeights;
+  WeightsView weights;
   SurfaceCells cells;
 
-  template <class Real>
-  EDDYLINE_HD const Vector<Real>* weights() const {
-    if constexpr (sizeof(Real) == sizeof(float))
-      return floatWeights;
-    else
-      return doubleWeights;
+  /// This graph with weights. If those have no stencils, its neighbours are theirs.
+  GraphView with(const WeightsView& found) const {
+    GraphView graph = *this;
+    graph.weights = found;
+    graph.weights.stencils = found.stencils.starts != nullptr ? found.stencils : neighbours;
+    return graph;
   }
 
   EDDYLINE_HD Vector<double> position(int sample) const {

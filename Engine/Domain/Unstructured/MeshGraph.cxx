@@ -2,7 +2,6 @@
 
 #include "Comm/Communicator.h"
 #include "Domain/Unstructured/Connectivity.h"
-#include "Domain/Unstructured/Fit.h"
 
 namespace eddyline {
 namespace {
@@ -344,40 +343,12 @@ TupleRef MeshGraph::tupleOf(int sample) const {
                         part->listing->view().entry(number).tuple};
 }
 
-template <class Real>
-HostArray<Vector<Real>> MeshGraph::findWeights(int threads) const {
-  const HostArray<Vector<Real>> weights(neighbours.items.size());
-  const GraphView graph = view();
-  parallelFor(threads, samples(), [&](std::int64_t sample) {
-    const Vicinity near(graph, nullptr, static_cast<int>(sample));
-    const LinearFit fit = LinearFit::around(near);
-    for (int i = neighbours.starts[sample]; i < neighbours.starts[sample + 1]; ++i) {
-      const Vector<double> way =
-          near.frame * (graph.position(neighbours.items[i]) - graph.position(near.sample));
-      const Vector<double> weight = dot(way, way) > 0 ? near.toWorld(fit.weightOf(way)) : way;
-      for (int c = 0; c < 3; ++c)
-        weights[i][c] =
-            static_cast<Real>(fit.isUsable && fit.rings == 1 && !fit.isOneSided ? weight[c] : NAN);
-    }
-  });
-  return weights;
-}
-
-template HostArray<Vector<float>> MeshGraph::findWeights(int) const;
-template HostArray<Vector<double>> MeshGraph::findWeights(int) const;
-
 GraphView MeshGraph::onHost(bool isDouble, int threads) const {
-  const auto kept = [&](auto& weights, auto zero) {
-    if (weights.data() == nullptr)
-      weights = findWeights<decltype(zero)>(threads);
-    return weights.data();
-  };
-  GraphView found = view();
-  if (isDouble)
-    found.doubleWeights = kept(doubleWeights_, double{});
-  else
-    found.floatWeights = kept(floatWeights_, float{});
-  return found;
+  const GraphView found = view();
+  std::optional<GradientWeights>& weights = weights_[isDouble ? 1 : 0];
+  if (!weights)
+    weights.emplace(found, isDouble, threads);
+  return found.with(weights->view([](const auto& array) { return array.data(); }));
 }
 
 } // namespace eddyline

@@ -5,7 +5,7 @@
 #include "Domain/Listed/Listing.h"
 #include "Domain/Unstructured/CellMesh.h"
 #include "Domain/Unstructured/GraphOptions.h"
-#include "Domain/Unstructured/GraphView.h"
+#include "Domain/Unstructured/Weights.h"
 
 namespace eddyline {
 
@@ -72,40 +72,28 @@ struct MeshGraph {
   /// A view without weights, which reads each array at the address that `copy(array)` returns.
   template <class F>
   GraphView view(F copy) const {
-    const auto copied = [&](const Lists& lists) {
-      return ListsView{copy(lists.starts), copy(lists.items)};
-    };
     return {samples(),
             options.cells,
             options.dimension,
             span,
-            copied(neighbours),
+            neighbours.view(copy),
             copy(places),
             copy(directions),
-            nullptr,
-            nullptr,
+            {},
             {static_cast<int>(heads.size()), options.cells ? around.size() : samples(), copy(heads),
-             copied(corners), copy(points), copied(around)}};
+             corners.view(copy), copy(points), around.view(copy)}};
   }
   GraphView view() const {
     return view([](const auto& array) { return array.data(); });
   }
 
-  template <class Real>
-  HostArray<Vector<Real>> findWeights(int threads) const;
-  std::size_t weightBytes(bool isDouble) const {
-    return neighbours.items.size() * (isDouble ? sizeof(Vector<double>) : sizeof(Vector<float>));
-  }
   /// An address within the graph, by which a cache can know its weights.
-  const void* weightsKey(bool isDouble) const {
-    return isDouble ? &doubleWeights_ : static_cast<const void*>(&floatWeights_);
-  }
+  const void* weightsKey(bool isDouble) const { return &weights_[isDouble ? 1 : 0]; }
   /// A view with weights, which stay on the host from then on. Only one thread may call it.
   GraphView onHost(bool isDouble, int threads) const;
 
 private:
-  mutable HostArray<Vector<float>> floatWeights_;
-  mutable HostArray<Vector<double>> doubleWeights_;
+  mutable std::optional<GradientWeights> weights_[2];
 };
 
 } // namespace eddyline

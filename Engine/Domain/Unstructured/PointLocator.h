@@ -12,13 +12,21 @@ namespace eddyline {
 class PointLocator {
 public:
   PointLocator(const HostArray<CellMesh::Point>& points, int threads)
-      : points_(points), heads_(2 * points.size() + 1), next_(points.size()) {
+      : points_(points), heads_(3 * points.size() + 1), next_(points.size()) {
     const std::uint64_t levels = reduce(
         HostContext(threads), points.size(), std::uint64_t{0}, std::bit_or<>{},
         [&](std::int64_t i) { return points[i].tolerance > 0 ? add(static_cast<int>(i)) : 0; });
     for (int level = 0; level < 64; ++level)
       if ((levels >> level & 1) != 0)
         levels_.push_back(level);
+  }
+
+  /// For a loop over the mesh's own points that is at `number`. It fetches what later ones read.
+  void prefetch(std::int64_t number) const {
+    constexpr int ahead = 16;
+    if (number + ahead < points_.size())
+      for (const int level : levels_)
+        __builtin_prefetch(&head(bucketOf(points_[number + ahead].position, 0, level)));
   }
 
   /// Calls `visit(number)` for each point that is within its own tolerance of `probe`, and within
@@ -49,20 +57,26 @@ private:
 
   /// The buckets are shifted, since many points have round coordinates.
   static Vector<double> bucketOf(Vector<double> position, double plus, int level) {
+    constexpr double rounder = 0x1.8p52; // Adding it drops the fraction, and needs no library.
+    const double scale = 1 / (8 * toleranceOf(level));
     for (double& x : position.at)
-      x = std::floor((x + plus) / (8 * toleranceOf(level)) + 0.381966) + 0.0;
+      x = ((x + plus) * scale + 0.381966 + rounder) - rounder;
     return position;
   }
 
   /// One more than the first point of the chain that a bucket is in.
   int& head(const Vector<double>& bucket) const {
     const auto bits = [&](int axis) { return bitCast<std::uint64_t>(bucket[axis]); };
-    return heads_[static_cast<std::int64_t>(hashOf(bits(0), bits(1), bits(2)) % heads_.size())];
+    return heads_[static_cast<std::int64_t>(
+        (hashOf(bits(0), bits(1), bits(2)) >> 32) * heads_.size() >> 32)];
   }
 
   /// Returns a bit for the point's level.
   std::uint64_t add(int point) const {
-    const int level = bitCast<int>(points_[point].tolerance) >> 25;
+    const auto levelOf = [&](std::int64_t i) { return bitCast<int>(points_[i].tolerance) >> 25; };
+    const int level = levelOf(point);
+    if (const std::int64_t later = point + std::int64_t{16}; later < points_.size())
+      __builtin_prefetch(&head(bucketOf(points_[later].position, 0, levelOf(later))), 1);
     atomic::update(&head(bucketOf(points_[point].position, 0, level)), [&](int first) {
       next_[point] = first;
       return point + 1;

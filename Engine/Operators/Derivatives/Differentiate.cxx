@@ -288,6 +288,14 @@ FieldNumbers Differentiate::write(Program& program, Differentiable operand, Use 
                ofVelocity);
     return written;
   }
+  std::vector<int> unusual = ofVelocity;
+  MeshFlow::Offered::forEach(
+      [&](auto quantity, int) { unusual[Quantities::numberOf<decltype(quantity)>()] = -1; });
+  if (program.grid.graph && unusual == none && input.components == 3 &&
+      !program.computesInDouble()) {
+    addSampleSweep(program, MeshFlow{}, ringsFor(1), operand, {-1, -1}, ofVelocity);
+    return written;
+  }
   std::vector<int> inner = none;
   const int gradient = inner[GradientStencil::gradient] = sweeps.addField(3 * input.components);
   sweeps.addComponents(operand, inner);

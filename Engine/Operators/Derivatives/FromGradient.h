@@ -6,6 +6,28 @@
 
 namespace eddyline {
 
+/// Writes the wanted outputs of a VortexStencil, all of which have to be among those `Offered`.
+template <class Offered, class Real>
+EDDYLINE_HD void writeQuantities(const Sample& sample, const Flow<Real>& flow) {
+  bool isKnown = true;
+  for (int i = 0; i < 9; ++i)
+    isKnown = isKnown && isFinite(flow.j[i / 3][i % 3]);
+  Offered::forEach([&](auto quantity, int) {
+    using Quantity = decltype(quantity);
+    constexpr int number = Quantities::numberOf<Quantity>();
+    constexpr bool passesNanOn = std::is_same_v<Quantity, quantity::Gradient> ||
+                                 std::is_same_v<Quantity, quantity::Vorticity> ||
+                                 std::is_same_v<Quantity, quantity::Divergence> ||
+                                 std::is_same_v<Quantity, quantity::NormalVorticity>;
+    if (sample.args.outputs[number].data == nullptr)
+      return;
+    if (isKnown || passesNanOn)
+      sample.write(number, 0, Quantity::of(flow));
+    else
+      sample.write(number, 0, Vector<double>{{NAN, NAN, NAN}});
+  });
+}
+
 /// Writes the outputs of a VortexStencil. The input is the velocity, and the other fields are its
 /// gradient and perhaps the strains that ToCentres has found, which then mend the gradient.
 struct FromGradient {
@@ -24,22 +46,7 @@ struct FromGradient {
     if (others[1].data != nullptr)
       mend(sample, others[1], flow.j);
 
-    bool isKnown = true;
-    for (int i = 0; i < 9; ++i)
-      isKnown = isKnown && isFinite(flow.j[i / 3][i % 3]);
-    Quantities::forEach([&](auto quantity, int number) {
-      using Quantity = decltype(quantity);
-      constexpr bool passesNanOn = std::is_same_v<Quantity, quantity::Gradient> ||
-                                   std::is_same_v<Quantity, quantity::Vorticity> ||
-                                   std::is_same_v<Quantity, quantity::Divergence> ||
-                                   std::is_same_v<Quantity, quantity::NormalVorticity>;
-      if (sample.args.outputs[number].data == nullptr)
-        return;
-      if (isKnown || passesNanOn)
-        sample.write(number, 0, Quantity::of(flow));
-      else
-        sample.write(number, 0, Vector<double>{{NAN, NAN, NAN}});
-    });
+    writeQuantities<Quantities>(sample, flow);
     return true;
   }
 

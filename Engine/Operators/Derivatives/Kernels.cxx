@@ -63,15 +63,38 @@ struct SampleSweep {
   }
 };
 
+#ifdef __CUDACC__
+/// Gathering from neighbours takes many threads to hide its latency. Without a cap, the rare fit
+/// beside invalid samples would take the registers that those need.
+template <class Body>
+constexpr bool isGather =
+    std::is_same_v<Body, MeshFlow> || std::is_same_v<Body, MeshGradient<float>> ||
+    std::is_same_v<Body, MeshGradient<double>>;
+constexpr int gatherThreads = 256;
+
+template <class F>
+__global__ void __launch_bounds__(gatherThreads, 4) gatherKernel(const __grid_constant__ F work) {
+  work(std::int64_t{blockIdx.x} * gatherThreads + threadIdx.x);
+}
+#endif
+
 template <class Context, class Body>
 void sweep(const Context& context, const SampleStencil<Body>& stencil, const StageArgs& args) {
   using Sweep = SampleSweep<Context, Body>;
   const auto other = [&](int i) {
     return stencil.others[i] < 0 ? FieldRef{} : args.fields[stencil.others[i]];
   };
-  context.forEach(std::int64_t{args.blocks} *
-                      (args.planar ? +PlaneBlock::size : +VolumeBlock::size) / Sweep::samples,
-                  Sweep{stencil.body, args, {{other(0), other(1)}}});
+  const std::int64_t items = std::int64_t{args.blocks} *
+                             (args.planar ? +PlaneBlock::size : +VolumeBlock::size) /
+                             Sweep::samples;
+  const Sweep work{stencil.body, args, {{other(0), other(1)}}};
+#ifdef __CUDACC__
+  if constexpr (isGather<Body>) {
+    gatherKernel<<<items / gatherThreads, gatherThreads, 0, context.stream()>>>(work);
+    return checkLaunch();
+  } else
+#endif
+    context.forEach(items, work);
 }
 
 template void sweep(const ThisContext&, const SampleStencil<FromGradient>&, const StageArgs&);
@@ -79,6 +102,7 @@ template void sweep(const ThisContext&, const SampleStencil<MeshGradient<float>>
                     const StageArgs&);
 template void sweep(const ThisContext&, const SampleStencil<MeshGradient<double>>&,
                     const StageArgs&);
+template void sweep(const ThisContext&, const SampleStencil<MeshFlow>&, const StageArgs&);
 template void sweep(const ThisContext&, const SampleStencil<MeshLaplacian>&, const StageArgs&);
 template void sweep(const ThisContext&, const SampleStencil<Tangents>&, const StageArgs&);
 template void sweep(const ThisContext&, const SampleStencil<ToCartesian>&, const StageArgs&);

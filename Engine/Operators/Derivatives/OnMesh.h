@@ -1,9 +1,9 @@
-// The outputs of a GradientStencil on a mesh that is no lattice, as bodies of a SampleStencil.
+// Derivatives on a mesh that is no lattice, as bodies of a SampleStencil.
 #pragma once
 
-#include "Domain/Unstructured/Fit.h"
+#include "Domain/Unstructured/Slopes.h"
 #include "Operators/Derivatives/Derivatives.h"
-#include "Operators/Derivatives/Sample.h"
+#include "Operators/Derivatives/FromGradient.h"
 
 namespace eddyline {
 
@@ -19,6 +19,47 @@ EDDYLINE_HD int numberInGraph(const Sample& sample) {
 EDDYLINE_HD void markDegenerate(const Sample& sample) {
   sample.args.markDegenerate<VolumeBlock>(sample.slot, bitOf(sample.slot));
 }
+
+/// Some components of a field, side by side.
+template <class Real, int Count>
+struct ComponentReader {
+  const Real* values;
+  int components;
+
+  EDDYLINE_HD Values<Real, Count> operator()(int sample) const {
+    Values<Real, Count> found;
+    EDDYLINE_UNROLL
+    for (int c = 0; c < Count; ++c)
+      found[c] = values[indexInField(sample, components, c)];
+    return found;
+  }
+};
+
+/// The gradients of the input's components from `first` on. A sample without them is degenerate.
+template <class Real, int Count>
+EDDYLINE_HD Slopes<Real, Count> slopesAt(const Sample& sample, int first) {
+  const StageArgs& args = sample.args;
+  const Slopes<Real, Count> slopes(
+      args.graph, args.graph.weights.as<Real>(), args.valid, numberInGraph(sample),
+      ComponentReader<Real, Count>{args.input.plane<VolumeBlock, Real>(0, first),
+                                   args.input.components});
+  if (!slopes.isKnown)
+    markDegenerate(sample);
+  return slopes;
+}
+
+/// Writes the usual quantities of a velocity of three floats, without a field for its gradient.
+struct MeshFlow {
+  using Offered =
+      FieldList<quantity::Vorticity, quantity::VorticityMagnitude, quantity::QCriterion>;
+
+  EDDYLINE_HD bool operator()(const Sample& sample, const OtherFields& /*others*/) const {
+    if (!sample.isValid())
+      return false;
+    writeQuantities<Offered>(sample, Flow<float>{{}, slopesAt<float, 3>(sample, 0).of, 2});
+    return true;
+  }
+};
 
 /// Writes the gradient and its magnitude.
 template <class Real>
@@ -36,29 +77,11 @@ struct MeshGradient {
   }
 
 private:
-  template <int Count>
-  struct Reader {
-    const Real* values;
-    int components;
-
-    EDDYLINE_HD Values<Real, Count> operator()(int sample) const {
-      Values<Real, Count> found;
-      EDDYLINE_UNROLL
-      for (int c = 0; c < Count; ++c)
-        found[c] = values[indexInField(sample, components, c)];
-      return found;
-    }
-  };
-
   /// Writes the gradients of some components, and returns the sum of their squares if it is wanted.
   template <int Count>
   EDDYLINE_HD static double write(const Sample& sample, int first) {
     const StageArgs& args = sample.args;
-    const Slopes<Real, Count> slopes(
-        args.graph, args.graph.weights<Real>(), args.valid, numberInGraph(sample),
-        Reader<Count>{args.input.plane<VolumeBlock, Real>(0, first), args.input.components});
-    if (!slopes.isKnown)
-      markDegenerate(sample);
+    const Slopes<Real, Count> slopes = slopesAt<Real, Count>(sample, first);
     double squares = 0;
     EDDYLINE_UNROLL
     for (int k = 0; k < 3 * Count; ++k) {
@@ -84,10 +107,12 @@ struct MeshLaplacian {
       return false;
     }
     for (int c = 0; c < input.components; ++c) {
-      const auto read = [&](int other) {
-        return valueAt<VolumeBlock>(input, slotAt<VolumeBlock>(other), c);
-      };
-      sample.write(GradientStencil::laplacian, c, fit.of(read).laplacian);
+      double sum = 0;
+      fit.forEachWeight([&](int other, const QuadraticFit::Weights& weights) {
+        sum += weights.laplacian *
+               (valueAt<VolumeBlock>(input, slotAt<VolumeBlock>(other), c) - sample.read(input, c));
+      });
+      sample.write(GradientStencil::laplacian, c, sum);
     }
     return true;
   }

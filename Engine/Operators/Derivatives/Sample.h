@@ -47,8 +47,8 @@ struct Sample {
       args.planar ? field.write<PlaneBlock, double>(slot.block, component, put)
                   : field.write<VolumeBlock, double>(slot.block, component, put);
   }
-  template <int Count>
-  EDDYLINE_HD void write(int output, int first, const Values<double, Count>& values) const {
+  template <class Real, int Count>
+  EDDYLINE_HD void write(int output, int first, const Values<Real, Count>& values) const {
     for (int c = 0; c < Count; ++c)
       write(output, first + c, values[c]);
   }

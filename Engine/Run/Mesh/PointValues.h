@@ -1,7 +1,7 @@
 // The values of fields at the points of a mesh that is no lattice.
 #pragma once
 
-#include "Domain/Unstructured/Fit.h"
+#include "Domain/Unstructured/Slopes.h"
 #include "Run/Mesh/Contourer.h"
 
 namespace eddyline {
@@ -60,9 +60,9 @@ struct PointValues {
   /// 0 where it is not known.
   EDDYLINE_HD Vector<double> slopeAt(const Reader& read, int sample) const {
     const Vector<double> slope =
-        graph.floatWeights != nullptr
-            ? Slopes<double, 1>(graph, graph.floatWeights, valid, sample, read).of[0]
-            : Slopes<double, 1>(graph, graph.doubleWeights, valid, sample, read).of[0];
+        !graph.weights.areDouble
+            ? Slopes<double, 1>(graph, graph.weights.as<float>(), valid, sample, read).of[0]
+            : Slopes<double, 1>(graph, graph.weights.as<double>(), valid, sample, read).of[0];
     return isFinite(slope[0] + slope[1] + slope[2]) ? slope : Vector<double>{};
   }
 

@@ -150,7 +150,7 @@ void jittered(Jittered::Kind kind, const std::string& name) {
   contour->SetInputConnection(toPoints->GetOutputPort());
   contour->SetInputArrayToProcess(0, 0, 0, vtkDataObject::FIELD_ASSOCIATION_POINTS, "Q Criterion");
   contour->SetValue(0, Jittered::isovalue);
-  contour->MergePointsOn();
+  contour->SetMergePoints(1);
   contour->InterpolateAttributesOn();
   record(name + "_surface_ms", milliseconds([&] { contour->Update(); }));
 }
