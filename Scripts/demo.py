@@ -21,6 +21,19 @@ def has_appended_data(path: Path) -> bool:
     return 'format="appended"' in start or any(p.is_file() and has_appended_data(p) for p in parts)
 
 
+def open_foam_case(path: Path) -> Any:
+    """The last step as the solver had it: with whole polyhedra, and the values on its boundary."""
+    is_decomposed = (path.parent / "processor0").is_dir()
+    case = simple.OpenFOAMReader(FileName=str(path), Decomposepolyhedra=0)
+    case.CaseType = "Decomposed Case" if is_decomposed else "Reconstructed Case"
+    case.UpdatePipelineInformation()
+    case.MeshRegions = [
+        x for x in case.MeshRegions.Available if x.startswith(("internal", "patch"))
+    ]
+    last = np.max(np.append(case.TimestepValues, 0))
+    return simple.ForceTime(Input=case, ForcedTime=float(last))
+
+
 def read(path: Path) -> Any:
     if not path.is_file():
         sys.exit(f"There is no file {path}.")
@@ -30,6 +43,8 @@ def read(path: Path) -> Any:
             source = simple.EddylineReader(FileNames=[str(path)])
         elif path.suffix == ".nc":  # ParaView's choice among its readers is not the one for grids.
             source = simple.NetCDFReader(FileName=[str(path)])
+        elif path.suffix.lower() in (".foam", ".openfoam"):
+            source = open_foam_case(path)
         else:
             source = simple.OpenDataFile(str(path))
     except RuntimeError:

@@ -23,11 +23,13 @@ from gui import (
     select,
     tick,
 )
-from Support import reference, surfaces
+from Support import meshes, reference, surfaces
 from Support.datasets import group, image, rectilinear, values_of
 from Support.filters import assert_close, assert_same, surface, vortex
+from Support.octrees import with_arrays
 from Support.programs import SAMPLE, XVFB, output_of, read, save, save_series, server
 from vtkmodules.vtkIOLegacy import vtkRectilinearGridWriter
+from vtkmodules.vtkIOXML import vtkXMLPolyDataReader, vtkXMLUnstructuredGridWriter
 
 STANDARD_DEVIATIONS = 2
 SURFACE = "EddylineVortexSurface1"
@@ -110,6 +112,34 @@ def test_each_filter_starts_on_the_result_before_it(tmp_path):
         assert state.source(label)[key][-2:] == ["1", array], label
         assert state.display(label)["ColorArrayName"][-2:] == ["1", result], label
         assert state.display(label)["Representation"] == ["Surface"], label
+
+
+def test_the_button_takes_the_cells_of_a_mesh_whose_points_have_the_velocity_too(tmp_path):
+    mesh, file = meshes.volume("mixed", (8, 8, 8)), tmp_path / "mesh.vtu"
+    data = with_arrays(mesh.vtk(meshes.swirls), False, {"u": mesh.points})
+    writer = vtkXMLUnstructuredGridWriter()
+    writer.SetInputData(data)
+    writer.SetFileName(str(file))
+    writer.SetDataModeToBinary()
+    writer.Write()
+    play(
+        tmp_path,
+        [],
+        *open_file(file, None),
+        *APPLY,
+        ("EddylineToolBar/PlotProfiles", ".enabled", "false"),
+        *SHOW_VORTICES,
+        *save_data(tmp_path / "surface.vtp"),
+        *select("0"),
+        *place("Vortex"),
+        *APPLY,
+        *save_state(tmp_path / "state.pvsm"),
+    )
+    expected = surface(data, IsovalueMode=STANDARD_DEVIATIONS).output
+    saved = read(tmp_path / "surface.vtp", vtkXMLPolyDataReader())
+    assert_same(surfaces.points_of(saved), surfaces.points_of(expected))
+    shown = State(tmp_path / "state.pvsm").display("EddylineVortex1")["ColorArrayName"]
+    assert shown[-2:] == ["1", "Vorticity"]
 
 
 def test_the_button_finds_scalars_and_its_state_reloads(tmp_path):

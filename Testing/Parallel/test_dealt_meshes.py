@@ -8,12 +8,15 @@ from Support.filters import (
     average,
     calculator,
     columns_of,
+    contour,
     gradient,
     surface,
+    vortex,
     vortex_table,
 )
 from Support.meshes import VOLUMES, swirls, volume
 from Support.octrees import tuples_of, with_arrays
+from Support.openfoam import sphere, thirds
 from Support.ranks import RANK, RANKS, gathered_cells
 from Support.surfaces import assert_watertight, cells_of, isovalue_of
 
@@ -88,3 +91,20 @@ def test_surfaces_tables_and_averages_are_those_of_the_whole_mesh(device, seed):
             assert_close(columns_of(part)[name], column, 1e-10)
         for name in ("f Mean", "Weight"):
             assert_close(*(tuples_of(run.output, name) for run in means), 1e-12)
+
+
+def test_an_openfoam_case_in_three_parts(device, shared_data):
+    whole = sphere(shared_data)
+    parts, numbers = thirds(whole)
+    mine = [n for n in range(3) if n % RANKS == RANK]
+    tree = group(*(parts[n][0] for n in mine), *(leaf for n in mine for leaf in parts[n][1:]))
+    found = leaves(vortex(tree, Device=device).output)
+    expected = leaves(vortex(whole, Device=device, Controller=None).output)[0]
+    for leaf, n in zip(found, mine):
+        assert_close(
+            tuples_of(leaf, "Vorticity"), tuples_of(expected, "Vorticity")[numbers[n]], 1e-6
+        )
+    wake = calculator(tree, "s = mag(U) + where(mag(coords) < 0.6, 1, 0)", Device=device).output
+    assert_watertight(
+        gathered_cells(contour(wake, Device=device, ContourBy="s", Isosurfaces=[0.5]).output)
+    )

@@ -70,3 +70,14 @@ def test_a_surface_of_arrays_goes_to_pyvista_and_to_a_file(tmp_path):
     assert circle.to_pyvista().n_lines == len(circle.cells)
     with pytest.raises(eddyline.Error, match="is lines"):
         circle.save(tmp_path / "circle.stl")
+
+
+def test_a_mesh_of_any_cells_takes_one_call():
+    mesh = pyvista.ImageData(dimensions=(9, 9, 9), origin=(-4, -4, -4)).triangulate().rotate_z(20)
+    centres = mesh.cell_centers().points
+    mesh.cell_data["U"] = np.cross([1, 2, 3], centres)
+    spun = eddyline.vortex(mesh)
+    assert type(spun) is pyvista.UnstructuredGrid
+    np.testing.assert_allclose(spun["Vorticity"], np.tile([2, 4, 6], (mesh.n_cells, 1)), rtol=1e-4)
+    mesh.cell_data["U"] *= np.exp(-np.sum(centres**2, 1) / 4)[:, None]
+    assert eddyline.vortex_surface(mesh).n_open_edges == 0
