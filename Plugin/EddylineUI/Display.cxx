@@ -101,11 +101,12 @@ void ShowOverInput(pqPipelineFilter* filter, vtkSMProxy* lines, vtkSMViewProxy* 
       input->getSourceProxy(), input->getPortNumber(), view);
   SM_SCOPED_TRACE(PropertiesModified).arg("proxy", plane);
   ReplaceOutline(plane);
-  if (!Display::GetUsingScalarColoring(plane))
-    ColourBy(plane,
-             vtkSMPropertyHelper(filter->getProxy(), ArrayPropertyOf(filter->getProxy()))
-                 .GetInputArrayNameToProcess(),
-             AssociationOf(filter->getProxy()));
+  const VelocityArrays guess = VelocityAt(input);
+  const std::string chosen = ArrayIn(filter->getProxy(), ArrayPropertyOf(filter->getProxy()));
+  if (!Display::GetUsingScalarColoring(plane) && !chosen.empty())
+    ColourBy(plane, chosen.c_str(), AssociationOf(filter->getProxy()));
+  else if (!Display::GetUsingScalarColoring(plane) && !guess.names.empty())
+    ColourBy(plane, guess.names[0].c_str(), AssociationOf(guess));
   ShowColourBar(plane, view);
   if (!FlatAxisOf(input->getDataInformation(), vtkDataObject::POINT)) // The lines run inside cells.
     vtkSMPropertyHelper(plane, "Opacity").Set(0.5);

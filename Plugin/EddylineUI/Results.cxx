@@ -21,12 +21,6 @@ namespace {
 
 constexpr const char* VelocityProperties[] = {"Velocity", "VelocityY", "VelocityZ"};
 
-/// The name of the array that a property selects; empty for none.
-std::string ArrayIn(vtkSMProxy* filter, const char* property) {
-  const char* name = vtkSMPropertyHelper(filter, property).GetInputArrayNameToProcess();
-  return name && qstrcmp(name, "None") != 0 ? name : "";
-}
-
 /// Whether a result is on. An optional result's name has a hint that names its checkbox.
 bool IsSwitchedOn(vtkSMProxy* filter, vtkSMProperty* resultName) {
   vtkPVXMLElement* hints = resultName->GetHints();
@@ -80,6 +74,11 @@ const char* ArrayPropertyOf(vtkSMProxy* filter) {
       if (filter->GetProperty(name))
         return name;
   return nullptr;
+}
+
+std::string ArrayIn(vtkSMProxy* filter, const char* property) {
+  const char* name = vtkSMPropertyHelper(filter, property).GetInputArrayNameToProcess();
+  return name && qstrcmp(name, "None") != 0 ? name : "";
 }
 
 bool WorksOnCells(vtkSMProxy* filter) {

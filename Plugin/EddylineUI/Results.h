@@ -19,6 +19,8 @@ bool IsFtle(vtkSMProxy* proxy);
 
 /// The property that names the filter's input array; null unless an Eddyline filter has one.
 const char* ArrayPropertyOf(vtkSMProxy* filter);
+/// The name of the array that a property selects; empty for none.
+std::string ArrayIn(vtkSMProxy* filter, const char* property);
 
 /// Whether the filter's input arrays are cell data. Its results may still be on points.
 bool WorksOnCells(vtkSMProxy* filter);

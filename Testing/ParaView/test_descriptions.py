@@ -119,4 +119,5 @@ def test_all_lists_of_quantities_are_the_engines():
 
 def test_the_manual_has_the_keys_of_the_report():
     manual = {key for row in rows_of("Thereport", "Key") for key in quoted(row[0])}
-    assert manual == {*vortex(FLOW).report, "why_no_gpu", "divided_by"}
+    of_meshes = {"inverted_cells", "flat_cells", "duplicate_cells"}
+    assert manual == {*vortex(FLOW).report, "why_no_gpu", "divided_by", *of_meshes}

@@ -127,7 +127,6 @@ def test_the_button_takes_the_cells_of_a_mesh_whose_points_have_the_velocity_too
         [],
         *open_file(file, None),
         *APPLY,
-        ("EddylineToolBar/PlotProfiles", ".enabled", "false"),
         *SHOW_VORTICES,
         *save_data(tmp_path / "surface.vtp"),
         *select("0"),

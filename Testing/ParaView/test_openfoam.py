@@ -30,7 +30,7 @@ def test_polyhedra_that_the_reader_has_cut_up_give_no_gradient(device, shared_da
         pytest.skip("This reader keeps polyhedra whole.")
     guessed = simple.EddylineVortex(Input=case, Device=device)
     guessed.UpdatePipeline(150)
-    assert "Vorticity" in guessed.PointData.keys()
+    assert guessed.PointData["Vorticity"] is not None
     assert "untick Decompose polyhedra" in guessed.GetClientSideObject().GetReport()
     chosen = filters.Run(type(guessed.GetClientSideObject())(), None, fails=True)
     chosen.filter.SetInputDataObject(data)

@@ -124,10 +124,10 @@ def test_each_kind_of_mesh_keeps_its_class_and_its_cells(device, make, cells, ax
     assert not mesh.GetAttributes(int(cells)).HasArray("Gradient")
 
 
-def test_polygons_beside_lines_are_refused():
+def test_lines_beside_polygons_do_not_count():
     mesh = with_ramp(quads(), False)
     mesh.SetLines(segments().GetLines())
-    assert "vtkPolyData" in gradient(mesh, ScalarArray="f", fails=True).errors[0]
+    assert_slope(gradient(mesh, ScalarArray="f").output, False, SLOPE * [1, 1, 0])
 
 
 def test_meshes_in_a_tree(device):

@@ -177,7 +177,7 @@ def test_points_in_the_middle_of_edges_are_refused():
         ]
         mesh.InsertNextCell(VTK_QUADRATIC_QUAD, 8, [*quad, *middles])
     with_arrays(mesh, False, {"f": np.arange(25.0)})
-    assert "Point 9 belongs to a cell" in gradient(mesh, ScalarArray="f", fails=True).errors[0]
+    assert "Cell 0 has VTK's cell type 23" in gradient(mesh, ScalarArray="f", fails=True).errors[0]
 
 
 def test_far_apart_cells_take_no_memory_for_the_box_between(device):

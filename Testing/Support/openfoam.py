@@ -4,8 +4,7 @@ import numpy as np
 from paraview import simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkIdList
-from vtkmodules.vtkFiltersCore import vtkCellCenters
-from vtkmodules.vtkFiltersExtraction import vtkExtractCells
+from vtkmodules.vtkFiltersCore import vtkCellCenters, vtkExtractCells
 
 from Support.datasets import leaves
 
@@ -26,7 +25,7 @@ def sphere(folder, patches=True):
 
 
 def thirds(case):
-    """The leaves of three parts along x, cut through the wake, and the numbers of their volumes' cells."""
+    """The leaves of three parts along x, and the numbers of their volumes' cells."""
     parts, numbers = [[], [], []], []
     for leaf in leaves(case):
         centres = vtkCellCenters()

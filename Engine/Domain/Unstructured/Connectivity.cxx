@@ -17,16 +17,13 @@ Connectivity::Connectivity(CellMesh ofMesh, int ofDimension, bool joins, int thr
   weld(joins, threads);
   around = mesh.cellsAround(threads);
   const std::int64_t cells = mesh.heads.size();
-  measures = {cells, threads,
-              [&](std::int64_t cell) __attribute__((flatten)){return measure(mesh, mesh.cell(cell));
-}
-}; // namespace eddyline
-cellTwins = {cells, threads, [&](std::int64_t cell) { return findTwin(static_cast<int>(cell)); }};
-parallelFor(threads, cells, [&](std::int64_t cell) {
-  if (const CellKind kind = mesh.heads[cell].kind;
-      kind != CellKind::none && dimensionOf(kind) == dimension - 1)
-    cellTwins[cell] = findCellBehind(static_cast<int>(cell));
-});
+  measures = {cells, threads, [&](std::int64_t cell) { return measure(mesh, mesh.cell(cell)); }};
+  cellTwins = {cells, threads, [&](std::int64_t cell) { return findTwin(static_cast<int>(cell)); }};
+  parallelFor(threads, cells, [&](std::int64_t cell) {
+    if (const CellKind kind = mesh.heads[cell].kind;
+        kind != CellKind::none && dimensionOf(kind) == dimension - 1)
+      cellTwins[cell] = findCellBehind(static_cast<int>(cell));
+  });
 }
 
 void Connectivity::weld(bool joins, int threads) {

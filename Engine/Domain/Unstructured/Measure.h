@@ -44,7 +44,7 @@ inline Vector<double> areaOf(const CellMesh& mesh, const Polygon& polygon) {
   return sum;
 }
 
-inline Measure measure(const CellMesh& mesh, const Cell& cell) {
+__attribute__((flatten)) inline Measure measure(const CellMesh& mesh, const Cell& cell) {
   if (cell.kind == CellKind::none)
     return {};
   const Vector<double> mean = meanOf(mesh, {cell.corners.first, cell.corners.size()});
