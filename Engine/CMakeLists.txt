@@ -4,8 +4,11 @@ list(REMOVE_ITEM sources Gpu/NoGpuBackend.cxx)
 add_library(EddylineEngine SHARED ${sources} ${EDDYLINE_GENERATED_Settings})
 add_library(Eddyline::Engine ALIAS EddylineEngine)
 target_include_directories(EddylineEngine PUBLIC . "${EDDYLINE_GENERATED}")
-eddyline_unite(EddylineEngine "Kernels|CpuSweep") # Those are nearly all kernels.
+eddyline_unite(EddylineEngine "Kernels|CpuSweep|Fourier") # Those are nearly all kernels.
 target_link_libraries(EddylineEngine PUBLIC EddylineGrid ${CMAKE_DL_LIBS})
+find_package(Eigen3 REQUIRED NO_MODULE)
+# Without this, each product of complex numbers looks for infinities.
+set_property(SOURCE Platform/Fourier.cxx PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>")
 find_package(EXPAT REQUIRED)
 find_package(LibLZMA REQUIRED)
 foreach(library deflate lz4)
@@ -17,7 +20,7 @@ foreach(header boost/beast/core/detail/base64.hpp libdeflate.h lz4.h)
   set_property(SOURCE Platform/Hashes.cxx Reader/Stream.cxx APPEND PROPERTY
     COMPILE_OPTIONS "-idirafter${EDDYLINE_${name}_HEADERS}")
 endforeach()
-target_link_libraries(EddylineEngine PRIVATE EXPAT::EXPAT LibLZMA::LibLZMA ${EDDYLINE_deflate} ${EDDYLINE_lz4})
+target_link_libraries(EddylineEngine PRIVATE Eigen3::Eigen EXPAT::EXPAT LibLZMA::LibLZMA ${EDDYLINE_deflate} ${EDDYLINE_lz4})
 # Platform/Real.h says why contraction is off. The next two only let branch-free code vectorise.
 target_compile_options(EddylineEngine PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>"

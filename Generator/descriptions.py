@@ -14,13 +14,14 @@ from typing import Any
 import yaml  # type: ignore[import]
 
 LARGEST = sys.float_info.max
+LISTS = ["numbers", "arrays", "columns", "variables", "files", "quantities"]
 # What a property of each type is if its description gives no default.
 DEFAULTS: dict[str, Any] = {
     "flag": False,
     "axes": [0, 0, 0],
     **dict.fromkeys(["int", "number"], 0),
     **dict.fromkeys(["text", "name", "formula", "criterion"], ""),
-    **dict.fromkeys(["numbers", "arrays", "columns", "files", "quantities"], []),
+    **dict.fromkeys(LISTS, []),
     **dict.fromkeys(["array", "selection", "range", "choice", "datatype"], None),
 }
 
@@ -86,7 +87,7 @@ class Property:
     @property
     def is_list(self) -> bool:
         """Whether it has any number of values."""
-        return self.type in ("numbers", "arrays", "columns", "files", "quantities")
+        return self.type in LISTS
 
     @property
     def size(self) -> int:
@@ -111,8 +112,11 @@ class Property:
 
     @property
     def constants(self) -> dict[str, int]:
-        """What VTK's classes call the choices. AUTOMATIC alone is the device's."""
-        taken = {"Automatic": "Automatic Coordinates"} if self.name == "Coordinates" else {}
+        """What VTK's classes call the choices. AUTOMATIC is the device's, and NONE Staggering's."""
+        taken = {
+            "Coordinates": {"Automatic": "Automatic Coordinates"},
+            "Walls": {"None": "No Walls"},
+        }.get(self.name, {})
         choices = self.choices if self.type == "choice" else []
         return {snake_case(taken.get(name, name)).upper(): n for n, name in enumerate(choices)}
 

@@ -30,7 +30,7 @@ install_vtk() {
 # A compiler for glibc 2.28, and what builds and checks a wheel.
 install_wheel_tools() {
   install_conda wheel gxx_linux-64=13 sysroot_linux-64=2.28 python=3.12 auditwheel jinja2 numpy patchelf \
-    pip python-build pyyaml scikit-build-core expat libboost-headers libdeflate liblzma-devel lz4-c
+    pip python-build pyyaml scikit-build-core eigen expat libboost-headers libdeflate liblzma-devel lz4-c
 }
 
 # The oldest Python and NumPy that the package promises, the libraries whose arrays it takes, and

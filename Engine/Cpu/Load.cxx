@@ -41,6 +41,10 @@ public:
         return;
       }
     }
+    for (const FieldRef* field = batch.carried; field != batch.carried + batch.carriedCount;
+         ++field)
+      field->write<Shape, double>(
+          block, 0, [&](auto* first) { std::fill_n(first, field->components * size, NAN); });
     std::fill_n(best_, size, absentState);
     std::fill_n(counted_, size, 0);
     std::fill_n(unusableCopy_, size, 0);

@@ -279,7 +279,8 @@ std::vector<std::shared_ptr<Borders>> Domain::makeBorders(Reach reach) {
   for (std::size_t i = 0; i < towers_.size(); next += plans[i++]->sources.size())
     if (!plans[i]->sources.empty())
       all[i] = std::make_shared<Borders>(towers_[i], lattices_, plans[i],
-                                         std::vector(next, next + plans[i]->sources.size()), tuple);
+                                         std::vector(next, next + plans[i]->sources.size()), tuple,
+                                         walls().atMasks);
   return all;
 }
 

@@ -58,6 +58,9 @@ public:
     return store_.receivedBytes() + (meshes_ ? meshes_->receivedBytes() : 0);
   }
   const CoordinateSystem& coordinates() const { return options_.coordinates; }
+  const WallOptions& walls() const { return options_.walls; }
+  const std::vector<double>& givenFaces(int axis) const { return options_.faces[axis]; }
+  bool isStaggered() const { return options_.isStaggered; }
   bool hasDensity() const { return options_.hasDensity; }
   bool hasBothFaces(int component) const { return (options_.bothFaces >> component & 1) != 0; }
   /// The components of input 0, of which those on both faces count once.

@@ -85,10 +85,10 @@ std::vector<HaloEntry> planHalo(const GridInput::Placement& placed, const PatchS
 }
 
 GhostExchange::GhostExchange(Communicator& ranks, const Domain& domain, const GridInput& grid,
-                             const ListSamples& samplesIn)
+                             const ListSamples& samplesIn, Index3 depth)
     : ranks_(ranks) {
   std::vector<HaloEntry> wanted;
-  for (const std::vector<HaloEntry>& entries : domain.planHalos(grid, Index3::filled(1), false))
+  for (const std::vector<HaloEntry>& entries : domain.planHalos(grid, depth, false))
     wanted.insert(wanted.end(), entries.begin(), entries.end());
 
   std::vector<Index3> arrivals;

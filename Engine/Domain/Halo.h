@@ -21,7 +21,7 @@ struct HaloEntry : PatchPart {
 std::vector<HaloEntry> planHalo(const GridInput::Placement& placed, const PatchStore& store,
                                 Index3 reach, const Extent3& cycle);
 
-/// A halo of one layer around scattered samples, whose values are exchanged again and again.
+/// A halo around scattered samples, whose values are exchanged again and again.
 class GhostExchange {
 public:
   using ListSamples = std::function<std::vector<Index3>(const Extent3& box)>;
@@ -29,7 +29,7 @@ public:
   /// Collective. `samplesIn` lists the samples in a box that this rank offers, and no other rank
   /// has. A last plane that repeats the first is not among them: it gets ghosts of the first.
   GhostExchange(Communicator& ranks, const Domain& domain, const GridInput& grid,
-                const ListSamples& samplesIn);
+                const ListSamples& samplesIn, Index3 depth);
 
   const std::vector<Index3>& sent() const { return sent_; }
   const std::vector<Index3>& ghosts() const { return ghosts_; }

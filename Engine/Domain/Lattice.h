@@ -81,6 +81,14 @@ struct Lattice {
   /// The coordinate of any index, also outside the extent.
   double coordinate(int axis, int index) const;
 
+  /// The direction in which positions along an axis are given: the world's, unless it is turned.
+  Vector<double> directionOf(int axis) const {
+    return axisAlong(axis) == axis ? Leaf{}.axes[axis] : normalised(basis[axis]);
+  }
+  double positionAlong(int axis, int index) const {
+    return dot(directionOf(axis), origin + basis[axis] * coordinate(axis, index));
+  }
+
   /// `basis`, with the rows of flat axes made unit vectors at right angles to the rest. Its dual
   /// then gives the gradient within the plane or along the line, however the flat axes lean.
   Tensor<double> squaredBasis() const;

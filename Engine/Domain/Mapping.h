@@ -2,6 +2,7 @@
 // all take their geometry from here, on either back end.
 #pragma once
 
+#include "Domain/Globe.h"
 #include "Domain/Metric.h"
 #include "Index/CartesianExtent.h"
 
@@ -84,6 +85,15 @@ struct MappingView {
     return row.within * scale * scale;
   }
 
+  /// A short way near a position, as lengths. On a sphere, it is given in degrees.
+  EDDYLINE_HD Vector<double> inLengths(const Vector<double>& way,
+                                       const Vector<double>& near) const {
+    return system != Coordinates::longitudeLatitude
+               ? way
+               : Vector<double>{{way[0] * std::cos(near[1] * radiansPerDegree) / north,
+                                 way[1] / north, way[2]}};
+  }
+
   EDDYLINE_HD const MappedLattice& latticeOf(const Index3& key) const {
     return *lastReached(lattices, count,
                         [&](const MappedLattice& mapped) { return mapped.firstKey <= key[2]; });
@@ -114,16 +124,21 @@ struct MappingView {
     return lattice.uneven ? thicknesses[lattice.table[axis] + index] : 1;
   }
 
-  /// A sample's weight in sums: the product of its thicknesses, as far as they lie in the domain.
+  /// 1/2 for a point on a face of the domain, and else 1.
+  EDDYLINE_HD static double partInside(const MappedLattice& lattice, int axis, int index) {
+    const bool atEnd = index == lattice.samples.lo[axis] || index == lattice.samples.hi[axis] - 1;
+    return atEnd && lattice.halfEnds[axis] != 0 ? 0.5 : 1;
+  }
+
+  /// A sample's thickness, as far as it lies in the domain.
+  EDDYLINE_HD double share(const MappedLattice& lattice, int axis, int index) const {
+    return thickness(lattice, axis, index) * partInside(lattice, axis, index);
+  }
+
+  /// A sample's weight in sums.
   EDDYLINE_HD double volume(const MappedLattice& lattice, Index3 at) const {
-    double product = lattice.volume;
-    EDDYLINE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const bool atEnd =
-          at[axis] == lattice.samples.lo[axis] || at[axis] == lattice.samples.hi[axis] - 1;
-      product *= thickness(lattice, axis, at[axis]) * (atEnd && lattice.halfEnds[axis] ? 0.5 : 1);
-    }
-    return product;
+    return lattice.volume * share(lattice, 0, at[0]) * share(lattice, 1, at[1]) *
+           share(lattice, 2, at[2]);
   }
 };
 

@@ -113,10 +113,18 @@ FoundMeshes MeshCache::find(Communicator& ranks, const std::vector<MeshArrays>& 
     whyNot = whyNot.empty() ? mesh->types.refusal : whyNot;
   }
   dimension = ranks.combine(dimension, larger<int>);
-  if (ranks.combine(ofRefused, larger<int>) < dimension)
+  whyNot = ranks.firstText(whyNot);
+  const auto anyMesh = [&](auto test) {
+    return ranks.combine(std::any_of(found.listed.begin(), found.listed.end(), test),
+                         std::logical_or<>{});
+  };
+  const bool hasPatches =
+      options.wantsPatches && whyNot.empty() && options.leastDimension == 0 && dimension > 1 &&
+      anyMesh([&](const auto& mesh) { return mesh->types.dimension == dimension - 1; }) &&
+      !anyMesh([](const auto& mesh) { return mesh->isNested; });
+  if (ranks.combine(ofRefused, larger<int>) < dimension && !hasPatches)
     return found;
 
-  whyNot = ranks.firstText(whyNot);
   std::vector<MeshArrays> parts;
   for (std::size_t i = 0; i < meshes.size(); ++i) {
     ListedMesh mesh;

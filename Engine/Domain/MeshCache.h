@@ -9,6 +9,8 @@ namespace eddyline {
 struct MeshOptions : ListingOptions {
   bool forSurface;
   std::string whyLattice; ///< Unless it is empty, why the run takes no mesh that is no lattice.
+  bool wantsPatches; ///< Whether a lattice with boundary patches is taken as a graph, which has
+                     ///< them.
 };
 
 /// What a rank's meshes are: all lattices, or else all parts of a graph. Trees and clouds never are

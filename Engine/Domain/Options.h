@@ -3,6 +3,7 @@
 #include "Domain/CoordinateSystem.h"
 #include "Domain/Unstructured/GraphOptions.h"
 
+#include <array>
 #include <functional>
 
 namespace eddyline {
@@ -16,6 +17,15 @@ inline std::string needsLattice(const std::string& what, const char* cure) {
   return what + " needs a lattice: a grid, or a mesh of boxes that line up. " + cure;
 }
 
+/// Where the velocity is 0.
+struct WallOptions {
+  bool atMasks = false;       ///< Whether on the border of masked, hidden and absent samples.
+  int distance = -1;          ///< The input that holds a signed distance, if any does.
+  std::array<int, 6> faces{}; ///< 1 for each face of the domain that is a wall: x low, x high, ...
+
+  bool any() const { return atMasks || faces != std::array<int, 6>{}; }
+};
+
 struct DomainOptions {
   Index3 periodic{};
   bool periodicEndsCoincide = false;
@@ -23,6 +33,9 @@ struct DomainOptions {
   CoordinateSystem coordinates;
   Needs needs = Needs::lengths;
   bool forSurface = false;
+  WallOptions walls;
+  /// Where the faces between the points of a stretched grid lie, if the user says so.
+  std::array<std::vector<double>, 3> faces;
   /// Collective. Whether lattices that nest are levels also where they overlap.
   std::function<bool()> hasLevels = [] { return false; };
   FindGraph graph = {}; ///< Set on all ranks if some leaves are meshes that are no lattices.

@@ -249,6 +249,13 @@ ArraySelection ArrayCatalog::selectAll(const std::string& property,
   return {selection.cells, names};
 }
 
+ArraySelection ArrayCatalog::selectVelocityOrAny(const ArrayChoice& choice) const {
+  std::vector<ArrayChoice> values{choice, {choice.property}, {choice.property}};
+  if (choice.name.empty() && choice.attribute < 0)
+    findVelocity(values);
+  return select(values, activeScalars);
+}
+
 std::vector<std::string> ArrayCatalog::names() const {
   std::vector<std::string> all;
   for (const Entry& entry : entries_)

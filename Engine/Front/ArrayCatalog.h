@@ -15,6 +15,7 @@ struct ArraySelection {
   bool cells = false;
   std::vector<std::string> values; ///< Empty if the input has no samples, or no value is read.
   Picker mask = {}, gaps = {};
+  Picker wallDistance = {};              ///< Also an input, after those that are carried.
   std::vector<std::string> carried = {}; ///< The run's inputs from 1 on.
   std::string density = {};              ///< One more input, if the values are a momentum.
   std::vector<int> groups = {}; ///< Each array's ArrayRef::group; empty if fill values are data.
@@ -52,6 +53,9 @@ public:
   /// The groups in which fill values are told. Scalars make a vector if they are named like its
   /// components, or if the selection `isOneVector`.
   std::vector<int> groupsOf(const ArraySelection& selection, bool isOneVector) const;
+
+  /// The guessed velocity, if there is one, and else as select() with the active scalars.
+  ArraySelection selectVelocityOrAny(const ArrayChoice& choice) const;
 
   std::vector<std::string> names() const;
 

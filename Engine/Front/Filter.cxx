@@ -36,6 +36,10 @@ RunOptions Filter::runOptions() const {
   options.coordinates = {static_cast<Coordinates>(common_.coordinates), common_.sphereRadius};
   options.needs = needs_;
   options.forSurface = output() == surface;
+  options.faces = faces_;
+  options.walls = {walls_.walls == WallsSettings::Walls::noSlip, -1, walls_.wallFaces};
+  if (!walls_.wallDistance.name.empty())
+    options.walls = {true, static_cast<int>(carried_.size()) + 1, walls_.wallFaces};
   options.device = static_cast<DeviceChoice>(common_.device);
   options.memoryLimit = common_.memoryLimit * mebibyte;
   options.fill = common_.useFillValue ? common_.fillValue : options.fill;
@@ -48,15 +52,21 @@ Leaves Filter::leavesOf(const Host& host, const Dataset& data,
   const bool isCartesian = guessesCoordinates()
                                ? std::none_of(data.blocks.begin(), data.blocks.end(), isOnGlobe)
                                : common_.coordinates == CommonSettings::Coordinates::cartesian;
+  const WallOptions walls = runOptions().walls;
+  const char* const cure = "On a mesh, load the boundary patches instead.";
   const std::string why =
-      common_.periodic != Index3{} ? needsLattice("Periodic", "Set it to 0, 0, 0.")
+      common_.periodic != Index3{}         ? needsLattice("Periodic", "Set it to 0, 0, 0.")
+      : walls.distance >= 0                ? needsLattice("WallDistance", cure)
+      : walls.faces != WallOptions{}.faces ? needsLattice("WallFaces", cure)
+      : walls.atMasks && !selection.mask.name.empty() ? needsLattice("A wall at a mask", cure)
       : !isCartesian
           ? needsLattice("A globe or an axis of symmetry", "Set Coordinates to Cartesian.")
           : whyLattice();
   return {data,
           selection,
           output() == surface,
-          {host.ranks, host.engine.domains().meshes, common_.joinPatches, why, host.node.threads}};
+          {host.ranks, host.engine.domains().meshes, common_.joinPatches, why, readsNeighbours(),
+           host.node.threads}};
 }
 
 Index3 Filter::inputReach(bool isNoGlobe) const {
@@ -134,8 +144,11 @@ ArraySelection Filter::selectAllArrays(const ArrayCatalog& catalog) const {
                      common_.maskRange[0],
                      common_.maskRange[1],
                      common_.invertMask ? Selector::wallsWithin : Selector::keepsWithin}};
-  for (const std::string& name : carried_)
-    selection.carried.push_back(catalog.selectBeside(selection, {"PassArrays", name}));
+  for (const ArrayChoice& choice : carried_)
+    selection.carried.push_back(catalog.selectBeside(selection, choice));
+  selection.wallDistance = {
+      catalog.selectBeside(selection, walls_.wallDistance),
+      {{}, -HUGE_VAL, -std::numeric_limits<double>::min(), Selector::wallsWithin}};
   const bool takesVelocity = fallback_ == activeVectors;
   if (takesVelocity) {
     selection.density = catalog.densityFor(selection);
@@ -207,7 +220,7 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   for (const ResultArray& column : work.columns)
     products.push_back({Product::column, column});
   const CoordinateSystem& system = run.domain().coordinates();
-  work.grid.place.isOnGlobe = system.isSphere() || system.isWrapped;
+  work.grid.place.isOnGlobe = work.grid.isInSpace() && (system.isSphere() || system.isWrapped);
   if (!work.grid.arrays.empty() && host.ranks.rank() == 0)
     products = productsOf(work.grid);
   for (Product& product : products)

@@ -6,6 +6,7 @@
 #include "Run/Fold.h"
 #include "Settings/Common.h"
 #include "Settings/Flow.h"
+#include "Settings/Walls.h"
 
 namespace eddyline {
 
@@ -79,7 +80,10 @@ protected:
   Filter(Needs needs, const ArrayChoice& array) : needs_(needs), values_{array} {}
   Filter(Needs needs, const FlowSettings& flow)
       : needs_(needs), values_{flow.velocity, flow.velocityY, flow.velocityZ},
-        fallback_(activeVectors), isStaggered_(flow.staggering != FlowSettings::Staggering::none) {}
+        fallback_(activeVectors),
+        isStaggered_(flow.staggering != FlowSettings::Staggering::none), faces_{flow.xFaces,
+                                                                                flow.yFaces,
+                                                                                flow.zFaces} {}
 
   /// How many samples away the operator reads.
   virtual Index3 reach() const { return Index3::filled(wholeAxis); }
@@ -88,7 +92,7 @@ protected:
     return needsLattice("This filter", "Extract the cells that are boxes. Gradient, the vortex "
                                        "filters, Contour, Calculator and Average take any mesh.");
   }
-  /// If not, it does not matter that the values of cells may be copies.
+  /// If not, it does not matter that the values of cells may be copies, nor do boundary patches.
   virtual bool readsNeighbours() const { return true; }
 
   /// The arrays that make up input 0.
@@ -118,12 +122,20 @@ protected:
     }
   };
 
+  /// Adds the PassArrays to `carried_`, but for those that the filter's `own` results replace.
+  void carry(const std::vector<std::string>& passArrays, const std::set<std::string>& own) {
+    for (const std::string& name : passArrays)
+      if (!name.empty() && name != "None" && own.count(name) == 0)
+        carried_.push_back({"PassArrays", name});
+  }
+
   /// Collective.
   virtual void compute(Work& work) const = 0;
 
   CommonSettings common_;
   Needs needs_;
-  std::vector<std::string> carried_; ///< Arrays that are loaded, but make no sample invalid.
+  std::vector<ArrayChoice> carried_; ///< Arrays that are loaded, but make no sample invalid.
+  WallsSettings walls_;
 
 private:
   RunOptions runOptions() const;
@@ -139,6 +151,7 @@ private:
   std::vector<ArrayChoice> values_;    ///< One array, or the components of a vector.
   Attribute fallback_ = activeScalars; ///< The attribute that stands in when no array is chosen.
   bool isStaggered_ = false;
+  std::array<std::vector<double>, 3> faces_; ///< As DomainOptions::faces.
 };
 
 /// Generated. Reads the settings of the filter that the properties name, and makes that filter.

@@ -25,20 +25,17 @@ properties:
     type: numbers
     finite: true
     panel: advanced
-    shown: {Staggering: [Lower Faces, Upper Faces]}
-    help: Where the faces lie along x, for point data on a stretched grid. By default they are
-      halfway between the points.
+    help: Where the faces lie along x, for point data on a stretched grid that is staggered or has
+      walls. By default they are halfway between the points.
   YFaces:
     type: numbers
     finite: true
     panel: advanced
-    shown: {Staggering: [Lower Faces, Upper Faces]}
     help: Where the faces lie along y, as `XFaces` has it for x.
   ZFaces:
     type: numbers
     finite: true
     panel: advanced
-    shown: {Staggering: [Lower Faces, Upper Faces]}
     help: Where the faces lie along z, as `XFaces` has it for x.
   AlongGridLines:
     type: flag

@@ -74,7 +74,8 @@ void checkTwins(const Leaf& leaf, int threads) {
 Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface,
                const Lister& lister)
     : data_(&data), needed_(selection.values) {
-  for (const std::string& name : {selection.mask.name, selection.gaps.name, selection.density})
+  for (const std::string& name :
+       {selection.mask.name, selection.gaps.name, selection.wallDistance.name, selection.density})
     if (!name.empty())
       needed_.push_back(name);
   std::vector<const Dataset::Block*> complete;
@@ -97,7 +98,8 @@ Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSur
   MeshOptions options{{selection.cells, lister.joinsPatches,
                        hasMeshes ? lister.ranks.combine(dimension, larger<int>) : 0},
                       forSurface,
-                      lister.whyLattice};
+                      lister.whyLattice,
+                      lister.wantsPatches};
   while (!makeLeaves(complete,
                      hasMeshes ? lister.cache.find(lister.ranks, meshes, options, lister.threads)
                                : FoundMeshes{},
@@ -262,7 +264,7 @@ Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selecti
                             int group = missing::alwaysData) {
     const Dataset::Array* const array = block.find(leaf.cells, name);
     if (array == nullptr)
-      fail("PassArrays: some blocks lack '", name, "'. Choose arrays that all blocks have.");
+      fail("Some blocks lack the array '", name, "'. Choose arrays that all blocks have.");
     for (ArrayRef part : read(block, *array)) {
       part.input = static_cast<int>(input);
       part.group = group;
@@ -278,15 +280,18 @@ Leaf Leaves::makeLeaf(const Dataset::Block& block, const ArraySelection& selecti
     static constexpr std::byte zero{};
     arrays.values.push_back({&zero, ScalarType::uint8});
   }
-  for (std::size_t i = 0; i < selection.carried.size(); ++i)
-    addInput(selection.carried[i], i + 1);
-  if (!selection.density.empty())
-    addInput(selection.density, selection.carried.size() + 1);
+  std::size_t inputs = 1;
+  for (const std::string& name : selection.carried)
+    addInput(name, inputs++);
+  for (const std::string& name : {selection.wallDistance.name, selection.density})
+    if (!name.empty())
+      addInput(name, inputs++);
   const auto partsOf = [&](std::string_view name) {
     const Dataset::Array* const array = name.empty() ? nullptr : block.find(leaf.cells, name);
     return array != nullptr ? read(block, *array) : std::vector<ArrayRef>{};
   };
-  for (const ArraySelection::Picker* const picker : {&selection.mask, &selection.gaps})
+  for (const ArraySelection::Picker* const picker :
+       {&selection.mask, &selection.gaps, &selection.wallDistance})
     if (std::vector<ArrayRef> parts = partsOf(picker->name); !parts.empty())
       arrays.selectors.emplace_back(picker->range).arrays = std::move(parts);
   if (std::find(needed_.begin(), needed_.end(), probedArrayName) == needed_.end())

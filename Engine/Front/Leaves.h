@@ -18,6 +18,7 @@ public:
     MeshCache& cache;
     bool joinsPatches;
     std::string whyLattice; ///< As MeshOptions::whyLattice.
+    bool wantsPatches;      ///< As MeshOptions::wantsPatches.
     int threads;
   };
 

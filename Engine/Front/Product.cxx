@@ -26,15 +26,22 @@ std::vector<Product> productsOf(const Surface& surface) {
                                  : noAttribute;
     products.push_back({Product::pointData, *array, bitOf(active)});
   }
+  for (const ResultArray& array : surface.cellArrays)
+    products.push_back({Product::cellData, array,
+                        bitOf(array.spec.name == "Normals"          ? activeNormals
+                              : &array == surface.cellArrays.data() ? activeVectors
+                                                                    : noAttribute)});
   return products;
 }
 
 std::vector<Product> productsOf(const ResultGrid& grid) {
   std::vector<Product> products;
   for (int axis = 0; axis < 3 && grid.kind == ResultGrid::rectilinear; ++axis)
-    products.push_back(productOf(static_cast<Product::Role>(Product::xCoordinates + axis),
-                                 {{1, ScalarType::float64}, text("XYZ"[axis])},
-                                 grid.place.coordinates[axis]));
+    products.push_back(
+        productOf(static_cast<Product::Role>(Product::xCoordinates + axis),
+                  {{1, ScalarType::float64},
+                   grid.axisNames[axis].empty() ? text("XYZ"[axis]) : grid.axisNames[axis]},
+                  grid.place.coordinates[axis]));
   if (grid.kind == ResultGrid::curvilinear) {
     std::vector<double> points;
     for (const Vector<double>& point : grid.points)

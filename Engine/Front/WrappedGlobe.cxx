@@ -101,6 +101,9 @@ void WrappedGlobe::takeBack(std::vector<Product>& surface, std::vector<ResultArr
                     [&](std::int64_t, const auto& position) { return inDegrees(position); });
   for (Vector<double>& point : grid.points)
     point = inDegrees(point);
+  for (ResultArray& array : grid.arrays)
+    for (std::int64_t i = 0; i < array.tuples && array.spec.holdsPositions && grid.isInSpace(); ++i)
+      reinterpret_cast<double*>(array.data)[i] = grid.position(i)[array.spec.name[0] - 'X'];
 }
 
 } // namespace eddyline

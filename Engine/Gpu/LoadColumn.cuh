@@ -58,14 +58,14 @@ template <class Shape>
 constexpr int columnStep = columnsOf<Shape> / Shape::stride(columnAxis<Shape>);
 
 /// Copies a segment's samples of the column from `first` on, and marks those that are not finite.
-/// Sample k lies `offsetOf(source, k)` bytes into a source. Absent ones become 0 if `clears`.
-/// Returns false if the samples need loadSample() after all.
+/// Sample k lies `offsetOf(source, k)` bytes into a source. If it `clears`, absent ones become 0,
+/// or in a carried field NaN. Returns false if the samples need loadSample() after all.
 template <class Shape, class Real, class F>
 __device__ __forceinline__ bool copyColumn(const LoadTarget& target, const LoadBatch& batch,
                                            const Segment& segment, Slot first, F offsetOf,
                                            bool clears, int (&states)[columnLength]) {
   bool isPlain = true;
-  const auto copy = [&](const ComponentSource& source, auto* plane, auto inspect) {
+  const auto copy = [&](const ComponentSource& source, auto* plane, float ofAbsent, auto inspect) {
     using T = std::remove_pointer_t<decltype(plane)>;
     if (!(isPlain = isPlain && source.resident.keys == nullptr))
       return;
@@ -73,7 +73,7 @@ __device__ __forceinline__ bool copyColumn(const LoadTarget& target, const LoadB
     withScalar(source.type, [&](auto zero) {
       alongColumn([&](int k) {
         values[k] = states[k] == absentState
-                        ? 0
+                        ? ofAbsent
                         : static_cast<T>(*reinterpret_cast<const decltype(zero)*>(
                               source.data + offsetOf(source, k)));
       });
@@ -87,16 +87,16 @@ __device__ __forceinline__ bool copyColumn(const LoadTarget& target, const LoadB
 
   const ComponentSource* next = segment.components;
   for (int c = 0; c < target.field.components; ++c)
-    copy(*next++, target.field.plane<Shape, Real>(first.block, c), [&](Real value, int& state) {
+    copy(*next++, target.field.plane<Shape, Real>(first.block, c), 0, [&](Real value, int& state) {
       if (!(std::abs(value) < missing::smallestMark) && !missing::isOrdinary(value))
         isFinite(value) ? isPlain = false : state |= invalidState;
     });
   for (const FieldRef* field = batch.carried; field != batch.carried + batch.carriedCount; ++field)
     for (int c = 0; c < field->components; ++c)
-      field->write<Shape, double>(first.block, c,
-                                  [&](auto* plane) { copy(*next++, plane, [](auto, int) {}); });
+      field->write<Shape, double>(
+          first.block, c, [&](auto* plane) { copy(*next++, plane, NAN, [](auto, int) {}); });
   for (int c = 0; c < target.positions.components; ++c)
-    copy(*next++, target.positions.plane<Shape, Real>(first.block, c), [&](Real value, int) {
+    copy(*next++, target.positions.plane<Shape, Real>(first.block, c), 0, [&](Real value, int) {
       isPlain = isPlain && isFinite(value) && (c == 3 || segment.translation[c] == 0);
     });
   return isPlain;

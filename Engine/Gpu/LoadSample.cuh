@@ -138,10 +138,12 @@ __device__ __noinline__ int loadSample(const LoadTarget& target, const LoadBatch
   }
   for (int c = 0; c < components && best == absentState; ++c)
     out[c * Shape::size] = 0;
-  for (int input = 0, next = components; input < batch.carriedCount && winner != nullptr; ++input)
+  for (int input = 0, next = components; input < batch.carriedCount; ++input)
     for (int c = 0; c < batch.carried[input].components; ++c, ++next)
       batch.carried[input].write<Shape, double>(block, c, [&](auto* plane) {
-        plane[offset] = valueOf<Shape, double>(winner->components[next], placeOfWinner, block);
+        plane[offset] = winner != nullptr
+                            ? valueOf<Shape, double>(winner->components[next], placeOfWinner, block)
+                            : NAN;
       });
   for (int c = 0; c < target.positions.components; ++c) {
     Real position = 0;

@@ -43,8 +43,9 @@ enum eddyline_role {
   EDDYLINE_CELL_DATA,
   EDDYLINE_FIELD_DATA, /* Only results have this role, and those from triangles to coordinates. */
   EDDYLINE_POINTS,
-  EDDYLINE_TRIANGLES,        /* Three point numbers for each, as one component. */
-  EDDYLINE_TRIANGLE_OFFSETS, /* 0, 3, 6 and so on, as VTK wants them. Empty on a GPU. */
+  EDDYLINE_TRIANGLES, /* Three point numbers for each, as one component. A wall's may have more. */
+  EDDYLINE_TRIANGLE_OFFSETS, /* Where each starts, and the end. For an isosurface on a GPU, empty.
+                              */
   EDDYLINE_LINES,
   EDDYLINE_LINE_OFFSETS,
   EDDYLINE_X_COORDINATES,

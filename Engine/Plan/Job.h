@@ -56,8 +56,9 @@ struct Job {
   /// Runs a stage over some blocks, given where each field of the program is.
   void sweep(const Stage& stage, AnyContext context, const PassView& pass,
              const std::vector<FieldRef>& fields, int firstBlock, int blocks) const {
-    StageArgs args{pass,   fields[stage.input], fields[stage.origin], {}, fillOf(stage), firstBlock,
-                   blocks, fields.data()};
+    StageArgs args{pass,   fields[stage.input], fields[stage.origin],
+                   {},     fillOf(stage),       firstBlock,
+                   blocks, fields.data(),       pass.valid};
     for (std::size_t i = 0; i < std::min(stage.outputs.size(), std::size(args.outputs)); ++i)
       args.outputs[i] = stage.outputs[i] < 0 ? FieldRef{} : fields[stage.outputs[i]];
     if (stage.valid >= 0)

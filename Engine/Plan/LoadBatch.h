@@ -63,7 +63,7 @@ struct LoadBatch {
   const int* sources;     ///< Numbers of the segments that touch each block, earlier patches first.
   const Segment* segments;
   int segmentCount; ///< Without `firstSource` and `sources`, any segment may touch any block.
-  const FieldRef* carried; ///< The inputs from 1 on, which take the values of the winning copy.
+  const FieldRef* carried; ///< The inputs from 1 on, with the winning copy's values, or NaN.
   int carriedCount;
   int firstPosition;     ///< Where a segment's components of the positions start, if it has any.
   bool isListed = false; ///< Whether all segments are listed, and there are at most 32.

@@ -24,9 +24,19 @@ struct Operand {
   int field;
   /// The field whose memory is the mask of the samples that have a value; -1 for all valid ones.
   int valid;
+  bool isZeroAtWalls; ///< Whether derivatives take it as 0 on the domain's walls.
 
-  Operand(int ofField, int mask = -1) : field(ofField), valid(mask) {}
+  Operand(int ofField, int mask = -1, bool withWalls = false)
+      : field(ofField), valid(mask), isZeroAtWalls(withWalls) {}
 };
+
+/// The stencil needs a `sweep(context, stencil, args)` for each kind of context.
+template <class Stencil>
+auto sweepOf(const Stencil& stencil) {
+  return [stencil](AnyContext any, const StageArgs& args) {
+    std::visit([&](const auto* context) { sweep(*context, stencil, args); }, any);
+  };
+}
 
 /// One sweep of a stencil. It writes either results, or fields that later stages read.
 struct Stage {
@@ -41,6 +51,16 @@ struct Stage {
   std::vector<int> alsoReads =
       {};         ///< Further fields, which the stencil finds in StageArgs::fields.
   int valid = -1; ///< The mask of the input, as Operand::valid.
+
+  /// Has a sweep of `stencil` follow, which amends the outputs.
+  template <class Stencil>
+  void append(const Stencil& stencil) {
+    sweep = [first = std::move(sweep), then = sweepOf(stencil)](AnyContext any,
+                                                                const StageArgs& args) {
+      first(any, args);
+      then(any, args);
+    };
+  }
 };
 
 /// What takes the fields of each pass after the last sweep, to contour, reduce or solve.
@@ -82,13 +102,10 @@ public:
   int addResult(FieldSpec field);
   std::vector<FieldSpec> results() const;
 
-  /// The stencil needs a `sweep(context, stencil, args)` for each kind of context.
   template <class Stencil>
   Stage& addSweep(const Stencil& stencil, Index3 reach, Operand input, std::vector<int> outputs) {
-    const auto run = [stencil](AnyContext any, const StageArgs& args) {
-      std::visit([&](const auto* context) { sweep(*context, stencil, args); }, any);
-    };
-    stages.emplace_back(Stage{run, reach, input.field, std::move(outputs)}).valid = input.valid;
+    stages.emplace_back(Stage{sweepOf(stencil), reach, input.field, std::move(outputs)}).valid =
+        input.valid;
     return stages.back();
   }
 

@@ -13,6 +13,19 @@ struct ResultGrid {
   std::vector<Vector<double>> points = {}; ///< The positions, if the grid is curvilinear.
   std::vector<ResultArray> arrays = {};    ///< The values at the points, x fastest.
   std::string activeScalars = {};          ///< The name of the array to show first, if any.
+  /// What the coordinates are, unless they are the input's positions along that same axis.
+  std::array<std::string, 3> axisNames = {};
+
+  bool isInSpace() const { return axisNames[0].empty(); }
+
+  /// Of a grid that is no image.
+  Vector<double> position(std::int64_t point) const {
+    if (kind == curvilinear)
+      return points[point];
+    const Index3 at = place.points.point(point);
+    return {
+        {place.coordinates[0][at[0]], place.coordinates[1][at[1]], place.coordinates[2][at[2]]}};
+  }
 };
 
 } // namespace eddyline

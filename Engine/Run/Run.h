@@ -162,8 +162,9 @@ public:
     return ranks_.size() > 1 ? ranks_.concatenate(mine) : std::move(mine);
   }
 
-  GhostExchange ghostsOf(const GridInput& grid, const GhostExchange::ListSamples& samplesIn) {
-    return {ranks_, domain_, grid, samplesIn};
+  GhostExchange ghostsOf(const GridInput& grid, const GhostExchange::ListSamples& samplesIn,
+                         Index3 depth = Index3::filled(1)) {
+    return {ranks_, domain_, grid, samplesIn, depth};
   }
 
   /// For each tuple of a graph's halo, the number that its own rank has for it, or else -1.
@@ -174,6 +175,8 @@ public:
   const Domain& domain() const { return domain_; }
   /// The number of samples in this rank's leaves, counting each copy of a shared one.
   std::int64_t samplesHere() const;
+  /// The depth of the halos of grids().
+  Index3 reach() const { return reach_.all; }
   int threads() const { return node_.threads; }
   double fill() const { return options_.fill; }
   /// What finer lattices hide of one of grids().

@@ -1,117 +1,57 @@
-#include "Grid/Threads.h"
 #include "Solve/System.h"
 
 namespace eddyline::laplace {
 namespace {
 
-/// Numbers the samples of a System's blocks.
-struct Slots {
-  const System& system;
-
-  TopologyView<3> blocks() const {
-    return {system.keys.data(), nullptr, static_cast<int>(system.keys.size())};
-  }
-
-  Index3 keyOf(Index3 at) const { return Extent3::at(at).coarsen(system.grid.edge()).lo; }
-
-  std::int64_t of(int block, Index3 at) const {
-    return std::int64_t{block} * system.grid.blockSize() +
-           (system.grid.planar ? PlaneBlock::offsetOf(at) : VolumeBlock::offsetOf(at));
-  }
-
-  std::vector<std::int64_t> of(const std::vector<Index3>& samples) const {
-    std::vector<std::int64_t> slots;
-    for (const Index3 at : samples)
-      slots.push_back(of(blocks().find(keyOf(at)), at));
-    return slots;
-  }
-
-  std::vector<Index3> existingIn(const Extent3& box) const {
-    std::vector<Index3> samples;
-    const Index3* const keys = system.keys.data();
-    forEachKeyIn(
-        box.coarsen(system.grid.edge()), keys, keys + system.keys.size(),
-        [](Index3 key) { return key; },
-        [&](const Index3& key) {
-          const auto block = static_cast<int>(&key - keys);
-          box.intersect(Extent3::at(key).refine(system.grid.edge())).forEach([&](Index3 at) {
-            if ((system.existing[of(block, at) / 32] >> of(block, at) % 32 & 1) != 0)
-              samples.push_back(at);
-          });
-        });
-    return samples;
-  }
-};
-
-/// Gives the system its blocks, masks and rim. A block may be listed several times, since passes
-/// and ghosts overlap, but only one entry has any bits.
-void setBlocks(System& system) {
-  std::sort(system.blocks.begin(), system.blocks.end(),
-            [](const Block& a, const Block& b) { return a.key < b.key; });
-  const int words = system.grid.blockSize() / 32;
-  system.keys = {};
-  system.existing = system.padded = {};
-  system.rims = {};
-  for (const Block& block : system.blocks) {
-    if (system.keys.empty() || system.keys.back() != block.key)
-      system.keys.push_back(block.key);
-    system.existing.resize(system.keys.size() * words);
-    system.padded.resize(system.existing.size());
-    const std::size_t first = system.existing.size() - words;
-    for (int word = 0; word < words; ++word) {
-      system.existing[first + word] |= block.unknown[word] | block.rim[word];
-      system.padded[first + word] |= block.rim[word];
-    }
-    Rim& rim = system.rims.emplace_back(
-        Rim{static_cast<std::int64_t>(system.keys.size()) - 1, block.firstValue, {}});
-    std::copy_n(block.rim, words, rim.words);
-  }
-  if (system.slots() >= std::numeric_limits<int>::max())
-    fail("The blocks to solve on hold ", system.slots(),
-         " samples on one rank, and the limit is 2^31. Set MaximumDistance, or use more ranks.");
-}
-
-/// Reads the slots' positions, last patch first, so that a sample's first copy wins as in a pass.
-std::vector<Vector<double>> positionsOf(const Slots& slots, int threads) {
-  const std::vector<Patch>& patches = slots.system.grid.patches;
-  std::vector<Vector<double>> positions(slots.system.slots());
-  for (auto patch = patches.rbegin(); patch != patches.rend(); ++patch) {
-    const std::vector<Index3> samples = slots.existingIn(patch->extent);
-    parallelFor(threads, static_cast<std::int64_t>(samples.size()), [&](std::int64_t i) {
-      positions[slots.of(slots.blocks().find(slots.keyOf(samples[i])), samples[i])] =
-          pointAt(*patch, samples[i]);
-    });
-  }
-  return positions;
+AnyContext reserveFor(Run& run, const System& system, std::size_t bytes) {
+  const AnyContext context = run.reserve(bytes, "Solving for these samples");
+  run.countTraffic(system.slots() / 4 + sizeof(Vector<double>) * system.positions.size(), 0);
+  return context;
 }
 
 } // namespace
 
 BlockGrid<3> solve(Run& run, Problem problem, Convergence& worst) {
-  System system{std::move(problem)};
-  setBlocks(system);
-  const Slots slots{system};
-  const GhostExchange exchange =
-      run.ghostsOf(system.grid, [&](const Extent3& box) { return slots.existingIn(box); });
-  for (const Index3 at : exchange.ghosts())
-    if (const Index3 key = slots.keyOf(at);
-        system.blocks.empty() || system.blocks.back().key != key)
-      system.blocks.push_back({key, {}, {}, 0});
-  if (!exchange.ghosts().empty())
-    setBlocks(system);
-  system.sent = slots.of(exchange.sent());
-  system.ghosts = slots.of(exchange.ghosts());
-  for (const std::int64_t slot : system.ghosts) {
-    system.existing[slot / 32] |= 1U << slot % 32;
-    system.padded[slot / 32] |= 1U << slot % 32;
-  }
-  if (system.grid.curved)
-    system.positions = positionsOf(slots, run.threads());
+  const System system(run, problem.grid, std::move(problem.blocks));
+  const std::size_t bytes = system.solverBytes(problem.ranges.size() * bytesOf(problem.type)) +
+                            8 * problem.rimValues.waiting();
+  return std::visit(
+      [&](auto* context) {
+        return solveIn(*context, run, problem, system, system.ghosts[0], worst);
+      },
+      reserveFor(run, system, bytes));
+}
 
-  const AnyContext any = run.reserve(system.solverBytes(), "Solving for these samples");
-  run.countTraffic(system.slots() / 4 + sizeof(Vector<double>) * system.positions.size(), 0);
-  return std::visit([&](auto* context) { return solveIn(*context, run, system, exchange, worst); },
-                    any);
+void checkPotential(const Domain& domain) {
+  const std::vector<Lattice>& lattices = domain.lattices();
+  const bool allCurved = std::all_of(lattices.begin(), lattices.end(), [&](const Lattice& lattice) {
+    return lattice.curved && lattice.curved->familySize == lattices[0].curved->familySize;
+  });
+  if (lattices.size() > 1 && !allCurved)
+    fail("potential needs one lattice, and the input has ", lattices.size(),
+         " levels or blocks that do not line up. Take one with Extract Block, or apply Resample To "
+         "Image.");
+  if (allCurved && (domain.isPeriodic(0) || domain.isPeriodic(1) || domain.isPeriodic(2)))
+    fail("on a curvilinear grid, potential takes no periodic axis. Set Periodic to 0, 0, 0.");
+}
+
+BlockGrid<3> fitPotential(Run& run, Programs programs) {
+  std::vector<Block> blocks;
+  run.forEachPass(programs, 0.1, [&](const auto& context, const SinkPass& pass) {
+    findSamples(run, context, pass, blocks);
+  });
+  const GridInput& grid = run.grids()[0];
+  const Index3 reach = run.reach();
+  const bool isDeep = *std::max_element(reach.at, reach.at + 3) > 1;
+  const System system(run, grid, std::move(blocks), isDeep ? reach : Index3::filled(1));
+  // The vector, the volume, the sets, and a solution for the vector and for each ramp.
+  const std::size_t bytes = system.solverBytes(24 + 8 + 4 + 3 * 8);
+  programs.all[0].heldBytes += bytes;
+  return std::visit(
+      [&](auto* context) {
+        return fitIn(*context, run, programs, system, system.ghosts[0], system.ghosts.back());
+      },
+      reserveFor(run, system, bytes));
 }
 
 } // namespace eddyline::laplace

@@ -1,4 +1,4 @@
-// Laplace's equation on any set of samples, across ranks, seams and periodic faces.
+// Laplace's and Poisson's equations on any set of samples, across ranks, seams and periodic faces.
 #pragma once
 
 #include "Run/Gather.h"
@@ -44,5 +44,22 @@ struct Convergence {
 /// their values. It iterates until the error is certain to be within the tolerance, or no longer
 /// falls, and updates `worst`.
 BlockGrid<3> solve(Run& run, Problem problem, Convergence& worst);
+
+/// Throws a clause unless fitPotential() takes the domain.
+void checkPotential(const Domain& domain);
+
+/// Collective. The scalar whose differences best fit the vector of three components that the
+/// programs have written, with halos of at least one layer. Its field 0 holds doubles, as deep into
+/// the halos as those go, and NaN where the vector is not finite.
+BlockGrid<3> fitPotential(Run& run, Programs programs);
+
+/// Writes such a scalar as a field of a program.
+struct PotentialStencil {
+  TopologyView<3> topology;
+  const double* values;
+};
+
+template <class Context>
+void sweep(const Context& context, const PotentialStencil& stencil, const StageArgs& args);
 
 } // namespace eddyline::laplace

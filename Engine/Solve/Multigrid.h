@@ -64,9 +64,11 @@ EDDYLINE_HD double inverseSquareDistance(const View& view, const Vector<double>*
 }
 
 /// Couplings are the area between two samples over their distance, which is exact for quadratics.
-/// A curved grid has `positions`, and goes by those alone.
+/// A curved grid has `positions`, and goes by those alone. With the samples' `volumes`, each
+/// coupling is its edge's own volume over its squared length, and so is less at the domain's faces.
 template <class Grid>
-void discretise(Grid& grid, MappingView mapping, const Vector<double>* positions) {
+void discretise(Grid& grid, MappingView mapping, const Vector<double>* positions,
+                const double* volumes) {
   using View = typename Grid::View;
   forEachSample(grid, [=] EDDYLINE_LAMBDA(const View& view, Slot slot) {
     const MappedLattice& lattice = mapping.latticeOf(view.topology.keys[slot.block]);
@@ -76,7 +78,9 @@ void discretise(Grid& grid, MappingView mapping, const Vector<double>* positions
       if (!view.exists(next) || (view.isPadding(slot) && view.isPadding(next)))
         continue;
       if (positions != nullptr) {
-        view[slot][Coupling{}][axis] = inverseSquareDistance(view, positions, slot, next);
+        view[slot][Coupling{}][axis] =
+            inverseSquareDistance(view, positions, slot, next) *
+            (volumes != nullptr ? volumes[view.numberOf(slot)] + volumes[view.numberOf(next)] : 1);
         continue;
       }
       // Only ratios matter, and each lattice's are to be near 1.
@@ -86,14 +90,19 @@ void discretise(Grid& grid, MappingView mapping, const Vector<double>* positions
                         (mapping.coordinate(lattice, axis, at[axis] + 1) -
                          mapping.coordinate(lattice, axis, at[axis]));
       for (int other = 0; other < 3; ++other)
-        coupling *= other == axis ? 1 : mapping.width(lattice, other, at[other]);
+        coupling *= other == axis        ? 1
+                    : volumes == nullptr ? mapping.width(lattice, other, at[other])
+                    : mapping.hasMetric() && other == lattice.metricAxis
+                        ? mapping.width(lattice, other, at[other]) *
+                              mapping.partInside(lattice, other, at[other])
+                        : mapping.share(lattice, other, at[other]);
       view[slot][Coupling{}][axis] = coupling;
     }
   });
   forEachSample(grid, [] EDDYLINE_LAMBDA(const View& view, Slot slot) {
     double sum = 0;
     forEachNeighbour(view, slot, [&](Slot, int, double coupling) { sum += coupling; });
-    view[slot][Diagonal{}] = sum;
+    view[slot][Diagonal{}] = sum > 0 ? sum : 1; // A sample that is all alone stays 0.
   });
 }
 
@@ -131,8 +140,10 @@ void relax(const Grid& grid, const Buffer<int>& colour) {
   const int* const slots = colour.data();
   grid.context().forEach(colour.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
     const Slot slot = view.slotAt(slots[i]);
-    view[slot][Guess{}] =
-        (view[slot][Source{}] + pull(view, slot, planesOf(view, Guess{}))) / view[slot][Diagonal{}];
+    // Without a rim, a coarse sample may hold a whole connected part, and then has no couplings.
+    if (const double diagonal = view[slot][Diagonal{}]; diagonal > 0)
+      view[slot][Guess{}] =
+          (view[slot][Source{}] + pull(view, slot, planesOf(view, Guess{}))) / diagonal;
   });
 }
 
@@ -288,7 +299,7 @@ public:
         forEachNeighbour(link.fine, child, [&](Slot next, int, double coupling) {
           sink -= link.fine.isWritable(next) ? coupling : 0;
         });
-        sums[Diagonal{}] += sinkShare * larger(sink, 0.0);
+        sums[Diagonal{}] += sink > 1e-13 * link.fine[child][Diagonal{}] ? sinkShare * sink : 0;
         for (int axis = 0; axis < activeAxes<Shape>; ++axis)
           if (corner[axis] == link.doubled[axis] &&
               link.fine.isWritable(link.fine.neighbour(child, axis, 1)))

@@ -11,6 +11,7 @@ add_widget(WIDGET eddyline_axes pqEddylineAxesWidget)
 add_widget(WIDGET eddyline_formula pqEddylineFormulaWidget)
 add_widget(WIDGET eddyline_isovalue pqEddylineIsovalueWidget)
 add_widget(WIDGET eddyline_list pqEddylineListWidget)
+add_widget(WIDGET eddyline_variables pqEddylineVariablesWidget)
 add_widget(GROUP_WIDGET eddyline_report pqEddylineReportWidget)
 
 set(pages "${CMAKE_CURRENT_BINARY_DIR}/Pages")
@@ -25,7 +26,7 @@ paraview_add_plugin(EddylineUI
   REQUIRED_PLUGINS Eddyline
   UI_INTERFACES ${interfaces}
   UI_RESOURCES Icons/Icons.qrc
-  SOURCES Defaults.cxx Display.cxx Profiles.cxx Results.cxx Shape.cxx
+  SOURCES Charts.cxx Defaults.cxx Display.cxx Profiles.cxx Results.cxx Shape.cxx
     pqEddylineFilterGuide.cxx pqEddylineFilterGuide.h pqEddylineMaskGuide.cxx pqEddylineMaskGuide.h
     pqEddylineTableGuide.cxx pqEddylineTableGuide.h pqEddylineToolBar.cxx pqEddylineToolBar.h
     ${sources}

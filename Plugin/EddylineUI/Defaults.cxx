@@ -74,7 +74,7 @@ int ChooseArrays(vtkSMProxy* filter, pqOutputPort* input, const QStringList& inp
     ChooseWhatToAverageOver(filter, input, association);
   } else if (ArrayPropertyOf(filter)) {
     vtkSMPropertyHelper array(filter, ArrayPropertyOf(filter));
-    if (!result.empty())
+    if (!result.empty() && (!filter->GetProperty("AverageAxes") || VelocityAt(input).names.empty()))
       array.SetInputArrayToProcess(association, result.c_str());
     if (isContour) // The isovalue has to be in the range of the new array.
       filter->GetProperty("Isosurfaces")->ResetToDomainDefaults();
@@ -100,9 +100,20 @@ void Inherit(vtkSMProxy* filter, pqOutputPort* input, int association) {
   else if (association == vtkDataObject::CELL || !WorksOnCells(before))
     copy({"PeriodicEndsCoincide"});
   // An output with a grid of its own has no mask, and is NaN where it is invalid.
-  if (input->getDataInformation()->GetArrayInformation(
-          vtkSMPropertyHelper(before, "MaskArray").GetInputArrayNameToProcess(), association))
+  const auto has = [&](const char* property) {
+    return before->GetProperty(property) && input->getDataInformation()->GetArrayInformation(
+                                                ArrayIn(before, property).c_str(), association);
+  };
+  if (has("MaskArray"))
     copy({"MaskArray", "MaskRange", "InvertMask"});
+  // Gradient may be given an array that does not vanish on walls.
+  if (filter->GetProperty("ScalarArray"))
+    return;
+  copy({"WallFaces"});
+  if (has("WallDistance"))
+    copy({"WallDistance"});
+  if (before->GetProperty("Velocity") && filter->GetProperty("Velocity") && !IsWall(filter))
+    copy({"Walls"});
 }
 
 } // namespace

@@ -1,27 +1,23 @@
 #include "Profiles.h"
 
+#include "Charts.h"
 #include "Results.h"
 #include "Shape.h"
 
-#include <pqActiveObjects.h>
 #include <pqApplicationCore.h>
 #include <pqObjectBuilder.h>
 #include <pqOutputPort.h>
 #include <pqPipelineSource.h>
 #include <pqProxyModifiedStateUndoElement.h>
 #include <pqUndoStack.h>
-#include <pqView.h>
 #include <vtkNew.h>
 #include <vtkPVArrayInformation.h>
 #include <vtkPVDataInformation.h>
-#include <vtkSMParaViewPipelineControllerWithRendering.h>
 #include <vtkSMPropertyHelper.h>
 #include <vtkSMSourceProxy.h>
 #include <vtkSMTrace.h>
-#include <vtkSMViewProxy.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace eddyline {
@@ -38,11 +34,6 @@ int ShortestAxis(vtkPVDataInformation* data) {
   const int axes[] = {1, 2, 0};
   return *std::min_element(axes, axes + 3, [&](int a, int b) { return length(a) < length(b); });
 }
-
-struct Curve {
-  QString series; ///< The chart's name for a component of an array.
-  QString label;
-};
 
 struct Profiles {
   std::vector<Curve> means, stresses;
@@ -76,37 +67,6 @@ Profiles ProfilesOf(const VelocityArrays& velocity, vtkPVDataInformation* data) 
   return profiles;
 }
 
-/// Colours from Okabe and Ito's palette, which the colour-blind can tell apart.
-constexpr std::array<double, 3> CurveColours[] = {
-    {0, 0.45, 0.7}, {0.84, 0.37, 0}, {0, 0.62, 0.45}, {0, 0, 0}, {0.8, 0.47, 0.65}, {0.9, 0.62, 0}};
-
-void AddChart(pqPipelineSource* source, const QString& across, const QString& title,
-              const std::vector<Curve>& curves) {
-  const vtkNew<vtkSMParaViewPipelineControllerWithRendering> controller;
-  pqView* view = pqApplicationCore::instance()->getObjectBuilder()->createView("XYChartView",
-                                                                               source->getServer());
-  controller->AssignViewToLayout(view->getViewProxy());
-  vtkSMProxy* chart = controller->Show(source->getSourceProxy(), 0, view->getViewProxy());
-  SM_SCOPED_TRACE(PropertiesModified).arg("proxy", chart);
-  vtkSMPropertyHelper(chart, "UseIndexForXAxis").Set(0);
-  vtkSMPropertyHelper(chart, "XArrayName").Set(qPrintable("PointLocations_" + across));
-  vtkSMPropertyHelper series(chart, "SeriesVisibility");
-  for (unsigned i = 0; i + 1 < series.GetNumberOfElements(); i += 2)
-    series.Set(i + 1, "0");
-  for (std::size_t i = 0; i < curves.size(); ++i) {
-    const QByteArray name = curves[i].series.toUtf8();
-    std::array<double, 3> colour = CurveColours[i];
-    series.SetStatus(name.data(), 1);
-    vtkSMPropertyHelper(chart, "SeriesLabel").SetStatus(name.data(), qPrintable(curves[i].label));
-    vtkSMPropertyHelper(chart, "SeriesColor").SetStatus(name.data(), colour.data(), 3);
-  }
-  chart->UpdateVTKObjects();
-  vtkSMPropertyHelper(view->getProxy(), "ChartTitle").Set(qPrintable(title));
-  vtkSMPropertyHelper(view->getProxy(), "BottomAxisTitle").Set(qPrintable(across.toLower()));
-  view->getProxy()->UpdateVTKObjects();
-  view->render();
-}
-
 } // namespace
 
 void MarkApplied(pqPipelineSource* filter) {
@@ -136,11 +96,9 @@ void PlotProfiles(pqOutputPort* port) {
     proxy->UpdateVTKObjects();
   }
   MarkApplied(average);
-  // A chart does not get the coordinates of a rectilinear grid.
-  pqPipelineSource* located = builder->createFilter("filters", "AppendLocationAttributes", average);
-  MarkApplied(located);
-  AddChart(located, QChar('X' + across), "Mean velocity", profiles.means);
-  AddChart(located, QChar('X' + across), "Reynolds stresses", profiles.stresses);
+  AddChart(average, QChar('X' + across), QChar('x' + across), "Mean velocity", profiles.means);
+  AddChart(average, QChar('X' + across), QChar('x' + across), "Reynolds stresses",
+           profiles.stresses);
   END_UNDO_SET();
 }
 

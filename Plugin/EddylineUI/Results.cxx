@@ -68,6 +68,10 @@ bool IsFtle(vtkSMProxy* proxy) {
   return qstrcmp(proxy->GetXMLName(), "EddylineFTLE") == 0;
 }
 
+bool IsWall(vtkSMProxy* proxy) {
+  return qstrcmp(proxy->GetXMLName(), "EddylineWall") == 0;
+}
+
 const char* ArrayPropertyOf(vtkSMProxy* filter) {
   if (IsEddylineFilter(filter))
     for (const char* name : {"Velocity", "ScalarArray", "Array", "ContourBy"})
@@ -98,8 +102,8 @@ int AssociationOf(const VelocityArrays& velocity) {
 }
 
 int AssociationOf(vtkSMProxy* filter) {
-  if (IsFtle(filter))
-    return vtkDataObject::POINT;
+  if (IsFtle(filter) || IsWall(filter))
+    return IsWall(filter) ? vtkDataObject::CELL : vtkDataObject::POINT;
   if (!ArrayPropertyOf(filter) || ArrayIn(filter, ArrayPropertyOf(filter)).empty())
     return vtkSMSourceProxy::SafeDownCast(filter)->GetDataInformation()->GetArrayInformation(
                ResultsOf(filter).value(0).toUtf8().data(), vtkDataObject::CELL)
@@ -114,6 +118,8 @@ QStringList ResultsOf(vtkSMProxy* filter) {
     results << "Velocity";
   if (IsFtle(filter))
     results << "FTLE";
+  if (IsWall(filter))
+    results << "Wall Shear Stress";
   if (filter->GetProperty("ComputeLabels") &&
       vtkSMPropertyHelper(filter, "ComputeLabels").GetAsInt())
     results << "Vortex Id";
@@ -148,7 +154,7 @@ VelocityArrays VelocityAt(pqOutputPort* port) {
   if (source && IsAverage(filter))
     if (VelocityArrays mean = MeanVelocityOf(source); !mean.names.empty())
       return mean;
-  if (!source || !ArrayPropertyOf(filter) || IsFtle(filter))
+  if (!source || !ArrayPropertyOf(filter) || IsFtle(filter) || IsWall(filter))
     return vtkSMEddylineVelocityDomain::Guess(port->getDataInformation(), Trust::Names);
 
   const bool cells = AssociationOf(filter) == vtkDataObject::CELL;

@@ -16,6 +16,7 @@ inline constexpr const char* SurfaceFilter = "EddylineVortexSurface";
 bool IsEddylineFilter(vtkSMProxy* proxy);
 bool IsAverage(vtkSMProxy* proxy);
 bool IsFtle(vtkSMProxy* proxy);
+bool IsWall(vtkSMProxy* proxy);
 
 /// The property that names the filter's input array; null unless an Eddyline filter has one.
 const char* ArrayPropertyOf(vtkSMProxy* filter);

@@ -1,5 +1,7 @@
 #include "pqEddylineAxesWidget.h"
 
+#include <vtkSMPropertyHelper.h>
+
 #include <QCheckBox>
 #include <QHBoxLayout>
 
@@ -8,11 +10,13 @@ pqEddylineAxesWidget::pqEddylineAxesWidget(vtkSMProxy* proxy, vtkSMProperty* pro
     : pqPropertyWidget(proxy, parent) {
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 0, 0);
-  for (int axis = 0; axis < 3; ++axis) {
-    auto* box = new QCheckBox(QChar('X' + axis), this);
+  const int each = vtkSMPropertyHelper(property).GetNumberOfElements() / 3; // 2 for faces.
+  for (int i = 0; i < 3 * each; ++i) {
+    auto* box =
+        new QCheckBox(QChar('X' + i / each) + QString(each > 1 ? i % 2 ? "+" : "-" : ""), this);
     box->setObjectName(box->text());
     row->addWidget(box);
-    this->addPropertyLink(box, "checked", SIGNAL(toggled(bool)), property, axis);
+    this->addPropertyLink(box, "checked", SIGNAL(toggled(bool)), property, i);
   }
   row->addStretch();
 }

@@ -1,5 +1,6 @@
 #include "pqEddylineFilterGuide.h"
 
+#include "Charts.h"
 #include "Defaults.h"
 #include "Display.h"
 #include "Results.h"
@@ -48,13 +49,14 @@ void pqEddylineFilterGuide::install(QObject* owner) {
 
 pqEddylineFilterGuide::pqEddylineFilterGuide(pqPipelineFilter* filter)
     : QObject(filter), Filter(filter), Results(eddyline::ResultsOf(filter->getProxy())),
-      InputArray(InputArrayOf(filter->getProxy())) {
+      InputArray(InputArrayOf(filter->getProxy())), Variables(eddyline::VariablesOf(filter)) {
   connect(filter, &pqProxy::modifiedStateChanged, this, &pqEddylineFilterGuide::showNewResult);
 }
 
 void pqEddylineFilterGuide::start() {
   this->Placed = true;
   this->Results.clear();
+  this->Variables.clear();
   QStringList inputResults;
   pqPipelineSource* before = this->Filter->getAnyInput()->getSource();
   if (auto* guide = before->findChild<pqEddylineFilterGuide*>())
@@ -69,6 +71,12 @@ void pqEddylineFilterGuide::showNewResult() {
     return;
   if (auto* table = this->Filter->findChild<pqEddylineTableGuide*>())
     table->arrangeViews();
+  if (const QStringList variables = eddyline::VariablesOf(this->Filter); !variables.empty()) {
+    if (variables != this->Variables &&
+        eddyline::ShowVariables(this->Filter, pqActiveObjects::instance().activeView()))
+      this->Variables = variables;
+    return;
+  }
   const QStringList results = eddyline::ResultsOf(this->Filter->getProxy());
   const QString inputArray = InputArrayOf(this->Filter->getProxy());
   const auto added = std::find_if(results.begin(), results.end(), [&](const QString& name) {

@@ -24,10 +24,11 @@ private:
   QString mainResult() const;
 
   pqPipelineFilter* Filter;
-  bool Placed = false; ///< The user has placed the filter, and has seen no result of it yet.
-  QStringList Results; ///< The names of the filter's results that are not new any more.
-  QString Newest;      ///< The name of the result that was shown last.
-  QString InputArray;  ///< The input array that the results were computed from.
+  bool Placed = false;   ///< The user has placed the filter, and has seen no result of it yet.
+  QStringList Results;   ///< The names of the filter's results that are not new any more.
+  QString Newest;        ///< The name of the result that was shown last.
+  QString InputArray;    ///< The input array that the results were computed from.
+  QStringList Variables; ///< Those of the spectrum or the bins that have been given a view.
 };
 
 #endif

@@ -94,7 +94,10 @@ def _label_rows(results: Results, grid: Grid, entry: Mapping[str, int]) -> None:
     """Says which entry the rows of a surface or table are from. On a GPU it gives the indices."""
     if not isinstance(results, (Surface, Table)):
         return
-    rows = (results.points if isinstance(results, Surface) else results["Centroid"])[:, 0]
+    if isinstance(results, Surface):
+        rows = (results["Normals"] if results.on_cells else results.points)[:, 0]
+    else:
+        rows = results["Centroid"][:, 0]
     for axis, index in entry.items():
         name, labels = grid._entries.get(axis, (axis, range(grid._size[axis])))
         if name in results:
@@ -118,14 +121,26 @@ def join_rows(parts: Sequence[Results]) -> Results:
         surfaces = [part for part in parts if isinstance(part, Surface)]
         firsts = np.cumsum([0, *(len(part.points) for part in surfaces)]).tolist()
         whole.points = joined([part.points for part in surfaces])
-        whole.cells = joined([part.cells + first for part, first in zip(surfaces, firsts)])
+        cells = [part.cells + first for part, first in zip(surfaces, firsts)]
+        whole.cells = joined([rows for rows in cells if len(rows)] or cells)
     return whole
+
+
+def _check_same_bins(parts: list[Results]) -> None:
+    for part in parts[1:] if parts[0].coordinates else ():
+        if not all(map(np.array_equal, part.coordinates, parts[0].coordinates)):
+            raise Error("The entries of the batch have bins of different ranges. Give BinRange.")
 
 
 def _joined(parts: list[Results], grid: Grid, sizes: dict[str, int]) -> Results:
     whole = join_rows(parts)
     if isinstance(whole, (Surface, Table)) and len(parts) > 1:
         whole.isovalue = np.reshape([vars(part)["isovalue"] for part in parts], [*sizes.values()])
+    if isinstance(whole, Surface):
+        whole.fields = {
+            name: np.reshape([vars(part)["fields"][name] for part in parts], [*sizes.values(), 3])
+            for name in whole.fields
+        }
     whole._warnings = list(dict.fromkeys(text for part in parts for text in part._warnings))
     reports = [part._parsed_report() for part in parts]
     report = {**reports[0], **{key: sum(each[key] for each in reports) for key in _SUMS}}
@@ -134,7 +149,10 @@ def _joined(parts: list[Results], grid: Grid, sizes: dict[str, int]) -> Results:
     if whole._grid is None:
         return whole
 
-    whole._grid = whole._grid._with(axes=grid.axes + "c" * ("c" not in grid.axes))
+    last = grid._space[-1]  # Bins and wavenumbers may add axes behind it.
+    axes = grid.axes.replace(last, whole._grid._space[len(grid._space) - 1 :])
+    whole._grid = whole._grid._with(axes=axes + "c" * ("c" not in axes))
+    _check_same_bins(parts)
     for name in names_on_grid(whole):
         arrays, library = [part.pop(name) for part in parts], library_of(whole[name])
         values = library.stack(arrays) if len(arrays) > 1 else arrays[0][None]

@@ -126,6 +126,7 @@ class GridInput:
             results = _table_of(output, like)
         elif output.results and output.results[0].grid < 0:
             results, grid = _placed(output, grid)
+            axes = grid.axes
         else:
             results = Results()
         names = {}
@@ -162,6 +163,10 @@ def _placed(output: _call.Output, like: Grid) -> tuple[Gridded, Grid]:
     elif output.results[0].role == lib.X_COORDINATES:
         results.coordinates = [_rows_of(output, number) for number in range(3)]
         grid.coordinates = [x.tolist() for x in results.coordinates]
+        results._axis_names = [_call.decode(result.name) for result in output.results[:3]]
+        if lacking := "".join(axis for axis in "zyx" if size[axis] > 1 and axis not in space):
+            grid.axes = grid.axes.replace(space[-1], space[-1] + lacking)
+            grid._space += lacking
     else:
         grid.origin, grid.spacing = tuple(place.origin), tuple(place.spacing)
         grid.direction = tuple(place.direction)
@@ -197,17 +202,21 @@ def _table_of(output: _call.Output, like: Source) -> Table:
 
 def _surface_of(output: _call.Output, like: Source, is_plane: bool) -> Surface:
     surface = Surface()
-    is_plane = is_plane and not any(r.role == lib.TRIANGLES and r.tuples for r in output.results)
-    cells, corners = (lib.LINES, 2) if is_plane else (lib.TRIANGLES, 3)
+    surface.isovalue, sizes = math.nan, {result.role: result.tuples for result in output.results}
+    cells, corners = (lib.LINES, 2) if is_plane and not sizes[lib.TRIANGLES] else (lib.TRIANGLES, 3)
+    if lib.CELL_DATA in sizes:
+        surface.on_cells = True
+        corners = sizes[cells] // sizes[lib.CELL_DATA] if sizes[cells] else corners
     for number, result in enumerate(output.results):
-        if result.role == lib.FIELD_DATA:
-            surface.isovalue = (
-                float(view_of(output, number, ())) if result.tuples == 1 else math.nan
-            )
+        name = _call.decode(result.name)
+        if result.role == lib.FIELD_DATA and surface.on_cells:
+            surface.fields = {**surface.fields, name: view_of(output, number, (3,))}
+        elif result.role == lib.FIELD_DATA and result.tuples == 1:
+            surface.isovalue = float(view_of(output, number, ()))
         elif result.role == lib.POINTS:
             surface.points = like.same_kind(_rows_of(output, number))
-        elif result.role == lib.POINT_DATA:
-            surface[_call.decode(result.name)] = like.same_kind(_rows_of(output, number))
+        elif result.role in (lib.POINT_DATA, lib.CELL_DATA):
+            surface[name] = like.same_kind(_rows_of(output, number))
         elif result.role == cells:
             surface.cells = like.same_kind(
                 view_of(output, number, (result.tuples // corners, corners))

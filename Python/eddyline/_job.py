@@ -117,9 +117,16 @@ class Job(NamedTuple):
         lists = (self.given[key] for key in self.given if keywords[key].type in ("array", "arrays"))
         return [name for names in lists for name in names]
 
+    def binned_names(self, known: Collection[Any]) -> list[str]:
+        """Those of the `known` arrays that bin_by names, whole or by a component."""
+        names = (
+            x if x in known else str(x).rpartition("_")[0] for x in self.given.get("bin_by", ())
+        )
+        return [name for name in names if name in known]
+
     def with_guess(self, guess: _call.Guess) -> Job:
         """The job on the guessed velocity, if it takes or cleans one and none is chosen."""
-        is_wanted = self.takes_velocity or (self.described.cleans and not guess.is_momentum)
+        is_wanted = self.described.guesses or (self.described.cleans and not guess.is_momentum)
         if not is_wanted or not guess.names or self.main_key in self.given:
             return self
         return self.changed(**{self.main_key: guess.names[: 1 if self.main_names(()) else 3]})

@@ -44,6 +44,7 @@ class Keyword(NamedTuple):
     choices: Sequence[Any] = ()  # What the switch has to be, unless it only has to be set.
     names: Sequence[str] = ()  # The texts that this keyword takes, as the engine spells them.
     time: str = ""
+    lists_velocities: bool = False
 
 
 class Description(NamedTuple):
@@ -55,6 +56,11 @@ class Description(NamedTuple):
     cleans: str
     units: dict[str, Any]
     keywords: dict[str, Keyword]  # The first chooses the array to work on, or is a formula.
+
+    @property
+    def guesses(self) -> bool:
+        """Whether the filter works on the velocity unless another array is chosen."""
+        return next(iter(self.keywords.values())).lists_velocities
 
     def lists_of(self, given: dict[str, Any]) -> dict[str, list[Any]]:
         """The numbers and texts of each keyword that was not left at its default."""
@@ -138,12 +144,16 @@ def _bare(name: str) -> str:
 
 
 def _as_list(key: str, keyword: Keyword, value: Any) -> list[Any]:
-    if keyword.type == "axes" and isinstance(value, str) and set(value.lower()) <= set("xyz"):
-        return [axis in value.lower() for axis in "xyz"]
+    if keyword.type == "axes" and isinstance(value, str):
+        letters = value.lower()
+        if keyword.size == 6 and re.fullmatch(r"([xyz][-+]?[ ,]*)*", letters):
+            return [bool(re.search(f"{axis}(?![{no}])", letters)) for axis in "xyz" for no in "+-"]
+        if set(letters) <= set("xyz"):
+            return [axis in letters for axis in "xyz"]
     if type(value) not in (str, list):
         value = plain(key, value)
     if isinstance(value, str) or not hasattr(value, "__iter__"):
-        value = [value] * (3 if keyword.size == 3 else 1)
+        value = [value] * (keyword.size if keyword.size >= 3 else 1)
     values = [item if type(item) is str else plain(key, item) for item in value]
     for n, item in enumerate(values):
         is_number = isinstance(item, float) or (isinstance(item, int) and abs(item) < 2**63)

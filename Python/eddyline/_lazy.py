@@ -36,6 +36,10 @@ def run(job: Job, grid: Grid, series: _batch.Series | None) -> Results:
     if job.ranks:
         raise Error("comm is given, but the arrays are dask's. Compute them, or leave comm out.")
     job = job._replace(progress=None)
+    if job.given.get("bin_by") and not job.given.get("bin_range"):
+        raise Error(
+            "With dask's arrays, the bins cannot span values not yet computed. Give BinRange."
+        )
     model = _model_of(job._replace(time=series.steps.now) if series else job, grid)
     axes = grid.axes.replace("c", "")
     if series:
@@ -204,8 +208,8 @@ def _pick(name: str, results: Results) -> Any:
     return results[name]
 
 
-def _pick_isovalues(shape: Any, results: Any) -> Any:
-    return np.reshape(results.isovalue, shape)
+def _pick_of_entries(name: str | None, shape: Any, results: Any) -> Any:
+    return np.reshape(results.fields[name] if name else results.isovalue, shape)
 
 
 def _picked(model: Results, grid: Grid, parts: Any, chunks: dict[str, tuple[int, ...]]) -> Results:
@@ -254,7 +258,14 @@ def _pick_rows(whole: Surface | Table, parts: Any, batch: list[tuple[int, ...]])
             rows(joined.points, whole.points),
             rows(joined.cells, whole.cells),
         )
-    blocks = np.empty([len(own) for own in batch], object)
-    for at, part, shape in zip(np.ndindex(blocks.shape), parts, itertools.product(*batch)):
-        blocks[at] = da.from_delayed(dask.delayed(_pick_isovalues)(shape, part), shape, float)
-    whole.isovalue = da.block(blocks.tolist())
+
+    def of_entries(name: str | None, chunks: list[tuple[int, ...]]) -> Any:
+        blocks = np.empty([len(own) for own in chunks], object)
+        for at, part, shape in zip(np.ndindex(blocks.shape), parts, itertools.product(*chunks)):
+            task = dask.delayed(_pick_of_entries)(name, shape, part)
+            blocks[at] = da.from_delayed(task, shape, float)
+        return da.block(blocks.tolist())
+
+    whole.isovalue = of_entries(None, batch)
+    if isinstance(whole, Surface):
+        whole.fields = {name: of_entries(name, [*batch, (3,)]) for name in whole.fields}

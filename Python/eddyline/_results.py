@@ -66,10 +66,12 @@ class Gridded(Results):
     """Results with a grid of their own, and the input's axes. An averaged axis has one entry.
 
     `coordinates` has a NumPy array for each of x, y, z; or for a curvilinear or turned grid,
-    `points` has the positions, with their components last. The other of the two is None.
+    `points` has the positions, with their components last. The other of the two is None. Along x,
+    a spectrum has its wavenumbers, and along x and y bins have their centres.
     """
 
     points: Any = None
+    _axis_names: Sequence[str] = "XYZ"  # What the coordinates are.
 
 
 class Surface(Results):
@@ -78,14 +80,19 @@ class Surface(Results):
     `points` has a row of x, y, z for each. `cells` has a row of point numbers for each triangle,
     or on a plane for each line. `isovalue` is the one that was used, or NaN for several. A batch
     has one for each entry, and an array for each of its dimensions says a point's entry.
+
+    A wall is `on_cells`: its values are those of its cells, which may be quadrilaterals. Its forces
+    are in `fields`, with the batch's dimensions first.
     """
 
     points: Any
     cells: Any
     isovalue: Any
+    on_cells = False
+    fields: Mapping[str, Any] = {}
 
     def _about(self) -> str:
-        kind = "triangles" if self.cells.shape[1] == 3 else "lines"
+        kind = {2: "lines", 3: "triangles", 4: "quadrilaterals"}[self.cells.shape[1]]
         return f", {self.points.shape[0]} points, {self.cells.shape[0]} {kind}"
 
     def to_pyvista(self) -> Any:
@@ -96,14 +103,18 @@ class Surface(Results):
             return self.compute().to_pyvista()
         mesh, cells = pyvista.PolyData(), pyvista.CellArray.from_regular_cells(on_host(self.cells))
         mesh.points = on_host(self.points)
-        (mesh.SetPolys if self.cells.shape[1] == 3 else mesh.SetLines)(cells)
+        (mesh.SetLines if self.cells.shape[1] == 2 else mesh.SetPolys)(cells)
+        data = mesh.cell_data if self.on_cells else mesh.point_data
         for name, values in self.items():
             values = on_host(values)
-            mesh.point_data.set_array(
-                values if values.dtype.kind in "iuf" else values.astype(str), name
-            )
+            data.set_array(values if values.dtype.kind in "iuf" else values.astype(str), name)
+        for name, values in self.fields.items():
+            mesh.field_data[name] = np.reshape(values, (-1, 3))
+        mesh.GetAttributes(int(self.on_cells)).SetActiveNormals("Normals")
+        if self.on_cells:
+            mesh.GetCellData().SetActiveScalars(next(iter(self), None))
+            return mesh
         mesh.field_data["Isovalue"] = np.ravel(self.isovalue)
-        mesh.GetPointData().SetActiveNormals("Normals")
         scalars = [name for name, x in self.items() if x.ndim == 1 and "float" in str(x.dtype)]
         mesh.GetPointData().SetActiveScalars(next(iter(scalars), None))
         return mesh

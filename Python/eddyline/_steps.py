@@ -40,8 +40,8 @@ class Steps:
 
     def __init__(self, pairs: Iterable[Any]) -> None:
         self._count = len(pairs) if isinstance(pairs, Sized) else 0
-        self._pairs, self._keeps = iter(pairs), False
-        self._is_lazy = not isinstance(pairs, Sequence)
+        self._pairs, self._is_lazy = iter(pairs), not isinstance(pairs, Sequence)
+        self._keeps = isinstance(pairs, (list, tuple))  # They hold all steps anyway.
         self._safe = -1  # The last step that was copied or used.
         self._first_date: Any = None
         self.in_seconds = False  # Whether the times are dates or durations.
@@ -96,6 +96,10 @@ class Steps:
 
     def series(self, take: Callable[[Any], _call.Input]) -> _call.Series:
         def fetch(step: int) -> _call.Input:
+            if step not in self._data:
+                raise Error(
+                    "Finding the bins' range has used up the steps. Give BinRange, or a list of them."
+                )
             data, self._safe = self._data[step], max(step, self._safe)
             if type(data) is not type(self.present):
                 kinds = f"a {type(data).__name__}, and another a {type(self.present).__name__}"

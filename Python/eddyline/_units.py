@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 import re
 import warnings
 from collections.abc import Iterator
@@ -126,7 +127,15 @@ class Conversion:
         if isinstance(results, Surface):
             results.points = _scaled_vectors(results.points, back, -1)
         if isinstance(results, Gridded) and results.coordinates:
+            scales = dict(zip("XYZxyz", back * 2))
+            back = [scales.get(name, 1.0) for name in results._axis_names]
             results.coordinates = [x * scale for x, scale in zip(results.coordinates, back)]
+            for name, own in zip("XYZ", results._axis_names):
+                own = own if "PDF" in results else name
+                if name in results and scales.get(own, 1) != 1:
+                    results[name] = results[name] * scales[own]
+            if "PDF" in results and back != [1, 1, 1]:
+                results["PDF"] = results["PDF"] / math.prod(back[: 1 + ("Y" in results)])
         elif isinstance(results, Gridded):
             results.points = results.points * back
         if results._grid is not None:

@@ -106,6 +106,18 @@ def vortex_table(data, **properties):
     return Run(eddyline.vtkEddylineVortexTable(), data, **properties)
 
 
+def wall(data, **properties):
+    return Run(eddyline.vtkEddylineWall(), data, **properties)
+
+
+def spectrum(data, **properties):
+    return Run(eddyline.vtkEddylineSpectrum(), data, **properties)
+
+
+def force_of(run, name="Viscous Force"):
+    return vtk_to_numpy(run.output.GetFieldData().GetArray(name))[0]
+
+
 def columns_of(run):
     table = run.output
     return {

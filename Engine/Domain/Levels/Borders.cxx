@@ -203,9 +203,10 @@ BorderPlan::BorderPlan(const Tower& tower, const std::vector<Lattice>& lattices,
 
 Borders::Borders(const Tower& ofTower, const std::vector<Lattice>& all,
                  std::shared_ptr<const BorderPlan> ofPlan, std::vector<Patch> fetched,
-                 FieldType ofTuples)
+                 FieldType ofTuples, bool withGaps)
     : tower(ofTower), lattices(all), plan(std::move(ofPlan)), sources(std::move(fetched)),
-      tuple(ofTuples), values(plan->samples * tuple.sampleBytes()), states(plan->samples) {
+      tuple(ofTuples), marksGaps(withGaps), values(plan->samples * tuple.sampleBytes()),
+      states(plan->samples) {
   for (std::size_t i = 0; i < sources.size(); ++i)
     sources[i] = IndexTransform{plan->sources[i].shift}(std::move(sources[i]));
 }

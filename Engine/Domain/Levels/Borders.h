@@ -53,12 +53,15 @@ struct Borders {
   std::shared_ptr<const BorderPlan> plan;
   std::vector<Patch> sources; ///< For each of the plan's, in the indices of its level.
   FieldType tuple;            ///< A tuple of the pool has the components of all inputs.
+  /// Whether a sample that cannot be borrowed becomes a gap, unless it lies in a solid.
+  bool marksGaps;
   HostMemory values, states;
   bool isFilled = false; ///< Whether `values` and `states` are set. A GPU may have its own.
 
   /// `fetched` has a patch for each of the plan's sources, and is not empty.
   Borders(const Tower& ofTower, const std::vector<Lattice>& all,
-          std::shared_ptr<const BorderPlan> ofPlan, std::vector<Patch> fetched, FieldType ofTuples);
+          std::shared_ptr<const BorderPlan> ofPlan, std::vector<Patch> fetched, FieldType ofTuples,
+          bool withGaps);
 
   /// The borrowed samples of a level, in its indices.
   Patch patchOf(std::size_t level) const;

@@ -230,6 +230,37 @@ public:
           graph_.pieces.push_back(sample);
   }
 
+  /// Collective. Of faces that repeat each other, it keeps the one that the cell's fit has.
+  void keepBoundary() const {
+    std::vector<int> beside;
+    for (int face = 0; face < mesh_.heads.size(); ++face) {
+      const Origin& origin = mesh_.heads[face].origin;
+      if (!links_.isBoundary(face) || !isOwn(origin))
+        continue;
+      const int cell = links_.cellTwins[face];
+      beside.clear();
+      links_.addNeighboursOfCell(cell, beside);
+      if (std::find(beside.begin(), beside.end(), face) == beside.end())
+        continue;
+      const Measure &own = links_.measures[face], &behind = links_.measures[cell];
+      const Vector<double> area = links_.dimension == 3
+                                      ? own.direction
+                                      : cross(normalised(behind.direction), own.direction);
+      const bool isTurned = dot(area, behind.centroid - own.centroid) < 0;
+      std::vector<MeshGraph::FaceCorner>& corners = graph_.faceCorners;
+      const auto first = static_cast<int>(corners.size());
+      for (const int corner : mesh_.corners[face])
+        corners.push_back({pointOf(corner), cells_ ? -1 : samples_[pointOf(corner)],
+                           mesh_.points[pointOf(corner)].position});
+      if (isTurned)
+        std::reverse(corners.begin() + first, corners.end());
+      graph_.faces.push_back(
+          {origin.at.part, cells_ ? samples_[face] : -1, cells_ ? samples_[cell] : -1, own.centroid,
+           area * (isTurned ? -1.0 : 1.0), first, static_cast<int>(corners.size())});
+    }
+    graph_.hasBoundary = ranks_.combine(!graph_.faces.empty(), std::logical_or<>{});
+  }
+
   void keepCells() const {
     graph_.heads = HostArray<SurfaceCells::Head>(cells_ ? itemOf_.size() : mesh_.heads.size());
     const auto isKept = [&](int cell) {
@@ -318,6 +349,7 @@ MeshGraph::MeshGraph(Communicator& ranks, const std::vector<MeshArrays>& meshes,
   builder.listSamples(meshes);
   builder.listCopies();
   builder.pickPieces();
+  builder.keepBoundary();
   if (options.forSurface)
     builder.keepCells();
 }

@@ -31,6 +31,21 @@ struct MeshGraph {
     std::vector<TupleRef> copies; ///< The tuples that copy the other's results.
   };
 
+  /// A face of one of this rank's boundary patches.
+  struct Face {
+    int part;
+    int sample, behind; ///< If the samples are cells: its own, and that of the cell behind it.
+    Vector<double> centroid;
+    Vector<double> area; ///< Its normal toward that cell, times its area.
+    int firstCorner, endCorner;
+  };
+  /// Seen from the cell, a face's corners run anticlockwise.
+  struct FaceCorner {
+    int point;  ///< Twins have the same number.
+    int sample; ///< If the samples are points.
+    Vector<double> position;
+  };
+
   GraphOptions options;
   std::uint64_t print = 0; ///< A hash of the meshes of all ranks.
   std::vector<Part> parts;
@@ -41,7 +56,11 @@ struct MeshGraph {
   std::vector<Copy> repeats;
   std::vector<int> pieces; ///< Some samples with shapes that cutting cells up would leave.
 
-  // These four are of all ranks.
+  std::vector<Face> faces;
+  std::vector<FaceCorner> faceCorners;
+
+  // These five are of all ranks.
+  bool hasBoundary;
   std::int64_t samplesInAll;
   CellFaults faults;
   Box bounds;

@@ -1,9 +1,10 @@
 label: Average
-summary: Means and covariances along axes and over time.
-help: Averages arrays by volume along grid axes, over time steps, or both, in double precision. For
-  each array it gives NAME Mean, for each array and pair A B Covariance, and Weight, which is the
-  volume and the steps that counted. Along axes the output is a grid with a point for each sample
-  that remains, so a profile goes straight into Plot Data.
+summary: Means, covariances and distributions, in space and over time.
+help: Averages arrays by volume along grid axes or within bins of values, and over time steps, in
+  double precision. For each array it gives NAME Mean, and for each array and pair A B Covariance.
+  Weight is the volume and the steps that counted, and Count the samples. Along axes the output is a
+  grid with a point for each sample that remains, and their positions as X, Y and Z, so a profile
+  goes straight into Plot Data.
 time: series
 units: {'{a} Mean': [1, 0], '{a} {b} Covariance': [1, 0]}
 properties:
@@ -18,16 +19,33 @@ properties:
     max: 1
     help: The grid axes to average along, [by volume](Numerics.md#volumes-and-sums).
     cure: Give 1 or 0 for each of x, y and z.
-  OverTime:
-    type: flag
-    help: Goes through the input's time steps, and holds one at a time. A step on another grid is an
-      error.
-  TimeRange:
-    type: range
-    time: instant
-    default: [-.inf, .inf]
-    when: OverTime
-    help: The times of the steps that count, both ends included.
+  BinBy:
+    type: variables
+    help: One or two scalars, components such as `u_X`, or x, y or z, by whose values the samples are
+      [sorted into bins](Statistics.md#distributions), in place of `Axes`. The output's axes are the
+      bins' centres, and it has `PDF` beside the means. `Arrays` may then be empty.
+  Bins:
+    type: numbers
+    default: [100]
+    min: 1
+    max: 16777216
+    help: The number of bins, for all of `BinBy` or for each.
+  BinRange:
+    type: numbers
+    finite: true
+    help: The lowest and the highest edge of the bins, for each of `BinBy`. With none, those of the
+      data. Samples outside do not count.
+  LogBins:
+    type: numbers
+    default: [0]
+    min: 0
+    max: 1
+    help: 1 spaces the bins by equal factors, for all of `BinBy` or for each.
+  WeightArray:
+    type: array
+    index: 4
+    help: A scalar that multiplies the volume, such as the density for Favre means.
+  Times: {type: part}
   WeighByInterval:
     type: flag
     when: OverTime

@@ -193,17 +193,12 @@ ResultGrid Bins::shape() const {
   ResultGrid grid{isCurved ? ResultGrid::curvilinear : ResultGrid::rectilinear};
   grid.place.points = Extent3::ofSize(size);
   for (int axis = 0; axis < 3 && !isCurved; ++axis) {
-    // A turned image is measured along its own axes.
-    const Vector<double> way = lattice.axisAlong(axis) == axis || !block_
-                                   ? Leaf{}.axes[axis]
-                                   : normalised(lattice.basis[axis]);
-    const Interval bounds = boundsAlong(domain_.lattices(), way);
+    const Interval bounds =
+        boundsAlong(domain_.lattices(), block_ ? lattice.directionOf(axis) : Leaf{}.axes[axis]);
     for (int i = 0; i < size[axis]; ++i)
-      grid.place.coordinates[axis].push_back(
-          axes_[axis] != 0
-              ? (bounds.low + bounds.high) / 2
-              : dot(way, lattice.origin +
-                             lattice.basis[axis] * lattice.coordinate(axis, i - shift[axis])));
+      grid.place.coordinates[axis].push_back(axes_[axis] != 0
+                                                 ? (bounds.low + bounds.high) / 2
+                                                 : lattice.positionAlong(axis, i - shift[axis]));
   }
   return grid;
 }

@@ -1,5 +1,4 @@
-#include "Operators/Average/Sums.h"
-#include "Run/Reduce/Counted.h"
+#include "Operators/Average/AddByValues.h"
 #include "Run/ThisContext.h"
 
 namespace eddyline::average {
@@ -29,7 +28,7 @@ struct AddSamples {
   MaskView<Shape> counted;
   Groups groups;
   Record record;
-  double weight;
+  Weighing weighing;
   bool byVolume;
 
   EDDYLINE_HD void operator()(std::int64_t item) const {
@@ -70,12 +69,14 @@ struct AddSamples {
         loaded[c] = valueAt<Shape>(values, slot, c);
       if (!counted[slot])
         continue;
+      const double weight = weighing.at<Shape>(values, slot);
       const double volume =
           weight *
           volumeAt<Shape>(pass, pass.mapping.latticeOf(pass.topology.keys[slot.block]), slot);
       kept.add(sums, stride, [&](int entry) {
         const int c = entry - Record::firstMean;
-        return c < 0                  ? (byVolume || entry == Record::volume ? volume : weight)
+        return entry == Record::count ? 1
+               : c < 0                ? (byVolume || entry == Record::volume ? volume : weight)
                : c >= kept.components ? 0
                : Components > 0       ? loaded[smaller(c, Components - 1)]
                                       : valueAt<Shape>(values, slot, c);
@@ -95,7 +96,8 @@ BlockGrid<3> makeSums(const Context& context, const GridBinning& binning, Record
 
 template <class Shape, class Context>
 void addPassOf(const Context& context, const PassView& pass, const FieldRef& values,
-               const GridBinning& binning, Record record, double weight, const BlockGrid<3>& sums) {
+               const GridBinning& binning, Record record, Weighing weighing,
+               const BlockGrid<3>& sums) {
   const Buffer<Binning> uploaded = context.upload(binning.lattices);
   const Binning* const lattices = uploaded.data();
   const auto maskMemory = context.template allocate<std::uint32_t>(std::size_t{Shape::maskWords} *
@@ -144,13 +146,13 @@ void addPassOf(const Context& context, const PassView& pass, const FieldRef& val
   const auto items = static_cast<std::int64_t>(starts.size()) * Shape::size;
   if (record.components == 1)
     context.forEach(
-        items, AddSamples<Shape, 1>{pass, values, counted, groups, record, weight, isAveraged});
+        items, AddSamples<Shape, 1>{pass, values, counted, groups, record, weighing, isAveraged});
   else if (record.components == 3)
     context.forEach(
-        items, AddSamples<Shape, 3>{pass, values, counted, groups, record, weight, isAveraged});
+        items, AddSamples<Shape, 3>{pass, values, counted, groups, record, weighing, isAveraged});
   else
     context.forEach(
-        items, AddSamples<Shape, 0>{pass, values, counted, groups, record, weight, isAveraged});
+        items, AddSamples<Shape, 0>{pass, values, counted, groups, record, weighing, isAveraged});
 
   context.forEach(isAveraged ? starts.size() * stride : 0, [=] EDDYLINE_LAMBDA(std::int64_t item) {
     const std::int64_t first = groups.starts[item / stride], bin = groups.binOf(first);
@@ -167,10 +169,10 @@ void addPassOf(const Context& context, const PassView& pass, const FieldRef& val
 
 template <class Context>
 void addPass(const Context& context, const SinkPass& pass, const GridBinning& binning,
-             Record record, double weight, const BlockGrid<3>& sums) {
+             Record record, Weighing weighing, const BlockGrid<3>& sums) {
   (pass.planar ? addPassOf<PlaneBlock, Context>
                : addPassOf<VolumeBlock, Context>)(context, pass, pass.written[0], binning, record,
-                                                  weight, sums);
+                                                  weighing, sums);
 }
 
 template <class Context>
@@ -204,8 +206,16 @@ struct Spread {
   SpreadStencil stencil;
   StageArgs args;
 
-  EDDYLINE_HD const double* recordOf(Index3 key, int offset) const {
+  EDDYLINE_HD const double* recordOf(Slot slot) const {
+    const Index3 key = args.topology.keys[slot.block];
+    const int offset = slot.offset;
     const std::int64_t size = stencil.record.size();
+    if (ValueBins bins = stencil.byValues; bins.variables > 0) {
+      for (int i = 0; i < 2; ++i)
+        bins.axes[i].edges = args.table<double>(stencil.edges[i]);
+      const int bin = bins.binOf<Shape>(args, args.input, slot);
+      return bin < 0 ? nullptr : args.table<double>(stencil.records) + bin * size;
+    }
     if (stencil.inBlocks != nullptr) {
       const int block = stencil.blocks.find(key),
                 place = stencil.places.numberOf(Shape::local(offset));
@@ -228,9 +238,8 @@ struct Spread {
 
   EDDYLINE_HD void operator()(std::int64_t item) const {
     const Slot slot = slotAt<Shape>(item, args.firstBlock);
-    const double* const sums = stencil.atInvalid || MaskView<Shape>{args.valid}[slot]
-                                   ? recordOf(args.topology.keys[slot.block], slot.offset)
-                                   : nullptr;
+    const double* const sums =
+        stencil.atInvalid || MaskView<Shape>{args.valid}[slot] ? recordOf(slot) : nullptr;
     for (int c = 0; c < args.outputs[0].components; ++c)
       args.outputs[0].plane<Shape, double>(slot.block, c)[slot.offset] =
           sums == nullptr ? args.fill
@@ -251,10 +260,12 @@ void sweep(const Context& context, const SpreadStencil& stencil, const StageArgs
 }
 
 template BlockGrid<3> makeSums(const ThisContext&, const GridBinning&, Record);
-template void addPass(const ThisContext&, const SinkPass&, const GridBinning&, Record, double,
+template void addPass(const ThisContext&, const SinkPass&, const GridBinning&, Record, Weighing,
                       const BlockGrid<3>&);
 template std::vector<double> collapse(Run&, const ThisContext&, const GridInput&,
                                       const GridBinning&, Record, const BlockGrid<3>&);
+template std::vector<double> recordsByValues(Run&, const ThisContext&, const SinkPass&, ValueBins,
+                                             Record, Weighing);
 template void sweep(const ThisContext&, const SpreadStencil&, const StageArgs&);
 
 } // namespace eddyline::average

@@ -6,14 +6,15 @@
 #pragma once
 
 #include "Domain/Boxes.h"
+#include "Operators/Average/ValueBins.h"
 #include "Run/Gather.h"
 
 namespace eddyline::average {
 
-/// The doubles of one bin: two weights, each component's mean, and if wanted for each pair the sum
-/// of the weighted products of their distances from the means.
+/// The doubles of one bin: two weights, a count, each component's mean, and if wanted for each pair
+/// the sum of the weighted products of their distances from the means.
 struct Record {
-  enum { weight, volume, firstMean };
+  enum { weight, volume, count, firstMean };
 
   int components;
   bool withPairs;
@@ -34,6 +35,7 @@ struct Record {
     const double share = theirs / (sums[0] = mine + theirs);
     const auto apart = [&](int c) { return other(firstMean + c) - sums[(firstMean + c) * stride]; };
     sums[volume * stride] += other(volume);
+    sums[count * stride] += other(count);
     for (int b = 0; b < components && withPairs; ++b)
       for (int a = 0; a <= b; ++a)
         sums[pair(a, b) * stride] += other(pair(a, b)) + mine * share * apart(a) * apart(b);
@@ -48,14 +50,26 @@ struct Record {
     });
   }
 
-  /// What a result holds: a mean, a covariance or the volume.
+  /// What a result holds: a mean, a covariance, the volume or the count.
   EDDYLINE_HD double result(const double* sums, int stride, int entry, double volumeUnit,
                             double fill) const {
     const double value = sums[entry * stride];
     return entry == volume                  ? value * volumeUnit
+           : entry == count                 ? value
            : !(sums[0] > 0)                 ? fill
            : entry < firstMean + components ? value
                                             : value / sums[0];
+  }
+};
+
+/// What multiplies a sample's volume.
+struct Weighing {
+  double ofStep;
+  int component; ///< Of input 0, or -1 for none.
+
+  template <class Shape>
+  EDDYLINE_HD double at(const FieldRef& values, Slot slot) const {
+    return component < 0 ? ofStep : ofStep * valueAt<Shape>(values, slot, component);
   }
 };
 
@@ -108,13 +122,18 @@ BlockGrid<3> makeSums(const Context& context, const GridBinning& binning, Record
 /// Adds a pass. Unless an axis is averaged, the volume has no part in a sample's weight.
 template <class Context>
 void addPass(const Context& context, const SinkPass& pass, const GridBinning& binning,
-             Record record, double weight, const BlockGrid<3>& sums);
+             Record record, Weighing weighing, const BlockGrid<3>& sums);
 
 /// The bins of each block, merged along the averaged axes: whole records, in the order of the
 /// remaining samples.
 template <class Context>
 std::vector<double> collapse(Run& run, const Context& context, const GridInput& grid,
                              const GridBinning& binning, Record record, const BlockGrid<3>& sums);
+
+/// A record for each of the bins, whose edges are on the host, from the samples of one pass.
+template <class Context>
+std::vector<double> recordsByValues(Run& run, const Context& context, const SinkPass& pass,
+                                    ValueBins bins, Record record, Weighing weighing);
 
 /// Writes one result on the input's grid.
 struct SpreadStencil {
@@ -130,6 +149,10 @@ struct SpreadStencil {
   TopologyView<3> blocks = {};
   const double* inBlocks = nullptr;
   BinPlaces places = {};
+
+  /// With bins of values, their edges are in tables at these offsets.
+  ValueBins byValues = {};
+  std::size_t edges[2] = {};
 
   std::size_t entries = 0; ///< The offset of a table with a record's entry for each component.
 };

@@ -206,7 +206,7 @@ void addPointwise(Program& program, const Graph& graph, const std::vector<Store>
       Index3::generate([&](int axis) { return std::max(assembled.reach[axis], forSlopes[axis]); });
   Stage& stage = program.addSweep(stencil, reach, 0, {outputs.begin(), outputs.end()});
   if (stencil.slopeCount > 0)
-    markThinSamples(stage, {{}, 1, true});
+    stage.append(ThinStencil{{}, 1, true});
   std::copy_if(stencil.fields + 2, stencil.fields + stencil.fieldCount,
                std::back_inserter(stage.alsoReads),
                [&](int field) { return outputs.count(field) == 0; });

@@ -6,6 +6,7 @@
 #include "Front/Filter.h"
 #include "Operators/Calculator/Stages.h"
 #include "Settings/Calculator.h"
+#include "Solve/Laplace.h"
 
 namespace eddyline {
 namespace {
@@ -57,12 +58,14 @@ class CalculatorFilter : public Filter {
 public:
   explicit CalculatorFilter(const CalculatorSettings& settings)
       : Filter(settings.needs, ArrayChoice{}), tokens_(tokensOf(settings.expression)),
-        accuracy_(settings) {
+        calls_(callsIn(tokens_)), accuracy_(settings) {
+    if (calls_.count({"no_slip", 1}) > 0 || !settings.wallDistance.name.empty())
+      walls_ = settings;
     if (!namesRead(tokens_, {"x", "y", "z", "coords", "coordsX", "coordsY", "coordsZ"}).empty())
       needs_ = Needs::coordinates;
   }
 
-  bool isLocal() const override { return true; }
+  bool isLocal() const override { return !hasSurveys(); }
 
 private:
   ArraySelection select(const ArrayCatalog& catalog) const override {
@@ -71,40 +74,70 @@ private:
     return catalog.selectAll("Expression", {read.begin(), read.end()}, common_.maskArray);
   }
 
+  bool hasSurveys() const {
+    return std::any_of(calls_.begin(), calls_.end(), [](const auto& call) {
+      const auto& [name, arguments] = call;
+      return name == "mean" || name == "std" || name == "integral" || name == "potential" ||
+             ((name == "min" || name == "max") && arguments == 1);
+    });
+  }
+
   std::string whyLattice() const override {
-    for (std::size_t i = 0; i + 1 < tokens_.size(); ++i)
-      if (const std::string name = inLowerCase(tokens_[i].words);
-          tokens_[i].kind == Token::name && tokens_[i + 1].is("(") &&
-          (name == "smooth" || name == "shift"))
+    for (const auto& [name, arguments] : calls_)
+      if (name == "smooth" || name == "shift" || name == "potential")
         return needsLattice(text("The function ", name), "Leave it out.");
     return Differentiate(accuracy_).whyLattice();
   }
 
   void compute(Work& work) const override {
-    const Calculator calculator{tokens_,
-                                work.catalog.describe(work.selection),
-                                work.catalog.names(),
-                                accuracy_,
-                                work.time,
-                                work.run.fill()};
-    work.store([&](Program& program) { calculator.write(program, Use::results); });
+    Calculator calculator{tokens_,
+                          work.catalog.describe(work.selection),
+                          work.catalog.names(),
+                          accuracy_,
+                          work.time,
+                          work.run.fill()};
+    work.run.attempt([&] {
+      if (hasSurveys())
+        calculator.survey(work.run);
+      work.run.store([&](Program& program) { calculator.write(program, Use::results); });
+      calculator.potentials.clear();
+    });
   }
 
   std::vector<Token> tokens_;
+  std::set<std::pair<std::string, int>> calls_;
   AccuracySettings accuracy_;
 };
 
 } // namespace
 
 FieldNumbers Calculator::write(Program& program, Use use) const {
+  return write(program, use, [](const Graph&, Results results) { return results; });
+}
+
+FieldNumbers Calculator::write(Program& program, Use use, const Choice& choose) const {
   Graph graph = graphFor(program);
+  graph.findings = findings;
   std::map<std::string, Variable> names =
       builtInNames(graph, positionIn(program.domain.coordinates(), graph), time);
   int first = 0;
   for (const auto& [name, components] : arrays)
     names[name] = variableOf(graph, std::exchange(first, first + components), components, program);
-  return writeValues(program, graph, parse(tokens, std::move(names), otherNames, graph, program),
-                     accuracy, fill, use);
+  for (const auto& [number, potential] : potentials)
+    program.heldBytes += potential.bytes();
+  // A survey that is not done is only in programs that never run.
+  const auto surveyField = [&](int number) {
+    const int field = program.addField({{1, program.fields[0].type}});
+    if (const auto found = potentials.find(number); found != potentials.end())
+      program.addSweep(
+          laplace::PotentialStencil{found->second.topology(),
+                                    static_cast<const double*>(found->second.fieldViews()[0].data)},
+          {}, 0, {field});
+    return field;
+  };
+  const Results results = parse(tokens, std::move(names), otherNames, graph, program);
+  return writeValues(program, graph, choose(graph, results), accuracy,
+                     use == Use::stages ? NAN : fill, use, surveyField);
 }
 
 std::unique_ptr<Filter> makeFilter(const CalculatorSettings& settings) {

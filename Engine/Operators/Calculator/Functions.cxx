@@ -2,6 +2,7 @@
 
 #include "Operators/Derivatives/Differentiate.h"
 #include "Operators/Smooth/Smooth.h"
+#include "Solve/Laplace.h"
 
 namespace eddyline::formula {
 namespace {
@@ -238,6 +239,13 @@ std::map<std::string, Function> makeFunctions() {
        }}},
       {"laplacian", {{"a"}, "one value", [](A a, P p) { return laplacianOf(a[0], p); }}},
       {"smooth", {{"as", "av"}, "a value and sigma", [](A a, P p) { return smoothed(a[0], a[1], p); }}},
+      {"potential", {{"v"}, "a vector", [](A a, P p) {
+         laplace::checkPotential(p.domain);
+         return a[0][0].graph->survey(Survey::potential, a[0]);
+       }}},
+      {"no_slip", {{"a"}, "one value", [](A a, P) {
+         return generate(a[0].size(), [&](auto c) { return a[0][c].graph->zeroAtWalls(a[0][c]); });
+       }}},
       {"shift", {{"asss"}, "a value and three numbers of samples", shifted}}};
   // clang-format on
   for (const auto& [name, op] : {std::pair("abs", Op::abs),
@@ -259,13 +267,20 @@ std::map<std::string, Function> makeFunctions() {
                    return generate(a[0].size(), [&](auto c) { return of(a[0][c]); });
                  }};
   all["if"] = all["where"];
+  for (const auto& [name, kind] : {std::pair("mean", Survey::mean),
+                                   {"std", Survey::deviation},
+                                   {"integral", Survey::integral}})
+    all[name] = {
+        {"a"}, "one value", [kind = kind](A a, P) { return a[0][0].graph->survey(kind, a[0]); }};
   for (const auto& [name, op] : {std::pair("min", Op::min), {"max", Op::max}})
-    all[name] = {{"aa+"}, "two or more values", [op = op](A a, P) {
-                   return std::accumulate(a.begin() + 1, a.end(), a[0],
-                                          [&](const Value& x, const Value& y) {
-                                            return each(op, {x, y});
-                                          });
-                 }};
+    all[name] = {
+        {"a+"}, "one or more values", [op = op](A a, P) {
+          if (a.size() == 1)
+            return a[0][0].graph->survey(op == Op::min ? Survey::lowest : Survey::highest, a[0]);
+          return std::accumulate(a.begin() + 1, a.end(), a[0], [&](const Value& x, const Value& y) {
+            return each(op, {x, y});
+          });
+        }};
   return all;
 }
 

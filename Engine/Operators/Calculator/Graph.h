@@ -28,17 +28,33 @@ struct Node {
   Index3 shift{};            ///< The offset of Op::shifted, along the grid's axes.
   int depth = 0;             ///< How deeply stencils are nested within the term.
   bool mayBeUnknown = false; ///< Whether the term holds a derivative, which may be NaN.
+  bool isPending = false;    ///< Whether it holds a survey that is not done yet.
+  bool isZeroAtWalls = false;
 };
 
 /// An operation that reads its operands at neighbouring samples, so they have to be in a field.
 struct Stencil {
-  enum Kind { copy, gradient, laplacian, smooth };
+  enum Kind { copy, gradient, laplacian, smooth, survey };
 
   Kind kind;
   std::vector<int> operands;
   std::array<double, 3> sigma;
   int depth;
+  bool isZeroAtWalls = false;
+  int number = -1; ///< Of a survey, whose field is there without operands.
 };
+
+/// An operation that takes in all samples. It needs a run of its own before its result can be used.
+struct Survey {
+  enum Kind { mean, deviation, integral, lowest, highest, potential };
+
+  Kind kind;
+  Terms operands, results;
+  int number; ///< Among the formula's calls of surveys, which are the same each time it is parsed.
+};
+
+/// What the surveys that are done have found, by their numbers. A potential has no numbers.
+using Findings = std::map<int, std::vector<double>>;
 
 /// The terms of a formula. Its error messages are clauses, to follow a place in the formula's text.
 class Graph {
@@ -47,6 +63,8 @@ public:
 
   std::vector<Node> nodes; ///< Each node comes after its operands.
   std::vector<Stencil> stencils;
+  std::vector<Survey> surveys;
+  Findings findings;
 
   /// Up to `slopes` components of input 0 are differentiated within the pointwise stages.
   explicit Graph(int slopes) : slopes_(slopes) {}
@@ -64,14 +82,20 @@ public:
   Terms gradient(const Terms& operands, bool mixes);
   Terms stencil(Stencil::Kind kind, const Terms& operands, std::array<double, 3> sigma = {});
 
+  Terms survey(Survey::Kind kind, const Terms& operands);
+  /// The same term, which derivatives take as 0 on walls. So they do with what vanishes with it.
+  Term zeroAtWalls(Term term);
+
   const Node& operator[](Term term) const { return nodes[term.number]; }
 
 private:
   Term add(Node node);
   Term applyAsIeee(Op op, const Terms& operands);
+  bool vanishesAtWalls(Op op, const Terms& operands) const;
   Term unlessNan(Term tested, Term result, Term otherwise);
 
-  std::map<std::tuple<Op, std::array<int, 3>, std::uint64_t, int, int, Index3>, int> numbers_;
+  std::map<std::tuple<Op, std::array<int, 3>, std::uint64_t, int, int, Index3, bool>, int> numbers_;
+  int surveyCalls_ = 0;
   std::size_t slopes_;
   std::set<int> sloped_;
 };

@@ -52,7 +52,8 @@ int addStages(const Stencil& stencil, int field, const AccuracySettings& accurac
               Program& program) {
   if (stencil.kind == Stencil::copy)
     return field;
-  const Operand operands = field == 0 ? field : whereFinite(program, field);
+  Operand operands = field == 0 ? field : whereFinite(program, field);
+  operands.isZeroAtWalls = stencil.isZeroAtWalls && program.domain.walls().any();
   if (stencil.kind == Stencil::smooth) {
     Smooth smooth;
     std::copy_n(stencil.sigma.begin(), 3, smooth.sigma.at);
@@ -70,7 +71,8 @@ Graph graphFor(const Program& program) {
 }
 
 FieldNumbers writeValues(Program& program, Graph& graph, Results values,
-                         const AccuracySettings& accuracy, double fill, Use use) {
+                         const AccuracySettings& accuracy, double fill, Use use,
+                         const SurveyField& surveyField) {
   for (auto& named : values)
     for (Term& term : named.second)
       term = graph.withUnknownAs(term, fill);
@@ -83,6 +85,9 @@ FieldNumbers writeValues(Program& program, Graph& graph, Results values,
     if (!stores.empty())
       addPointwise(program, graph, std::exchange(stores, {}), fieldOf, derivatives);
   };
+  for (std::size_t i = 0; i < needed.size(); ++i)
+    if (needed[i] && graph.stencils[i].kind == Stencil::survey)
+      fieldOf[i] = surveyField(graph.stencils[i].number);
   for (int depth = 1; depth <= Graph::maxDepth; ++depth) {
     std::vector<std::size_t> due;
     for (std::size_t i = 0; i < needed.size(); ++i)

@@ -214,4 +214,20 @@ std::string nearestTo(const std::string& word, const std::vector<std::string>& n
   });
 }
 
+std::set<std::pair<std::string, int>> callsIn(const std::vector<Token>& tokens) {
+  std::set<std::pair<std::string, int>> calls;
+  std::vector<std::pair<std::string, int>> open;
+  for (std::size_t i = 0; i < tokens.size(); ++i)
+    if (const Token& token = tokens[i]; token.is("(") || token.is("[")) {
+      const bool isCall = token.is("(") && i > 0 && tokens[i - 1].kind == Token::name;
+      open.emplace_back(isCall ? tokens[i - 1].words : "", 1);
+    } else if (token.is(",") && !open.empty() && !tokens[i + 1].is(")")) {
+      ++open.back().second;
+    } else if ((token.is(")") || token.is("]")) && !open.empty()) {
+      calls.insert(open.back());
+      open.pop_back();
+    }
+  return calls;
+}
+
 } // namespace eddyline::formula

@@ -3,6 +3,7 @@
 
 #include "Grid/Error.h"
 
+#include <set>
 #include <vector>
 
 namespace eddyline::formula {
@@ -38,5 +39,8 @@ void refuseUnquoted(const std::vector<Token>& tokens, const Token& token,
 
 /// The name that is spelled most like `word`. `names` must not be empty.
 std::string nearestTo(const std::string& word, const std::vector<std::string>& names);
+
+/// The functions that a formula calls, each with its number of arguments.
+std::set<std::pair<std::string, int>> callsIn(const std::vector<Token>& tokens);
 
 } // namespace eddyline::formula

@@ -17,10 +17,8 @@ protected:
   template <class Settings, class Input>
   SurfaceFilter(const Settings& settings, const Input& input, std::set<std::string> own)
       : Filter(settings.needs, input), normals_(settings.computeNormals) {
-    own.insert({"", "None", normals_ ? "Normals" : ""});
-    carried_ = settings.passArrays;
-    const auto isOwn = [&](const std::string& name) { return own.count(name) > 0; };
-    carried_.erase(std::remove_if(carried_.begin(), carried_.end(), isOwn), carried_.end());
+    own.insert(normals_ ? "Normals" : "");
+    carry(settings.passArrays, own);
   }
 
   SinkNeeds needsOn(const Run& run) const { return surfaceNeeds(run.domain(), normals_); }
@@ -29,7 +27,7 @@ protected:
   void contour(Work& work, Programs& programs, const std::vector<double>& isovalues,
                bool insideIsBelow, const std::string& name) const {
     std::vector inputs{name};
-    inputs.insert(inputs.end(), carried_.begin(), carried_.end());
+    inputs.insert(inputs.end(), work.selection.carried.begin(), work.selection.carried.end());
     work.products = productsOf(extractSurface(
         work.run, programs,
         {isovalues, insideIsBelow, normals_, inputs, common_.detectFillValues, *work.host.cubes}));

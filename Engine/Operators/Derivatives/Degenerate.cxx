@@ -2,18 +2,10 @@
 
 namespace eddyline {
 
-void markThinSamples(Stage& stage, const ThinStencil& stencil) {
-  stage.sweep = [differentiate = std::move(stage.sweep), stencil](AnyContext any,
-                                                                  const StageArgs& args) {
-    differentiate(any, args);
-    std::visit([&](const auto* context) { sweep(*context, stencil, args); }, any);
-  };
-}
-
 Operand masked(Program& program, Operand operand, MaskStencil stencil) {
   const int mask = program.addField({{1, ScalarType::uint8}});
   program.addSweep(stencil, {}, operand, {mask});
-  return {operand.field, mask};
+  return {operand.field, mask, operand.isZeroAtWalls};
 }
 
 Operand whereFinite(Program& program, int field) {

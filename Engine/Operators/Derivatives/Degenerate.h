@@ -46,9 +46,6 @@ void sweep(const Context& context, const ThinStencil& stencil, const StageArgs& 
 template <class Context>
 void sweep(const Context& context, const MaskStencil& stencil, const StageArgs& args);
 
-/// Appends a sweep of `stencil` to a stage that differentiates.
-void markThinSamples(Stage& stage, const ThinStencil& stencil);
-
 /// The operand without the samples that `stencil` drops.
 Operand masked(Program& program, Operand operand, MaskStencil stencil);
 

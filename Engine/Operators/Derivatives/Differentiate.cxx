@@ -1,5 +1,7 @@
 #include "Operators/Derivatives/Differentiate.h"
 
+#include "Domain/Unstructured/MeshGraph.h"
+#include "Operators/Derivatives/AtWalls.h"
 #include "Operators/Derivatives/FromGradient.h"
 #include "Operators/Derivatives/Gamma.h"
 #include "Operators/Derivatives/OnGlobe.h"
@@ -52,6 +54,7 @@ std::vector<int> noOutputs() {
 struct Sweeps {
   Program& program;
   DerivativeStencil common;
+  double omegaFloor;
 
   int addField(int components) const {
     return program.addField({{components, program.fields[0].type}});
@@ -67,7 +70,11 @@ struct Sweeps {
         program.grid.lattices.empty() && program.domain.unstructured() != nullptr;
     const Index3 reach = program.grid.toGrid(Index3::filled(
         std::max(common.rule.reach(thin.degree), mayBeMesh ? ringsFor(thin.degree) : 0)));
-    markThinSamples(program.addSweep(stencil, reach, input, outputs), thin);
+    Stage& stage = program.addSweep(stencil, reach, input, outputs);
+    if (input.isZeroAtWalls)
+      return stage.append(WallStencil{addWalls(program), common.rule,
+                                      std::is_same_v<Stencil, VortexStencil>, omegaFloor});
+    stage.append(thin);
     if (input.field == 0 && program.domain.coordinates().isCartesian())
       program.addDenseSweep(stencil, thin);
   }
@@ -266,6 +273,10 @@ FieldNumbers Differentiate::write(Program& program, Differentiable operand, Use 
   const bool laplacian = ofComponents[GradientStencil::laplacian] >= 0;
   if (!wishes_.empty() && !program.domain.whyNoSlopes().empty())
     fail(program.domain.whyNoSlopes());
+  if (const MeshPatches* const mesh = program.domain.unstructured();
+      mesh != nullptr && operand.isZeroAtWalls && !mesh->graph().hasBoundary)
+    fail("On a mesh, the walls are its boundary patches, and none are loaded. Select them in the "
+         "reader, as with Mesh Regions in OpenFOAM's.");
   if (laplacian && program.domain.isSheared())
     fail("The Laplacian of an image needs axes at right angles, and its direction matrix is "
          "sheared. "
@@ -278,7 +289,7 @@ FieldNumbers Differentiate::write(Program& program, Differentiable operand, Use 
   if (byKind[Wish::ofWindow] != none)
     addGammas(program, operand, options_.gammaRadius, byKind[Wish::ofWindow]);
 
-  const Sweeps sweeps{program, addWeights(rule_, program)};
+  const Sweeps sweeps{program, addWeights(rule_, program), omegaFloor_};
   if (ofComponents != none)
     sweeps.addComponents(operand, ofComponents);
   if (ofVelocity == none)

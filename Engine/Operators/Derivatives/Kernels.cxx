@@ -1,3 +1,4 @@
+#include "Operators/Derivatives/AtWalls.h"
 #include "Operators/Derivatives/DegenerateSweep.h"
 #include "Operators/Derivatives/FromGradient.h"
 #include "Operators/Derivatives/GammaSweep.h"
@@ -39,6 +40,19 @@ void sweep(const Context& context, const QuotientStencil& stencil, const StageAr
                                                          {args.valid},
                                                          args.firstBlock});
   });
+}
+
+template <class Context>
+void sweep(const Context& context, const WallStencil& stencil, const StageArgs& args) {
+  const FieldRef distance =
+      stencil.walls.distance < 0 ? FieldRef{} : args.fields[stencil.walls.distance];
+  const auto withShape = [&](auto shape) {
+    using Shape = decltype(shape);
+    constexpr int width = std::is_same_v<Context, HostContext> ? Shape::edge(0) : 1;
+    context.forEach(std::int64_t{args.blocks} * Shape::size / width,
+                    WallSweep<Shape, width>{stencil, args, distance});
+  };
+  args.planar ? withShape(PlaneBlock{}) : withShape(VolumeBlock{});
 }
 
 template <class Context, class Body>
@@ -112,5 +126,6 @@ template void sweep(const ThisContext&, const GammaStencil&, const StageArgs&);
 template void sweep(const ThisContext&, const MaskStencil&, const StageArgs&);
 template void sweep(const ThisContext&, const QuotientStencil&, const StageArgs&);
 template void sweep(const ThisContext&, const ThinStencil&, const StageArgs&);
+template void sweep(const ThisContext&, const WallStencil&, const StageArgs&);
 
 } // namespace eddyline

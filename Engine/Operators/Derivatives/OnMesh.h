@@ -16,10 +16,6 @@ EDDYLINE_HD int numberInGraph(const Sample& sample) {
   return sample.slot.block * VolumeBlock::size + sample.slot.offset;
 }
 
-EDDYLINE_HD void markDegenerate(const Sample& sample) {
-  sample.args.markDegenerate<VolumeBlock>(sample.slot, bitOf(sample.slot));
-}
-
 /// Some components of a field, side by side.
 template <class Real, int Count>
 struct ComponentReader {
@@ -44,7 +40,7 @@ EDDYLINE_HD Slopes<Real, Count> slopesAt(const Sample& sample, int first) {
       ComponentReader<Real, Count>{args.input.plane<VolumeBlock, Real>(0, first),
                                    args.input.components});
   if (!slopes.isKnown)
-    markDegenerate(sample);
+    sample.markDegenerate();
   return slopes;
 }
 
@@ -103,7 +99,7 @@ struct MeshLaplacian {
     const Vicinity near(sample.args.graph, sample.args.valid, numberInGraph(sample));
     const QuadraticFit fit(near, Vicinity::mostRings);
     if (!fit.isUsable) {
-      markDegenerate(sample);
+      sample.markDegenerate();
       return false;
     }
     for (int c = 0; c < input.components; ++c) {

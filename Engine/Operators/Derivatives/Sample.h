@@ -11,9 +11,12 @@ struct Sample {
   const MappedLattice& lattice;
   Slot slot;
 
+  EDDYLINE_HD bool isIn(std::uint32_t* mask) const {
+    return args.planar ? MaskView<PlaneBlock>{mask}[slot] : MaskView<VolumeBlock>{mask}[slot];
+  }
   EDDYLINE_HD bool isValid() const { return isIn(args.valid); }
   /// Whether the sample has a position and values, some of which may be missing.
-  EDDYLINE_HD bool isValidOrGap() const { return isValid() || isIn(args.gaps); }
+  EDDYLINE_HD bool isValidOrGap() const { return isIn(args.validInput) || isIn(args.gaps); }
 
   EDDYLINE_HD Index3 index() const {
     const Index3 key = args.topology.keys[slot.block];
@@ -25,6 +28,12 @@ struct Sample {
   EDDYLINE_HD Sample beside(int axis, int steps) const {
     return {args, lattice,
             args.planar ? stepped<PlaneBlock>(axis, steps) : stepped<VolumeBlock>(axis, steps)};
+  }
+
+  /// On any kind of grid. The sample must have a block.
+  EDDYLINE_HD Vector<double> position() const {
+    return args.positions.data != nullptr ? readVector(args.positions)
+                                          : args.mapping.position(lattice, index());
   }
 
   EDDYLINE_HD double read(const FieldRef& field, int component) const {
@@ -52,6 +61,10 @@ struct Sample {
     for (int c = 0; c < Count; ++c)
       write(output, first + c, values[c]);
   }
+  EDDYLINE_HD void markDegenerate() const {
+    args.planar ? args.markDegenerate<PlaneBlock>(slot, bitOf(slot))
+                : args.markDegenerate<VolumeBlock>(slot, bitOf(slot));
+  }
   EDDYLINE_HD void fillAllOutputs() const {
     for (int output = 0; output < StageArgs::maxOutputs; ++output)
       for (int c = 0; c < args.outputs[output].components; ++c)
@@ -65,10 +78,6 @@ private:
     const int within = to & (Shape::edge(axis) - 1);
     return {to == within ? slot.block : args.topology.neighbour(slot.block, axis, to > 0 ? 1 : 0),
             slot.offset + (within - from) * Shape::stride(axis)};
-  }
-
-  EDDYLINE_HD bool isIn(std::uint32_t* mask) const {
-    return args.planar ? MaskView<PlaneBlock>{mask}[slot] : MaskView<VolumeBlock>{mask}[slot];
   }
 };
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "Domain/Globe.h"
+#include "Operators/Derivatives/CellFaces.h"
 #include "Operators/Derivatives/DerivativeRule.h"
 #include "Operators/Derivatives/Sample.h"
 
@@ -36,13 +37,6 @@ struct Tangents {
     }
     return true;
   }
-};
-
-/// The cell around one of the mapping's coordinates. Entry 0 is for its lower face.
-struct CellFaces {
-  double offsets[2];  ///< From the sample, in coordinates.
-  double breadths[2]; ///< The metric's factor on the face's area: cos(latitude), the radius, or 1.
-  double breadth;     ///< The same at the sample.
 };
 
 /// Output 0 is the velocity at the sample. Output 1 has its strains: the gradient's diagonal, whose

@@ -40,11 +40,8 @@ public:
   Differentiable write(Program& program) const;
 
 private:
+  Differentiable atSamples(Program& program) const;
   Differentiable toCentres(Program& program, bool isStaggered) const;
-  /// Adds the CellFaces of the mapping's coordinates to the tables, and returns their offset.
-  std::size_t addCellFaces(Program& program) const;
-  /// The faces that are known along an axis, in the lattice's coordinates and sorted.
-  std::vector<double> facesAlong(const Domain& domain, const Lattice& lattice, int axis) const;
 
   FlowSettings flow_;
   DerivativeRule rule_;

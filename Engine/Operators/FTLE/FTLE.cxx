@@ -133,9 +133,9 @@ private:
                          run_.reserve(heldBytes_, "Tracing these particles", resultBytes));
   }
 
-  std::optional<Next> nextStep() override {
+  std::optional<NextStep> nextStep() override {
     const auto remaining = static_cast<int>(steps_.size() - speeds_.size());
-    return remaining > 0 ? std::optional(Next{steps_[speeds_.size()].first, remaining})
+    return remaining > 0 ? std::optional(NextStep{steps_[speeds_.size()].first, remaining})
                          : std::nullopt;
   }
 

@@ -10,6 +10,7 @@ class Gradient : public Filter {
 public:
   explicit Gradient(const GradientSettings& settings)
       : Filter(settings.needs, settings.scalarArray), derivatives_(settings) {
+    walls_ = settings;
     if (settings.computeGradient)
       derivatives_.addGradient(settings.resultArrayName);
     if (settings.computeDivergence)
@@ -30,7 +31,9 @@ private:
   std::string whyLattice() const override { return derivatives_.whyLattice(); }
 
   void compute(Work& work) const override {
-    work.store([&](Program& program) { derivatives_.write(program, 0, Use::results); });
+    work.store([&](Program& program) {
+      derivatives_.write(program, Operand{0, -1, program.domain.walls().any()}, Use::results);
+    });
   }
 
   Differentiate derivatives_;

@@ -44,6 +44,7 @@ properties:
     type: flag
     help: Adds the Laplacian of each component. A sheared image is refused.
   LaplacianArrayName: {type: name, default: Laplacian, when: ComputeLaplacian}
+  Walls: {type: part}
   Accuracy: {type: part}
 example: |
   >>> eddyline.gradient(grid, scalar_array="f")["Gradient"][0, 3].tolist()

@@ -11,6 +11,7 @@ public:
   explicit Vortex(const VortexSettings& settings)
       : Filter(settings.needs, settings), velocity_(settings, settings),
         derivatives_(settings, settings) {
+    walls_ = settings;
     for (const std::string& quantity : settings.quantities)
       derivatives_.addQuantity(quantity, quantity);
   }

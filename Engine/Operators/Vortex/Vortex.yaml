@@ -16,6 +16,7 @@ properties:
     help: The arrays to add. Vortices have positive `Q Criterion`, `Delta Criterion` and
       `Swirling Strength`, and negative `Lambda2` and `Okubo-Weiss`.
   QuantityOptions: {type: part}
+  Walls: {type: part}
   Accuracy: {type: part}
 example: |
   >>> eddyline.vortex(grid, velocity="u")["Vorticity"][4, 4].tolist()

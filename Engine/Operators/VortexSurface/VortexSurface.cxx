@@ -17,7 +17,9 @@ public:
   explicit VortexSurface(const VortexSurfaceSettings& settings)
       : SurfaceFilter(settings, settings, ownArrays(settings)),
         criterion_(settings, Velocity(settings, settings), Differentiate(settings, settings),
-                   settings.quantities) {}
+                   settings.quantities) {
+    walls_ = settings;
+  }
 
 private:
   std::string whyLattice() const override { return criterion_.whyLattice(); }

@@ -14,6 +14,7 @@ properties:
     help: The quantities to interpolate onto the surface. It also gets the velocity, named Velocity.
   QuantityOptions: {type: part}
   Surface: {type: part}
+  Walls: {type: part}
   Accuracy: {type: part}
 example: |
   >>> eddyline.vortex_surface(grid, velocity="u").isovalue  # Q is 1 everywhere.

@@ -209,7 +209,9 @@ public:
   explicit VortexTable(const VortexTableSettings& settings)
       : Filter(settings.needs, settings), settings_(settings),
         criterion_(settings, Velocity(settings, settings), Differentiate(settings, settings),
-                   {"Vorticity"}) {}
+                   {"Vorticity"}) {
+    walls_ = settings;
+  }
 
   Output output() const override { return table; }
 

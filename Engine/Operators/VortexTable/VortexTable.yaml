@@ -23,6 +23,7 @@ properties:
   ComputeLabels:
     type: flag
     help: Adds `Vortex Id` to the second output, which is the input. It is each sample's row, or -1.
+  Walls: {type: part}
   Accuracy: {type: part}
 example: |
   >>> eddyline.vortex_table(grid, velocity="u", isovalue_mode="Value")["Samples"].tolist()

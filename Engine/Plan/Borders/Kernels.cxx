@@ -110,7 +110,8 @@ private:
             {},
             reinterpret_cast<Real*>(memory_.values) + first * borders_.tuple.components,
             memory_.states + first,
-            borders_.tuple.components};
+            borders_.tuple.components,
+            borders_.marksGaps};
   }
 
   /// A level and the one before it, with their coordinates.

@@ -23,6 +23,7 @@ struct PoolLevel {
   Real* values;
   std::uint8_t* states;
   int components;
+  bool marksGaps; ///< As Borders::marksGaps.
 
   EDDYLINE_HD Real* tuple(int number) const { return values + std::int64_t{number} * components; }
 
@@ -31,6 +32,19 @@ struct PoolLevel {
   EDDYLINE_HD const Real* find(Finder& numberOf, Index3 at) const {
     const int number = numberOf(cycle.period == Index3{} ? at : cycle.wrap(at));
     return number >= 0 && (states[number] & invalidState) == 0 ? tuple(number) : nullptr;
+  }
+
+  template <class Finder>
+  EDDYLINE_HD bool lendsGap(Finder& numberOf, Index3 at) const {
+    const int number = marksGaps ? numberOf(cycle.wrap(at)) : -1;
+    return number >= 0 && (states[number] & (invalidState | wallState)) == invalidState;
+  }
+
+  EDDYLINE_HD void markGap(int number) const {
+    for (int c = 0; c < components && marksGaps; ++c)
+      tuple(number)[c] = static_cast<Real>(NAN);
+    if (marksGaps)
+      states[number] = borrowedState | invalidState;
   }
 };
 

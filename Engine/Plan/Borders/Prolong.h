@@ -19,8 +19,11 @@ struct Prolong {
   template <class Finder>
   EDDYLINE_HD void operator()(Finder& numberOf, Index3 at) const {
     const Real* const centre = coarse.find(numberOf, at);
-    for (int first = 0; first < coarse.components && centre != nullptr; first += componentsAtOnce) {
-      const Quadratic quadratic = fit(numberOf, at, centre, first);
+    if (centre == nullptr && !coarse.lendsGap(numberOf, at))
+      return;
+    for (int first = 0; first < coarse.components; first += componentsAtOnce) {
+      const Quadratic quadratic = centre != nullptr ? fit(numberOf, at, centre, first)
+                                                    : Quadratic{{}, {}, {}, {}, {-1, -1, -1}};
       // With a large ratio, most tiles of the children have none that is wanted.
       const Extent3 children = nesting.children(Extent3::at(at));
       forEachIn(
@@ -120,7 +123,7 @@ private:
     for (int a = 0; a < 3; ++a) {
       way[a] = static_cast<Real>(fine.axes[a](child[a]) - coarse.axes[a](parent[a]));
       if (std::abs(way[a]) > q.reach[a])
-        return;
+        return fine.markGap(number);
     }
     forComponents(fine.components - first, [&](int k) {
       Real change = 0;

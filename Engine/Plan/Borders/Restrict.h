@@ -61,8 +61,11 @@ public:
     for (unsigned corner = 0; corner < 8; ++corner) {
       const bool isUsed = (corner & ~between) == 0;
       inner[corner] = isUsed ? fine_.find(numberOf, lower + wayTo(corner)) : nullptr;
-      if (isUsed && inner[corner] == nullptr)
-        return;
+      if (!isUsed || inner[corner] != nullptr)
+        continue;
+      if (fine_.lendsGap(numberOf, lower + wayTo(corner)))
+        coarse_.markGap(SampleFinder(coarse_.samples)(at));
+      return;
     }
 
     const int number = SampleFinder(coarse_.samples)(at);

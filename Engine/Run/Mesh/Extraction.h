@@ -15,7 +15,8 @@ struct Surface {
 
   /// Positions, normals if wanted, input 0, the carried fields and the further inputs.
   std::vector<ResultArray> pointArrays;
-  Cells triangles, lines;
+  Cells triangles, lines; ///< The triangles of joinPolygons() may have more corners.
+  std::vector<ResultArray> cellArrays = {};
 };
 
 struct SurfaceOptions {

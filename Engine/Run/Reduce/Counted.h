@@ -84,10 +84,10 @@ Buffer<std::uint32_t> countedMask(const Context& context, const PassView& grid, 
 /// One word of the mask of the samples that, times `sign`, are above the bound.
 template <class Shape>
 EDDYLINE_HD std::uint32_t bitsAbove(const FieldRef& scalar, std::int64_t word, double bound,
-                                    bool orEqual, double sign = 1) {
+                                    bool orEqual, double sign = 1, int component = 0) {
   std::uint32_t bits = 0;
   const Slot first = slotAt<Shape>(word * 32);
-  withValuesAt<Shape, 32>(scalar, first, 0, [&](const auto& values) {
+  withValuesAt<Shape, 32>(scalar, first, component, [&](const auto& values) {
     EDDYLINE_UNROLL
     for (int bit = 0; bit < 32; ++bit) {
       const double value = sign * values[bit];
@@ -96,6 +96,25 @@ EDDYLINE_HD std::uint32_t bitsAbove(const FieldRef& scalar, std::int64_t word, d
   });
   return bits;
 }
+
+/// MappingView::volume() along a row, with what its samples have in common found once.
+class RowVolume {
+public:
+  EDDYLINE_HD RowVolume(const MappingView& mapping, const MappedLattice& lattice, Index3 first)
+      : mapping_(mapping), lattice_(lattice), first_(first[0]),
+        section_(lattice.volume * mapping.share(lattice, 1, first[1]) *
+                 mapping.share(lattice, 2, first[2])) {}
+
+  EDDYLINE_HD double operator()(int x) const {
+    return section_ * mapping_.share(lattice_, 0, first_ + x);
+  }
+
+private:
+  const MappingView& mapping_;
+  const MappedLattice& lattice_;
+  int first_;
+  double section_;
+};
 
 /// As a share, like all volumes of a Mapping.
 template <class Shape>

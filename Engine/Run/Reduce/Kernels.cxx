@@ -38,35 +38,60 @@ struct CountedRows {
   }
 };
 
-/// For reduce(): the moments of one row.
+/// For reduce(): the Summary of one row.
 template <class Shape, bool Irregular>
-struct RowMoments {
+struct RowSummary {
   CountedRows<Shape> rows;
+  int component;
+  bool onlyFinite;
 
-  EDDYLINE_HD Moments operator()(std::int64_t row) const {
+  EDDYLINE_HD Summary operator()(std::int64_t row) const {
     const Slot first = rows.startOf(row);
+    Summary found;
+    const std::uint32_t counted = rows.counted.bits(first, rows.width);
+    if (counted != 0 && component >= 0)
+      withValuesAt<Shape, Shape::edge(0)>(rows.scalar, first, component, [&](const auto& values) {
+        found = summarise(first, counted, values);
+      });
+    if (counted == 0 || component >= 0)
+      return found;
+    const MappedLattice& lattice =
+        rows.pass.mapping.latticeOf(rows.pass.topology.keys[first.block]);
+    Values<double, Shape::edge(0)> places;
+    for (int x = 0; x < rows.width; ++x)
+      places[x] = placeOf<Shape>(rows.pass, lattice, {first.block, first.offset + x})[~component];
+    return summarise(first, counted, places);
+  }
+
+  template <class Real, int Width>
+  EDDYLINE_HD Summary summarise(Slot first, std::uint32_t counted,
+                                const Values<Real, Width>& values) const {
     const Index3 key = rows.pass.topology.keys[first.block];
     const MappedLattice& lattice = rows.pass.mapping.latticeOf(key);
-    const std::uint32_t counted = rows.counted.bits(first, rows.width);
-    if (counted == 0)
-      return {};
+    const RowVolume volumes(rows.pass.mapping, lattice, Shape::sampleAt(key, first.offset));
+    Summary found;
     // Sums about one of the row's values need no division for each sample.
-    const double pivot =
-        valueAt<Shape>(rows.scalar, {first.block, first.offset + lowestBit(counted)});
-    double weight = 0, sum = 0, squares = 0;
-    for (std::uint32_t bits = counted; bits != 0; bits &= bits - 1) {
-      const int offset = first.offset + lowestBit(bits);
+    double pivot = 0, weight = 0, sum = 0, squares = 0;
+    EDDYLINE_UNROLL
+    for (int x = 0; x < Width; ++x) {
+      const double value = values[x];
+      if ((counted >> x & 1) == 0 || (onlyFinite && !isFinite(value)))
+        continue;
+      pivot = weight > 0 ? pivot : value;
       const double volume =
-          Irregular ? irregularVolume<Shape>(rows.pass, lattice, {first.block, offset}, true)
-                    : rows.pass.mapping.volume(lattice, Shape::sampleAt(key, offset));
-      const double apart = valueAt<Shape>(rows.scalar, {first.block, offset}) - pivot;
+          Irregular
+              ? irregularVolume<Shape>(rows.pass, lattice, {first.block, first.offset + x}, true)
+              : volumes(x);
       weight += volume;
-      sum += volume * apart;
-      squares += volume * apart * apart;
+      sum += volume * (value - pivot);
+      squares += volume * (value - pivot) * (value - pivot);
+      found.low = smaller(found.low, value);
+      found.high = larger(found.high, value);
+      found.leastPositive = smaller(found.leastPositive, value > 0 ? value : HUGE_VAL);
     }
-    return weight > 0
-               ? Moments{weight, pivot + sum / weight, larger(squares - sum / weight * sum, 0.0)}
-               : Moments{};
+    if (weight > 0)
+      found.moments = {weight, pivot + sum / weight, larger(squares - sum / weight * sum, 0.0)};
+    return found;
   }
 };
 
@@ -164,11 +189,12 @@ Magnitudes OfPass<Context>::magnitudes(int component) const {
 }
 
 template <class Context>
-Moments OfPass<Context>::moments(const Boxes& covered) const {
-  Moments sum{};
-  withRows<RowMoments>(context, pass, covered, [&](std::int64_t count, auto rows) {
-    sum = reduce(context, count, Moments{}, Plus{}, rows);
-  });
+Summary OfPass<Context>::summary(const Boxes& covered, int component, bool onlyFinite) const {
+  Summary sum;
+  const auto add = [&](std::int64_t count, auto rows) {
+    sum = reduce(context, count, Summary{}, Plus{}, rows);
+  };
+  withRows<RowSummary>(context, pass, covered, add, component, onlyFinite);
   return sum;
 }
 

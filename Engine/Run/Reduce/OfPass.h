@@ -45,7 +45,7 @@ struct OfPass {
 
   double largest() const;
   Magnitudes magnitudes(int component) const;
-  Moments moments(const Boxes& covered) const;
+  Summary summary(const Boxes& covered, int component, bool onlyFinite) const;
   /// If a sample's value times `sign` has the prefix, adds its volume to its next digit's bin.
   void addVolumes(const Boxes& covered, double sign, Digits digits, Digits::Volumes& bins) const;
 };

@@ -69,9 +69,23 @@ std::vector<Magnitudes> magnitudesOf(Run& run, Programs programs) {
 Moments momentsOf(Run& run, Programs& programs) {
   Moments mine{};
   run.forEachPass(programs, 0.5, [&](const auto& context, const SinkPass& pass) {
-    mine = mine + OfPass{context, pass}.moments(run.levelsOf(pass.grid).coveredSamples);
+    mine = mine +
+           OfPass{context, pass}.summary(run.levelsOf(pass.grid).coveredSamples, 0, false).moments;
   });
   return run.combine(mine, std::plus<>{});
+}
+
+std::vector<Summary> summariesOf(Run& run, Programs& programs, const std::vector<int>& components) {
+  std::vector<Summary> found(components.size());
+  run.forEachPass(programs, 0.3, [&](const auto& context, SinkPass pass) {
+    pass.valid = pass.validOrBorrowed;
+    for (std::size_t i = 0; i < found.size(); ++i)
+      found[i] = found[i] + OfPass{context, pass}.summary(run.levelsOf(pass.grid).coveredSamples,
+                                                          components[i], true);
+  });
+  for (Summary& summary : found)
+    summary = run.combine(summary, std::plus<>{});
+  return found;
 }
 
 double valueByVolume(Run& run, Programs& programs, double fraction, bool fromBelow) {

@@ -33,9 +33,23 @@ struct Magnitudes {
 /// The Magnitudes of each component.
 std::vector<Magnitudes> magnitudesOf(Run& run, Programs programs);
 
-// The next two weigh a scalar by volume, and leave out the samples that finer levels hide.
+// The next three weigh by volume, and leave out the samples that finer levels hide.
 
 Moments momentsOf(Run& run, Programs& programs);
+
+struct Summary {
+  Moments moments{}; ///< Their weight is a share, like the volumes of a Mapping.
+  double low = HUGE_VAL, high = -HUGE_VAL, leastPositive = HUGE_VAL;
+
+  EDDYLINE_HD Summary operator+(const Summary& other) const {
+    return {moments + other.moments, smaller(low, other.low), larger(high, other.high),
+            smaller(leastPositive, other.leastPositive)};
+  }
+};
+
+/// Of the finite values of those components, whether or not another one is degenerate. The
+/// components -1, -2 and -3 stand for x, y and z.
+std::vector<Summary> summariesOf(Run& run, Programs& programs, const std::vector<int>& components);
 
 /// The lowest value above which at most `fraction` of the volume lies, or one that encloses within
 /// 1e-4 of as much. `fromBelow`, it is the highest value below which that volume lies.

@@ -55,14 +55,63 @@ def _component_dimension(sizes: Any, own: Hashable | None, size: int) -> Hashabl
     return next(name for name in names if sizes.get(name, size) == size)
 
 
+def _off_the_grid(layout: Layout, results: Gridded) -> xarray.Dataset:
+    """Bins or a spectrum. Their dimensions are named as their variables, or as the input's."""
+    assert results._grid
+    dimensions, coordinates = {**layout.dimensions, "c": "component"}, {}
+    for axis, name, line in zip("xyz", results._axis_names, results.coordinates):
+        own = name.lower() if name in ("X", "Y", "Z") and "PDF" not in results else ""
+        old = layout.positions.get(own)
+        dimensions[axis] = key = (
+            layout.space.get(own, name) if len(line) > 1 or axis == "x" else axis * 2
+        )
+        if len(line) > 1 or axis == "x":
+            sign = -1 if own == "z" and old is not None and points_down(old) else 1
+            units = {"units": results.units[name]} if name in results.units else {}
+            coordinates[key] = xarray.Variable(
+                key, sign * line, units if old is None else old.attrs
+            )
+    variables = {
+        name: xarray.Variable(
+            [dimensions[axis] for axis in results._grid._axes_of(values)],
+            values,
+            {
+                "long_name": name,
+                **({"units": results.units[name]} if name in results.units else {}),
+            },
+        )
+        for name, values in results.items()
+        if name not in ("X", "Y", "Z", *coordinates)
+    }
+    for variable in variables.values():
+        if "component" in variable.dims and variable.sizes["component"] != 3:
+            variable.dims = [
+                f"{key}_{n}" if key == "component" else key for key, n in variable.sizes.items()
+            ]
+    batch = set(layout.dimensions.values()) - set(layout.space.values())
+    kept = {name: x for name, x in layout.pool.variables.items() if set(x.dims) <= batch}
+    combined = xarray.Dataset(
+        variables,
+        {
+            **{n: x for n, x in kept.items() if set(x.dims) <= set(dimensions.values())},
+            **coordinates,
+        },
+    )
+    return combined.squeeze([key for key in ("yy", "zz") if key in combined.dims], drop=True)
+
+
 def labelled(layout: Layout, results: Results, data: Any) -> Any:
     """A Dataset gets the results added. DataArrays give the results alone."""
+    if isinstance(results, Gridded) and results._axis_names[0] != "X":
+        return _off_the_grid(layout, results)
     variables, labels, job = {}, {}, layout.job
     stand_ins = job.stand_ins(job.main_names(()) or [layout.lead.name] * bool(job.described.cleans))
     sources = {new: layout.arrays[old[0]][0] for new, old in stand_ins.items() if len(old) == 1}
     own = layout.dimensions.get("c")
     sizes = data.sizes if isinstance(data, xarray.Dataset) else layout.lead.variable.sizes
     for name, values in results.items():
+        if isinstance(results, Gridded) and name in ("X", "Y", "Z"):  # The coordinates have them.
+            continue
         assert results._grid
         axes, dimensions = results._grid._axes_of(values), dict(layout.dimensions)
         if "c" in axes:

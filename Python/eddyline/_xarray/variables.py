@@ -74,11 +74,13 @@ class Variables:
         else:
             fields = self._take_side_by_side(_broadcast(data))
         self._numeric = [name for name in fields if self._all[name].dtype.kind in "biuf"]
-        if job.takes_velocity or job.described.cleans or job.main_type == "arrays":
+        if job.described.guesses or job.described.cleans or job.main_type == "arrays":
             self.guess = self._guess_velocity()
             self.job = self.job.with_guess(self.guess)
-        if not self.job.main_names(()) and any(
-            velocity.is_marked(self._all[x]) for x in self.guess.names
+        if (
+            not self.job.main_names(())
+            and not job.given.get("bin_by")
+            and any(velocity.is_marked(self._all[x]) for x in self.guess.names)
         ):
             self.job = self.job.changed(**{job.main_key: self.guess.names})
 
@@ -98,7 +100,12 @@ class Variables:
             if len(arrays) > 1:
                 own = Coordinates(array.coords.variables, array.dims, self._prefers_degrees)
                 self._own_coordinates[name] = own
-        if len(arrays) > 1 and job.main_type != "formula" and not chosen:
+        if (
+            len(arrays) > 1
+            and job.main_type != "formula"
+            and not chosen
+            and "bin_by" not in job.given
+        ):
             self.job = job.changed(**{job.main_key: names})
         return names
 
@@ -140,7 +147,7 @@ class Variables:
         job = self.job
         built_in = {"x", "y", "z", "time"} - set(self._numeric)
         names = job.main_names([name for name in self._all if name not in built_in])
-        parts = [self[name] for name in names]
+        parts = [self[name] for name in (*names, *job.binned_names(self._numeric))]
         if job.main_type != "array":
             parts.sort(key=lambda x: (-self._axes_in_space(x.name), -x.variable.ndim))
         if not parts and not self._numeric:

@@ -1,0 +1,163 @@
+// Conjugate gradients, preconditioned by multigrid, on the samples of a System.
+#pragma once
+
+#include "Platform/DisjointSets.h"
+#include "Solve/Multigrid.h"
+#include "Solve/System.h"
+
+#include <optional>
+
+namespace eddyline::laplace {
+
+/// Keeps a NaN, so that a broken iteration cannot pass for a converged one.
+struct Larger {
+  EDDYLINE_HD double operator()(double a, double b) const {
+    return a < b || !(b == b) ? b : a; // NOLINT(misc-redundant-expression)
+  }
+};
+
+/// A GhostExchange for vectors in the memory of a context, which have an entry for each slot.
+template <class Context>
+class GhostUpdate {
+public:
+  const Buffer<std::int64_t> sent, received;
+
+  GhostUpdate(const Context& context, Run& run, const Ghosts& ghosts)
+      : sent(context.upload(ghosts.sent)), received(context.upload(ghosts.received)),
+        context_(context), run_(run), exchange_(ghosts.exchange) {}
+
+  /// Collective. Packs what other ranks and periodic faces need into one buffer, and unpacks
+  /// theirs.
+  void operator()(double* vector) const {
+    const Buffer<double> packed = context_.template allocate<double>(sent.size());
+    const std::int64_t *const from = sent.data(), *const to = received.data();
+    double* const out = packed.data();
+    context_.forEach(sent.size(),
+                     [=] EDDYLINE_LAMBDA(std::int64_t i) { out[i] = vector[from[i]]; });
+    run_.countTraffic(sizeof(double) * received.size(), packed.bytes());
+    const Buffer<double> arrived =
+        context_.upload(exchange_(context_.download(out, packed.size())));
+    const double* const in = arrived.data();
+    context_.forEach(received.size(),
+                     [=] EDDYLINE_LAMBDA(std::int64_t i) { vector[to[i]] = in[i]; });
+  }
+
+private:
+  Context context_;
+  Run& run_;
+  const GhostExchange& exchange_;
+};
+
+/// When to stop: once no residual over its diagonal exceeds `residual`, or once the error's energy
+/// seems to be below `energy`.
+struct Goal {
+  double residual, energy;
+};
+
+/// The residual is the finest level's Source, and the preconditioned one its Guess. All is public
+/// only because nvcc allows lambdas in no other methods.
+template <class Context, class Shape>
+struct ConjugateGradients {
+  using Grid = Level<Context, Shape>;
+  using View = typename Grid::View;
+  using Planes = FieldView<Shape, double>;
+
+  static constexpr int maxIterations = 2000;
+
+  Context context;
+  Run& run;
+  Grid grid;
+  GhostUpdate<Context> updateGhosts;
+  Buffer<double> direction;
+  std::optional<Multigrid<Context, Shape>> multigrid = {};
+
+  ConjugateGradients(const Context& ofContext, Run& ofRun, const System& system,
+                     const Ghosts& ghosts)
+      : context(ofContext), run(ofRun), grid(context), updateGhosts(context, run, ghosts),
+        direction(newVector(system)) {
+    grid.setBlocks(context.upload(system.keys));
+    context.copy(grid.view().existing.words, system.existing.data(), system.existing.size());
+    context.copy(grid.view().padded.words, system.padded.data(), system.padded.size());
+  }
+
+  Buffer<double> newVector(const System& system) const {
+    Buffer<double> vector = context.template allocate<double>(system.slots());
+    context.clear(vector.data(), vector.size());
+    return vector;
+  }
+
+  double sumOfRanks(double mine) const { return run.combine(mine, std::plus<>{}); }
+  double largestOfRanks(double mine) const { return run.combine(mine, Larger{}); }
+
+  /// A view of the mapping in the context, which holds for as long as the `tables` are kept.
+  MappingView upload(const Mapping& mapping, std::vector<std::shared_ptr<void>>& tables) const {
+    return mapping.view([&](const auto& table) {
+      const auto copy = std::make_shared<decltype(context.upload(table))>(context.upload(table));
+      tables.push_back(copy);
+      return copy->data();
+    });
+  }
+
+  /// The sets of neighbours on this rank. Slot n is member n + 1, and member 0 is left for the rim.
+  Buffer<int> uniteNeighbours() const {
+    Buffer<int> parents = context.template allocate<int>(direction.size() + 1);
+    const DisjointSets sets{parents.data()};
+    context.forEach(parents.size(),
+                    [=] EDDYLINE_LAMBDA(std::int64_t i) { sets.parents[i] = static_cast<int>(i); });
+    forEachSample(grid, [=] EDDYLINE_LAMBDA(const View& view, Slot slot) {
+      for (int axis = 0; axis < activeAxes<Shape>; ++axis)
+        if (const Slot next = view.neighbour(slot, axis, 1); view.exists(next))
+          sets.unite(static_cast<int>(view.numberOf(slot)) + 1,
+                     static_cast<int>(view.numberOf(next)) + 1);
+    });
+    return parents;
+  }
+
+  /// Runs conjugate gradients from the true residual, and returns the number of iterations.
+  int descend(double* solution, Goal goal, int limit) {
+    const View view = grid.view();
+    const Planes x{solution, Shape::size};
+    const Planes p{direction.data(), Shape::size};
+    const Planes z = planesOf(view, Guess{}); // Once it is in the direction, it takes the product.
+    const Planes r = planesOf(view, Source{});
+    const Planes diagonal = planesOf(view, Diagonal{});
+    const int* const slots = multigrid->unknowns().data();
+    const std::size_t count = multigrid->unknowns().size();
+    double previous = 0;
+    for (int iteration = 1;; ++iteration) {
+      run.advance(0.02);
+      multigrid->cycle();
+      const double rz =
+          sumOfRanks(reduce(context, count, 0.0, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+            return r(view.slotAt(slots[i])) * z(view.slotAt(slots[i]));
+          }));
+      if (rz <= goal.energy)
+        return iteration - 1;
+      const double beta = iteration == 1 ? 0 : rz / previous;
+      previous = rz;
+      context.forEach(count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+        const Slot slot = view.slotAt(slots[i]);
+        p(slot) = z(slot) + (beta == 0 ? 0 : beta * p(slot));
+      });
+      updateGhosts(direction.data());
+      const double curvature =
+          sumOfRanks(reduce(context, count, 0.0, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+            const Slot slot = view.slotAt(slots[i]);
+            return p(slot) * (z(slot) = diagonal(slot) * p(slot) - pull(view, slot, p));
+          }));
+      if (!(rz > 0 && curvature > 0))
+        return iteration;
+      const double alpha = rz / curvature;
+      const double residual =
+          largestOfRanks(reduce(context, count, 0.0, Larger{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+            const Slot slot = view.slotAt(slots[i]);
+            x(slot) += alpha * p(slot);
+            return fabs(r(slot) -= alpha * z(slot)) / diagonal(slot);
+          }));
+      if (residual <= goal.residual || iteration == limit)
+        return iteration;
+    }
+  }
+};
+
+} // namespace eddyline::laplace
