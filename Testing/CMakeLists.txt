@@ -81,7 +81,8 @@ if(PARAVIEW_USE_MPI AND EDDYLINE_UI) # These start ParaView's programs as a user
   add_pytest(gallery paraview ParaView/test_gallery.py "${PVPYTHON}")
   add_pytest(demo gui ParaView/test_demo.py "${PVPYTHON}")
   add_pytest(gui gui
-    "ParaView/test_gui.py ParaView/test_gui_defaults.py ParaView/test_gui_pairs.py" "${PVPYTHON}")
+    "ParaView/test_gui.py ParaView/test_gui_defaults.py ParaView/test_gui_figures.py ParaView/test_gui_pairs.py"
+    "${PVPYTHON}")
   add_pytest(tutorial gui ParaView/test_tutorial.py "${PVPYTHON}")
   set_tests_properties(demo gui tutorial PROPERTIES RESOURCE_LOCK display)
 endif()

@@ -98,7 +98,7 @@ class Steps:
         def fetch(step: int) -> _call.Input:
             if step not in self._data:
                 raise Error(
-                    "Finding the bins' range has used up the steps. Give BinRange, or a list of them."
+                    "The bins' range has used up the steps. Give BinRange, or a list of steps."
                 )
             data, self._safe = self._data[step], max(step, self._safe)
             if type(data) is not type(self.present):

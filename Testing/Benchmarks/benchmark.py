@@ -256,13 +256,23 @@ TARGETS = [
     ("Gamma2 over its bus floor", "gamma_ms / gamma_floor_ms", "<=", 2),
     ("The outlier test over its bus floor", "outliers_ms / outliers_floor_ms", "<=", 2),
     ("Spectrum over the upload", "spectrum_ms / spectrum_upload_ms", "<=", 2),
-    ("The same on device arrays: CuPy over ours", "cupy_spectrum_ms / spectrum_device_ms", ">=", 1.5),
+    (
+        "The same on device arrays: CuPy over ours",
+        "cupy_spectrum_ms / spectrum_device_ms",
+        ">=",
+        1.5,
+    ),
     ("The same on the CPU: SciPy over ours", "scipy_spectrum_ms / spectrum_cpu_ms", ">=", 1),
     ("A joint PDF over the upload", "pdf_ms / pdf_upload_ms", "<=", 1.4),
     ("The same on the CPU: NumPy over ours", "numpy_pdf_ms / pdf_cpu_ms", ">=", 20),
     ("No Slip over the mask alone", "walls_gpu_ms / no_walls_gpu_ms", "<=", 1.15),
     *(
-        (f"A potential: SciPy or PyAMG over our {device}", f"min(scipy_potential_ms, pyamg_potential_ms) / {ours}", ">=", bound)
+        (
+            f"A potential: SciPy or PyAMG over our {device}",
+            f"min(scipy_potential_ms, pyamg_potential_ms) / {ours}",
+            ">=",
+            bound,
+        )
         for device, ours, bound in (("GPU", "potential_ms", 100), ("CPU", "potential_cpu_ms", 5))
     ),
 ]

@@ -48,7 +48,9 @@ def time_spectrum():
 
     on_gpu = cupy.asarray(u), cupy.asarray(shells)
     runs = {
-        "scipy_spectrum_ms": lambda: by_hand(np, lambda f: scipy.fft.rfftn(f, workers=-1), u, shells),
+        "scipy_spectrum_ms": lambda: by_hand(
+            np, lambda f: scipy.fft.rfftn(f, workers=-1), u, shells
+        ),
         "cupy_spectrum_ms": lambda: by_hand(cupy, cupy.fft.rfftn, *on_gpu).get(),
         "spectrum_ms": lambda: ours(u, "GPU"),
         "spectrum_cpu_ms": lambda: ours(u, "CPU"),
@@ -141,7 +143,9 @@ def time_potential():
     grid = eddyline.Grid({"v": problem.v, "mask": problem.mask})
 
     def ours(device):
-        return eddyline.calculator(grid, expression="potential(v)", mask_array="mask", device=device)
+        return eddyline.calculator(
+            grid, expression="potential(v)", mask_array="mask", device=device
+        )
 
     for name, device in (("potential_ms", "GPU"), ("potential_cpu_ms", "CPU")):
         problem.check(ours(device)["Result"][problem.valid])

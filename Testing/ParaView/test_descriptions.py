@@ -74,7 +74,7 @@ def test_the_xml_has_the_defaults_and_the_setters_of_the_class(name):
             count = algorithm.GetNumberOfQuantities()
             assert as_list(field) == [algorithm.GetQuantity(n) for n in range(count)]
         elif field.SMProperty.GetRepeatable():
-            assert as_list(field) == [], key
+            assert as_list(field) == {"Bins": [100], "LogBins": [0]}.get(key, []), key
         elif not picks_an_array(field):
             values = [field.SMProperty.GetElement(n) for n in range(len(field))]
             assert values == as_list(getattr(algorithm, "Get" + key)()), key
@@ -86,12 +86,12 @@ def test_the_xml_has_the_defaults_and_the_setters_of_the_class(name):
 @pytest.mark.parametrize("name", FILTERS)
 def test_the_enumerations_of_the_xml_are_those_of_the_class(name):
     kind, entries = getattr(eddyline, "vtk" + name), {}
-    for field in properties_of(name).values():
+    renamed = {("Coordinates", "AUTOMATIC"): "AUTOMATIC_COORDINATES", ("Walls", "NONE"): "NO_WALLS"}
+    for owner, field in properties_of(name).items():
         if domain := field.SMProperty.FindDomain("vtkSMEnumerationDomain"):
             for n in range(domain.GetNumberOfEntries()):
                 key = domain.GetEntryText(n).upper().replace(" ", "_")
-                key += "_COORDINATES" * ((key, domain.GetEntryValue(n)) == ("AUTOMATIC", 4))
-                entries[key] = domain.GetEntryValue(n)
+                entries[renamed.get((owner, key), key)] = domain.GetEntryValue(n)
     constants = {
         key: getattr(kind, key) for key in dir(kind) if key.isupper() and key not in INHERITED
     }

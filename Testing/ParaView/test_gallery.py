@@ -9,6 +9,7 @@ import pytest
 from matplotlib import pyplot
 from scipy.integrate import solve_ivp
 from Support.programs import ROOT
+from Support.spectra import shells
 
 README = (ROOT / "README.md").read_text()
 
@@ -83,3 +84,19 @@ def test_the_ridge_of_the_gyre_divides_the_particles_on_its_floor(draw):
     assert found["result"].coordinates[0][found["ftle"][1].argmax()] == pytest.approx(
         divide, abs=0.007
     )
+
+
+def test_the_box_has_numpys_spectrum_and_a_teardrop(draw):
+    found = draw("periodic_box")
+    expected = shells(found["flow"].arrays["u"], [2 * np.pi / 96] * 3)[1].sum(-1).ravel()
+    np.testing.assert_allclose(found["energy"], expected, 1e-4, 1e-9)
+    r, q, pdf = (found[name] for name in ("r", "q", "pdf"))
+    assert pdf.sum() * np.diff(r)[0] * np.diff(q)[0] == pytest.approx(1)
+    strained = pdf[q < -1]
+    assert strained[:, r > 0].sum() > 3 * strained[:, r < 0].sum()  # Vieillefosse's tail.
+
+
+def test_the_channel_has_its_friction_velocity_and_reichardts_profile(draw):
+    found = draw("wall_units")
+    assert found["friction"] == pytest.approx(0.05, rel=0.01)
+    np.testing.assert_allclose(found["u_plus"], found["reichardt"](found["y_plus"]), 0.03)

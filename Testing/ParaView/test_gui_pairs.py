@@ -17,14 +17,14 @@ from Support.proxies import report_of
 SOME_PAIRS = {
     "Average": ["Vortex"],
     "Calculator": ["Gradient", "Average"],
-    "FillGaps": ["VortexTable"],
+    "FillGaps": ["VortexTable", "Wall"],
     "FTLE": ["Smooth"],
     "Gradient": ["FillGaps"],
-    "Smooth": ["FTLE"],
+    "Smooth": ["FTLE", "Spectrum"],
     "Vortex": ["Contour", "Calculator"],
     "VortexTable": ["VortexSurface"],
 }
-FILTERS = [*SOME_PAIRS, "VortexSurface", "Contour"]  # No filter takes the surfaces of these two.
+FILTERS = [*SOME_PAIRS, "VortexSurface", "Contour", "Wall", "Spectrum"]  # These four end a chain.
 ALL_PAIRS = [{first: FILTERS} for first in SOME_PAIRS]
 # What the view is coloured by, after a filter or a pair.
 SHOWN = {

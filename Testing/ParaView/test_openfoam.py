@@ -22,6 +22,17 @@ def test_the_gradient_is_near_the_solvers(device, shared_data, patches, bound):
     assert (run.report["layout"], run.report["valid_samples"]) == ("mesh", 19616)
 
 
+def test_the_wall_has_the_solvers_shear_and_drag(device, shared_data):
+    case = sphere(shared_data)
+    run = filters.wall(case, Viscosity=0.01, Pressure="p", Device=device)
+    (body,) = (leaf for leaf in leaves(case) if leaf.GetNumberOfCells() == 744)
+    solvers = -tuples_of(body, "wallShearStress")
+    error = np.linalg.norm(tuples_of(run.output, "Wall Shear Stress") - solvers)
+    assert error < 0.12 * np.linalg.norm(solvers)
+    drags = [filters.force_of(run, f"{name} Force")[0] for name in ("Viscous", "Pressure")]
+    assert drags == pytest.approx([0.2456, 0.2347], rel=0.05)
+
+
 def test_polyhedra_that_the_reader_has_cut_up_give_no_gradient(device, shared_data):
     case = simple.OpenFOAMReader(FileName=str(shared_data / "openfoam_sphere" / "case.foam"))
     case.UpdatePipeline(150)
@@ -32,10 +43,11 @@ def test_polyhedra_that_the_reader_has_cut_up_give_no_gradient(device, shared_da
     guessed.UpdatePipeline(150)
     assert guessed.PointData["Vorticity"] is not None
     assert "untick Decompose polyhedra" in guessed.GetClientSideObject().GetReport()
-    chosen = filters.Run(type(guessed.GetClientSideObject())(), None, fails=True)
+    chosen = filters.vortex(leaves(sphere(shared_data))[0], Quantities=[])
     chosen.filter.SetInputDataObject(data)
     chosen.filter.SetInputArrayToProcess(0, 0, 0, 1, "U")
-    assert "Differentiate before cutting" in chosen.update(fails=True, Device=device).errors[0]
+    chosen.update(fails=True, Quantities=["Vorticity"], Device=device)
+    assert "Differentiate before cutting" in chosen.errors[0]
 
 
 def test_the_case_in_three_blocks_gives_the_results_of_the_whole(device, shared_data):

@@ -106,9 +106,8 @@ def test_public_names_and_defaults(name):
     for key, default in {**shared, **promised["properties"]}.items():
         value = proxy.GetPropertyValue(key)
         value = value.GetData() if hasattr(value, "GetData") else value
-        assert (
-            value[-1] if key.endswith(("Array", "By", "Y", "Z", "Velocity")) else value
-        ) == default, key
+        picks_an_array = proxy.GetProperty(key).SMProperty.GetCommand() == "SetInputArrayToProcess"
+        assert (value[-1] if picks_an_array else value) == default, key
         assert proxy.GetProperty(key).GetDocumentation().GetDescription()
 
 

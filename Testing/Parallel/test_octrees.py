@@ -127,5 +127,5 @@ def test_a_cell_that_does_not_line_up_on_one_rank_is_named():
     boxes = uniform([4 * RANKS, 4, 4])
     boxes = boxes[(boxes.centres[:, 0] + 1) // (2 / RANKS) == RANK]
     boxes.low[21, 1] += 0.1 * (RANK == RANKS - 1)
-    run = gradient(boxes.mesh(waves), ScalarArray="f", fails=RANK == 0)
+    run = fill_gaps(boxes.mesh(waves), Array="f", fails=RANK == 0)
     assert RANK > 0 or "Cell 21, whose lowest corner" in run.errors[0]

@@ -8,10 +8,9 @@ from Support.datasets import amr, corner, group, image, leaves, tiles, values_of
 from Support.faults import BAD_DATA, BAD_PROPERTIES, good, memory_cap
 from Support.filters import assert_same, contour, fill_gaps, gradient, smooth, surface, vortex
 from Support.levels import ball, random_levels
-from Support.ranks import CONTROLLER, RANK, RANKS, gathered_cells
+from Support.ranks import RANK, RANKS, gathered_cells, total
 from Support.splits import RandomSplit
 from Support.surfaces import array_of, assert_closed, cells_of, isovalue_of, points_of
-from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
 from vtkmodules.vtkCommonDataModel import vtkImageData, vtkPartitionedDataSet
 
@@ -84,9 +83,7 @@ def test_the_ranks_surfaces_add_up_to_the_whole(device, seed):
         centres = points_of(mesh).astype(float)[cells_of(mesh)].mean(1)
         return np.r_[len(centres), centres.sum(0), (centres**2).sum(0)]
 
-    own, total = numpy_to_vtk(moments(part), deep=True), numpy_to_vtk(np.zeros(7), deep=True)
-    CONTROLLER.AllReduce(own, total, 2)  # The sum.
-    np.testing.assert_allclose(vtk_to_numpy(total), moments(whole), rtol=1e-6, atol=1e-3)
+    np.testing.assert_allclose(total(moments(part)), moments(whole), rtol=1e-6, atol=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -133,12 +130,7 @@ def test_curvilinear_blocks_join_over_ranks(device, seed):
         surface(tree, IsovalueMode=2, **settings).output,
         surface(split.whole, Controller=None, IsovalueMode=2, **settings).output,
     )
-    own, total = (
-        numpy_to_vtk(np.array([part.GetNumberOfCells()], float), deep=True),
-        numpy_to_vtk(np.zeros(1), deep=True),
-    )
-    CONTROLLER.AllReduce(own, total, 2)
-    assert total.GetValue(0) == mesh.GetNumberOfCells() > 0
+    assert total(part.GetNumberOfCells()) == mesh.GetNumberOfCells() > 0
 
     gaps = (split.arrays["mask"] > 0) & ~split.valid
     filled, _ = laplace.filled(split.arrays["u"], split.valid, gaps, split.at.astype(float))

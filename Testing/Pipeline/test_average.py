@@ -86,6 +86,8 @@ def test_pairs_of_arrays_in_several_passes_about_a_large_mean(device):
         "u Mean",
         "p Mean",
         "Weight",
+        "Count",
+        "Y",
     ]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from Support import meshes, octrees
-from Support.datasets import group, image, line, positions, rectilinear
+from Support.datasets import amr, group, image, line, positions, rectilinear
 from Support.filters import assert_close, average
 from Support.series import Series
 from Support.splits import RandomSplit
@@ -32,7 +32,7 @@ def example(kind):
         return mesh.vtk(values_at), mesh.centroids, mesh.sizes
     if kind == "stretched":
         return stretched()
-    data = boxes.mesh(values_at) if kind == "octree" else octrees.nested_patches(8, values_at)
+    data = boxes.mesh(values_at) if kind == "octree" else amr(*octrees.nested_patches(8, values_at))
     return data, boxes.centres, boxes.volumes
 
 

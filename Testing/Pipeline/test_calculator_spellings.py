@@ -99,7 +99,7 @@ def test_the_menu_has_the_functions_of_the_manual_and_each_runs_as_it_is_listed(
     calculator(DATA, f"{values}; k = 0; " + "; ".join(f"_r = {call}" for call in calls))
 
     manual = (ROOT / "Documentation" / "Calculator.md").read_text()
-    tables = manual.split("## Operators and functions")[1].split("\n## ")[0]
+    tables = manual.split("## Operators and functions")[1].split("\n## Spellings")[0]
     firsts = " ".join(re.findall(r"^\| (`.*?) \|", tables, re.MULTILINE))
     documented = set(re.findall(r"[a-z]\w+", re.sub(r"\(.*?\)", "", firsts)))
     assert {call.split("(")[0] for call in calls} == documented - {"and", "or", "not", "log"}

@@ -69,7 +69,7 @@ def test_any_split_gives_the_same_deviation_and_passed_arrays(device, seed):
 def test_a_passed_array_has_to_be_in_every_block():
     u = blobs((9, 9, 9), 0)
     tree = group(image(u=u, p=u[..., 0]), image(start=(9, 0, 0), u=u))
-    assert "some blocks lack 'p'" in surface(tree, PassArrays=["p"], fails=True).errors[0]
+    assert "Some blocks lack the array 'p'" in surface(tree, PassArrays=["p"], fails=True).errors[0]
 
 
 @pytest.mark.parametrize("limit", [0, 3])

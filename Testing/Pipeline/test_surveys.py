@@ -48,7 +48,7 @@ def test_an_integral_of_a_derivative_on_any_input(device, kind):
 def test_a_sum_takes_no_notice_of_another_ones_missing_derivative(device):
     f = np.array([1, 2, np.nan, 9.0]).reshape(-1, 1, 1)
     run = calculator(image(cells=True, f=f), "a = mean(f); b = max(grad(f)[0])", Device=device)
-    assert (run["a"][0, 0, 0], run["b"][0, 0, 0]) == (4, 1)
+    assert (run["a"][0, 0, 0], run["b"][0, 0, 0]) == pytest.approx((4, 1))
 
 
 @pytest.mark.parametrize("shape", [(40, 33, 1), (17, 20, 5)])
@@ -99,7 +99,7 @@ def least_squares(v, valid, lines, periodic):
     matrix[rows, a] -= 1
     matrix[rows[wraps >= 0], (valid.size + 3 * parts[a] + wraps)[wraps >= 0]] = 1
     # A jump that changes no misfit has to be 0.
-    damping = np.eye(matrix.shape[1])[valid.size :] * 1e-5
+    damping = np.eye(matrix.shape[1])[valid.size :] * 1e-4
     found = np.linalg.lstsq(
         np.vstack([matrix * weight[:, None], damping]), np.r_[rise * weight, [0] * 3 * count], None
     )[0][: valid.size]

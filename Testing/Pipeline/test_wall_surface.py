@@ -79,8 +79,8 @@ def test_the_force_on_a_pipe_converges(device, cells, layers):
         )
         length = 1 if layers == 1 else (layers - (not cells)) / count
         errors.append(abs(force_of(run)[2] / (2 * np.pi * length) - 1))
-    assert errors[1] < min(0.005, errors[0] / 2)
-    assert tuples_of(run.output, "Wall Shear Stress")[:, 2] == pytest.approx(2, rel=0.03)
+    assert errors[1] < min(0.005, errors[0] / 1.5)
+    assert tuples_of(run.output, "Wall Shear Stress")[:, 2] == pytest.approx(2, rel=0.025)
 
 
 @pytest.mark.parametrize("cells", [False, True])

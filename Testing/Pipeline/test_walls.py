@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from Support import meshes, octrees
 from Support.curved import centres, cylinder
-from Support.datasets import curved, group, image, leaves, positions, rectilinear
+from Support.datasets import amr, curved, group, image, leaves, positions, rectilinear
 from Support.filters import assert_close, assert_same, calculator, gradient, vortex
 from Support.octrees import tuples_of
 from Support.splits import RandomSplit
@@ -51,7 +51,7 @@ def test_in_a_formula_what_vanishes_with_the_velocity_has_its_walls(device):
     run = calculator(data, formulas, MaskArray="mask", Device=device)
     found = [run[name][1, 2, 0] for name in ("plain", "part", "product", "lifted")]
     assert found == pytest.approx([0, 1, -6, 0])
-    mixed = calculator(data, "grad(vector(no_slip(u)[0], rho, 0))", fails=True)
+    mixed = calculator(data, "grad(vector(no_slip(u)[0], 2 * rho, 0))", fails=True)
     assert "only some of these components have no_slip" in mixed.errors[0]
 
 
@@ -82,7 +82,8 @@ def test_stretched_walls_lie_on_the_faces_of_the_domain_and_of_masks(device, cel
             [0, 0, not falls, falls, 0, 0],
         )
     run = vortex(data, WallFaces=faces, Device=device, **NO_SLIP, **PARABOLA)
-    assert_poiseuille(run, y, low - 1e-13, high)
+    beside = np.isin(y, [y.min(), y[y < high].max()]) & (cells or y > low)
+    assert_close(run["Gradient"][beside][:, 1], low + high - 2 * y[beside], 1e-11)
 
 
 def test_points_that_move_on_a_wall_face_stand_for_cells(device):
@@ -159,7 +160,9 @@ def test_the_borders_of_levels_are_no_walls(device, kind):
         return {"u": np.where(((x > 0.5) & (kind == "gaps"))[..., None], np.nan, u)}
 
     data = (
-        octrees.nested_patches(8, flow) if kind == "patches" else octrees.nested_cubes(8).mesh(flow)
+        amr(*octrees.nested_patches(8, flow))
+        if kind == "patches"
+        else octrees.nested_cubes(8).mesh(flow)
     )
     walled, plain = (vortex(data, Walls=walls, Device=device, **PARABOLA) for walls in (1, 0))
     for a, b in zip(leaves(walled.output), leaves(plain.output), strict=True):

@@ -18,6 +18,8 @@ JOBS = [
     (eddyline.fill_gaps, {}),
     (eddyline.average, {"axes": "x"}),
     (eddyline.ftle, {"integration_time": 0.1}),
+    (eddyline.vortex, {"walls": "No Slip"}),
+    (eddyline.calculator, {"expression": "u / max(u[0])"}),
 ]
 
 

@@ -28,6 +28,9 @@ JOBS = [
     (eddyline.ftle, {"integration_time": 0.1, "refinement": 2}),
     (eddyline.vortex_surface, {}),
     (eddyline.vortex_table, {"compute_labels": True}),
+    (eddyline.vortex, {"walls": "No Slip", "order": 4}),
+    (eddyline.calculator, {"expression": "a = u / max(u[0]); b = laplacian(no_slip(u))"}),
+    (eddyline.wall, {}),
 ]
 
 
@@ -83,7 +86,7 @@ def test_chunks_change_no_bit_and_are_read_once(device, seed):
     assert list(ours) == list(expected)
     for name, values in {**expected, **vars(expected)}.items():
         if not name.startswith("_") and values is not None and name != "coordinates":
-            np.testing.assert_array_equal({**ours, **vars(ours)}[name], values, name)
+            np.testing.assert_equal({**ours, **vars(ours)}[name], values, name)
     for name in set(ours) & {"Vorticity", "Gradient", "FTLE", "u Mean", "Vortex Id"}:
         assert (lazy[name].dtype, lazy[name].shape) == (
             ours[name].dtype,

@@ -184,11 +184,35 @@ def test_every_filter_takes_any_layout_on_the_gpu(cupy, seed):
         (eddyline.gradient, {"compute_laplacian": True}),
         (eddyline.smooth, {"kernel": seed % 3}),
         (eddyline.vortex_surface, {"pass_arrays": "m"}),
+        (eddyline.vortex, {"walls": "No Slip"}),
+        (eddyline.calculator, {"expression": "u / max(u[0])"}),
     ]:
         report = assert_same_bits(cupy, apply, arrays, axes, **shared, **own)
         assert (report["uploaded_bytes"], report["downloaded_bytes"]) == (0, 0)
     gaps = {"gap_array": "m", "gap_range": (19, 20)}
     assert_same_bits(cupy, eddyline.fill_gaps, arrays, axes, **shared, **gaps)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_walls_spectra_bins_and_potentials_end_on_the_gpu(cupy, seed):
+    random = np.random.default_rng(seed)
+    shape, axes = (40, 1 + 20 * (seed % 2), 30), "".join(random.permutation(list("xyzc")))
+    arrays = {"u": random_flow(seed, shape, "f4"), "m": random.random(shape) * 20}
+    arrays = {key: scattered(arranged(x, axes), random) for key, x in arrays.items()}
+    given = {name: mirrored(cupy, values) for name, values in arrays.items()}
+    for apply, own in [
+        (eddyline.wall, {"mask_array": "m"}),
+        (eddyline.spectrum, {"periodic": "x"}),
+        (eddyline.spectrum, {"axes": "z", "average_axes": "y"}),
+        (eddyline.average, {"bin_by": ["u_X", "m"], "bins": 9, "arrays": "u"}),
+        (eddyline.calculator, {"expression": "potential(u)", "mask_array": "m"}),
+    ]:
+        expected = apply(eddyline.Grid(arrays, axes), device="CPU", **own)
+        results = apply(eddyline.Grid(given, axes), **own)
+        assert list(results) == list(expected)
+        for name, values in expected.items():
+            scale = 1e-5 * np.nanmax(abs(values))
+            np.testing.assert_allclose(results[name].get(), values, atol=scale, err_msg=name)
 
 
 def test_a_surface_in_passes_ends_on_the_gpu(cupy):

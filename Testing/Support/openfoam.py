@@ -1,20 +1,18 @@
 """The flow around a sphere among the outside data."""
 
 import numpy as np
-from paraview import simple
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkIdList
 from vtkmodules.vtkFiltersCore import vtkCellCenters, vtkExtractCells
+from vtkmodules.vtkIOGeometry import vtkOpenFOAMReader
 
 from Support.datasets import leaves
 
 
 def sphere(folder, patches=True):
     """The whole case on each rank."""
-    proxy = simple.OpenFOAMReader(FileName=str(folder / "openfoam_sphere" / "case.foam"))
-    reader = proxy.GetClientSideObject().NewInstance()
-    reader.SetController(None)
-    reader.SetFileName(proxy.FileName)
+    reader = vtkOpenFOAMReader()
+    reader.SetFileName(str(folder / "openfoam_sphere" / "case.foam"))
     if hasattr(reader, "SetDecomposePolyhedra"):
         reader.SetDecomposePolyhedra(0)
     reader.UpdateInformation()

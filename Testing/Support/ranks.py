@@ -16,3 +16,10 @@ def gathered_cells(mesh):
     everyones = numpy_to_vtk(np.zeros((1, 3)), deep=True)
     CONTROLLER.AllGatherV(numpy_to_vtk(corners, deep=True), everyones)
     return np.unique(vtk_to_numpy(everyones), axis=0, return_inverse=True)[1].reshape(-1, 3)
+
+
+def total(numbers):
+    """The sum of each rank's."""
+    own, sums = (numpy_to_vtk(np.array(numbers, float, ndmin=1), deep=True) for _ in range(2))
+    CONTROLLER.AllReduce(own, sums, 2)
+    return vtk_to_numpy(sums)

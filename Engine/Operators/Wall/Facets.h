@@ -3,6 +3,7 @@
 
 #include "Operators/Derivatives/AtWalls.h"
 #include "Operators/Wall/Faces.h"
+#include "Run/Reduce/Neighbours.h"
 
 namespace eddyline::wall {
 
@@ -66,7 +67,7 @@ public:
       const WallLine line(finder_, at(slot), axis, search_.rule.reach(1));
       const WallLine::Derivatives along = line.atWall(search_.rule, side, velocity);
       const Vector<double> tangent = sample_.args.mapping.inLengths(along.tangent, middleOf(facet));
-      const double cosine = dot(normalised(tangent), face.normal);
+      const double cosine = dot(normalised(tangent), normalAt(facet.by[i], face.normal));
       face.rate = face.rate + along.first * (cosine / norm(tangent));
       onWall += pressure.data != nullptr ? cosine * cosine * line.extrapolate(pressure, side) : 0;
       squares += cosine * cosine;
@@ -205,6 +206,38 @@ private:
       if (facet.crossings > 0)
         offer(facet);
     }
+  }
+
+  EDDYLINE_HD_OUTLINE Vector<double> slopeOfDistance(const Sample& sample) const {
+    Tensor<double> tangents{};
+    Vector<double> changes{};
+    for (int face = 0; face < 2 * axes_; ++face) {
+      const Sample next = sample.beside(face / 2, face % 2 * 2 - 1);
+      const double sign = face % 2 * 2 - 1;
+      if (next.slot.block == noBlock || !isFinite(next.read(finder_.distance, 0)))
+        continue;
+      changes[face / 2] +=
+          sign * (next.read(finder_.distance, 0) - sample.read(finder_.distance, 0));
+      tangents[face / 2] =
+          tangents[face / 2] +
+          sample.args.mapping.inLengths(next.position() - sample.position(), sample.position()) *
+              sign;
+    }
+    return gradientOf(tangents, changes);
+  }
+
+  /// The wall's normal where a line meets it, on the side of the facet's. A facet of a contour is
+  /// tilted against that by about its size over the wall's radius.
+  EDDYLINE_HD Vector<double> normalAt(Crossing line, const Vector<double>& ofFacet) const {
+    const Sample fluid = at(line.slot), solid = fluid.beside(line.axis, line.side);
+    const WallFinder::Wall wall = finder_.wallBeside(fluid, line.axis, line.side);
+    if (wall.kind != WallFinder::Wall::ofDistance || solid.slot.block == noBlock)
+      return ofFacet;
+    const Vector<double> normal =
+        normalised(slopeOfDistance(fluid) * (1 - wall.share) + slopeOfDistance(solid) * wall.share);
+    const double cosine = dot(normal, ofFacet);
+    return std::abs(cosine) > 0.8 ? normal * (cosine < 0 ? -1.0 : 1.0)
+                                  : ofFacet; // Or it has a corner.
   }
 
   EDDYLINE_HD static Vector<double> middleOf(const Facet& facet) {

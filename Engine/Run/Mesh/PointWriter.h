@@ -6,16 +6,6 @@
 
 namespace eddyline {
 
-/// A gradient from the changes along the tangents, leaving out collapsed tangents.
-EDDYLINE_HD_OUTLINE Vector<double> gradientOf(Tensor<double> tangents, Vector<double> changes) {
-  const double longest =
-      largestMagnitude(tangents[0], largestMagnitude(tangents[1], largestMagnitude(tangents[2])));
-  for (Vector<double>& tangent : tangents.at)
-    tangent = largestMagnitude(tangent) > 1e-8 * longest ? tangent : Vector<double>{};
-  const Tensor<double> dual = spanOf(tangents).dual;
-  return dual[0] * changes[0] + dual[1] * changes[1] + dual[2] * changes[2];
-}
-
 template <class Shape>
 struct EndReader {
   PassView pass;

@@ -57,6 +57,16 @@ EDDYLINE_HD double curvedVolume(const PassView& pass, const MappedLattice& latti
                                : norm(isLine ? edges[0] + edges[1] : cross(edges[0], edges[1])));
 }
 
+/// A gradient from the changes along the tangents, leaving out collapsed tangents.
+EDDYLINE_HD_OUTLINE Vector<double> gradientOf(Tensor<double> tangents, Vector<double> changes) {
+  const double longest =
+      largestMagnitude(tangents[0], largestMagnitude(tangents[1], largestMagnitude(tangents[2])));
+  for (Vector<double>& tangent : tangents.at)
+    tangent = largestMagnitude(tangent) > 1e-8 * longest ? tangent : Vector<double>{};
+  const Tensor<double> dual = spanOf(tangents).dual;
+  return dual[0] * changes[0] + dual[1] * changes[1] + dual[2] * changes[2];
+}
+
 /// The way from a cell's lowest corner to one of eight, some of which a flat lattice has twice.
 EDDYLINE_HD Index3 cornerOf(const MappedLattice& lattice, int corner) {
   return Index3::generate(
