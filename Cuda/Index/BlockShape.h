@@ -69,7 +69,9 @@ struct BlockShape {
     return faces;
   }
 
-  EDDYLINE_HD static constexpr Point sampleAt(Point key, int offset) {
+  /// As a call, this would stall on reading back the point that it returns.
+  __attribute__((always_inline)) EDDYLINE_HD static constexpr Point sampleAt(Point key,
+                                                                             int offset) {
     return key * edges() + local(offset);
   }
 

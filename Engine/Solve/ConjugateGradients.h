@@ -70,6 +70,8 @@ struct ConjugateGradients {
   GhostUpdate<Context> updateGhosts;
   Buffer<double> direction;
   std::optional<Multigrid<Context, Shape>> multigrid = {};
+  /// The slots to solve for. Scattered unknowns are few among the samples of their blocks.
+  Buffer<int> unknowns = {};
 
   ConjugateGradients(const Context& ofContext, Run& ofRun, const System& system,
                      const Ghosts& ghosts)
@@ -78,6 +80,16 @@ struct ConjugateGradients {
     grid.setBlocks(context.upload(system.keys));
     context.copy(grid.view().existing.words, system.existing.data(), system.existing.size());
     context.copy(grid.view().padded.words, system.padded.data(), system.padded.size());
+  }
+
+  /// Comes after discretise(), and before descend().
+  void prepare() {
+    const View view = grid.view();
+    multigrid.emplace(grid);
+    unknowns = select<int>(
+        context, view.slots(),
+        [=] EDDYLINE_LAMBDA(std::int64_t i) { return view.isWritable(View::slotAt(i)); },
+        [] EDDYLINE_LAMBDA(std::int64_t i) { return static_cast<int>(i); });
   }
 
   Buffer<double> newVector(const System& system) const {
@@ -102,13 +114,29 @@ struct ConjugateGradients {
   Buffer<int> uniteNeighbours() const {
     Buffer<int> parents = context.template allocate<int>(direction.size() + 1);
     const DisjointSets sets{parents.data()};
-    context.forEach(parents.size(),
-                    [=] EDDYLINE_LAMBDA(std::int64_t i) { sets.parents[i] = static_cast<int>(i); });
-    forEachSample(grid, [=] EDDYLINE_LAMBDA(const View& view, Slot slot) {
-      for (int axis = 0; axis < activeAxes<Shape>; ++axis)
-        if (const Slot next = view.neighbour(slot, axis, 1); view.exists(next))
-          sets.unite(static_cast<int>(view.numberOf(slot)) + 1,
-                     static_cast<int>(view.numberOf(next)) + 1);
+    constexpr int width = Shape::edge(0);
+    const View view = grid.view();
+    // Neighbours in a block's row start as one set, so two rows need uniting only where they meet.
+    context.clear(parents.data(), 1);
+    context.forEach(view.slots() / width, [=] EDDYLINE_LAMBDA(std::int64_t row) {
+      const std::uint32_t own = view.existing.bits(View::slotAt(row * width), width);
+      const int first = static_cast<int>(row * width) + 1;
+      for (int x = 0, start = 0; x < width; ++x) {
+        start = ((own & own << 1) >> x & 1) != 0 ? start : x;
+        sets.parents[first + x] = first + start;
+      }
+    });
+    context.forEach(view.slots() / width, [=] EDDYLINE_LAMBDA(std::int64_t row) {
+      for (int axis = 0; axis < activeAxes<Shape>; ++axis) {
+        const Slot slot = View::slotAt(row * width + (axis == 0 ? width - 1 : 0)),
+                   next = beside(view, slot, axis, 1);
+        const int count = axis == 0 ? 1 : width;
+        const std::uint32_t both =
+            view.existing.bits(slot, count) & view.existing.bits(next, count);
+        for (std::uint32_t starts = both & ~(both << 1); starts != 0; starts &= starts - 1)
+          sets.unite(static_cast<int>(view.numberOf(slot)) + lowestBit(starts) + 1,
+                     static_cast<int>(view.numberOf(next)) + lowestBit(starts) + 1);
+      }
     });
     return parents;
   }
@@ -121,8 +149,8 @@ struct ConjugateGradients {
     const Planes z = planesOf(view, Guess{}); // Once it is in the direction, it takes the product.
     const Planes r = planesOf(view, Source{});
     const Planes diagonal = planesOf(view, Diagonal{});
-    const int* const slots = multigrid->unknowns().data();
-    const std::size_t count = multigrid->unknowns().size();
+    const int* const slots = unknowns.data();
+    const std::size_t count = unknowns.size();
     double previous = 0;
     for (int iteration = 1;; ++iteration) {
       run.advance(0.02);

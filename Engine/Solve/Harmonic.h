@@ -61,7 +61,7 @@ public:
     const Buffer<Vector<double>> positions = context_.upload(system_.positions);
     discretise(grid_, solver_.upload(system_.grid.mapping, tables),
                system_.grid.curved ? positions.data() : nullptr, nullptr);
-    solver_.multigrid.emplace(grid_);
+    solver_.prepare();
 
     // No error is larger than the residual times the longest mean random walk to the rim. Those
     // lengths solve the same equation with a source of 1, and a rough solution bounds them.
@@ -125,14 +125,14 @@ public:
   Convergence iterate(double source, double goal) {
     const View view = grid_.view();
     const Planes x{solution_.data(), Shape::size};
-    const int* const slots = solver_.multigrid->unknowns().data();
+    const int* const slots = solver_.unknowns.data();
     Convergence result{std::numeric_limits<double>::infinity(), 0, 0};
     for (;;) {
       solver_.updateGhosts(solution_.data());
       const double before = std::exchange(
           result.residual,
-          solver_.largestOfRanks(reduce(context_, solver_.multigrid->unknowns().size(), 0.0,
-                                        Larger{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+          solver_.largestOfRanks(reduce(context_, solver_.unknowns.size(), 0.0, Larger{},
+                                        [=] EDDYLINE_LAMBDA(std::int64_t i) {
                                           const Slot slot = view.slotAt(slots[i]);
                                           double sum = source * view[slot][Diagonal{}];
                                           forEachNeighbour(view, slot,

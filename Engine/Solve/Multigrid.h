@@ -7,145 +7,9 @@
 
 #include "Grid/Insert.h"
 #include "Grid/Select.h"
-#include "Plan/StageArgs.h"
+#include "Solve/BlockEquations.h"
 
 namespace eddyline::laplace {
-
-/// To the next sample along each axis; 0 unless both exist.
-struct Coupling : Field<double, 3> {};
-struct Diagonal : Field<double> {};
-struct Guess : Field<double> {};
-struct Source : Field<double> {};
-
-template <class Context, class Shape>
-using Level = SparseGrid<Context, Shape, Coupling, Diagonal, Guess, Source>;
-
-template <class View, class F>
-EDDYLINE_HD FieldView<typename View::Shape, double> planesOf(const View& view, F field) {
-  return view.values.template field<typename View::Shape>(field);
-}
-
-/// Calls `visit(next, axis, coupling)` for the slots around one that have a block.
-template <class View, class F>
-EDDYLINE_HD void forEachNeighbour(const View& view, Slot slot, F visit) {
-  const auto star = BlockStar<typename View::Shape>::around(view.topology, slot.block);
-  EDDYLINE_UNROLL
-  for (int face = 0; face < 2 * activeAxes<typename View::Shape>; ++face)
-    if (const Slot next = star.step(slot.offset, face / 2, face % 2 * 2 - 1); next.block != noBlock)
-      visit(next, face / 2, planesOf(view, Coupling{})(face % 2 == 0 ? next : slot, face / 2));
-}
-
-/// The neighbours' values, weighted by their couplings.
-template <class View>
-EDDYLINE_HD double pull(const View& view, Slot slot,
-                        FieldView<typename View::Shape, double> values) {
-  double sum = 0;
-  forEachNeighbour(view, slot,
-                   [&](Slot next, int, double coupling) { sum += coupling * values(next); });
-  return sum;
-}
-
-/// Samples at one place, as around a polar axis, are tied more closely than any others around them.
-template <class View>
-EDDYLINE_HD double inverseSquareDistance(const View& view, const Vector<double>* positions, Slot a,
-                                         Slot b) {
-  const auto distance = [&](Slot from, Slot to) {
-    return norm(positions[view.numberOf(from)] - positions[view.numberOf(to)]);
-  };
-  double longest = 0;
-  for (int end = 0; end < 2; ++end)
-    forEachNeighbour(view, end == 0 ? a : b, [&](Slot next, int, double) {
-      longest = view.exists(next) ? larger(longest, distance(end == 0 ? a : b, next)) : longest;
-    });
-  const double apart = distance(a, b) > 1e-6 * longest ? distance(a, b)
-                       : longest > 0                   ? Scale<double>(longest).factor / 64
-                                                       : 1;
-  return 1 / (apart * apart);
-}
-
-/// Couplings are the area between two samples over their distance, which is exact for quadratics.
-/// A curved grid has `positions`, and goes by those alone. With the samples' `volumes`, each
-/// coupling is its edge's own volume over its squared length, and so is less at the domain's faces.
-template <class Grid>
-void discretise(Grid& grid, MappingView mapping, const Vector<double>* positions,
-                const double* volumes) {
-  using View = typename Grid::View;
-  forEachSample(grid, [=] EDDYLINE_LAMBDA(const View& view, Slot slot) {
-    const MappedLattice& lattice = mapping.latticeOf(view.topology.keys[slot.block]);
-    const Index3 at = view.sample(slot);
-    for (int axis = 0; axis < activeAxes<typename Grid::Shape>; ++axis) {
-      const Slot next = view.neighbour(slot, axis, 1);
-      if (!view.exists(next) || (view.isPadding(slot) && view.isPadding(next)))
-        continue;
-      if (positions != nullptr) {
-        view[slot][Coupling{}][axis] =
-            inverseSquareDistance(view, positions, slot, next) *
-            (volumes != nullptr ? volumes[view.numberOf(slot)] + volumes[view.numberOf(next)] : 1);
-        continue;
-      }
-      // Only ratios matter, and each lattice's are to be near 1.
-      double coupling = mapping.conductance(lattice, axis, at) *
-                        dot(lattice.dual[axis], lattice.dual[axis]) /
-                        dot(lattice.dual[0], lattice.dual[0]) /
-                        (mapping.coordinate(lattice, axis, at[axis] + 1) -
-                         mapping.coordinate(lattice, axis, at[axis]));
-      for (int other = 0; other < 3; ++other)
-        coupling *= other == axis        ? 1
-                    : volumes == nullptr ? mapping.width(lattice, other, at[other])
-                    : mapping.hasMetric() && other == lattice.metricAxis
-                        ? mapping.width(lattice, other, at[other]) *
-                              mapping.partInside(lattice, other, at[other])
-                        : mapping.share(lattice, other, at[other]);
-      view[slot][Coupling{}][axis] = coupling;
-    }
-  });
-  forEachSample(grid, [] EDDYLINE_LAMBDA(const View& view, Slot slot) {
-    double sum = 0;
-    forEachNeighbour(view, slot, [&](Slot, int, double coupling) { sum += coupling; });
-    view[slot][Diagonal{}] = sum > 0 ? sum : 1; // A sample that is all alone stays 0.
-  });
-}
-
-/// The slots that a level solves for. Scattered unknowns are few among the samples of their blocks.
-struct Unknowns {
-  Buffer<int> all, byColour[2];
-};
-
-template <class Grid>
-Unknowns unknownsOf(const Grid& grid) {
-  using View = typename Grid::View;
-  const View view = grid.view();
-  Unknowns found{
-      select<int>(
-          grid.context(), view.slots(),
-          [=] EDDYLINE_LAMBDA(std::int64_t i) { return view.isWritable(View::slotAt(i)); },
-          [] EDDYLINE_LAMBDA(std::int64_t i) { return static_cast<int>(i); }),
-      {}};
-  const int* const all = found.all.data();
-  for (int colour = 0; colour < 2; ++colour)
-    found.byColour[colour] = select<int>(
-        grid.context(), found.all.size(),
-        [=] EDDYLINE_LAMBDA(std::int64_t i) {
-          const Index3 at = Grid::Shape::local(View::slotAt(all[i]).offset);
-          return (at[0] + at[1] + at[2]) % 2 == colour;
-        },
-        [=] EDDYLINE_LAMBDA(std::int64_t i) { return all[i]; });
-  return found;
-}
-
-/// One Gauss-Seidel sweep over one colour.
-template <class Grid>
-void relax(const Grid& grid, const Buffer<int>& colour) {
-  const typename Grid::View view = grid.view();
-  const int* const slots = colour.data();
-  grid.context().forEach(colour.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
-    const Slot slot = view.slotAt(slots[i]);
-    // Without a rim, a coarse sample may hold a whole connected part, and then has no couplings.
-    if (const double diagonal = view[slot][Diagonal{}]; diagonal > 0)
-      view[slot][Guess{}] =
-          (view[slot][Source{}] + pull(view, slot, planesOf(view, Guess{}))) / diagonal;
-  });
-}
 
 /// How a level lies on the next finer one.
 template <class View>
@@ -159,6 +23,40 @@ struct Refinement {
 
   EDDYLINE_HD Index3 halved(Index3 at) const {
     return Index3::generate([&](int axis) { return at[axis] >> doubled[axis]; });
+  }
+
+  /// Sums the residuals of a fine block into the sources of its part of a coarse one.
+  EDDYLINE_HD void passDown(int block, BlockEquations<View>& equations) const {
+    if (parents[block] == noBlock)
+      return;
+    equations.load(fine, block, true, true);
+    equations.findResiduals();
+    const Index3 key = fine.topology.keys[block];
+    Team::forEachInTurn(Shape::size, [&](int first) {
+      const Index3 at = Shape::local(first);
+      if (((at[0] & doubled[0]) | (at[1] & doubled[1]) | (at[2] & doubled[2])) != 0)
+        return;
+      double sum = 0;
+      for (int z = 0; z <= doubled[2]; ++z)
+        for (int y = 0; y <= doubled[1]; ++y)
+          for (int x = 0; x <= doubled[0]; ++x)
+            sum += equations.sources[first + Shape::offsetOf({{x, y, z}})];
+      planesOf(coarse, Source{})({parents[block], parentOf(key, first)}) = sum;
+    });
+  }
+
+  /// Adds the coarse level's guess to that of a fine block.
+  EDDYLINE_HD void passUp(int block) const {
+    const Index3 key = fine.topology.keys[block];
+    Team::forEachInTurn(parents[block] != noBlock ? Shape::size : 0, [&](int offset) {
+      if (fine.isWritable({block, offset}))
+        planesOf(fine, Guess{})({block, offset}) +=
+            planesOf(coarse, Guess{})({parents[block], parentOf(key, offset)});
+    });
+  }
+
+  EDDYLINE_HD int parentOf(Index3 key, int offset) const {
+    return Shape::offsetOf(halved(Shape::sampleAt(key, offset)));
   }
 
   /// Calls `visit(child, corner)` for each fine sample of a coarse one that is no padding.
@@ -186,44 +84,25 @@ public:
   explicit Multigrid(const Grid& finest) : finest_(finest) {
     while (coarser_.size() < 40 && addLevel()) {
     }
-    for (std::size_t depth = 0; depth <= coarser_.size(); ++depth)
-      unknowns_.push_back(unknownsOf(level(depth)));
   }
-
-  /// Of the finest level.
-  const Buffer<int>& unknowns() const { return unknowns_[0].all; }
 
   /// Sets a level's Guess from its Source. It is linear and symmetric.
   void cycle(std::size_t depth = 0) const {
     const Grid& grid = level(depth);
-    const View view = grid.view();
-    const Unknowns& unknowns = unknowns_[depth];
-    const int* const slots = unknowns.all.data();
-    grid.context().forEach(unknowns.all.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
-      planesOf(view, Guess{})(view.slotAt(slots[i])) = 0;
-    });
-    for (int sweep = 0; sweep < 2 * sweeps; ++sweep)
-      relax(grid, unknowns.byColour[sweep % 2]);
+    relax(grid, Way::down);
     if (depth < coarser_.size()) {
       const Refinement<View> link = refinement(depth);
-      forEachSample(level(depth + 1), [=] EDDYLINE_LAMBDA(const View& coarse, Slot slot) {
-        double residual = 0;
-        link.forEachChild(slot, [&](Slot child, Index3) {
-          const auto sample = link.fine[child];
-          residual += sample[Source{}] + pull(link.fine, child, planesOf(link.fine, Guess{})) -
-                      sample[Diagonal{}] * sample[Guess{}];
-        });
-        coarse[slot][Source{}] = residual;
-      });
+      const Context& context = grid.context();
+      context.template forEachTeam<BlockEquations<View>>(
+          grid.blocks(), [=] EDDYLINE_LAMBDA(std::int64_t block, BlockEquations<View> & equations) {
+            link.passDown(static_cast<int>(block), equations);
+          });
       cycle(depth + 1);
-      grid.context().forEach(unknowns.all.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
-        const Slot slot = view.slotAt(slots[i]);
-        view[slot][Guess{}] += link.coarse[Slot{
-            link.parents[slot.block], Shape::offsetOf(link.halved(view.sample(slot)))}][Guess{}];
-      });
+      context.template forEachTeam<char>(
+          grid.blocks(),
+          [=] EDDYLINE_LAMBDA(std::int64_t block, char&) { link.passUp(static_cast<int>(block)); });
     }
-    for (int sweep = 2 * sweeps - 1; sweep >= 0; --sweep)
-      relax(grid, unknowns.byColour[sweep % 2]);
+    relax(grid, Way::up);
   }
 
   // The rest is public only because nvcc allows lambdas in no other methods.
@@ -302,7 +181,7 @@ public:
         sums[Diagonal{}] += sink > 1e-13 * link.fine[child][Diagonal{}] ? sinkShare * sink : 0;
         for (int axis = 0; axis < activeAxes<Shape>; ++axis)
           if (corner[axis] == link.doubled[axis] &&
-              link.fine.isWritable(link.fine.neighbour(child, axis, 1)))
+              link.fine.isWritable(beside(link.fine, child, axis, 1)))
             sums[Coupling{}][axis] += link.fine[child][Coupling{}][axis] / (1 + link.doubled[axis]);
         exists = true;
       });
@@ -317,7 +196,6 @@ public:
   }
 
 private:
-  static constexpr int sweeps = 2;
   static constexpr double sinkShare = 0.6;
 
   struct Coarser {
@@ -338,7 +216,6 @@ private:
 
   const Grid& finest_;
   std::vector<Coarser> coarser_;
-  std::vector<Unknowns> unknowns_; ///< For each level.
 };
 
 } // namespace eddyline::laplace

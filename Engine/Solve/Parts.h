@@ -45,8 +45,7 @@ struct Link {
   EDDYLINE_HD bool operator!=(const Link& other) const { return a != other.a || b != other.b; }
 };
 
-/// Collective. Returns a fit for each of this rank's
-/// sets, sorted.
+/// Collective. Returns a fit for each of this rank's sets, sorted.
 std::vector<PartFit> fitParts(Run& run, std::vector<PartSums> sums, const std::vector<Link>& links,
                               int ramps);
 

@@ -69,7 +69,7 @@ struct Edges {
     double source = 0, energy = 0;
     for (int face = 0; face < 2 * activeAxes<Shape>; ++face) {
       const int axis = face / 2, side = face % 2 * 2 - 1;
-      const Slot next = view.neighbour(slot, axis, side), lower = side < 0 ? next : slot;
+      const Slot next = beside(view, slot, axis, side), lower = side < 0 ? next : slot;
       if (!view.exists(next))
         continue;
       const double coupling = view[lower][Coupling{}][axis],
@@ -89,7 +89,7 @@ struct Edges {
       sums.values[ramp + 1] +=
           volumes[own] * (coordinate(slot, rampAxes[ramp]) - solutions[ramp + 1][own]);
     for (int axis = 0; axis < activeAxes<Shape> && ramps > 0; ++axis) {
-      const Slot next = view.neighbour(slot, axis, 1);
+      const Slot next = beside(view, slot, axis, 1);
       if (!view.exists(next))
         continue;
       const double coupling = view[slot][Coupling{}][axis];
@@ -133,7 +133,7 @@ template <class Context, class Shape>
 struct PotentialFit : ConjugateGradients<Context, Shape> {
   using Solver = ConjugateGradients<Context, Shape>;
   using View = typename Solver::View;
-  using Solver::context, Solver::run, Solver::grid, Solver::updateGhosts;
+  using Solver::context, Solver::run, Solver::grid, Solver::updateGhosts, Solver::unknowns;
 
   const System& system;
   std::vector<std::shared_ptr<void>> tables = {};
@@ -173,7 +173,7 @@ struct PotentialFit : ConjugateGradients<Context, Shape> {
     for (double* const vector : {edges.vector[0], edges.vector[1], edges.vector[2], edges.volumes})
       updateGhosts(vector);
     discretise(grid, edges.mapping, edges.positions, edges.volumes);
-    this->multigrid.emplace(grid);
+    this->prepare();
     for (int problem = 0; problem <= edges.ramps; ++problem)
       solve(problem);
     assemble(GhostUpdate<Context>(context, run, far));
@@ -212,7 +212,6 @@ struct PotentialFit : ConjugateGradients<Context, Shape> {
 
   void solve(int problem) {
     const Edges<View> all = edges;
-    const Buffer<int>& unknowns = this->multigrid->unknowns();
     const int* const slots = unknowns.data();
     const double energy = this->sumOfRanks(
         reduce(context, unknowns.size(), 0.0, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
@@ -221,7 +220,7 @@ struct PotentialFit : ConjugateGradients<Context, Shape> {
     if (!isFinite(energy))
       fail("The vector of a potential overflows. Mask the samples with huge values.");
     const double tolerance =
-        run.domain().inputs()[0].resultType == ScalarType::float64 ? 1e-12 : 1e-7;
+        run.domain().inputs()[0].resultType == ScalarType::float64 ? 1e-12 : 1e-6;
     if (this->descend(edges.solutions[problem], {-1, tolerance * tolerance * energy},
                       Solver::maxIterations) == Solver::maxIterations)
       fail("The potential has not converged after ", +Solver::maxIterations,

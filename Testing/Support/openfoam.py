@@ -1,17 +1,17 @@
 """The flow around a sphere among the outside data."""
 
 import numpy as np
+import pytest
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkIdList
 from vtkmodules.vtkFiltersCore import vtkCellCenters, vtkExtractCells
-from vtkmodules.vtkIOGeometry import vtkOpenFOAMReader
 
 from Support.datasets import leaves
 
 
 def sphere(folder, patches=True):
     """The whole case on each rank."""
-    reader = vtkOpenFOAMReader()
+    reader = pytest.importorskip("vtkmodules.vtkIOGeometry").vtkOpenFOAMReader()
     reader.SetFileName(str(folder / "openfoam_sphere" / "case.foam"))
     if hasattr(reader, "SetDecomposePolyhedra"):
         reader.SetDecomposePolyhedra(0)

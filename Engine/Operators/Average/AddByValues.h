@@ -12,8 +12,8 @@ struct BinnedSample {
   double weight;
 };
 
-/// An item is a sample. With `kept`, it leaves its bin and weight there.
-template <class Shape>
+/// An item is a block's row. With `kept`, it leaves its samples' bins and weights there.
+template <class Shape, bool Irregular>
 struct WeighSamples {
   PassView pass;
   FieldRef values;
@@ -22,17 +22,30 @@ struct WeighSamples {
   Weighing weighing;
   BinnedSample* kept;
 
-  EDDYLINE_HD void operator()(std::int64_t item, TallyAdder<2>& add) const {
-    const Slot slot = slotAt<Shape>(item);
-    BinnedSample sample{counted[slot] ? bins.binOf<Shape>(pass, values, slot) : -1, 0};
-    if (sample.bin >= 0)
-      sample.weight =
-          weighing.at<Shape>(values, slot) *
-          volumeAt<Shape>(pass, pass.mapping.latticeOf(pass.topology.keys[slot.block]), slot);
-    if (sample.weight > 0)
-      add(sample.bin, {{sample.weight, 1}});
-    if (kept != nullptr)
-      kept[item] = sample;
+  __attribute__((flatten)) EDDYLINE_HD void operator()(std::int64_t item,
+                                                       TallyAdder<2>& add) const {
+    constexpr int width = Shape::edge(0);
+    const Slot first = slotAt<Shape>(item * width);
+    const std::uint32_t bits = counted.bits(first, width);
+    if (bits == 0 && kept == nullptr)
+      return;
+    const Index3 key = pass.topology.keys[first.block];
+    const MappedLattice& lattice = pass.mapping.latticeOf(key);
+    const Values<int, width> numbers = bins.binsOf<Shape, width>(pass, values, first, bits);
+    const RowVolume volumes(pass.mapping, lattice, Shape::sampleAt(key, first.offset));
+    EDDYLINE_UNROLL
+    for (int x = 0; x < width; ++x) {
+      const Slot slot{first.block, first.offset + x};
+      BinnedSample sample{numbers[x], 0};
+      if (sample.bin >= 0)
+        sample.weight =
+            weighing.at<Shape>(values, slot) *
+            (Irregular ? irregularVolume<Shape>(pass, lattice, slot, true) : volumes(x));
+      if (sample.weight > 0)
+        add(sample.bin, {{sample.weight, 1}});
+      if (kept != nullptr)
+        kept[item * width + x] = sample;
+    }
   }
 };
 
@@ -67,14 +80,18 @@ Buffer<double> sumByValues(const Context& context, const SinkPass& pass, const B
   Buffer<double> buffer = context.template allocate<double>(std::size_t{1} * bins.count() * size);
   double* const records = buffer.data();
   context.clear(records, buffer.size());
+  const auto weigh = [&](auto irregular) {
+    return tally<2>(context, count / Shape::edge(0), bins.count(),
+                    WeighSamples<Shape, decltype(irregular)::value>{
+                        pass,
+                        pass.written[0],
+                        {counted.data()},
+                        bins,
+                        weighing,
+                        record.components > 0 ? kept.data() : nullptr});
+  };
   const Buffer<double> weights =
-      tally<2>(context, count, bins.count(),
-               WeighSamples<Shape>{pass,
-                                   pass.written[0],
-                                   {counted.data()},
-                                   bins,
-                                   weighing,
-                                   record.components > 0 ? kept.data() : nullptr});
+      hasIrregularVolumes(pass) ? weigh(std::true_type{}) : weigh(std::false_type{});
   const double* const pairs = weights.data();
   context.forEach(bins.count(), [=] EDDYLINE_LAMBDA(std::int64_t bin) {
     records[bin * size + Record::weight] = records[bin * size + Record::volume] = pairs[2 * bin];

@@ -213,7 +213,7 @@ struct Spread {
     if (ValueBins bins = stencil.byValues; bins.variables > 0) {
       for (int i = 0; i < 2; ++i)
         bins.axes[i].edges = args.table<double>(stencil.edges[i]);
-      const int bin = bins.binOf<Shape>(args, args.input, slot);
+      const int bin = bins.binsOf<Shape, 1>(args, args.input, slot, 1)[0];
       return bin < 0 ? nullptr : args.table<double>(stencil.records) + bin * size;
     }
     if (stencil.inBlocks != nullptr) {

@@ -32,23 +32,35 @@ struct ValueBins {
 
   EDDYLINE_HD int count() const { return axes[0].count * (variables > 1 ? axes[1].count : 1); }
 
-  /// The first variable's bins lie side by side.
-  template <class Shape>
-  EDDYLINE_HD int binOf(const PassView& pass, const FieldRef& values, Slot slot) const {
-    int number = 0;
+  /// The bins of `Width` samples of a row, or -1 where `counted` has no bit. The first variable's
+  /// bins lie side by side.
+  template <class Shape, int Width>
+  EDDYLINE_HD Values<int, Width> binsOf(const PassView& pass, const FieldRef& values, Slot first,
+                                        std::uint32_t counted) const {
+    Values<int, Width> numbers;
+    EDDYLINE_UNROLL
+    for (int x = 0; x < Width; ++x)
+      numbers[x] = (counted >> x & 1) != 0 ? 0 : -1;
     for (int i = variables - 1; i >= 0; --i) {
-      const BinAxis& axis = axes[i];
-      const double value =
-          axis.component >= 0
-              ? valueAt<Shape>(values, slot, axis.component)
-              : placeOf<Shape>(pass, pass.mapping.latticeOf(pass.topology.keys[slot.block]),
-                               slot)[~axis.component];
-      const int bin = axis.binOf(value);
-      if (bin < 0)
-        return -1;
-      number = number * axis.count + bin;
+      const BinAxis axis = axes[i];
+      EDDYLINE_UNROLL
+      for (int x = 0; x < Width; ++x) {
+        if (numbers[x] < 0)
+          continue;
+        const Slot slot{first.block, first.offset + x};
+        const int bin =
+            axis.binOf(axis.component >= 0 ? valueAt<Shape>(values, slot, axis.component)
+                                           : placeAt<Shape>(pass, slot, ~axis.component));
+        numbers[x] = bin < 0 ? -1 : numbers[x] * axis.count + bin;
+      }
     }
-    return number;
+    return numbers;
+  }
+
+private:
+  template <class Shape>
+  EDDYLINE_HD_OUTLINE static double placeAt(const PassView& pass, Slot slot, int axis) {
+    return placeOf<Shape>(pass, pass.mapping.latticeOf(pass.topology.keys[slot.block]), slot)[axis];
   }
 };
 

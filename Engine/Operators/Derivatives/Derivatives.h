@@ -137,6 +137,14 @@ struct StarValidity {
     return own & ~interior;
   }
 
+  /// The same for the rows in one word of a mask.
+  EDDYLINE_HD std::uint32_t edgesOfWord(int offset, int radius) const {
+    std::uint32_t edges = 0;
+    for (int row = 0; row < 32; row += Shape::edge(0))
+      edges |= edgesOfRow(offset + row, radius) << row;
+    return edges;
+  }
+
   /// The thin samples of the row that starts at `offset`. An axis along which the whole lattice is
   /// too thin for a derivative of that `degree` is flat, and has no thin samples.
   EDDYLINE_HD ThinRow thinOfRow(const MappedLattice& lattice, int offset, int degree) const {

@@ -47,10 +47,8 @@ void sweep(const Context& context, const WallStencil& stencil, const StageArgs& 
   const FieldRef distance =
       stencil.walls.distance < 0 ? FieldRef{} : args.fields[stencil.walls.distance];
   const auto withShape = [&](auto shape) {
-    using Shape = decltype(shape);
-    constexpr int width = std::is_same_v<Context, HostContext> ? Shape::edge(0) : 1;
-    context.forEach(std::int64_t{args.blocks} * Shape::size / width,
-                    WallSweep<Shape, width>{stencil, args, distance});
+    using Sweep = WallSweep<decltype(shape)>;
+    context.template forEachTeam<typename Sweep::List>(args.blocks, Sweep{stencil, args, distance});
   };
   args.planar ? withShape(PlaneBlock{}) : withShape(VolumeBlock{});
 }

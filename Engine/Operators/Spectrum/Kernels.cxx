@@ -10,6 +10,11 @@ namespace eddyline::spectrum {
 template <class Context>
 constexpr int lanes = std::is_same_v<Context, HostContext> ? 1 : 32;
 
+template <class Real>
+struct alignas(2 * sizeof(Real)) Pair {
+  Real first, second;
+};
+
 /// An item is `Width` samples of a block's row.
 template <class Shape, class Real, int Width>
 struct ReadSamples {
@@ -38,8 +43,9 @@ struct ReadSamples {
     }
     for (int c = 0; c < shells.components; ++c) {
       const Real* const row = field.plane<Shape, Real>(slot.block, c) + slot.offset;
-      for (int x = from; x < to; ++x)
-        if ((bits >> x & 1) != 0)
+      EDDYLINE_UNROLL
+      for (int x = 0; x < Width; ++x)
+        if (from <= x && x < to && (bits >> x & 1) != 0)
           values[c * stride + start + x * step] = row[x];
     }
   }
@@ -60,15 +66,18 @@ void Modes<Context, Real>::complete(Run& run) const {
 template <class Context, class Real>
 void Modes<Context, Real>::clear() const {
   Real* const all = values;
-  context.forEach(shells.components * shells.boxes.values(),
-                  [=] EDDYLINE_LAMBDA(std::int64_t i) { all[i] = static_cast<Real>(NAN); });
+  // Rows have room for whole complex numbers.
+  context.forEach(
+      shells.components * shells.boxes.values() / 2, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+        reinterpret_cast<Pair<Real>*>(all)[i] = {static_cast<Real>(NAN), static_cast<Real>(NAN)};
+      });
 }
 
 template <class Context, class Real>
 void Modes<Context, Real>::read(const SinkPass& pass) const {
   const auto withShape = [&](auto shape) {
     using Shape = decltype(shape);
-    constexpr int width = lanes<Context> == 1 ? Shape::edge(0) : 1;
+    constexpr int width = lanes<Context> == 1 ? Shape::edge(0) : 2;
     context.forEach(std::int64_t{pass.topology.blocks} * Shape::size / width,
                     ReadSamples<Shape, Real, width>{pass, pass.written[0], shells, values});
   };

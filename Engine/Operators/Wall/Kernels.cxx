@@ -13,10 +13,7 @@ Buffer<Slot> findEdgeSamples(const Context& context, const PassView& pass, const
     const Slot first = slotAt<Shape>(32 * i);
     const StarValidity<Shape> validity{{pass.valid},
                                        BlockStar<Shape>::around(pass.topology, first.block)};
-    std::uint32_t edges = 0;
-    for (int row = 0; row < 32; row += Shape::edge(0))
-      edges |= validity.edgesOfRow(first.offset + row, 1) << row;
-    return countBits(words[i] &= edges);
+    return countBits(words[i] &= validity.edgesOfWord(first.offset, 1));
   });
   Buffer<Slot> found = context.template allocate<Slot>(ranges.total);
   Slot* const slots = found.data();
