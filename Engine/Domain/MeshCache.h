@@ -9,8 +9,7 @@ namespace eddyline {
 struct MeshOptions : ListingOptions {
   bool forSurface;
   std::string whyLattice; ///< Unless it is empty, why the run takes no mesh that is no lattice.
-  bool wantsPatches; ///< Whether a lattice with boundary patches is taken as a graph, which has
-                     ///< them.
+  bool wantsPatches;      ///< Whether lattices with boundary patches are taken as a graph.
 };
 
 /// What a rank's meshes are: all lattices, or else all parts of a graph. Trees and clouds never are

@@ -44,6 +44,12 @@ struct ArrayRef {
     array.stride = {tupleBytes(), tupleBytes() * size[0], tupleBytes() * size[0] * size[1]};
     return array;
   }
+  bool isPacked(Index3 size) const {
+    for (int axis = 0; axis < 3; ++axis)
+      if (size[axis] > 1 && stride[axis] != packed(size).stride[axis])
+        return false;
+    return true;
+  }
 };
 
 /// Gives samples a state by whether their value is in a range. Several components count by their

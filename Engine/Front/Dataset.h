@@ -56,6 +56,11 @@ struct Dataset {
     const Array* find(bool cells, std::string_view name) const;
     /// The box of the block's points. Throws if they are too many to count.
     Extent3 points() const;
+    /// Along how many axes a grid has several points; 0 for a mesh.
+    int dimension() const {
+      const Index3 size = mesh ? Index3{} : points().size();
+      return (size[0] > 1) + (size[1] > 1) + (size[2] > 1);
+    }
     /// A grid without points is no part of the input.
     bool counts() const {
       return !otherType.empty() || (mesh ? mesh->points + mesh->cells > 0 : !points().empty());

@@ -62,11 +62,13 @@ Leaves Filter::leavesOf(const Host& host, const Dataset& data,
       : !isCartesian
           ? needsLattice("A globe or an axis of symmetry", "Set Coordinates to Cartesian.")
           : whyLattice();
-  return {data,
-          selection,
-          output() == surface,
-          {host.ranks, host.engine.domains().meshes, common_.joinPatches, why, readsNeighbours(),
-           host.node.threads}};
+  const Leaves::Lister lister{host.ranks,          host.engine.domains().meshes,
+                              common_.joinPatches, why,
+                              readsNeighbours(),   host.node.threads};
+  // A grid is much faster than a mesh, and some readers fill its patches with copies of its cells.
+  return walls.atMasks && why.empty() && !host.onGpu
+             ? Leaves::withPatches(data, selection, output() == surface, lister)
+             : Leaves(data, selection, output() == surface, lister);
 }
 
 Index3 Filter::inputReach(bool isNoGlobe) const {

@@ -1,6 +1,7 @@
 #include "Front/Leaves.h"
 
 #include "Domain/Unstructured/MeshGraph.h"
+#include "Front/GridsAsMeshes.h"
 
 namespace eddyline {
 namespace {
@@ -71,6 +72,17 @@ void checkTwins(const Leaf& leaf, int threads) {
 
 } // namespace
 
+Leaves Leaves::withPatches(const Dataset& data, const ArraySelection& selection, bool forSurface,
+                           const Lister& lister) {
+  if (const auto meshes = gridsAsMeshes(lister.ranks, data, lister.threads)) {
+    Leaves leaves(*meshes, selection, forSurface, lister);
+    leaves.made_ = meshes;
+    if (leaves.graph && lister.ranks.combine(!leaves.graph(0)->faces.empty(), std::logical_or<>{}))
+      return leaves;
+  }
+  return {data, selection, forSurface, lister};
+}
+
 Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface,
                const Lister& lister)
     : data_(&data), needed_(selection.values) {
@@ -91,8 +103,7 @@ Leaves::Leaves(const Dataset& data, const ArraySelection& selection, bool forSur
     complete.push_back(&block);
     if (block.mesh)
       meshes.push_back(readMesh(block));
-    const Index3 size = block.mesh ? Index3{} : block.points().size();
-    dimension = std::max<int>(dimension, (size[0] > 1) + (size[1] > 1) + (size[2] > 1));
+    dimension = std::max(dimension, block.dimension());
   }
   const bool hasMeshes = lister.ranks.combine(!meshes.empty(), std::logical_or<>{});
   MeshOptions options{{selection.cells, lister.joinsPatches,
@@ -212,11 +223,9 @@ ArrayRef Leaves::readFlags(const Dataset::Block& block, bool cells) const {
     fail("The array 'vtkGhostType' has several components. Give it one, or another name.");
   const Index3 size = samplesOf(block, cells).size();
   const ArrayRef flags = read(block, *array)[0];
-  for (int axis = 0; axis < 3; ++axis)
-    if (bytesOf(flags.type) != 1 ||
-        (size[axis] > 1 && flags.stride[axis] != flags.packed(size).stride[axis]))
-      fail("The array 'vtkGhostType' is not one byte for each sample, with x fastest. Convert it, "
-           "or give it another name.");
+  if (bytesOf(flags.type) != 1 || !flags.isPacked(size))
+    fail("The array 'vtkGhostType' is not one byte for each sample, with x fastest. Convert it, "
+         "or give it another name.");
   return flags.packed(size);
 }
 

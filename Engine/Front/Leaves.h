@@ -27,6 +27,10 @@ public:
   Leaves(const Dataset& data, const ArraySelection& selection, bool forSurface,
          const Lister& lister);
 
+  /// Collective. The same, but grids that have boundary patches are taken as meshes.
+  static Leaves withPatches(const Dataset& data, const ArraySelection& selection, bool forSurface,
+                            const Lister& lister);
+
   /// Collective. A warning if some blocks are left out, and an error if all are.
   std::string checkLeftOut(Communicator& ranks) const;
 
@@ -52,7 +56,8 @@ private:
                 bool forSurface) const;
 
   const Dataset* data_;
-  std::vector<std::string> needed_; ///< The arrays that a block has to have.
+  std::shared_ptr<const Dataset> made_; ///< `data_`, if it is not the caller's.
+  std::vector<std::string> needed_;     ///< The arrays that a block has to have.
   std::size_t counted_ = 0;
   std::string refusal_; ///< Why the mesh with the most dimensions that is left out, is.
 };

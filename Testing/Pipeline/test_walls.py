@@ -5,7 +5,7 @@ import pytest
 from Support import meshes, octrees
 from Support.curved import centres, cylinder
 from Support.datasets import amr, curved, group, image, leaves, positions, rectilinear
-from Support.filters import assert_close, assert_same, calculator, gradient, vortex
+from Support.filters import assert_close, assert_same, calculator, force_of, gradient, vortex, wall
 from Support.octrees import tuples_of
 from Support.splits import RandomSplit
 from Support.walls import PARABOLA, poiseuille
@@ -194,6 +194,42 @@ def test_boundary_patches_beside_a_lattice_give_their_values(device):
     volume, patch = leaves(vortex(data, Device=device, **PARABOLA).output)
     assert_close(tuples_of(volume, "Gradient")[:, 1], 1 - 2 * mesh.centroids[:, 1], 1e-12)
     assert patch.GetCellData().HasArray("Gradient")
+
+
+@pytest.mark.parametrize("kind", ["image", "rectilinear", "curved"])
+@pytest.mark.parametrize("layers", [1, 4])
+def test_sheets_beside_grids_give_their_values_and_part_a_seam(device, kind, layers):
+    """A plate at y = 1 lies between two channels. The lower one's floor moves."""
+
+    def block(ys, speed_at):
+        lines = [np.arange(4.0), np.array(ys), np.arange(float(layers))]
+        y = positions(*((x[1:] + x[:-1]) / 2 if len(x) > 1 else x for x in lines))[1]
+        arrays = {"u": speed_at(y)[..., None] * [1, 0, 0], "p": speed_at(0 * y + 1.5)}
+        flat = [axis for axis in range(3) if len(lines[axis]) == 1]
+        if kind == "image":
+            return image([1, 0.5, 1], [0, ys[0], 0], cells=True, flat=flat, **arrays)
+        if kind == "rectilinear":
+            return rectilinear(lines, cells=True, flat=flat, **arrays)
+        return curved(np.stack(positions(*lines), -1), cells=True, **arrays)
+
+    zones = [([0, 0.5, 1], lambda y: 1 - y**2), ([1, 1.5, 2], lambda y: 4 * (y - 1) * (2 - y))]
+    data = group(*(block(part, f) for ys, f in zones for part in (ys, ys[:1], ys[-1:])))
+    found = vortex(data, Walls=1, Device=device, **PARABOLA).per_leaf("Gradient")
+    for values, slopes in ((found[0], [-0.5, -1.5]), (found[3], [2, -2])):
+        assert_close(values[..., 1], np.broadcast_to(np.c_[slopes], values.shape[:3]), 1e-12)
+    # The floor is no wall. The plate has the pressures -1.25 from below and 1 from above.
+    run, area = wall(data, Velocity="u", Pressure="p", Device=device), 3 * max(layers - 1, 1)
+    assert_close(force_of(run), np.array([(2 + 4 + 4) * area, 0, 0]), 1e-12)
+    assert_close(force_of(run, "Pressure Force"), np.array([0, -1.25 * area, 0]), 1e-12)
+
+
+def test_a_slice_through_a_grid_is_no_boundary_patch(device):
+    x, y, _ = np.indices((5, 5, 5), float)
+    u = np.stack([y**2, x, 0 * x], -1)
+    data = group(image(u=u), image(origin=[0, 0, 1.5], u=u[:, :, :1]))
+    run = vortex(data, Walls=1, Device=device, **PARABOLA)
+    assert run.report["layout"] == "lattice"
+    assert_close(run.per_leaf("Gradient")[1][..., 1], 2 * y[:, :, :1], 1e-12)
 
 
 def test_no_walls_change_no_bit(device):

@@ -99,18 +99,27 @@ int Connectivity::findTwin(int cell) const {
 }
 
 // Between two cells, a face belongs to the one that its normal points away from, as in OpenFOAM.
+// If two faces point the same way there, as a grid's do, the earlier one has the earlier cell.
 int Connectivity::findCellBehind(int face) const {
-  int behind = -1;
+  int behind = -1, first = -1, last = -1, twin = -1;
+  const auto isOwnFace = [&](int cell) {
+    const CellMesh::Head& head = mesh.heads[cell];
+    return head.origin.isLesser && !head.origin.isGhost && dimensionOf(head.kind) == dimension - 1;
+  };
   forEachCellBeside(face, {mesh.corners[face].first, mesh.corners[face].size()}, [&](int cell) {
+    const Measure &ofFace = measures[face], &ofCell = measures[cell];
+    if (isOwnFace(face) && isOwnFace(cell) && dot(ofFace.direction, ofCell.direction) > 0)
+      twin = cell;
     if (dimensionOf(mesh.heads[cell].kind) != dimension || !isCell(cell))
       return;
-    const Measure &ofFace = measures[face], &ofCell = measures[cell];
+    first = standsBefore(cell, first) ? cell : first;
+    last = last < 0 || standsBefore(last, cell) ? cell : last;
     const Vector<double> normal =
         dimension == 3 ? ofFace.direction : cross(ofFace.direction, ofCell.direction);
     if (behind < 0 || dot(normal, ofFace.centroid - ofCell.centroid) > 0)
       behind = cell;
   });
-  return behind;
+  return twin < 0 ? behind : standsBefore(face, twin) ? first : last;
 }
 
 bool Connectivity::addNeighboursAt(int cell, const Polygon& side, std::vector<int>& found) const {
