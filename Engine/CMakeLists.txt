@@ -7,8 +7,6 @@ target_include_directories(EddylineEngine PUBLIC . "${EDDYLINE_GENERATED}")
 eddyline_unite(EddylineEngine "Kernels|CpuSweep|Fourier") # Those are nearly all kernels.
 target_link_libraries(EddylineEngine PUBLIC EddylineGrid ${CMAKE_DL_LIBS})
 find_package(Eigen3 REQUIRED NO_MODULE)
-# Without this, each product of complex numbers looks for infinities.
-set_property(SOURCE Platform/Fourier.cxx PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>")
 find_package(EXPAT REQUIRED)
 find_package(LibLZMA REQUIRED)
 foreach(library deflate lz4)

@@ -185,7 +185,7 @@ const Tower* Domain::towerOf(const Lattice& lattice) const {
 }
 
 double Domain::denseBlocks() const {
-  double sum = meshes_ ? static_cast<double>(meshes_->graph().samplesInAll / VolumeBlock::size) : 0;
+  double sum = meshes_ ? static_cast<double>(meshes_->graph().samplesInAll) / VolumeBlock::size : 0;
   for (const Lattice& lattice : lattices_) {
     const GridInput grid = emptyGridFor(lattice.size(), store_.order());
     const Index3 blocks = IndexTransform{{}, grid.axes}(lattice.extent).coarsen(grid.edge()).size();
@@ -221,6 +221,26 @@ std::uint64_t Domain::fingerprint() const {
 bool Domain::isFlat(int axis) const {
   return std::all_of(lattices_.begin(), lattices_.end(),
                      [&](const Lattice& lattice) { return lattice.flat(axis); });
+}
+
+int Domain::timesRevolved() const {
+  const CoordinateSystem& system = coordinates();
+  if (system.isCartesian() || system.isSphere())
+    return 1;
+  double below = 0, above = 0;
+  for (const Lattice& lattice : lattices_) {
+    const int axis = system.axisOf(lattice);
+    for (const int end : {lattice.core.lo[axis], lattice.core.hi[axis] - 1}) {
+      const double height = system.heightAt(lattice, lattice.coordinate(axis, end));
+      below = std::max(below, -height), above = std::max(above, height);
+    }
+  }
+  const double shorter = std::min(below, above), longer = std::max(below, above);
+  if (shorter > 0.03 * longer && shorter < 0.99 * longer)
+    fail("The plane reaches from ", -below, " to ", above,
+         " across its axis, so a total would count "
+         "some rings twice. Take one side with Extract Subset.");
+  return shorter > 0.03 * longer ? 2 : 1;
 }
 
 bool Domain::isSheared() const {

@@ -85,6 +85,9 @@ public:
   bool isFlat(int axis) const;
   /// Whether any lattice extends along two axes that are not at right angles.
   bool isSheared() const;
+  /// How often the rings about an axis fill the body: twice if the plane has both of its sides.
+  /// Throws if it has only a part of the second.
+  int timesRevolved() const;
 
   /// Collective. Makes the same grids on every rank, each with this rank's patches, if it has any,
   /// and halos that are deep enough for `depth`.

@@ -75,8 +75,8 @@ std::uint64_t MeshCache::hashOfMeshes(const std::vector<MeshArrays>& meshes, int
   return hashOf(shapes, *values);
 }
 
-FindGraph MeshCache::graphOf(Communicator& ranks, std::vector<MeshArrays> parts, std::uint64_t key,
-                             GraphOptions options, int threads) {
+FindGraph MeshCache::graphOf(Communicator& ranks, const std::vector<MeshArrays>& parts,
+                             std::uint64_t key, GraphOptions options, int threads) {
   for (const MeshArrays& part : parts) // Flags are values, whose versions change with each step.
     for (const MeshArrays::List& flags : {part.pointFlags, part.cellFlags})
       key = hashOf(key, hashOfTuples(flags, flags.size, threads));
@@ -143,8 +143,8 @@ FoundMeshes MeshCache::find(Communicator& ranks, const std::vector<MeshArrays>& 
   }
   if (whyNot.empty())
     found.graph =
-        graphOf(ranks, std::move(parts), key,
-                {options.cells, options.joins, options.forSurface, dimension, 0}, threads);
+        graphOf(ranks, parts, key, {options.cells, options.joins, options.forSurface, dimension, 0},
+                threads);
   return found;
 }
 

@@ -28,7 +28,7 @@ public:
 
 private:
   std::uint64_t hashOfMeshes(const std::vector<MeshArrays>& meshes, int threads);
-  FindGraph graphOf(Communicator& ranks, std::vector<MeshArrays> parts, std::uint64_t key,
+  FindGraph graphOf(Communicator& ranks, const std::vector<MeshArrays>& parts, std::uint64_t key,
                     GraphOptions options, int threads);
 
   Recent<std::uint64_t> checksums_{8}; ///< By a hash of the arrays' identities and versions.

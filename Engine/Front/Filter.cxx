@@ -148,9 +148,8 @@ ArraySelection Filter::selectAllArrays(const ArrayCatalog& catalog) const {
                      common_.invertMask ? Selector::wallsWithin : Selector::keepsWithin}};
   for (const ArrayChoice& choice : carried_)
     selection.carried.push_back(catalog.selectBeside(selection, choice));
-  selection.wallDistance = {
-      catalog.selectBeside(selection, walls_.wallDistance),
-      {{}, -HUGE_VAL, -std::numeric_limits<double>::min(), Selector::wallsWithin}};
+  selection.wallDistance = {catalog.selectBeside(selection, walls_.wallDistance),
+                            {{}, -HUGE_VAL, 0, Selector::wallsWithin}};
   const bool takesVelocity = fallback_ == activeVectors;
   if (takesVelocity) {
     selection.density = catalog.densityFor(selection);

@@ -11,8 +11,8 @@ properties:
   WallDistance:
     type: array
     index: 4
-    help: A signed distance, positive in the fluid. The wall is where it crosses 0, and samples
-      beyond are invalid. It implies `No Slip`.
+    help: A signed distance, positive in the fluid. The wall is where it falls to 0, and samples
+      there and beyond are invalid. It implies `No Slip`.
   WallFaces:
     type: axes
     default: [0, 0, 0, 0, 0, 0]

@@ -1,3 +1,6 @@
+// Without this, each product of complex numbers looks for infinities.
+#pragma GCC optimize("cx-limited-range")
+
 #include "Platform/Fourier.h"
 
 #include "Grid/HostContext.h"

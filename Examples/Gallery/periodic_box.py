@@ -30,7 +30,7 @@ scaled = eddyline.calculator(
 joint = eddyline.average(
     scaled, bin_by=["R", "Q"], bins=80, bin_range=[-6, 6, -8, 8], periodic=True
 )
-r, q, pdf = *joint.coordinates[:2], joint["PDF"].squeeze()
+(r, q, _), pdf = joint.coordinates, joint["PDF"].squeeze()
 
 figure, (left, right) = pyplot.subplots(1, 2, figsize=(7, 3.2), layout="constrained")
 resolved = (k > 0) & (energy > 1e-8 * energy.max())

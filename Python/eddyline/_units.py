@@ -107,6 +107,12 @@ class Conversion:
             if faces := job.given.get(f"{axis}_faces"):
                 self.job = self.job.changed(**{f"{axis}_faces": [x * scale for x in faces]})
 
+        binned, ends = job.given.get("bin_by", ()), job.given.get("bin_range", ())
+        scales = [dict(zip("xyzXYZ", self._factors * 2)).get(name, 1) for name in binned]
+        if len(ends) in (2, 2 * len(binned)) and set(scales) - {1}:
+            ends = [ends[i % len(ends)] * scales[i // 2] for i in range(2 * len(binned))]
+            self.job = self.job.changed(bin_range=ends)
+
     def convert(self, grid: Grid) -> Grid:
         """The grid with plain arrays. It may be of another time step."""
         arrays = {name: bare(array) for name, array in grid.arrays.items()}
@@ -130,10 +136,10 @@ class Conversion:
             scales = dict(zip("XYZxyz", back * 2))
             back = [scales.get(name, 1.0) for name in results._axis_names]
             results.coordinates = [x * scale for x, scale in zip(results.coordinates, back)]
-            for name, own in zip("XYZ", results._axis_names):
-                own = own if "PDF" in results else name
-                if name in results and scales.get(own, 1) != 1:
-                    results[name] = results[name] * scales[own]
+            for name, variable in zip("XYZ", results._axis_names):
+                factor = scales.get(variable if "PDF" in results else name, 1)
+                if name in results and factor != 1:
+                    results[name] = results[name] * factor
             if "PDF" in results and back != [1, 1, 1]:
                 results["PDF"] = results["PDF"] / math.prod(back[: 1 + ("Y" in results)])
         elif isinstance(results, Gridded):

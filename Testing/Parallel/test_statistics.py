@@ -10,7 +10,7 @@ from Support.ranks import RANK, RANKS, total
 from Support.spectra import shells
 from Support.splits import RandomSplit
 from Support.walls import stokes
-from test_ranks import slab
+from test_ranks import deal, slab
 from test_sinks import both
 
 
@@ -21,7 +21,9 @@ def test_walls_are_those_of_the_whole(device, seed):
     mine, run, whole = both(vortex, split, seed, **properties)
     for n, values in zip(mine, run.per_leaf("Vorticity"), strict=True):
         np.testing.assert_allclose(values, whole["Vorticity"][split.boxes[n]], 1e-5, 1e-4)
-    _, run, whole = both(wall, split, seed, **properties)
+    properties.update(split.properties)
+    run = wall(deal(split, seed)[1], warns=RANK == 0, **properties)  # Of the gaps.
+    whole = wall(split.whole, warns=True, Controller=None, **properties)
     assert total(run.output.GetNumberOfCells()) == whole.output.GetNumberOfCells()
     assert_close(force_of(run), force_of(whole), 1e-5)
 

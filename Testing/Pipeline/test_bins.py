@@ -86,6 +86,12 @@ def test_values_on_edges_fall_as_numpy_has_them(device):
     assert run["Count"].ravel().tolist() == np.histogram(f, 100)[0].tolist()
 
 
+def test_floats_on_edges_fall_as_their_decimals_do(device):
+    f = (np.arange(10, 31) / 100).astype("f4").reshape(-1, 1, 1)
+    run = average(image(f=f), BinBy=["f"], Bins=[20], BinRange=[0.1, 0.3], Device=device)
+    assert run["Count"].ravel().tolist() == [1] * 19 + [2]
+
+
 def test_log_bins_span_the_positive_values(device):
     u = np.random.default_rng(0).normal(size=(9, 8, 7, 2)) ** 3
     run = average(

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
 from Support import meshes, octrees
 from Support.curved import centres, cylinder
-from Support.datasets import curved, group, image, positions
-from Support.filters import assert_close, force_of, wall
+from Support.datasets import curved, group, image, positions, rectilinear
+from Support.filters import assert_close, calculator, force_of, wall
 from Support.octrees import tuples_of
 from Support.splits import RandomSplit
 from Support.surfaces import assert_watertight, cells_of, points_of
@@ -137,7 +138,7 @@ def test_a_cylinder_in_a_curved_grid_has_its_shear(device, cells):
 @pytest.mark.parametrize("seed", range(10))
 def test_patches_give_the_walls_of_the_whole(device, seed):
     split = RandomSplit(seed, rounded=False)
-    properties = {"Velocity": "u", "Device": device, **split.properties}
+    properties = {"Velocity": "u", "Device": device, "warns": True, **split.properties}
     whole, parts = (wall(data, **properties) for data in (split.whole, group(*split.patches)))
     assert whole.output.GetNumberOfCells() == parts.output.GetNumberOfCells() > 0
     assert_close(force_of(parts), force_of(whole), 1e-5)
@@ -179,6 +180,70 @@ def test_the_walls_of_a_mesh_are_the_patches_at_rest(device, cells, kind):
     assert force_of(run, "Pressure Force") == pytest.approx(
         [0, -16, 0], abs=0.05 * (not cells) + 1e-9
     )
+
+
+def channel_force(y, device, spoil=lambda u: u, warns=False, **properties):
+    """Of u = 1 - y^2 on 4 by 1 of each wall, which is 16."""
+    y = positions(range(4), y, [0])[1]
+    arrays = {"u": spoil(np.stack([1 - y**2, 0 * y, 0 * y], -1)), "p": 0 * y + 1, "d": 1 - abs(y)}
+    data = rectilinear([np.arange(4.0), y[0, :, 0], np.zeros(1)], **arrays)
+    common = {"Velocity": "u", "Pressure": "p", "Periodic": [1, 0, 0], "Device": device}
+    run = wall(data, warns=warns, **common, **properties)
+    return force_of(run)[0], force_of(run, "Pressure Force")[1]
+
+
+@pytest.mark.parametrize("staggering", [1, 2])
+@pytest.mark.parametrize("order", [2, 4])
+@pytest.mark.parametrize(
+    ("half", "walls"),
+    [
+        (4, {"WallFaces": [0, 0, 1, 1, 0, 0]}),
+        (6, {"WallDistance": "d"}),
+        (6, {"MaskArray": "d", "MaskRange": [0, 9]}),
+    ],
+)
+def test_a_staggered_channel_has_both_walls(device, staggering, order, half, walls):
+    y = (np.arange(-half, half) + 0.5) / 4
+    found = channel_force(y, device, Staggering=staggering, Order=order, **walls)
+    assert found == pytest.approx((16, 0), abs=1e-9)
+
+
+def test_a_chebyshev_channel_as_files_have_it(device):
+    y, faces = -np.cos(np.pi * np.arange(65) / 64), {"WallFaces": [0, 0, 1, 1, 0, 0]}
+    noise = np.random.default_rng(0).normal(0, 1e-5, (4, 65, 1, 3))
+    assert channel_force(y, device, lambda u: u + noise, **faces)[0] == pytest.approx(16, rel=0.01)
+    assert channel_force(y, device, WallDistance="d")[0] == pytest.approx(16)
+    for middles in ((y[1:] + y[:-1]) / 2, (y[:0:-1] + y[-2::-1]) / 2):
+        assert channel_force(middles, device, **faces)[0] == pytest.approx(16, rel=0.01)
+
+    def with_gap(u):
+        u[0, 1] = np.nan
+        return u
+
+    assert channel_force(y, device, with_gap, True, **faces)[0] == pytest.approx(14)
+
+
+@pytest.mark.parametrize("spacing", [(1, 1, 1), (1, -1, 1)])
+def test_an_even_pressure_gives_no_force_on_random_pores(device, spacing):
+    noise = np.random.default_rng(3).normal(size=(32, 32, 32))
+    d = np.pad(ndimage.gaussian_filter(noise, 1.5), 1, constant_values=-1)
+    data = image(spacing, u=d[..., None] * [1, 0, 0], d=d, p=0 * d + 1)
+    run = wall(data, Velocity="u", WallDistance="d", Pressure="p", Device=device)
+    assert abs(force_of(run, "Pressure Force")).max() < 1e-8
+    assert force_of(run)[0] > 0
+
+
+def test_both_sides_of_an_axis_are_one_pipe(device):
+    def pipe_from(lowest):
+        r = positions(range(3), np.arange(lowest, 9) / 8, [0])[1]
+        return image([1, 1 / 8, 1], [0, lowest / 8, 0], u=(1 - r**2)[..., None] * [1, 0, 0])
+
+    common = {"Coordinates": 2, "Device": device}
+    run = wall(pipe_from(-8), WallFaces=[0, 0, 1, 1, 0, 0], **common)
+    assert force_of(run)[0] == pytest.approx(8 * np.pi)
+    volume = "integral(1 + 0 * u_X)"
+    assert calculator(pipe_from(-8), volume, **common)["Result"].max() == pytest.approx(2 * np.pi)
+    assert "one side" in calculator(pipe_from(-3), volume, fails=True, **common).errors[0]
 
 
 def test_no_walls_give_a_warning_and_bad_arrays_an_error():

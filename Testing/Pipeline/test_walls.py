@@ -100,7 +100,7 @@ def test_a_wall_lies_where_the_distance_is_0_and_bounds_noise(device, near):
     distance = np.minimum(y - low, high - y)
     properties = {"WallDistance": "d", "Device": device, **PARABOLA}
     clean = vortex(image(u=arrays["u"], d=distance), **properties)
-    assert_poiseuille(clean, y, low - 1e-14, high)
+    assert_poiseuille(clean, y, low, high)
     noise = np.random.default_rng(0).uniform(-1e-3, 1e-3, arrays["u"].shape)
     noisy = vortex(image(u=arrays["u"] + noise, d=distance), **properties)
     assert np.nanmax(np.abs(noisy["Gradient"] - clean["Gradient"])) < 1e-2

@@ -102,6 +102,15 @@ def test_xarray_gets_named_axes_and_units(device, given):
     assert_near(pdf.values[2], np.histogram(U[2, ..., 0], 5, (-1, 1), density=True)[0])
 
 
+def test_bins_of_a_position_have_its_own_unit():
+    xarray = pytest.importorskip("xarray")
+    lines = {"x": ("x", [0.0, 1], {"units": "km"}), "z": ("z", [5.0, 15, 25], {"units": "m"})}
+    data = xarray.Dataset({"f": (("z", "x"), [[1.0, 1], [2, 2], [7, 7]])}, lines)
+    found = eddyline.average(data, arrays="f", bin_by="z", bins=2, bin_range=(0, 20))
+    assert_near(found["f Mean"].values, np.array([1.0, 2]))
+    assert_near(found["z"].values, np.array([5.0, 15]))
+
+
 def test_the_spectrum_of_measured_turbulence(device, shared_data):
     data = pytest.importorskip("xarray").load_dataset(shared_data / "example_data_HIT.nc")
     u = np.stack([data[f"velocity_{axis}"].values.T for axis in "xyz"], -1)

@@ -165,7 +165,8 @@ Connectivity::addNeighboursOfCell(int cell, std::vector<int>& found) const {
     if (opposite == unpaired.end())
       return unpaired.push_back(normal);
     openings = {openings.pairs + 1, normalised(normal - *opposite) * norm(area)};
-    unpaired.erase(opposite);
+    *opposite = unpaired.back();
+    unpaired.pop_back();
   });
   return openings;
 }

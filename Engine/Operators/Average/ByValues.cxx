@@ -75,8 +75,12 @@ private:
     Programs programs = programsFor(step, record_);
     if (ranges_.empty())
       ranges_ = summariesOf(step, programs, components_);
-    for (std::size_t i = 0; i < components_.size() && edges_[i].empty(); ++i)
-      edges_[i] = edgesOf(i);
+    for (std::size_t i = 0; i < components_.size() && edges_[i].empty(); ++i) {
+      borders_[i] = edges_[i] = edgesOf(i);
+      if (components_[i] >= 0 && step.domain().inputs()[0].computeType == ScalarType::float32)
+        for (double& border : borders_[i])
+          border = static_cast<float>(border);
+    }
     const std::size_t size = record_.size();
     step.forEachPass(std::move(programs), 0.7, [&](const auto& context, const SinkPass& pass) {
       checkWeights(step, pass);
@@ -131,7 +135,7 @@ private:
       SpreadStencil stencil{record_, unit, false, program.addTable(records.data(), records.size())};
       stencil.byValues = valueBins();
       for (int i = 0; i < 2; ++i)
-        stencil.edges[i] = program.addTable(edges_[i].data(), edges_[i].size());
+        stencil.edges[i] = program.addTable(borders_[i].data(), borders_[i].size());
       addResults(program, stencil);
     });
   }
@@ -177,7 +181,7 @@ private:
                       isLog(i),
                       start,
                       counts_[i] / (placeOf(edges_[i].back()) - start),
-                      edges_[i].data()};
+                      borders_[i].data()};
     }
     return bins;
   }
@@ -186,6 +190,8 @@ private:
   std::vector<int> components_; ///< For each variable, as BinAxis::component.
   std::vector<Summary> ranges_;
   std::vector<double> edges_[2];
+  std::vector<double>
+      borders_[2];              ///< The edges in the values' type, in which 0.1 is an edge at 0.1.
   std::vector<double> records_; ///< This rank's.
 };
 

@@ -53,7 +53,7 @@ properties:
       Stream Function: |-
         _n = kHat  # The plane's normal.
         "stream function" = potential(cross(_n, _u))
-      Solenoidal Part: 'solenoidal = _u - grad(potential(_u))'
+      Solenoidal Part: 'solenoidal = _u - grad(potential(_u - mean(_u)))'
       Lamb Vector: '"Lamb vector" = cross(curl(_u), _u)'
       Staggered Divergence: |-
         # Each component lies on the lower face of its sample, and the grid is even.

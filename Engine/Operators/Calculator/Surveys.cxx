@@ -9,10 +9,11 @@ namespace {
 
 using formula::Survey;
 
-double resultOf(Survey::Kind kind, const Summary& summary, double volumeUnit) {
+double resultOf(Survey::Kind kind, const Summary& summary, Run& run) {
   const Moments& moments = summary.moments;
   if (kind == Survey::integral)
-    return moments.mean * moments.weight * volumeUnit;
+    return moments.mean * moments.weight * run.grids()[0].mapping.volumeUnit /
+           run.domain().timesRevolved();
   return !(summary.low <= summary.high) ? NAN
          : kind == Survey::mean         ? moments.mean
          : kind == Survey::deviation    ? moments.deviation()
@@ -83,8 +84,7 @@ void Calculator::survey(Run& run) {
     auto next = summaries.begin();
     for (const Survey& survey : due)
       for (std::size_t c = 0; c < survey.operands.size() && survey.kind != Survey::potential; ++c)
-        findings[survey.number].push_back(
-            resultOf(survey.kind, *next++, run.grids()[0].mapping.volumeUnit));
+        findings[survey.number].push_back(resultOf(survey.kind, *next++, run));
   }
 }
 

@@ -18,6 +18,17 @@ std::vector<double> facesAlong(const Domain& domain, const Lattice& lattice, int
   return faces;
 }
 
+/// How far a wall at the end of an axis lies beyond the last sample, if the samples are the centres
+/// of cells whose widths change smoothly. Each spacing is the mean of two widths.
+double wayToWall(const Lattice& lattice, int axis, int last, int side) {
+  const auto spacing = [&](int k) {
+    return lattice.coordinate(axis, last - side * k) -
+           lattice.coordinate(axis, last - side * (k + 1));
+  };
+  const double width = (7 * spacing(0) - 4 * spacing(1) + spacing(2)) / 4;
+  return spacing(0) * std::clamp(width / spacing(0), 0.25, 1.5) / 2;
+}
+
 } // namespace
 
 std::size_t addCellFaces(Program& program) {
@@ -48,7 +59,13 @@ std::size_t addCellFaces(Program& program) {
         for (int side = 0; side < 2; ++side) {
           const double toNext = lattice.coordinate(own, index + 2 * side - 1) - x;
           const bool isKnown = above != (side == 0 ? faces.begin() : faces.end());
-          const double toFace = isKnown ? above[side - 1] - x : HUGE_VAL;
+          const bool isAtWall =
+              lattice.stretched && lattice.extent.size(own) > 3 &&
+              index == (side == 0 ? lattice.extent.lo[own] : lattice.extent.hi[own] - 1) &&
+              program.domain.walls().faces[2 * own + (side ^ (lattice.basis[own][own] < 0))] != 0;
+          const double toFace = isKnown    ? above[side - 1] - x
+                                : isAtWall ? wayToWall(lattice, own, index, 2 * side - 1)
+                                           : HUGE_VAL;
           cell.offsets[side] = std::abs(toFace) < std::abs(toNext) ? toFace : toNext / 2;
           cell.breadths[side] = breadthAt(x + cell.offsets[side]);
         }

@@ -18,7 +18,7 @@ struct Sample {
   /// Whether the sample has a position and values, some of which may be missing.
   EDDYLINE_HD bool isValidOrGap() const { return isIn(args.validInput) || isIn(args.gaps); }
 
-  EDDYLINE_HD Index3 index() const {
+  __attribute__((always_inline)) EDDYLINE_HD Index3 index() const {
     const Index3 key = args.topology.keys[slot.block];
     return args.planar ? PlaneBlock::sampleAt(key, slot.offset)
                        : VolumeBlock::sampleAt(key, slot.offset);

@@ -7,9 +7,8 @@
 #pragma once
 
 #include "Domain/Globe.h"
-#include "Operators/Derivatives/CellFaces.h"
 #include "Operators/Derivatives/DerivativeRule.h"
-#include "Operators/Derivatives/Sample.h"
+#include "Operators/Derivatives/Walls.h"
 
 namespace eddyline {
 
@@ -42,6 +41,7 @@ struct Tangents {
 /// Output 0 is the velocity at the sample. Output 1 has its strains: the gradient's diagonal, whose
 /// sum is the divergence in flux form. On a curved grid, whose Tangents are the first other field,
 /// it has the unit normal of the directions that count, or 0 if all do, and then that divergence.
+/// The second other field is the walls' distance.
 struct ToCentres {
   struct Component {
     int world;      ///< The axis along which it points.
@@ -56,6 +56,8 @@ struct ToCentres {
   double handedness; ///< -1 if the grid's axes are the lattice's in a mirrored order, and else 1.
   DerivativeRule rule;
   std::size_t cells; ///< Where the program's tables have the CellFaces of each coordinate.
+  bool hasWalls = false;
+  WallLayout walls = {};
 
   /// The most faces on one side that a window has.
   EDDYLINE_HD int mostFaces() const {
@@ -63,8 +65,8 @@ struct ToCentres {
   }
 
   EDDYLINE_HD bool operator()(const Sample& sample, const OtherFields& others) const {
-    return sample.isValid() &&
-           (others[0].data != nullptr ? onCurved(sample, others[0]) : onLattice(sample));
+    return sample.isValid() && (others[0].data != nullptr ? onCurved(sample, others[0], others[1])
+                                                          : onLattice(sample, others[1]));
   }
 
 private:
@@ -84,31 +86,56 @@ private:
     return isFinite(value) && !missing::marksVectors(value) && !missing::marksAnything(value);
   }
 
+  /// The value on the face that has `k` others before it on one `side`, or NaN if it has none.
+  EDDYLINE_HD double valueOn(const Sample& sample, const FieldRef& distance, const Component& c,
+                             int side, int k) const {
+    const int way = 2 * side - 1;
+    const Sample holder = sample.beside(c.axis, way * (k + c.shifts[side]));
+    if (hasFace(holder, c.sources[side]))
+      return holder.read(holder.args.input, c.sources[side]);
+    return hasWalls && c.shifts[side] == 1
+               ? valueAtWall(sample.beside(c.axis, way * k), distance, c, way)
+               : NAN;
+  }
+
+  /// Of a cell's face that is stored with a solid: on the line from its other face to the wall.
+  EDDYLINE_HD_OUTLINE double valueAtWall(const Sample& last, const FieldRef& distance,
+                                         const Component& c, int way) const {
+    using Wall = WallFinder::Wall;
+    const Wall wall =
+        last.isValid() ? WallFinder{walls, distance}.wallBeside(last, c.axis, way) : Wall{};
+    return wall.kind == Wall::none ? NAN
+           : wall.kind == Wall::ofBorder
+               ? 0
+               : last.read(last.args.input, c.sources[0]) * (wall.share - 0.5) / (wall.share + 0.5);
+  }
+
   /// `faceAt(way, k)` describes the face that has `k` others before it, below if `way` is -1.
   template <class F>
-  EDDYLINE_HD Fit fit(const Sample& sample, const Component& c, F faceAt) const {
+  EDDYLINE_HD Fit fit(const Sample& sample, const FieldRef& distance, const Component& c,
+                      F faceAt) const {
     if (mostFaces() > 1)
-      return fitWindow(sample, c, faceAt);
-    const Sample below = sample.beside(c.axis, -c.shifts[0]);
-    const Sample above = sample.beside(c.axis, c.shifts[1]);
-    if (!hasFace(below, c.sources[0]) || !hasFace(above, c.sources[1]))
+      return fitWindow(sample, distance, c, faceAt);
+    const double first = valueOn(sample, distance, c, 0, 0),
+                 last = valueOn(sample, distance, c, 1, 0);
+    if (std::isnan(first) || std::isnan(last))
       return {NAN, NAN, NAN};
     const Face lower = faceAt(-1, 0), upper = faceAt(1, 0);
-    const double first = below.read(sample.args.input, c.sources[0]);
-    const double last = above.read(sample.args.input, c.sources[1]);
     const double weight = 1 / (upper.at - lower.at), slope = weight * (last - first);
     return {first - lower.at * slope, slope, weight * (upper.area * last - lower.area * first)};
   }
 
   template <class F>
-  EDDYLINE_HD Fit fitWindow(const Sample& sample, const Component& c, F faceAt) const {
+  EDDYLINE_HD Fit fitWindow(const Sample& sample, const FieldRef& distance, const Component& c,
+                            F faceAt) const {
     constexpr int most = 2 * DerivativeRule::maxRadius;
     int found[2] = {};
     for (int side = 0; side < 2; ++side)
-      while (found[side] < mostFaces() &&
-             hasFace(sample.beside(c.axis, (2 * side - 1) * (found[side] + c.shifts[side])),
-                     c.sources[side]))
-        ++found[side];
+      for (int& k = found[side];
+           k < mostFaces() && !std::isnan(valueOn(sample, distance, c, side, k)) &&
+           (k == 0 || hasFace(sample.beside(c.axis, (2 * side - 1) * (k - 1 + c.shifts[side])),
+                              c.sources[side]));) // A window ends at a wall.
+        ++k;
     const int shorter = smaller(smaller(found[0], found[1]), rule.radius());
     if (shorter == 0)
       return {NAN, NAN, NAN};
@@ -120,8 +147,7 @@ private:
       const int longer = larger(shorter, smaller(rule.edgeOrder, rule.order) - shorter);
       for (int k = 0; k < smaller(found[side], longer); ++k, ++used) {
         faces[used] = faceAt(way, k);
-        values[used] = sample.beside(c.axis, way * (k + c.shifts[side]))
-                           .read(sample.args.input, c.sources[side]);
+        values[used] = valueOn(sample, distance, c, side, k);
       }
     }
     Fit sum{values[0], 0, 0};
@@ -141,7 +167,7 @@ private:
     return sum;
   }
 
-  EDDYLINE_HD bool onLattice(const Sample& sample) const {
+  EDDYLINE_HD bool onLattice(const Sample& sample, const FieldRef& distance) const {
     const MappedLattice& lattice = sample.lattice;
     const MappingView& mapping = sample.args.mapping;
     const Index3 at = sample.index();
@@ -164,7 +190,7 @@ private:
       const std::int64_t entry = lattice.table[c.axis] + at[c.axis];
       const CellFaces* const cell = sample.args.table<CellFaces>(cells) + entry;
       const double* const x = mapping.coordinates + entry;
-      const Fit found = fit(sample, c, [&](int way, int k) {
+      const Fit found = fit(sample, distance, c, [&](int way, int k) {
         const int side = way > 0 ? 1 : 0, holder = way * (k + c.shifts[side]);
         const int face = side ^ c.shifts[side];
         return lattice.uneven ? Face{x[holder] - x[0] + cell[holder].offsets[face],
@@ -189,7 +215,8 @@ private:
     return sample.read(input, c.sources[0]) / 2 + sample.read(input, c.sources[1]) / 2;
   }
 
-  EDDYLINE_HD bool onCurved(const Sample& sample, const FieldRef& tangents) const {
+  EDDYLINE_HD bool onCurved(const Sample& sample, const FieldRef& tangents,
+                            const FieldRef& distance) const {
     const bool planar = sample.args.planar, isVolume = count == 3 && !planar;
     const int a = planar ? 0 : components[0].axis, b = planar ? 1 : components[1].axis;
     const auto tangent = [&](const Sample& of, int axis) {
@@ -217,8 +244,8 @@ private:
         return Face{way * (k + 0.5), isFinite(outer) ? (inner + outer) / 2
                                                      : 1.5 * inner - areaAt(way * (k - 1)) / 2};
       };
-      const Fit found =
-          isFlat || !isStaggered ? Fit{acrossFlatAxis(sample, c), 0, 0} : fit(sample, c, faceAt);
+      const Fit found = isFlat || !isStaggered ? Fit{acrossFlatAxis(sample, c), 0, 0}
+                                               : fit(sample, distance, c, faceAt);
       velocity = velocity + direction * (sign * found.value);
       outflow += sign * found.flux;
     }

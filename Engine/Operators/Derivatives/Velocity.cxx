@@ -95,6 +95,8 @@ Differentiable Velocity::toCentres(Program& program, bool isStaggered) const {
   }
 
   program.unusable = wallState; // A gap in one component may hold a good face of another.
+  if ((body.hasWalls = isStaggered && domain.walls().any()))
+    body.walls = addWalls(program);
   const ScalarType type = program.fields[0].type;
   int tangents = -1;
   if (program.mayBeCurved()) {
@@ -104,8 +106,8 @@ Differentiable Velocity::toCentres(Program& program, bool isStaggered) const {
   const bool isCartesianOnCurved = tangents >= 0 && !body.isWrapped;
   const int velocity = program.addField({{isCartesianOnCurved ? 3 : count, type}});
   const int strains = isStaggered ? program.addField({{tangents >= 0 ? 4 : 3, type}}) : -1;
-  addSampleSweep(program, body, isStaggered ? body.mostFaces() : 0, 0, {tangents, -1},
-                 {velocity, strains});
+  addSampleSweep(program, body, isStaggered ? body.mostFaces() : 0, 0,
+                 {tangents, body.hasWalls ? body.walls.distance : -1}, {velocity, strains});
   return {masked(program, velocity, {true, false, true}), strains};
 }
 

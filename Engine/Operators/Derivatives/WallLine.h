@@ -36,12 +36,13 @@ public:
     for (int upper = 0; upper < 2; ++upper)
       scan(finder, upper, reach);
     // A wall very near a sample would amplify that one's noise, so it takes its place. If the line
-    // is too short for that, the wall is moved away a little.
+    // is too short for that, the wall is moved away a little, unless the sample is all it has.
     for (int upper = 0; upper < 2; ++upper) {
       End& end = ends_[upper];
       if (end.wall.kind == WallFinder::Wall::none || end.wall.share >= 0.25)
         continue;
-      if (ends_[0].nodes + ends_[1].nodes > 2)
+      if (const int others = ends_[0].nodes + ends_[1].nodes;
+          others > 2 || (others == 1 && end.wall.share < 0.01))
         --end.nodes;
       else if (end.wall.share < 0.01)
         end.place = placeOfSample(end.samples * (2 * upper - 1)) + 0.01 * end.spacing;

@@ -52,7 +52,8 @@ WallLayout addWalls(Program& program) {
     const Lattice& lattice = *placed.lattice;
     WalledLattice& walled = lattices.emplace_back();
     walled.firstBox = static_cast<int>(boxes.size());
-    walled.ofCells = domain.store().geometry()[lattice.members[0].patch].ofCells;
+    walled.ofCells =
+        domain.isStaggered() || domain.store().geometry()[lattice.members[0].patch].ofCells;
     const std::size_t end =
         &placed == &grid.lattices.back() ? grid.patches.size() : (&placed + 1)->firstPatch;
     for (std::size_t patch = placed.firstPatch; patch < end && grid.curved; ++patch)

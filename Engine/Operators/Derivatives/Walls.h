@@ -9,7 +9,7 @@ namespace eddyline {
 struct WalledLattice {
   int firstBox, endBox; ///< The boxes within which a sample that is no fluid is a solid.
   bool isWall[3][2];    ///< For the faces of those boxes, along the grid's axes.
-  bool ofCells;
+  bool ofCells;         ///< Staggered points count as cells.
 };
 
 struct WallLayout {
@@ -87,7 +87,7 @@ struct WallFinder {
       if (std::isnan(beyond) && before.isValid())
         beyond = own - (before.read(distance, 0) - own) * norm(wall.way) /
                            norm(wayToNext(from, axis, -side));
-      if (beyond < 0 && isFinite(own - beyond))
+      if (beyond <= 0 && isFinite(own - beyond))
         wall = {Wall::ofDistance, wall.way, own / (own - beyond)};
     }
     wall.way = wall.way * wall.share;
@@ -112,7 +112,7 @@ private:
   }
 
   /// A point on the domain's face lies on the wall there, unless it moves. Then it stands for a
-  /// cell, as the arrays of many solvers do.
+  /// cell, as the arrays of many solvers do, and has a fifth or more of the next one's speed.
   EDDYLINE_HD static bool isAtRest(const Sample& point, const Sample& inner) {
     const FieldRef& values = point.args.input;
     double own = 0, scale = 0;
@@ -120,7 +120,7 @@ private:
       own = largerMagnitude(own, point.read(values, c));
       scale = inner.isValid() ? largerMagnitude(scale, inner.read(values, c)) : 0;
     }
-    return own <= 1e-3 * scale;
+    return own <= 0.05 * scale;
   }
 };
 

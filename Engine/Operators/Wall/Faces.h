@@ -20,6 +20,7 @@ struct Faces {
   PooledList<PolygonCorner> corners;
   PooledList<double> carried; ///< For each face, the components of the carried inputs.
   bool crossesLevels = false; ///< Whether the zero contour of the distance does.
+  bool hasGaps = false;
 };
 
 /// How to find the faces in the passes of one lattice grid.

@@ -18,6 +18,13 @@ struct Facet {
   int corners, crossings;
   PolygonCorner at[4];
   Crossing by[3];
+  bool facesFluid = false; ///< Whether the corners are known to go round that way.
+
+  EDDYLINE_HD void turn() {
+    const PolygonCorner first = at[0];
+    at[0] = at[smaller(corners - 1, 2)];
+    at[smaller(corners - 1, 2)] = first;
+  }
 };
 
 class Facets {
@@ -40,7 +47,9 @@ public:
       const Crossing line{sample_.slot, face / 2, face % 2 * 2 - 1};
       const WallFinder::Wall wall = finder_.wallBeside(sample_, line.axis, line.side);
       isCut = isCut || wall.kind == WallFinder::Wall::ofDistance;
-      if (wall.kind != WallFinder::Wall::ofBorder)
+      // A point on the wall says nothing of the shear without the next one.
+      if (wall.kind != WallFinder::Wall::ofBorder ||
+          (wall.share == 0 && !sample_.beside(line.axis, -line.side).isValid()))
         continue;
       const Facet whole = borderAt(line, wall);
       if (whole.corners == 2 || finder_.distance.data == nullptr)
@@ -75,12 +84,9 @@ public:
       if (cosine * cosine > most)
         most = cosine * cosine, nearest = slot;
     }
-    const double sign = inward < 0 ? -1 : 1;
-    if (inward < 0) {
-      const PolygonCorner first = facet.at[0];
-      facet.at[0] = facet.at[smaller(facet.corners - 1, 2)];
-      facet.at[smaller(facet.corners - 1, 2)] = first;
-    }
+    const double sign = inward < 0 && !facet.facesFluid ? -1 : 1;
+    if (sign < 0)
+      facet.turn();
     onWall /= squares;
     return {face.rate * (sign / squares), face.normal * sign, face.area, face.corners};
   }
@@ -172,7 +178,7 @@ private:
     for (int number = 0; number < 1 << axes_; ++number) {
       bool isCut = false;
       for (int axis = 0; axis < axes_; ++axis)
-        isCut = isCut || corners[number ^ 1 << axis].distance < 0;
+        isCut = isCut || corners[number ^ 1 << axis].distance <= 0;
       if (!isCut || corners[number].isBeyond || !at(corners[number].slot).isValid())
         continue;
       const Vector<double> way = corners[number].position - corners[larger(owner, 0)].position;
@@ -190,7 +196,10 @@ private:
       return;
     int kind = 0;
     for (int number = 0; number < 1 << axes_; ++number)
-      kind |= corners[number].distance >= 0 ? 1 << number : 0;
+      kind |= corners[number].distance > 0 ? 1 << number : 0;
+    Tensor<double> edges{}; // The sums of those along each axis.
+    for (int i = 0; i < 3 << axes_; ++i)
+      edges[i % 3] = edges[i % 3] + corners[i / 3].position * ((i / 3 >> i % 3 & 1) * 2 - 1.0);
     const CaseTable& cases = *sample_.args.table<CaseTable>(search_.cases);
     for (int cell = 0; cell < cases.cells[kind]; ++cell) {
       Facet facet{axes_, 0, {}, {}};
@@ -200,9 +209,13 @@ private:
         const double share = low.distance / (low.distance - high.distance);
         facet.at[i] = {keyOf(low.steps + high.steps) + 1,
                        low.position + (high.position - low.position) * share};
-        if (const Slot fluid = (low.distance >= 0 ? low : high).slot; at(fluid).isValid())
-          facet.by[facet.crossings++] = {fluid, axis, low.distance >= 0 ? 1 : -1};
+        if (const Slot fluid = (low.distance > 0 ? low : high).slot; at(fluid).isValid())
+          facet.by[facet.crossings++] = {fluid, axis, low.distance > 0 ? 1 : -1};
       }
+      // A triangle may lean over its grid lines, so those cannot tell its sides apart.
+      facet.facesFluid = axes_ == 3;
+      if (facet.facesFluid && dot(cross(edges[0], edges[1]), edges[2]) > 0)
+        facet.turn();
       if (facet.crossings > 0)
         offer(facet);
     }

@@ -26,6 +26,16 @@ Buffer<Slot> findEdgeSamples(const Context& context, const PassView& pass, const
   return found;
 }
 
+template <class Context>
+bool hasGaps(const Context& context, const PassView& pass) {
+  const std::int64_t words = std::int64_t{pass.topology.blocks} *
+                             (pass.planar ? +PlaneBlock::maskWords : +VolumeBlock::maskWords);
+  const std::uint32_t* const gaps = pass.gaps;
+  return reduce(context, words, std::int64_t{0}, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
+           return std::int64_t{countBits(gaps[i])};
+         }) > 0;
+}
+
 /// An item is one of the `slots`. Without `faces` it counts the sample's faces into `starts`.
 struct FaceWriter {
   StageArgs args;
@@ -84,6 +94,7 @@ void findFaces(Run& run, const Context& context, const SinkPass& pass, const Sea
                    : findEdgeSamples<VolumeBlock, Context>)(context, args,
                                                             run.levelsOf(pass.grid).coveredSamples);
   const auto count = static_cast<std::int64_t>(slots.size());
+  found.hasGaps = found.hasGaps || hasGaps(context, pass);
 
   const std::vector<FieldRef> inputs(pass.fields.begin() + 1,
                                      pass.fields.begin() + 1 + search.carried);

@@ -54,11 +54,17 @@ void findPatches(const MeshGraph& graph, int components,
   };
   const auto endOfOwn = [&](std::size_t face) { return firsts[face + 1] - (cells ? 1 : 0); };
 
-  std::vector<bool> moves(graph.parts.size());
-  for (std::size_t face = 0; face < graph.faces.size(); ++face)
-    for (int i = firsts[face]; i < endOfOwn(face); ++i)
-      if (norm(reading(i).velocity()) > 0)
-        moves[graph.faces[face].part] = true;
+  // A patch is at rest if its speed is mere rounding, against that about a face's width away.
+  std::vector<double> onPatch(graph.parts.size()), nearby(graph.parts.size());
+  for (std::size_t number = 0; number < graph.faces.size(); ++number)
+    for (int i = firsts[number]; i < firsts[number + 1]; ++i) {
+      const MeshGraph::Face& face = graph.faces[number];
+      const double width = std::pow(norm(face.area), 1.0 / (graph.options.dimension - 1));
+      if (i < endOfOwn(number))
+        onPatch[face.part] = std::fmax(onPatch[face.part], norm(reading(i).velocity()));
+      nearby[face.part] =
+          std::fmax(nearby[face.part], norm(reading(i).changeAlong(normalised(face.area))) * width);
+    }
 
   for (std::size_t number = 0; number < graph.faces.size(); ++number) {
     const MeshGraph::Face& face = graph.faces[number];
@@ -73,7 +79,8 @@ void findPatches(const MeshGraph& graph, int components,
     }
     for (int i = first; i < end && !cells; ++i)
       rate = rate + reading(i).changeAlong(normal) * (1.0 / (end - first));
-    if (moves[face.part] || !isFinite(norm(rate)) || norm(face.area) == 0)
+    if (onPatch[face.part] > 1e-9 * nearby[face.part] || !isFinite(norm(rate)) ||
+        norm(face.area) == 0)
       continue;
     push(found.faces, {rate, normal, norm(face.area), face.endCorner - face.firstCorner});
     for (int corner = face.firstCorner; corner < face.endCorner; ++corner)

@@ -33,11 +33,15 @@ private:
       const Faces found = search(run);
       if (run.combine(found.crossesLevels, std::logical_or<>{}))
         fail("The zero contour of WallDistance runs from one level into another, where it would "
-             "have "
-             "gaps. Refine all of the wall alike, or take one level with Extract Block.");
+             "have gaps. Refine all of the wall alike, or take one level with Extract Block.");
       if (run.combine(found.faces.size(), std::plus<>{}) == 0)
-        run.warn("There are no walls. Choose MaskArray, WallDistance or WallFaces; or on a mesh, "
-                 "load a boundary patch on which the velocity is 0.");
+        run.warn(run.domain().walls().distance >= 0
+                     ? "There are no walls, since WallDistance nowhere falls to 0 beside the fluid."
+                     : "There are no walls. Choose MaskArray, WallDistance or WallFaces. Or load a "
+                       "boundary patch on which the velocity is 0, and leave Periodic off.");
+      else if (run.combine(found.hasGaps, std::logical_or<>{}))
+        run.warn("The velocity has gaps, and the surface and the forces lack any wall beside them. "
+                 "Mask the samples that are solid, or apply Eddyline Fill Gaps.");
       work.products = productsOf(surfaceOf(run, found, work.selection.carried));
       addForces(run, found, work.products);
     });
@@ -124,6 +128,7 @@ private:
       if (system == Coordinates::aboutX || system == Coordinates::aboutY) // Only this part is left.
         sum = system == Coordinates::aboutX ? Vector<double>{{sum[0], 0, 0}}
                                             : Vector<double>{{0, sum[1], 0}};
+      sum = sum * (1.0 / run.domain().timesRevolved());
       products.push_back(productOf(Product::fieldData, namedField(name, 3, ScalarType::float64),
                                    {sum[0], sum[1], sum[2]}));
     };

@@ -11,8 +11,8 @@ Surface joinPolygons(Run& run, const LoosePolygons& polygons) {
   const std::int64_t count = polygons.count;
   // For each item and then the end, the sum of `size` over those before it.
   const auto startsOf = [&](std::int64_t items, auto size) {
-    const HostArray<std::int64_t> starts(items + 1, run.threads(),
-                                         [&](std::int64_t i) { return i < items ? size(i) : 0; });
+    HostArray<std::int64_t> starts(items + 1, run.threads(),
+                                   [&](std::int64_t i) { return i < items ? size(i) : 0; });
     exclusiveSum(host, starts.data(), items + 1);
     return starts;
   };

@@ -58,7 +58,8 @@ def _component_dimension(sizes: Any, own: Hashable | None, size: int) -> Hashabl
 def _off_the_grid(layout: Layout, results: Gridded) -> xarray.Dataset:
     """Bins or a spectrum. Their dimensions are named as their variables, or as the input's."""
     assert results._grid
-    dimensions, coordinates = {**layout.dimensions, "c": "component"}, {}
+    dimensions: dict[str, Hashable] = {**layout.dimensions, "c": "component"}
+    coordinates = {}
     for axis, name, line in zip("xyz", results._axis_names, results.coordinates):
         own = name.lower() if name in ("X", "Y", "Z") and "PDF" not in results else ""
         old = layout.positions.get(own)
