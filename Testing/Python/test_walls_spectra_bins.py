@@ -21,7 +21,7 @@ def given(request):
 
 
 def computed(result):
-    return result.compute() if hasattr(result, "compute") else result
+    return result.compute() if any(hasattr(x, "dask") for x in result.values()) else result
 
 
 def test_the_walls_of_a_batch_have_each_entrys_shear_and_force(device, given):
