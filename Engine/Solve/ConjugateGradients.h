@@ -141,6 +141,22 @@ struct ConjugateGradients {
     return parents;
   }
 
+  /// In place of a cycle, whose blocks would be nearly empty: Gauss-Seidel on the red samples, the
+  /// black and the red.
+  void relaxScattered() const {
+    const View view = grid.view();
+    const int* const slots = unknowns.data();
+    for (int half = 0; half < 3; ++half)
+      context.forEach(unknowns.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+        const Slot slot = view.slotAt(slots[i]);
+        const Index3 at = Shape::local(slot.offset);
+        const Planes z = planesOf(view, Guess{});
+        if (((at[0] + at[1] + at[2] + half) & 1) == 0)
+          z(slot) = (view[slot][Source{}] + (half > 0 ? pull(view, slot, z) : 0)) /
+                    view[slot][Diagonal{}];
+      });
+  }
+
   /// Runs conjugate gradients from the true residual, and returns the number of iterations.
   int descend(double* solution, Goal goal, int limit) {
     const View view = grid.view();
@@ -154,7 +170,7 @@ struct ConjugateGradients {
     double previous = 0;
     for (int iteration = 1;; ++iteration) {
       run.advance(0.02);
-      multigrid->cycle();
+      multigrid->hasLevels() ? multigrid->cycle() : relaxScattered();
       const double rz =
           sumOfRanks(reduce(context, count, 0.0, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
             return r(view.slotAt(slots[i])) * z(view.slotAt(slots[i]));

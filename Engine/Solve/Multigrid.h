@@ -86,6 +86,9 @@ public:
     }
   }
 
+  /// False if the unknowns are so scattered that few have another as a neighbour.
+  bool hasLevels() const { return !coarser_.empty(); }
+
   /// Sets a level's Guess from its Source. It is linear and symmetric.
   void cycle(std::size_t depth = 0) const {
     const Grid& grid = level(depth);

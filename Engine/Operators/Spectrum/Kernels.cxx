@@ -113,6 +113,8 @@ std::vector<double> Modes<Context, Real>::prepare() const {
   }
   const Buffer<double> uploaded = context.upload(weights);
   const double *const windows = uploaded.data(), *const sums = table.data();
+  // Nothing waits after this, so that the host plans the transforms meanwhile.
+  const std::vector<double> pairs = context.download(sums, 2 * boxes.count);
   context.forEach(items, [=] EDDYLINE_LAMBDA(std::int64_t item) {
     const std::int64_t number = item / step, box = number / boxes.rowsOfOne(),
                        within = number - box * boxes.rowsOfOne();
@@ -125,7 +127,6 @@ std::vector<double> Modes<Context, Real>::prepare() const {
                    ? static_cast<Real>((row[x] - mean) * across * windows[x])
                    : 0;
   });
-  const std::vector<double> pairs = context.download(sums, 2 * boxes.count);
   std::vector<double> counts;
   for (std::int64_t box = 0; box < boxes.count; ++box)
     counts.push_back(pairs[2 * box + 1]);
