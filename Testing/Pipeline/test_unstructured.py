@@ -66,7 +66,8 @@ def test_a_linear_field_is_exact_in_prisms_among_hexahedra(device, kind, sides, 
 @on_both
 def test_voxels_and_a_vertex_beside_another_cell(device, cells):
     mesh = uniform([3] * 3).mesh(linear, cells)
-    mesh.InsertNextCell(model.VTK_VERTEX, 1, [0])
+    mesh.GetCells().InsertNextCell(1, [0])
+    mesh.SetCells([model.VTK_VOXEL] * 27 + [model.VTK_VERTEX], mesh.GetCells())
     if cells:
         mesh.GetCellData().GetArray("u").InsertNextTuple3(9, 9, 9)
         mesh.GetCellData().RemoveArray("f")
