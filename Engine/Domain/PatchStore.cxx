@@ -38,7 +38,7 @@ Bytes prepareForListing(Patch& row, int threads) {
     readStates(row, {{first, 0, 0}}, count, out);
     all |= std::accumulate(out, out + count, std::uint8_t{0}, std::bit_or<>{});
   });
-  Patch listed;
+  Patch listed{};
   listed.leaf = row.leaf;
   listed.values = std::move(row.values);
   for (ArrayRef& array : listed.values) {

@@ -7,26 +7,20 @@
 namespace eddyline::laplace {
 
 /// The equations of one block, with the guesses of the blocks around it held fixed.
-///
-/// What those add is in the sources, and the couplings to them are 0 here. So a sample's neighbours
-/// can be read at fixed distances, also where that goes past the end of a row or of the block.
+/// What those add is in the sources, and the couplings to them are 0 here.
 template <class View>
 struct BlockEquations {
   using Shape = typename View::Shape;
   static constexpr int axes = activeAxes<Shape>, size = Shape::size;
-  static constexpr int margin = Shape::stride(axes - 1);
 
-  double couplings[1 + axes * size], guesses[margin + size + margin];
+  double couplings[axes * size], guesses[size];
   double sources[size], diagonals[size]; ///< The diagonal is 0 where there is nothing to solve for.
 
   /// The flags say whether the block's own guesses, and those around it, count or are taken as 0.
   EDDYLINE_HD void load(const View& view, int block, bool own, bool around) {
     const auto ties = planesOf(view, Coupling{}), all = planesOf(view, Guess{});
-    copy<size>(guesses + margin, own ? all.plane(block) : nullptr);
-    copy<margin>(guesses, nullptr);
-    copy<margin>(guesses + margin + size, nullptr);
-    copy<1>(couplings, nullptr);
-    copy<axes * size>(couplings + 1, ties.plane(block));
+    copy<size>(guesses, own ? all.plane(block) : nullptr);
+    copy<axes * size>(couplings, ties.plane(block));
     copy<size>(sources, planesOf(view, Source{}).plane(block));
     copy<size>(diagonals, planesOf(view, Diagonal{}).plane(block));
     Team::wait();
@@ -43,8 +37,8 @@ struct BlockEquations {
         if (const Slot below{star.lower[axis], high}; around && below.block != noBlock)
           sources[low] += ties(below, axis) * all(below);
         if (const Slot above{star.upper[axis], low}; around && above.block != noBlock)
-          sources[high] += couplings[1 + axis * size + high] * all(above);
-        couplings[1 + axis * size + high] = 0;
+          sources[high] += couplings[axis * size + high] * all(above);
+        couplings[axis * size + high] = 0;
       });
       Team::wait();
     }
@@ -57,7 +51,7 @@ struct BlockEquations {
           2 * pair + ((Shape::local(2 * pair, 1) + Shape::local(2 * pair, 2) + colour) & 1);
       // Without a rim, a coarse sample may hold a whole connected part, and then has no couplings.
       if (diagonals[i] > 0)
-        guesses[margin + i] = pullOn(i) / diagonals[i];
+        guesses[i] = pullOn(i) / diagonals[i];
     });
     Team::wait();
   }
@@ -65,13 +59,13 @@ struct BlockEquations {
   /// They take the place of the sources.
   EDDYLINE_HD void findResiduals() {
     Team::forEachInTurn(size, [&](int i) {
-      sources[i] = diagonals[i] > 0 ? pullOn(i) - diagonals[i] * guesses[margin + i] : 0;
+      sources[i] = diagonals[i] > 0 ? pullOn(i) - diagonals[i] * guesses[i] : 0;
     });
     Team::wait();
   }
 
   EDDYLINE_HD void store(const View& view, int block) const {
-    copy<size>(planesOf(view, Guess{}).plane(block), guesses + margin);
+    copy<size>(planesOf(view, Guess{}).plane(block), guesses);
   }
 
 private:
@@ -88,9 +82,11 @@ private:
     double sum = sources[i];
     EDDYLINE_UNROLL
     for (int axis = 0; axis < axes; ++axis) {
-      const int stride = Shape::stride(axis), tie = 1 + axis * size + i;
-      sum += couplings[tie] * guesses[margin + i + stride] +
-             couplings[tie - stride] * guesses[margin + i - stride];
+      // Past a face the coupling is 0, and the sample stands in for its neighbour.
+      const int stride = Shape::stride(axis), at = Shape::local(i, axis);
+      const double* const ties = couplings + axis * size;
+      sum += ties[i] * guesses[at + 1 < Shape::edge(axis) ? i + stride : i] +
+             ties[(i - stride) & (size - 1)] * guesses[at > 0 ? i - stride : i];
     }
     return sum;
   }

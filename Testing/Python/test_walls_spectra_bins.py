@@ -60,7 +60,8 @@ def test_each_entry_of_a_batch_has_its_spectrum_and_its_pdf(device, given):
     spectra = computed(eddyline.spectrum(grid, periodic=True, device=device))
     bins = {"bin_by": ["u_X", "u_Y"], "bins": [4, 5], "bin_range": [-1, 1, -2, 2]}
     pdfs = computed(eddyline.average(grid, **bins, periodic=True, device=device))
-    for u, energy, pdf in zip(U, spectra["Energy"], pdfs["PDF"], strict=True):
+    assert len(spectra["Energy"]) == len(pdfs["PDF"]) == len(U)
+    for u, energy, pdf in zip(U, spectra["Energy"], pdfs["PDF"]):
         assert_near(energy.ravel(), shells(u, [0.5] * 3)[1].sum(-1).ravel())
         x, y, _ = u.reshape(-1, 3).T
         expected = np.histogram2d(x, y, [4, 5], [[-1, 1], [-2, 2]], density=True)[0]
