@@ -1,4 +1,3 @@
-#include "Operators/Derivatives/AtWalls.h"
 #include "Operators/Derivatives/DegenerateSweep.h"
 #include "Operators/Derivatives/FromGradient.h"
 #include "Operators/Derivatives/GammaSweep.h"
@@ -6,6 +5,7 @@
 #include "Operators/Derivatives/OnMesh.h"
 #include "Operators/Derivatives/ToCentres.h"
 #include "Operators/Derivatives/Velocity.h"
+#include "Operators/Derivatives/WallSweep.h"
 #include "Run/ThisContext.h"
 
 namespace eddyline {

@@ -67,8 +67,7 @@ private:
         if (counts[box] > 0 && counts[box] < samplesOfBox())
           fail("Of ", samplesOfBox(), " samples along Axes, ", samplesOfBox() - counts[box],
                " are invalid. Fill them with Eddyline Fill Gaps, take a part with Extract Subset, "
-               "or "
-               "choose Axes along which none are.");
+               "or choose Axes along which none are.");
         weights_[shares_[box].curve] += counts[box] > 0 ? shares_[box].weight : 0;
       }
       modes.transform(run);
