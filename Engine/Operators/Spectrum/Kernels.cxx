@@ -15,7 +15,8 @@ struct alignas(2 * sizeof(Real)) Pair {
   Real first, second;
 };
 
-/// An item is `Width` samples of a block's row.
+/// An item is `Width` samples of a block's row. Items in turn go along that row of several blocks,
+/// which mostly follow each other in the box too.
 template <class Shape, class Real, int Width>
 struct ReadSamples {
   PassView pass;
@@ -23,8 +24,20 @@ struct ReadSamples {
   Shells shells;
   Real* values;
 
+  static constexpr int together = 64 / Shape::edge(0); ///< In blocks.
+
+  std::int64_t items() const {
+    return roundUp<std::int64_t>(pass.topology.blocks, together) * Shape::size / Width;
+  }
+
   EDDYLINE_HD void operator()(std::int64_t item) const {
-    const Slot slot = slotAt<Shape>(item * Width);
+    constexpr int edge = Shape::edge(0);
+    const auto group = static_cast<int>(item * Width / (together * Shape::size)),
+               within = static_cast<int>(item * Width % (together * Shape::size));
+    const Slot slot{group * together + within / edge % together,
+                    within / (edge * together) * edge + within % edge};
+    if (slot.block >= pass.topology.blocks)
+      return;
     const std::uint32_t bits = MaskView<Shape>{pass.valid}.bits(slot, Width) &
                                MaskView<Shape>{pass.owned}.bits(slot, Width);
     const Index3 index = Shape::sampleAt(pass.topology.keys[slot.block], slot.offset);
@@ -78,8 +91,8 @@ void Modes<Context, Real>::read(const SinkPass& pass) const {
   const auto withShape = [&](auto shape) {
     using Shape = decltype(shape);
     constexpr int width = lanes<Context> == 1 ? Shape::edge(0) : 2;
-    context.forEach(std::int64_t{pass.topology.blocks} * Shape::size / width,
-                    ReadSamples<Shape, Real, width>{pass, pass.written[0], shells, values});
+    const ReadSamples<Shape, Real, width> reader{pass, pass.written[0], shells, values};
+    context.forEach(reader.items(), reader);
   };
   pass.planar ? withShape(PlaneBlock{}) : withShape(VolumeBlock{});
   context.synchronise();
