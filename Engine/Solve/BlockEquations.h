@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Grid/Team.h"
+#include "Platform/Vectorised.h"
 #include "Solve/Level.h"
 
 namespace eddyline::laplace {
@@ -12,60 +13,89 @@ template <class View>
 struct BlockEquations {
   using Shape = typename View::Shape;
   static constexpr int axes = activeAxes<Shape>, size = Shape::size;
+  static constexpr int faceSize = size / Shape::edge(0), margin = Shape::stride(axes - 1);
 
-  double couplings[axes * size], guesses[size];
+  /// Zeros lie on both sides of the guesses, so that no sample has to test for the block's ends.
+  /// The couplings follow.
+  double line[margin + size + margin + axes * size];
   double sources[size], diagonals[size]; ///< The diagonal is 0 where there is nothing to solve for.
+  double pulls[2 * axes][faceSize];      ///< From beyond each face.
+
+  EDDYLINE_HD double& guess(int i) { return line[margin + i]; }
+  EDDYLINE_HD double& coupling(int axis, int i) { return line[2 * margin + (1 + axis) * size + i]; }
 
   /// The flags say whether the block's own guesses, and those around it, count or are taken as 0.
   EDDYLINE_HD void load(const View& view, int block, bool own, bool around) {
     const auto ties = planesOf(view, Coupling{}), all = planesOf(view, Guess{});
-    copy<size>(guesses, own ? all.plane(block) : nullptr);
-    copy<axes * size>(couplings, ties.plane(block));
+    const auto star = BlockStar<Shape>::around(view.topology, block);
+    copy<margin>(line, nullptr);
+    copy<margin>(&guess(size), nullptr);
+    copy<size>(&guess(0), own ? all.plane(block) : nullptr);
+    copy<axes * size>(&coupling(0, 0), ties.plane(block));
     copy<size>(sources, planesOf(view, Source{}).plane(block));
     copy<size>(diagonals, planesOf(view, Diagonal{}).plane(block));
+    // A GPU waits for memory once, if it reads all faces before it adds any.
+    forEachOnFaces(
+        [&](int axis, int i, int low, int high) {
+          const Slot below{star.lower[axis], high}, above{star.upper[axis], low};
+          pulls[2 * axis][i] =
+              around && below.block != noBlock ? ties(below, axis) * all(below) : 0;
+          pulls[2 * axis + 1][i] = around && above.block != noBlock ? all(above) : 0;
+        },
+        [] {});
     Team::wait();
     Team::forEachInTurn(Shape::maskWords, [&](int word) {
       for (std::uint32_t bits = view.padded.of(block)[word]; bits != 0; bits &= bits - 1)
         diagonals[32 * word + lowestBit(bits)] = 0;
     });
-    const auto star = BlockStar<Shape>::around(view.topology, block);
-    EDDYLINE_UNROLL
-    for (int axis = 0; axis < axes; ++axis) {
-      const int stride = Shape::stride(axis), across = stride * (Shape::edge(axis) - 1);
-      Team::forEachInTurn(size / Shape::edge(axis), [&](int i) {
-        const int low = i % stride + i / stride * (across + stride), high = low + across;
-        if (const Slot below{star.lower[axis], high}; around && below.block != noBlock)
-          sources[low] += ties(below, axis) * all(below);
-        if (const Slot above{star.upper[axis], low}; around && above.block != noBlock)
-          sources[high] += couplings[axis * size + high] * all(above);
-        couplings[axis * size + high] = 0;
-      });
-      Team::wait();
-    }
+    forEachOnFaces(
+        [&](int axis, int i, int low, int high) {
+          sources[low] += pulls[2 * axis][i];
+          sources[high] += pulls[2 * axis + 1][i] * coupling(axis, high);
+          coupling(axis, high) = 0;
+        },
+        [] { Team::wait(); });
   }
 
-  /// Over the samples of one colour of a checkerboard.
-  EDDYLINE_HD void sweep(int colour) {
-    Team::forEachInTurn(size / 2, [&](int pair) {
-      const int i =
-          2 * pair + ((Shape::local(2 * pair, 1) + Shape::local(2 * pair, 2) + colour) & 1);
-      // Without a rim, a coarse sample may hold a whole connected part, and then has no couplings.
-      if (diagonals[i] > 0)
-        guesses[i] = pullOn(i) / diagonals[i];
-    });
+  /// Gauss-Seidel, on the samples of each colour of a checkerboard in turn. It uses the diagonals
+  /// up.
+  EDDYLINE_HD void sweep(int firstColour, int colours) {
+    // Without a rim, a coarse sample may hold a whole connected part, and then has no couplings.
+    Team::forEachInTurn(size,
+                        [&](int i) { diagonals[i] = diagonals[i] > 0 ? 1 / diagonals[i] : 0; });
     Team::wait();
+    for (int colour = firstColour; colour < firstColour + colours; ++colour) {
+      const auto isOfColour = [&](int i) {
+        return ((i + Shape::local(i, 1) + Shape::local(i, 2) + colour) & 1) == 0;
+      };
+#ifdef __CUDA_ARCH__
+      Team::forEachInTurn(size / 2, [&](int pair) {
+        if (const int i = 2 * pair + (isOfColour(2 * pair) ? 0 : 1); diagonals[i] > 0)
+          guess(i) = pullOn(i) * diagonals[i];
+      });
+      Team::wait();
+#else // Vector instructions do both colours in less time than picking one takes.
+      double next[size];
+      for (int i = 0; i < size; ++i) {
+        const double relaxed = pullOn(i) * diagonals[i], old = guess(i);
+        next[i] = isOfColour(i) & (diagonals[i] > 0) ? relaxed : old;
+      }
+      copy<size>(&guess(0), next);
+#endif
+    }
   }
 
   /// They take the place of the sources.
   EDDYLINE_HD void findResiduals() {
     Team::forEachInTurn(size, [&](int i) {
-      sources[i] = diagonals[i] > 0 ? pullOn(i) - diagonals[i] * guesses[i] : 0;
+      const double residual = pullOn(i) - diagonals[i] * guess(i);
+      sources[i] = diagonals[i] > 0 ? residual : 0;
     });
     Team::wait();
   }
 
-  EDDYLINE_HD void store(const View& view, int block) const {
-    copy<size>(planesOf(view, Guess{}).plane(block), guesses);
+  EDDYLINE_HD void store(const View& view, int block) {
+    copy<size>(planesOf(view, Guess{}).plane(block), &guess(0));
   }
 
 private:
@@ -78,19 +108,43 @@ private:
       Team::forEach<Count>([&](int first, int lane) { to[first + lane] = 0; });
   }
 
-  EDDYLINE_HD double pullOn(int i) const {
+  /// Calls `visit(axis, i, low, high)` for the samples that lie opposite on each pair of faces, and
+  /// `done()` after each pair.
+  template <class F, class G>
+  EDDYLINE_HD static void forEachOnFaces(F visit, G done) {
+    EDDYLINE_UNROLL
+    for (int axis = 0; axis < axes; ++axis) {
+      const int stride = Shape::stride(axis), across = stride * (Shape::edge(axis) - 1);
+      Team::forEach<faceSize>([&](int first, int lane) {
+        const int i = first + lane, low = i % stride + i / stride * (across + stride);
+        visit(axis, i, low, low + across);
+      });
+      done();
+    }
+  }
+
+  /// Past a face either the coupling or the guess is 0.
+  EDDYLINE_HD double pullOn(int i) {
     double sum = sources[i];
     EDDYLINE_UNROLL
     for (int axis = 0; axis < axes; ++axis) {
-      // Past a face the coupling is 0, and the sample stands in for its neighbour.
-      const int stride = Shape::stride(axis), at = Shape::local(i, axis);
-      const double* const ties = couplings + axis * size;
-      sum += ties[i] * guesses[at + 1 < Shape::edge(axis) ? i + stride : i] +
-             ties[(i - stride) & (size - 1)] * guesses[at > 0 ? i - stride : i];
+      const int stride = Shape::stride(axis);
+      sum += coupling(axis, i) * guess(i + stride) + coupling(axis, i - stride) * guess(i - stride);
     }
     return sum;
   }
 };
+
+/// Calls `work()`, on the CPU with its widest vectors.
+EDDYLINE_EITHER_SIDE
+template <class F>
+EDDYLINE_HD void withVectors(F work) {
+#ifdef __CUDACC__
+  work();
+#else
+  vectorised(work);
+#endif
+}
 
 /// On its way down a cycle starts from guesses of 0. The way up mirrors it.
 enum class Way { down, up };
@@ -109,10 +163,11 @@ void relax(const Grid& grid, Way way) {
           const Index3 key = view.topology.keys[block];
           if (((key[0] + key[1] + key[2] + turn + isUp) & 1) != 0)
             return;
-          equations.load(view, block, isUp != 0, isUp + turn > 0);
-          for (int half = 0; half < 2 * sweeps; ++half)
-            equations.sweep(half + isUp);
-          equations.store(view, block);
+          withVectors([&] {
+            equations.load(view, block, isUp != 0, isUp + turn > 0);
+            equations.sweep(isUp, 2 * sweeps);
+            equations.store(view, block);
+          });
         });
 }
 

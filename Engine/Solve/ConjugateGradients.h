@@ -62,7 +62,7 @@ struct ConjugateGradients {
   using View = typename Grid::View;
   using Planes = FieldView<Shape, double>;
 
-  static constexpr int maxIterations = 2000;
+  static constexpr int maxIterations = 2000, width = runWidth<Context, Shape>;
 
   Context context;
   Run& run;
@@ -70,8 +70,8 @@ struct ConjugateGradients {
   GhostUpdate<Context> updateGhosts;
   Buffer<double> direction;
   std::optional<Multigrid<Context, Shape>> multigrid = {};
-  /// The slots to solve for. Scattered unknowns are few among the samples of their blocks.
-  Buffer<int> unknowns = {};
+  /// The first slots of the runs to solve for. Scattered unknowns are few in their blocks.
+  Buffer<int> runs = {};
 
   ConjugateGradients(const Context& ofContext, Run& ofRun, const System& system,
                      const Ghosts& ghosts)
@@ -86,10 +86,43 @@ struct ConjugateGradients {
   void prepare() {
     const View view = grid.view();
     multigrid.emplace(grid);
-    unknowns = select<int>(
-        context, view.slots(),
-        [=] EDDYLINE_LAMBDA(std::int64_t i) { return view.isWritable(View::slotAt(i)); },
-        [] EDDYLINE_LAMBDA(std::int64_t i) { return static_cast<int>(i); });
+    runs = select<int>(
+        context, view.slots() / width,
+        [=] EDDYLINE_LAMBDA(std::int64_t i) {
+          return unknownsOfRun<width>(view, View::slotAt(i * width)) != 0;
+        },
+        [] EDDYLINE_LAMBDA(std::int64_t i) { return static_cast<int>(i * width); });
+  }
+
+  /// Calls `visit(slot)` for each sample to solve for.
+  template <class F>
+  void forEachUnknown(F visit) const {
+    const View view = grid.view();
+    const int* const firsts = runs.data();
+    context.forEach(runs.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
+      forEachInRun<width>(view, View::slotAt(firsts[i]), visit);
+    });
+  }
+
+  /// Collective. Combines `value(slot)` for all of them, starting from 0.
+  template <class Combine, class F>
+  double overUnknowns(Combine combine, F value) const {
+    const View view = grid.view();
+    return overRuns(combine, [=] EDDYLINE_LAMBDA(Slot first) {
+      double all = 0;
+      forEachInRun<width>(view, first, [&](Slot slot) { all = combine(all, value(slot)); });
+      return all;
+    });
+  }
+
+  /// The same for the first slot of each run.
+  template <class Combine, class F>
+  double overRuns(Combine combine, F value) const {
+    const int* const firsts = runs.data();
+    return run.combine(
+        reduce(context, runs.size(), 0.0, combine,
+               [=] EDDYLINE_LAMBDA(std::int64_t i) { return value(View::slotAt(firsts[i])); }),
+        combine);
   }
 
   Buffer<double> newVector(const System& system) const {
@@ -98,7 +131,6 @@ struct ConjugateGradients {
     return vector;
   }
 
-  double sumOfRanks(double mine) const { return run.combine(mine, std::plus<>{}); }
   double largestOfRanks(double mine) const { return run.combine(mine, Larger{}); }
 
   /// A view of the mapping in the context, which holds for as long as the `tables` are kept.
@@ -114,23 +146,23 @@ struct ConjugateGradients {
   Buffer<int> uniteNeighbours() const {
     Buffer<int> parents = context.template allocate<int>(direction.size() + 1);
     const DisjointSets sets{parents.data()};
-    constexpr int width = Shape::edge(0);
+    constexpr int edge = Shape::edge(0);
     const View view = grid.view();
     // Neighbours in a block's row start as one set, so two rows need uniting only where they meet.
     context.clear(parents.data(), 1);
-    context.forEach(view.slots() / width, [=] EDDYLINE_LAMBDA(std::int64_t row) {
-      const std::uint32_t own = view.existing.bits(View::slotAt(row * width), width);
-      const int first = static_cast<int>(row * width) + 1;
-      for (int x = 0, start = 0; x < width; ++x) {
+    context.forEach(view.slots() / edge, [=] EDDYLINE_LAMBDA(std::int64_t row) {
+      const std::uint32_t own = view.existing.bits(View::slotAt(row * edge), edge);
+      const int first = static_cast<int>(row * edge) + 1;
+      for (int x = 0, start = 0; x < edge; ++x) {
         start = ((own & own << 1) >> x & 1) != 0 ? start : x;
         sets.parents[first + x] = first + start;
       }
     });
-    context.forEach(view.slots() / width, [=] EDDYLINE_LAMBDA(std::int64_t row) {
+    context.forEach(view.slots() / edge, [=] EDDYLINE_LAMBDA(std::int64_t row) {
       for (int axis = 0; axis < activeAxes<Shape>; ++axis) {
-        const Slot slot = View::slotAt(row * width + (axis == 0 ? width - 1 : 0)),
+        const Slot slot = View::slotAt(row * edge + (axis == 0 ? edge - 1 : 0)),
                    next = beside(view, slot, axis, 1);
-        const int count = axis == 0 ? 1 : width;
+        const int count = axis == 0 ? 1 : edge;
         const std::uint32_t both =
             view.existing.bits(slot, count) & view.existing.bits(next, count);
         for (std::uint32_t starts = both & ~(both << 1); starts != 0; starts &= starts - 1)
@@ -145,14 +177,12 @@ struct ConjugateGradients {
   /// black and the red.
   void relaxScattered() const {
     const View view = grid.view();
-    const int* const slots = unknowns.data();
     for (int half = 0; half < 3; ++half)
-      context.forEach(unknowns.size(), [=] EDDYLINE_LAMBDA(std::int64_t i) {
-        const Slot slot = view.slotAt(slots[i]);
+      forEachUnknown([=] EDDYLINE_LAMBDA(Slot slot) {
         const Index3 at = Shape::local(slot.offset);
         const Planes z = planesOf(view, Guess{});
         if (((at[0] + at[1] + at[2] + half) & 1) == 0)
-          z(slot) = (view[slot][Source{}] + (half > 0 ? pull(view, slot, z) : 0)) /
+          z(slot) = (view[slot][Source{}] + (half > 0 ? pulls<1>(view, slot, z)[0] : 0)) /
                     view[slot][Diagonal{}];
       });
   }
@@ -165,39 +195,35 @@ struct ConjugateGradients {
     const Planes z = planesOf(view, Guess{}); // Once it is in the direction, it takes the product.
     const Planes r = planesOf(view, Source{});
     const Planes diagonal = planesOf(view, Diagonal{});
-    const int* const slots = unknowns.data();
-    const std::size_t count = unknowns.size();
     double previous = 0;
     for (int iteration = 1;; ++iteration) {
       run.advance(0.02);
       multigrid->hasLevels() ? multigrid->cycle() : relaxScattered();
       const double rz =
-          sumOfRanks(reduce(context, count, 0.0, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-            return r(view.slotAt(slots[i])) * z(view.slotAt(slots[i]));
-          }));
+          overUnknowns(Plus{}, [=] EDDYLINE_LAMBDA(Slot slot) { return r(slot) * z(slot); });
       if (rz <= goal.energy)
         return iteration - 1;
       const double beta = iteration == 1 ? 0 : rz / previous;
       previous = rz;
-      context.forEach(count, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-        const Slot slot = view.slotAt(slots[i]);
-        p(slot) = z(slot) + (beta == 0 ? 0 : beta * p(slot));
-      });
+      forEachUnknown(
+          [=] EDDYLINE_LAMBDA(Slot slot) { p(slot) = z(slot) + (beta == 0 ? 0 : beta * p(slot)); });
       updateGhosts(direction.data());
-      const double curvature =
-          sumOfRanks(reduce(context, count, 0.0, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-            const Slot slot = view.slotAt(slots[i]);
-            return p(slot) * (z(slot) = diagonal(slot) * p(slot) - pull(view, slot, p));
-          }));
+      const double curvature = overRuns(Plus{}, [=] EDDYLINE_LAMBDA(Slot first) {
+        const Values<double, width> around = pulls<width>(view, first, p);
+        double sum = 0;
+        forEachInRun<width>(view, first, [&](Slot slot) {
+          sum +=
+              p(slot) * (z(slot) = diagonal(slot) * p(slot) - around[slot.offset - first.offset]);
+        });
+        return sum;
+      });
       if (!(rz > 0 && curvature > 0))
         return iteration;
       const double alpha = rz / curvature;
-      const double residual =
-          largestOfRanks(reduce(context, count, 0.0, Larger{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-            const Slot slot = view.slotAt(slots[i]);
-            x(slot) += alpha * p(slot);
-            return fabs(r(slot) -= alpha * z(slot)) / diagonal(slot);
-          }));
+      const double residual = overUnknowns(Larger{}, [=] EDDYLINE_LAMBDA(Slot slot) {
+        x(slot) += alpha * p(slot);
+        return fabs(r(slot) -= alpha * z(slot)) / diagonal(slot);
+      });
       if (residual <= goal.residual || iteration == limit)
         return iteration;
     }

@@ -125,23 +125,18 @@ public:
   Convergence iterate(double source, double goal) {
     const View view = grid_.view();
     const Planes x{solution_.data(), Shape::size};
-    const int* const slots = solver_.unknowns.data();
     Convergence result{std::numeric_limits<double>::infinity(), 0, 0};
     for (;;) {
       solver_.updateGhosts(solution_.data());
-      const double before = std::exchange(
-          result.residual,
-          solver_.largestOfRanks(reduce(context_, solver_.unknowns.size(), 0.0, Larger{},
-                                        [=] EDDYLINE_LAMBDA(std::int64_t i) {
-                                          const Slot slot = view.slotAt(slots[i]);
-                                          double sum = source * view[slot][Diagonal{}];
-                                          forEachNeighbour(view, slot,
-                                                           [&](Slot next, int, double coupling) {
-                                                             sum += coupling * (x(next) - x(slot));
-                                                           });
-                                          view[slot][Source{}] = sum;
-                                          return fabs(sum) / view[slot][Diagonal{}];
-                                        })));
+      const double before = result.residual;
+      result.residual = solver_.overUnknowns(Larger{}, [=] EDDYLINE_LAMBDA(Slot slot) {
+        double sum = source * view[slot][Diagonal{}];
+        forEachNeighbour(view, slot, [&](Slot next, int, double coupling) {
+          sum += coupling * (x(next) - x(slot));
+        });
+        view[slot][Source{}] = sum;
+        return fabs(sum) / view[slot][Diagonal{}];
+      });
       if (result.residual <= goal || !(result.residual < before / 2) ||
           result.iterations >= Solver::maxIterations)
         return result;

@@ -1,6 +1,7 @@
 // The 7-point equations on the samples of a sparse grid.
 #pragma once
 
+#include "Grid/HostContext.h"
 #include "Grid/SparseGrid.h"
 #include "Plan/StageArgs.h"
 
@@ -37,14 +38,55 @@ EDDYLINE_HD void forEachNeighbour(const View& view, Slot slot, F visit) {
       visit(next, face / 2, planesOf(view, Coupling{})(face % 2 == 0 ? next : slot, face / 2));
 }
 
-/// The neighbours' values, weighted by their couplings.
-template <class View>
-EDDYLINE_HD double pull(const View& view, Slot slot,
-                        FieldView<typename View::Shape, double> values) {
-  double sum = 0;
-  forEachNeighbour(view, slot,
-                   [&](Slot next, int, double coupling) { sum += coupling * values(next); });
-  return sum;
+/// How many samples of a row one thread takes at a time. Those of a GPU's warp lie side by side.
+template <class Context, class Shape>
+constexpr int runWidth = std::is_same_v<Context, HostContext> ? Shape::edge(0) : 1;
+
+/// A bit for each sample to solve for, in the run that starts at a slot.
+template <int Width, class View>
+EDDYLINE_HD std::uint32_t unknownsOfRun(const View& view, Slot first) {
+  return view.existing.bits(first, Width) & ~view.padded.bits(first, Width);
+}
+
+/// Calls `visit(slot)` for each of those.
+EDDYLINE_EITHER_SIDE
+template <int Width, class View, class F>
+__attribute__((flatten)) EDDYLINE_HD void forEachInRun(const View& view, Slot first,
+                                                       const F& visit) {
+  // A run of one is listed only if it has an unknown.
+  for (std::uint32_t bits = Width > 1 ? unknownsOfRun<Width>(view, first) : 1; bits != 0;
+       bits &= bits - 1)
+    visit(Slot{first.block, first.offset + lowestBit(bits)});
+}
+
+/// For so many samples of a row, their neighbours' values, weighted by their couplings.
+template <int Width, class View>
+EDDYLINE_HD Values<double, Width> pulls(const View& view, Slot first,
+                                        FieldView<typename View::Shape, double> values) {
+  using Shape = typename View::Shape;
+  const auto star = BlockStar<Shape>::around(view.topology, first.block);
+  const auto ties = planesOf(view, Coupling{});
+  Values<double, Width> sums{};
+  // Adds to `count` sums from number `x` on, for the samples from `next` on.
+  const auto add = [&](int x, int count, int axis, int side) {
+    const Slot own{first.block, first.offset + x}, next = star.step(own.offset, axis, side);
+    if (next.block == noBlock)
+      return;
+    const double *const couplings = &ties(side < 0 ? next : own, axis), *const theirs =
+                                                                            &values(next);
+    for (int i = 0; i < count; ++i)
+      sums[x + i] += couplings[i] * theirs[i];
+  };
+  add(0, 1, 0, -1);
+  if constexpr (Width > 1) {
+    add(1, Width - 1, 0, -1);
+    add(0, Width - 1, 0, 1);
+  }
+  add(Width - 1, 1, 0, 1);
+  EDDYLINE_UNROLL
+  for (int face = 2; face < 2 * activeAxes<Shape>; ++face)
+    add(0, Width, face / 2, face % 2 * 2 - 1);
+  return sums;
 }
 
 /// Samples at one place, as around a polar axis, are tied more closely than any others around them.

@@ -31,32 +31,45 @@ struct Refinement {
       return;
     equations.load(fine, block, true, true);
     equations.findResiduals();
-    const Index3 key = fine.topology.keys[block];
-    Team::forEachInTurn(Shape::size, [&](int first) {
-      const Index3 at = Shape::local(first);
-      if (((at[0] & doubled[0]) | (at[1] & doubled[1]) | (at[2] & doubled[2])) != 0)
-        return;
+    double* const sums = partOfParent(block, Source{});
+    const Index3 shifts =
+        Index3::generate([&](int axis) { return lowestBit(Shape::edge(axis)) - doubled[axis]; });
+    Team::forEachInTurn(1 << (shifts[0] + shifts[1] + shifts[2]), [&](int i) {
+      const Index3 at{{i & ((1 << shifts[0]) - 1), i >> shifts[0] & ((1 << shifts[1]) - 1),
+                       i >> (shifts[0] + shifts[1])}};
+      const double* const first =
+          equations.sources + Shape::offsetOf(at * (doubled + Index3::filled(1)));
       double sum = 0;
-      for (int z = 0; z <= doubled[2]; ++z)
-        for (int y = 0; y <= doubled[1]; ++y)
-          for (int x = 0; x <= doubled[0]; ++x)
-            sum += equations.sources[first + Shape::offsetOf({{x, y, z}})];
-      planesOf(coarse, Source{})({parents[block], parentOf(key, first)}) = sum;
+      EDDYLINE_UNROLL
+      for (int corner = 0; corner < 8; ++corner)
+        if (const Index3 by{{corner & 1, corner >> 1 & 1, corner >> 2}};
+            by[0] <= doubled[0] && by[1] <= doubled[1] && by[2] <= doubled[2])
+          sum += first[Shape::offsetOf(by)];
+      sums[Shape::offsetOf(at)] = sum;
     });
   }
 
   /// Adds the coarse level's guess to that of a fine block.
+  template <int Width>
   EDDYLINE_HD void passUp(int block) const {
-    const Index3 key = fine.topology.keys[block];
-    Team::forEachInTurn(parents[block] != noBlock ? Shape::size : 0, [&](int offset) {
-      if (fine.isWritable({block, offset}))
-        planesOf(fine, Guess{})({block, offset}) +=
-            planesOf(coarse, Guess{})({parents[block], parentOf(key, offset)});
+    if (parents[block] == noBlock)
+      return;
+    const double* __restrict__ const from = partOfParent(block, Guess{});
+    double* __restrict__ const to = planesOf(fine, Guess{}).plane(block);
+    Team::forEachInTurn(Shape::size / Width, [&](int run) {
+      const int first = run * Width;
+      const std::uint32_t bits = unknownsOfRun<Width>(fine, {block, first});
+      const double* const row = from + Shape::offsetOf(halved(Shape::local(first)));
+      for (int x = 0; x < Width; ++x)
+        to[first + x] += (bits >> x & 1) != 0 ? row[x >> doubled[0]] : 0;
     });
   }
 
-  EDDYLINE_HD int parentOf(Index3 key, int offset) const {
-    return Shape::offsetOf(halved(Shape::sampleAt(key, offset)));
+  /// The value of the coarse sample that has a fine block's first.
+  template <class F>
+  EDDYLINE_HD double* partOfParent(int block, F field) const {
+    return &planesOf(coarse, field)(
+        {parents[block], Shape::offsetOf(halved(Shape::sampleAt(fine.topology.keys[block], 0)))});
   }
 
   /// Calls `visit(child, corner)` for each fine sample of a coarse one that is no padding.
@@ -98,12 +111,13 @@ public:
       const Context& context = grid.context();
       context.template forEachTeam<BlockEquations<View>>(
           grid.blocks(), [=] EDDYLINE_LAMBDA(std::int64_t block, BlockEquations<View> & equations) {
-            link.passDown(static_cast<int>(block), equations);
+            withVectors([&] { link.passDown(static_cast<int>(block), equations); });
           });
       cycle(depth + 1);
       context.template forEachTeam<char>(
-          grid.blocks(),
-          [=] EDDYLINE_LAMBDA(std::int64_t block, char&) { link.passUp(static_cast<int>(block)); });
+          grid.blocks(), [=] EDDYLINE_LAMBDA(std::int64_t block, char&) {
+            link.template passUp<runWidth<Context, Shape>>(static_cast<int>(block));
+          });
     }
     relax(grid, Way::up);
   }

@@ -133,7 +133,7 @@ template <class Context, class Shape>
 struct PotentialFit : ConjugateGradients<Context, Shape> {
   using Solver = ConjugateGradients<Context, Shape>;
   using View = typename Solver::View;
-  using Solver::context, Solver::run, Solver::grid, Solver::updateGhosts, Solver::unknowns;
+  using Solver::context, Solver::run, Solver::grid, Solver::updateGhosts;
 
   const System& system;
   std::vector<std::shared_ptr<void>> tables = {};
@@ -212,11 +212,8 @@ struct PotentialFit : ConjugateGradients<Context, Shape> {
 
   void solve(int problem) {
     const Edges<View> all = edges;
-    const int* const slots = unknowns.data();
-    const double energy = this->sumOfRanks(
-        reduce(context, unknowns.size(), 0.0, Plus{}, [=] EDDYLINE_LAMBDA(std::int64_t i) {
-          return all.start(problem, View::slotAt(slots[i]));
-        }));
+    const double energy = this->overUnknowns(
+        Plus{}, [=] EDDYLINE_LAMBDA(Slot slot) { return all.start(problem, slot); });
     if (!isFinite(energy))
       fail("The vector of a potential overflows. Mask the samples with huge values.");
     const double tolerance =
