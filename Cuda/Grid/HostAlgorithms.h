@@ -13,10 +13,21 @@ void sort(const HostContext&, T* items, std::int64_t count) {
 }
 
 template <class T>
-void exclusiveSum(const HostContext&, T* items, std::int64_t count) {
-  T sum{};
-  for (T* item = items; item != items + count; ++item)
-    sum += std::exchange(*item, sum);
+void exclusiveSum(const HostContext& context, T* items, std::int64_t count) {
+  constexpr std::int64_t each = 1 << 16;
+  const auto scan = [](T* first, T* end, T sum) {
+    for (; first != end; ++first)
+      sum += std::exchange(*first, sum);
+  };
+  std::vector<T> sums(ceilDiv(count, each));
+  const auto parts = static_cast<std::int64_t>(sums.size());
+  context.forEach(std::max<std::int64_t>(parts - 1, 0), [&](std::int64_t part) {
+    sums[part] = std::accumulate(items + part * each, items + (part + 1) * each, T{});
+  });
+  scan(sums.data(), sums.data() + parts, T{});
+  context.forEach(parts, [&](std::int64_t part) {
+    scan(items + part * each, items + std::min(count, (part + 1) * each), sums[part]);
+  });
 }
 
 /// Combines `value(i)` for each i below `count`, in an order that depends on `count` alone.

@@ -4,6 +4,8 @@
 #include "Grid/Threads.h"
 #include "Index/Portable.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <new>
 #include <vector>
@@ -19,9 +21,15 @@ public:
 
   template <class T>
   Buffer<T> allocate(std::size_t count) const {
-    static constexpr std::align_val_t alignment{64};
-    return {::operator new(count * sizeof(T), alignment), count,
-            [](void* memory) { ::operator delete(memory, alignment); }};
+    // Huge pages take a fraction of the time to fault in.
+    constexpr std::size_t hugePage = 2 * mebibyte;
+    const std::size_t bytes = count * sizeof(T);
+    const bool isHuge = bytes >= 16 * hugePage;
+    const std::align_val_t alignment{isHuge ? hugePage : 64};
+    void* const memory = ::operator new(bytes, alignment);
+    if (isHuge)
+      madvise(memory, bytes, MADV_HUGEPAGE);
+    return {memory, count, [alignment](void* released) { ::operator delete(released, alignment); }};
   }
 
   /// Calls `work(i)` for each i below `count`, in any order and side by side.

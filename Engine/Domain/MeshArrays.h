@@ -72,6 +72,8 @@ struct MeshArrays {
     if (first < 0 || end < first || end > lists[list].size)
       fail("Cell ", cell, " has the offsets ", first, " and ", end, " in a connectivity of ",
            lists[list].size, " entries. Mend the mesh.");
+    found.resize(found.size() + (end - first));
+    int* const added = found.data() + (found.size() - (end - first));
     withScalar(lists[list].type, [&](auto zero) {
       for (std::int64_t corner = first; corner < end; ++corner) {
         const auto point = static_cast<std::int64_t>(*reinterpret_cast<const decltype(zero)*>(
@@ -79,7 +81,7 @@ struct MeshArrays {
         if (point < 0 || point >= points)
           fail("Cell ", cell, " has the point ", point, ", but the mesh has ", points,
                " points. Mend the mesh.");
-        found.push_back(static_cast<int>(point));
+        added[corner - first] = static_cast<int>(point);
       }
     });
   }

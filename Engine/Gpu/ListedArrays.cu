@@ -179,23 +179,21 @@ ListingView ListedArrays::viewOf(const std::shared_ptr<const Listing>& listing) 
 
 std::size_t ListedArrays::uploadGraph(const std::function<void(std::size_t)>& makeRoom) {
   const std::shared_ptr<const MeshGraph>& graph = job_.grid().graph;
-  const auto withRoom = [&](auto upload) {
-    return [&, upload](const auto& array) {
-      makeRoom(bytes_ + array.bytes());
-      return upload(array);
-    };
-  };
+  const auto addRoom = [&](std::size_t bytes) { makeRoom(bytes_ + bytes); };
   const auto arrays =
-      uploads_.find<GraphView>(graph, job_.threads, traffic_.uploadedBytes,
-                               [&](auto upload) { return graph->view(withRoom(upload)); });
-  const bool isDouble = job_.program.computesInDouble();
-  const auto weights = uploads_.find<WeightsView>(
-      {graph, graph->weightsKey(isDouble)}, job_.threads, traffic_.uploadedBytes, [&](auto upload) {
-        return GradientWeights(graph->view(), isDouble, job_.threads).view(withRoom(upload));
+      uploads_.find<GraphView>(graph, job_.threads, traffic_.uploadedBytes, [&](auto upload) {
+        return graph->view([&](const auto& array) {
+          addRoom(array.bytes());
+          return upload(array);
+        });
       });
+  const bool isDouble = job_.program.computesInDouble();
+  const auto weights = uploads_.keep({graph, graph->weightsKey(isDouble)}, [&] {
+    return findWeights(context_, {arrays->view, graph->view(), isDouble, job_.threads, addRoom});
+  });
   kept_.insert(kept_.end(), {arrays, weights});
-  graph_ = arrays->view.with(weights->view);
-  return arrays->bytes + weights->bytes;
+  graph_ = arrays->view.with(weights->view());
+  return arrays->bytes + weights->bytes();
 }
 
 void ListedArrays::upload(const std::function<void(Staging&)>& pack) {

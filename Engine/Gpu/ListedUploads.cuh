@@ -28,24 +28,33 @@ public:
   /// Copies bytes at the speed of the bus, also from memory that is not pinned, and waits for them.
   void copy(std::byte* to, const std::byte* from, std::size_t bytes, int threads);
 
-  /// The view that `makeView(upload)` gives, where `upload(array)` returns an array's copy. It is
-  /// made only once while `owner` lives, and the bytes that this takes are added to `uploaded`.
+  /// What `make()` gives. It is made only once while `owner` lives.
+  template <class F, class T = std::invoke_result_t<F>>
+  std::shared_ptr<const T> keep(const Hold& owner, F make) {
+    if (const auto kept = kept_.find(owner.get()); kept != kept_.end())
+      return std::static_pointer_cast<const T>(kept->second.onDevice);
+    const auto made = std::make_shared<const T>(make());
+    kept_[owner.get()] = {owner, made};
+    return made;
+  }
+
+  /// Keeps the view that `makeView(upload)` gives, where `upload(array)` returns an array's copy.
+  /// The bytes that making it takes are added to `uploaded`.
   template <class View, class F>
   std::shared_ptr<const Uploaded<View>> find(const Hold& owner, int threads, std::int64_t& uploaded,
                                              F makeView) {
-    if (const auto kept = kept_.find(owner.get()); kept != kept_.end())
-      return std::static_pointer_cast<const Uploaded<View>>(kept->second.onDevice);
-    const auto made = std::make_shared<Uploaded<View>>();
-    made->view = makeView([&](const auto& array) {
-      const std::size_t bytes = array.size() * sizeof(array[0]);
-      std::byte* const to = made->arrays.emplace_back(context_.allocate<std::byte>(bytes)).data();
-      copy(to, reinterpret_cast<const std::byte*>(array.data()), bytes, threads);
-      made->bytes += bytes;
-      return reinterpret_cast<const std::decay_t<decltype(array[0])>*>(to);
+    return keep(owner, [&] {
+      Uploaded<View> made{};
+      made.view = makeView([&](const auto& array) {
+        const std::size_t bytes = array.size() * sizeof(array[0]);
+        std::byte* const to = made.arrays.emplace_back(context_.allocate<std::byte>(bytes)).data();
+        copy(to, reinterpret_cast<const std::byte*>(array.data()), bytes, threads);
+        made.bytes += bytes;
+        return reinterpret_cast<const std::decay_t<decltype(array[0])>*>(to);
+      });
+      uploaded += static_cast<std::int64_t>(made.bytes);
+      return made;
     });
-    uploaded += static_cast<std::int64_t>(made->bytes);
-    kept_[owner.get()] = {owner, made};
-    return made;
   }
   static std::size_t bytesOf(const Listing& listing);
 

@@ -32,6 +32,13 @@ public:
     parallelFor(threads, size, [&](std::int64_t i) { data_[i] = itemAt(i); });
   }
 
+  /// Adds zeros. The items may move, and so no copy of the array may exist.
+  void grow(std::int64_t size) {
+    memory_->grow(size * sizeof(T));
+    data_ = reinterpret_cast<T*>(memory_->data());
+    size_ = size;
+  }
+
   std::int64_t size() const { return size_; }
   std::size_t bytes() const { return size_ * sizeof(T); }
   T* data() const { return data_; }
@@ -62,21 +69,26 @@ struct Lists {
   /// `fill(list, items)` is called once for each list, and adds to an empty vector.
   template <class F>
   Lists(std::int64_t count, int threads, F fill) : starts(count + 1) {
-    std::vector<Row<const int>> chunks(ceilDiv(count, chunkSize));
-    std::vector<Stock> stocks(threads);
-    parallelForSeats(
-        threads, static_cast<std::int64_t>(chunks.size()), [&](std::int64_t chunk, int seat) {
-          Stock& stock = stocks[seat];
-          for (std::int64_t i = chunk * chunkSize; i < std::min(count, (chunk + 1) * chunkSize);
-               ++i) {
-            stock.list.clear();
-            fill(i, stock.list);
-            starts[i] = static_cast<int>(stock.chunk.size());
-            stock.chunk.insert(stock.chunk.end(), stock.list.begin(), stock.list.end());
-          }
-          chunks[chunk] = stock.keepChunk();
-        });
-    join(chunks, threads);
+    // Chunks of lists wait in buffers until their places are known. The buffers serve many times,
+    // since new memory takes longer than most of what is done with it.
+    const std::int64_t most = std::int64_t{16} * threads,
+                       chunkSize = std::min<std::int64_t>(count / most + 1, 1 << 12);
+    std::vector<Chunk> chunks(std::min(ceilDiv(count, chunkSize), most));
+    for (std::int64_t first = 0; first < count; first += chunks.size() * chunkSize) {
+      parallelFor(threads, chunks.size(), [&](std::int64_t number) {
+        Chunk& chunk = chunks[number];
+        chunk.items.clear();
+        chunk.first = std::min(count, first + number * chunkSize);
+        chunk.end = std::min(count, chunk.first + chunkSize);
+        for (std::int64_t i = chunk.first; i < chunk.end; ++i) {
+          chunk.list.clear();
+          fill(i, chunk.list);
+          chunk.items.insert(chunk.items.end(), chunk.list.begin(), chunk.list.end());
+          starts[i + 1] = static_cast<int>(chunk.items.size());
+        }
+      });
+      append(chunks, threads);
+    }
   }
 
   int size() const { return static_cast<int>(starts.size()) - 1; }
@@ -91,21 +103,26 @@ struct Lists {
   }
 
 private:
-  static constexpr std::int64_t chunkSize = 1 << 12; ///< In lists.
-
-  /// One thread's chunks, in slabs that grow. Many threads that each ask the system for many small
-  /// pages would mostly wait for each other.
-  struct alignas(64) Stock {
-    std::vector<int> list, chunk;
-    std::vector<HostArray<int>> slabs;
-    std::int64_t used = 0; ///< Of the last slab.
-
-    Row<const int> keepChunk();
+  struct alignas(64) Chunk {
+    std::int64_t first, end;
+    std::vector<int> items, list;
   };
 
-  /// Before, `starts` count from the start of each chunk.
-  void join(const std::vector<Row<const int>>& chunks, int threads);
+  /// Before, the ends of each chunk's lists count from its own start.
+  void append(const std::vector<Chunk>& chunks, int threads);
 };
+
+/// Each `i` below `count` for which `test(i)` holds, in order. Tests run side by side.
+template <class F>
+HostArray<int> findAll(int threads, std::int64_t count, F test) {
+  constexpr std::int64_t each = 256;
+  const auto addFound = [&](std::int64_t part, std::vector<int>& found) {
+    for (auto i = static_cast<int>(part * each); i < std::min(count, (part + 1) * each); ++i)
+      if (test(i))
+        found.push_back(i);
+  };
+  return Lists(ceilDiv(count, each), threads, addFound).items;
+}
 
 /// The lowest `i` below `count` for which `test(i)` holds, or -1. Tests run side by side.
 template <class F>

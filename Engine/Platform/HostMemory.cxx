@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace eddyline {
 namespace {
@@ -23,22 +24,40 @@ std::size_t mappedSize(std::size_t bytes) {
 
 } // namespace
 
-HostMemory::HostMemory(std::size_t bytes) : bytes_(mappedSize(bytes)) {
-  requireHostMemory(bytes_);
-  void* memory = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+HostMemory::HostMemory(std::size_t bytes) {
+  bytes = mappedSize(bytes);
+  requireHostMemory(bytes);
+  adopt(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), bytes, 0);
+}
+
+void HostMemory::grow(std::size_t bytes) {
+  const std::size_t used = this->bytes();
+  bytes = mappedSize(bytes);
+  if (bytes <= used)
+    return;
+  requireHostMemory(bytes - used);
+  adopt(mremap(data(), used, bytes, MREMAP_MAYMOVE), bytes, used);
+}
+
+void HostMemory::adopt(void* memory, std::size_t bytes, std::size_t used) {
   if (memory == MAP_FAILED)
-    fail("There is too little host memory for another ", ceilDiv(bytes_, mebibyte),
+    fail("There is too little host memory for another ", ceilDiv(bytes - used, mebibyte),
          " MiB. Ask for fewer results, or use fewer samples or more nodes.");
-  data_.reset(static_cast<std::byte*>(memory), [size = bytes_](void* all) { munmap(all, size); });
-  madvise(memory, bytes_, MADV_HUGEPAGE);
+  std::ignore = data_.release();
+  data_ = {static_cast<std::byte*>(memory), Unmap{bytes}};
+  madvise(memory, bytes, MADV_HUGEPAGE);
 
   // Pages count as used only once touched. So a request for much of the free memory is touched now,
   // for later requests to see, and slice by slice, since other ranks may be doing the same.
-  if (bytes_ > slice && 16.0 * bytes_ > availableMemory())
-    for (std::size_t done = 0; done < bytes_; done += slice) {
-      requireHostMemory(bytes_ - done);
-      touch(OpenMp::maxThreads(), done, std::min(done + slice, bytes_));
+  if (bytes - used > slice && 16.0 * (bytes - used) > availableMemory())
+    for (std::size_t done = used; done < bytes; done += slice) {
+      requireHostMemory(bytes - done);
+      touch(OpenMp::maxThreads(), done, std::min(done + slice, bytes));
     }
+}
+
+void HostMemory::Unmap::operator()(std::byte* memory) const {
+  munmap(memory, bytes);
 }
 
 HostMemory::~HostMemory() {

@@ -18,11 +18,14 @@ public:
   HostMemory(const HostMemory&) = delete;
   HostMemory& operator=(const HostMemory&) = delete;
 
+  /// Keeps the contents without copying them, perhaps at another address. It must not be pinned.
+  void grow(std::size_t bytes);
+
   std::byte* data() const { return data_.get(); }
-  std::size_t bytes() const { return bytes_; }
+  std::size_t bytes() const { return data_.get_deleter().bytes; }
 
   /// Has threads fault the pages in. A GPU driver that does so while pinning is ten times slower.
-  void touch(int threads) const { touch(threads, 0, bytes_); }
+  void touch(int threads) const { touch(threads, 0, bytes()); }
 
   /// Set while a GPU driver has the memory pinned, and called before the memory is freed.
   std::function<void(void*)> unpin;
@@ -30,8 +33,14 @@ public:
 private:
   void touch(int threads, std::size_t from, std::size_t to) const;
 
-  std::size_t bytes_;
-  std::shared_ptr<std::byte> data_;
+  /// Takes over a mapping of which the first `used` bytes are in use already.
+  void adopt(void* memory, std::size_t bytes, std::size_t used);
+
+  struct Unmap {
+    std::size_t bytes;
+    void operator()(std::byte* memory) const;
+  };
+  std::unique_ptr<std::byte, Unmap> data_;
 };
 
 } // namespace eddyline

@@ -17,6 +17,8 @@ from Support.octrees import (
     with_arrays,
 )
 from vtkmodules import vtkCommonDataModel as model
+from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkFiltersCore import vtkCutter, vtkStripper
 from vtkmodules.vtkFiltersGeneral import vtkGradientFilter, vtkTableBasedClipDataSet
 
@@ -140,6 +142,28 @@ def test_on_a_sphere_the_gradient_is_tangential(device):
     mesh = sheet("triangles", (30, 30), 0).moved(bend)
     along = SLOPES - (mesh.points @ SLOPES.T)[..., None] * mesh.points[:, None]
     assert relative_error(slopes_of(mesh.vtk(linear, False), device)[0], along) < 0.02
+
+
+@pytest.mark.parametrize("kind", ["Lines", "Strips", "Polys"])
+def test_one_cell_may_have_many_points(device, kind):
+    """As a streamline, a tube's side or a slice's outline has. Quadratic time would take minutes."""
+    count = 200_000 if kind != "Polys" else 1000
+    i = np.arange(count)
+    x, y = {
+        "Lines": (1.0 * i + i % 3 / 4, 0 * i),
+        "Strips": (i / 2, i % 2),
+        "Polys": (i + 0.0, np.where(i < count - 1, i % 2, -count)),
+    }[kind]
+    points = np.outer(x, TURN[:, 0]) + np.outer(y, TURN[:, 1])
+    order = np.random.default_rng(1).permutation(count)
+    data = model.vtkPolyData()
+    data.SetPoints(vtkPoints())
+    data.GetPoints().SetData(numpy_to_vtk(points[np.argsort(order)], deep=True))
+    getattr(data, f"Set{kind}")(model.vtkCellArray())
+    getattr(data, f"Get{kind}")().InsertNextCell(count, order.tolist())
+    with_arrays(data, False, linear(*points[np.argsort(order)].T))
+    within = np.outer(TURN[:, 0], TURN[:, 0]) if kind == "Lines" else IN_PLANE
+    assert_slopes(data, device, SLOPES @ within, 1e-7)
 
 
 @on_both

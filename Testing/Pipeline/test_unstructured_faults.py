@@ -44,7 +44,7 @@ def test_a_mesh_crosses_the_bus_once_also_in_new_arrays(gpu):
     mesh = volume("hexahedra", (8, 8, 8), seed=11)
     first = gradient(mesh.vtk(linear), Device=gpu, ScalarArray="f")
     second = gradient(mesh.vtk(linear), Device=gpu, ScalarArray="f")
-    assert first.report["uploaded_bytes"] > 100 * 512
+    assert first.report["uploaded_bytes"] > (32 + 20) * 512  # Each cell has a place and neighbours.
     assert second.report["uploaded_bytes"] == 8 * 512
 
 

@@ -22,6 +22,15 @@ EDDYLINE_HD int dimensionOf(CellKind kind) {
   return smaller(static_cast<int>(kind), 3);
 }
 
+/// For a kind of fixed shape, a word for each face with the places of its corners. Null otherwise.
+EDDYLINE_HD const char* facesOf(CellKind kind) {
+  return kind == CellKind::hexahedron    ? "0473 1265 0154 3762 0321 4567 "
+         : kind == CellKind::tetrahedron ? "013 123 203 021 "
+         : kind == CellKind::wedge       ? "012 354 0341 1452 2530 "
+         : kind == CellKind::pyramid     ? "0321 014 124 234 304 "
+                                         : nullptr;
+}
+
 /// The point that a corner refers to.
 EDDYLINE_HD int pointOf(int corner) {
   return corner < 0 ? ~corner : corner;
@@ -53,11 +62,7 @@ struct Cell {
   EDDYLINE_EITHER_SIDE
   template <class F>
   EDDYLINE_HD void forEachPolygon(F visit) const {
-    const char* order = kind == CellKind::hexahedron    ? "0473 1265 0154 3762 0321 4567 "
-                        : kind == CellKind::tetrahedron ? "013 123 203 021 "
-                        : kind == CellKind::wedge       ? "012 354 0341 1452 2530 "
-                        : kind == CellKind::pyramid     ? "0321 014 124 234 304 "
-                                                        : nullptr;
+    const char* order = facesOf(kind);
     for (int first = 0, size = 0; order != nullptr ? *order != 0 : first < corners.size();) {
       if (order != nullptr) {
         size = order[3] == ' ' ? 3 : 4;
@@ -84,6 +89,50 @@ struct Cell {
     });
   }
 
+  /// Calls `visit(point)` for the other end of each edge at a place among the corners.
+  template <class F>
+  void forEachBeside(int place, F visit) const {
+    const char* const ends = kind == CellKind::hexahedron    ? "134025136027057146257346"
+                             : kind == CellKind::tetrahedron ? "123023013012"
+                             : kind == CellKind::wedge       ? "123024015045135234"
+                             : kind == CellKind::pyramid     ? "134024134024012"
+                                                             : nullptr;
+    if (ends != nullptr) {
+      for (int i = 0; i < 3; ++i)
+        visit(corners[ends[3 * place + i] - '0']);
+      if (kind == CellKind::pyramid && place == 4) // Its tip has a fourth edge.
+        visit(corners[3]);
+    } else if (kind == CellKind::line) {
+      for (const int other : {place - 1, place + 1})
+        if (other >= 0 && other < corners.size())
+          visit(corners[other]);
+    } else {
+      const auto isFirst = [&](int i) { return i == 0 || corners[i - 1] < 0; };
+      int next = corners[place] < 0 ? place : place + 1,
+          before = isFirst(place) ? place : place - 1;
+      while (corners[place] < 0 && !isFirst(next))
+        --next;
+      while (isFirst(place) && corners[before] >= 0)
+        ++before;
+      visit(pointOf(corners[next]));
+      visit(pointOf(corners[before]));
+    }
+  }
+
+  /// Calls `work(cell, count)`. For the usual shapes, the compiler knows the cell's kind, and
+  /// `count` is its number of corners as a type. For the others that is 0.
+  template <class F>
+  __attribute__((flatten)) void withShape(F work) const {
+    if (kind == CellKind::hexahedron)
+      work(Cell{CellKind::hexahedron, {corners.first, corners.first + 8}},
+           std::integral_constant<int, 8>{});
+    else if (kind == CellKind::tetrahedron)
+      work(Cell{CellKind::tetrahedron, {corners.first, corners.first + 4}},
+           std::integral_constant<int, 4>{});
+    else
+      work(*this, std::integral_constant<int, 0>{});
+  }
+
   /// Calls `visit(polygon)` for what the cell may share with a neighbour: a volume's faces, a
   /// sheet's edges, or a line's ends.
   template <class F>
@@ -96,8 +145,24 @@ struct Cell {
         const int ends[] = {a, b};
         visit(Polygon{ends, 2});
       });
+    } else if (kind == CellKind::hexahedron) {
+      forEachFaceOfSize<4>(visit);
+    } else if (kind == CellKind::tetrahedron) {
+      forEachFaceOfSize<3>(visit);
     } else {
       forEachPolygon(visit);
+    }
+  }
+
+private:
+  /// As forEachPolygon(), but the compiler knows the size.
+  template <int Size, class F>
+  void forEachFaceOfSize(F visit) const {
+    for (const char* face = facesOf(kind); *face != 0; face += Size + 1) {
+      int points[Size];
+      for (int i = 0; i < Size; ++i)
+        points[i] = corners[face[i] - '0'];
+      visit(Polygon{points, Size});
     }
   }
 };

@@ -3,6 +3,7 @@
 #include "Grid/Select.h"
 #include "Platform/Hashes.h"
 
+#include <climits>
 #include <set>
 
 namespace eddyline {
@@ -134,34 +135,59 @@ CellKind readCell(const MeshArrays& mesh, std::int64_t cell, std::vector<int>& c
   return kind;
 }
 
+__attribute__((noinline)) void refusePoint(const CellMesh& mesh, std::int64_t cell, int point) {
+  fail("Cell ", mesh.heads[cell].origin.at.tuple, " has the point ",
+       mesh.points[point].origin.at.tuple, ", whose position is not finite. Mend the mesh.");
+}
+
+/// Calls `visit(point, length)` for each corner of a cell, with its shortest edge. Collapsed edges
+/// do not count, and without any other the length is infinite.
+template <int Count, class F>
+void forEachShortestEdge(const CellMesh& mesh, const Cell& cell, F visit) {
+  const auto lengthOf = [&](int a, int b) {
+    const Vector<double> way = mesh.points[a].position - mesh.points[b].position;
+    return larger(larger(std::abs(way[0]), std::abs(way[1])), std::abs(way[2]));
+  };
+  const auto shortestAt = [&](int place, double least) {
+    double shortest = HUGE_VAL;
+    cell.forEachBeside(place, [&](int other) {
+      const int own = Count > 0 ? cell.corners[place] : pointOf(cell.corners[place]);
+      const double length = lengthOf(own, other);
+      shortest = smaller(shortest, length > least ? length : HUGE_VAL);
+    });
+    return shortest;
+  };
+  double reach = 0;
+  for (const int corner : cell.corners)
+    reach = larger(reach, lengthOf(pointOf(corner), pointOf(cell.corners[0])));
+  std::array<double, Count> known; // Finding these first lets corners share what they read.
+  EDDYLINE_UNROLL
+  for (int place = 0; place < Count; ++place)
+    known[place] = shortestAt(place, 1e-9 * reach);
+  for (int place = 0; place < cell.corners.size(); ++place)
+    visit(pointOf(cell.corners[place]), Count > 0 ? known[place] : shortestAt(place, 1e-9 * reach));
+}
+
 /// Copies of a point differ by the rounding of floats, or of a solver's formula for its elements.
 /// A point is never taken for the other end of an edge, unless that edge is collapsed.
 void findTolerances(const CellMesh& mesh, int threads) {
   const HostArray<std::uint32_t> shortest(mesh.points.size()); // The complement of a float's bits.
-  parallelFor(
-      threads, mesh.heads.size(), [&](std::int64_t number) __attribute__((flatten)) {
-        const Cell cell = mesh.cell(number);
-        double reach = 0;
-        for (const int corner : cell.corners) {
-          const CellMesh::Point& point = mesh.points[pointOf(corner)];
-          const Vector<double> way =
-              point.position - mesh.points[pointOf(cell.corners[0])].position;
-          if (!isFinite(point.position[0] + point.position[1] + point.position[2]))
-            fail("Cell ", mesh.heads[number].origin.at.tuple, " has the point ",
-                 point.origin.at.tuple, ", whose position is not finite. Mend the mesh.");
-          reach = largestMagnitude(way, reach);
-        }
-        cell.forEachEdge([&](int a, int b) {
-          if (a > b && dimensionOf(cell.kind) == 3) // The edge comes again.
-            return;
-          const double length = largestMagnitude(mesh.points[a].position - mesh.points[b].position);
-          const std::uint32_t bits = ~bitCast<std::uint32_t>(static_cast<float>(length));
-          for (const int point : {a, b})
-            if (length > 1e-9 * reach && bits > atomic::load(&shortest[point]))
-              atomic::update(&shortest[point],
-                             [&](std::uint32_t old) { return std::max(old, bits); });
-        });
+  parallelFor(threads, mesh.heads.size(), [&](std::int64_t number) {
+    mesh.forEachLaterPoint(number, 4, [&](int point) {
+      __builtin_prefetch(&mesh.points[point].position[1]);
+      __builtin_prefetch(&shortest[point]);
+    });
+    mesh.cell(number).withShape([&](const Cell& cell, auto count) {
+      forEachShortestEdge<count>(mesh, cell, [&](int point, double length) {
+        if (const Vector<double>& at = mesh.points[point].position;
+            !isFinite(at[0] + at[1] + at[2]))
+          refusePoint(mesh, number, point);
+        const std::uint32_t bits = ~bitCast<std::uint32_t>(static_cast<float>(length));
+        if (length < HUGE_VAL && bits > atomic::load(&shortest[point]))
+          atomic::update(&shortest[point], [&](std::uint32_t old) { return std::max(old, bits); });
       });
+    });
+  });
   parallelFor(threads, mesh.points.size(), [&](std::int64_t i) {
     const double edge = shortest[i] != 0 ? bitCast<float>(~shortest[i]) : 0;
     mesh.points[i].tolerance = static_cast<float>(
@@ -230,21 +256,50 @@ CellMesh readCells(const std::vector<MeshArrays>& parts, int dimension, bool poi
   return mesh;
 }
 
+// A counting sort. Each thread has a range of points, and skips the runs of cells that have none of
+// those. So it needs no atomics, and leaves each list in order.
 Lists CellMesh::cellsAround(int threads) const {
-  // A counting sort. Filling each range from its end leaves its start in its place.
-  const HostArray<int> starts(points.size() + 1), cells(corners.items.size());
-  parallelFor(threads, cells.size(),
-              [&](std::int64_t i) { atomic::add(&starts[pointOf(corners.items[i])], 1); });
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  parallelFor(threads, heads.size(), [&](std::int64_t cell) {
-    for (const int corner : corners[cell])
-      cells[atomic::add(&starts[pointOf(corner)], -1) - 1] = static_cast<int>(cell);
+  constexpr std::int64_t run = 256;
+  const auto cellsOf = [&](std::int64_t i) {
+    return std::pair(i * run, std::min(heads.size(), (i + 1) * run));
+  };
+  const HostArray<Values<int, 2>> ranges(ceilDiv(heads.size(), run), threads, [&](std::int64_t i) {
+    Values<int, 2> range{{INT_MAX, -1}};
+    for (const int corner :
+         Row<const int>{corners[cellsOf(i).first].first, corners[cellsOf(i).second - 1].last})
+      range = {{std::min(range[0], pointOf(corner)), std::max(range[1], pointOf(corner))}};
+    return range;
   });
-  return {points.size(), threads, [&](std::int64_t point, std::vector<int>& around) {
-            around.assign(cells.data() + starts[point], cells.data() + starts[point + 1]);
-            std::sort(around.begin(), around.end());
-            around.erase(std::unique(around.begin(), around.end()), around.end());
-          }};
+  const HostArray<int> seen(points.size()); // Stands for the last cell, which may repeat a point.
+  const auto forEachCorner = [&](int sign, auto visit) {
+    parallelFor(threads, threads, [&, sign, visit](std::int64_t part) {
+      const auto low = static_cast<unsigned>(points.size() * part / threads),
+                 count = static_cast<unsigned>(points.size() * (part + 1) / threads) - low;
+      int* const stamps = seen.data();
+      for (std::int64_t i = 0; i < ranges.size(); ++i, Heartbeat::beat()) {
+        if (ranges[i][1] < std::int64_t{low} || ranges[i][0] >= std::int64_t{low} + count)
+          continue;
+        for (auto [cell, end] = cellsOf(i); cell < end; ++cell) {
+          const int stamp = sign * static_cast<int>(cell + 1);
+          for (const int corner : corners[cell])
+            if (const int point = pointOf(corner);
+                point - low < count && std::exchange(stamps[point], stamp) != stamp)
+              visit(point, static_cast<int>(cell));
+        }
+      }
+    });
+  };
+  Lists around;
+  around.starts = HostArray<int>(points.size() + 1);
+  int* const ends = around.starts.data() + 1;
+  forEachCorner(1, [=](int point, int) { ++ends[point]; });
+  // Each end is at its list's start at first, and filling the list moves it to its place.
+  const int last = points.size() > 0 ? ends[points.size() - 1] : 0;
+  exclusiveSum(HostContext(threads), ends, points.size());
+  around.items = HostArray<int>(around.starts[points.size()] + last + spareCells);
+  forEachCorner(
+      -1, [=, cells = around.items.data()](int point, int cell) { cells[ends[point]++] = cell; });
+  return around;
 }
 
 } // namespace eddyline

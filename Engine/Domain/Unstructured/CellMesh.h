@@ -44,8 +44,19 @@ struct CellMesh {
   Lists corners;
 
   Cell cell(std::int64_t number) const { return {heads[number].kind, corners[number]}; }
-  /// For each point, its cells in their order.
+  /// Calls `visit(point)` for the corners of a cell that comes a little later, if there is one. The
+  /// points of cells lie anywhere, so loops over cells prefetch.
+  template <class F>
+  __attribute__((always_inline)) void forEachLaterPoint(std::int64_t cell, int ahead,
+                                                        F visit) const {
+    if (cell + ahead < heads.size())
+      for (const int corner : corners[cell + ahead])
+        visit(pointOf(corner));
+  }
+  /// For each point, its cells in their order. Some spare ones may be read past the end of any
+  /// list.
   Lists cellsAround(int threads) const;
+  static constexpr int spareCells = 8;
 };
 
 /// Joins this rank's meshes, the greatest of whose `dimension` on any rank is given. Throws if a

@@ -1,9 +1,15 @@
 // Which points and cells of a mesh are one, and which are neighbours.
 #pragma once
 
+#include "Domain/Unstructured/GraphOptions.h"
 #include "Domain/Unstructured/Measure.h"
 
 namespace eddyline {
+
+/// Adds `more` to `sum`, turned to point the same way.
+inline void addAligned(Vector<double>& sum, const Vector<double>& more) {
+  sum = sum + more * (dot(sum, more) < 0 ? -1.0 : 1.0);
+}
 
 class Connectivity {
 public:
@@ -12,12 +18,13 @@ public:
   HostArray<int> pointTwins; ///< The point that stands for each one, which is often itself.
   Lists around;              ///< The cells at each point.
   HostArray<Measure> measures;
+  HostArray<Vector<double>> directions; ///< For each cell that is no volume, its directionOf().
   /// The cell that stands for each one. For a cell with one dimension less, it is the one behind
   /// it. It is -1 for any other.
   HostArray<int> cellTwins;
 
-  /// Changes the mesh's corners. Unless it `joins`, parts have no points in common.
-  Connectivity(CellMesh ofMesh, int ofDimension, bool joins, int threads);
+  /// Changes the mesh's corners.
+  Connectivity(CellMesh ofMesh, GraphOptions options, int threads);
 
   bool isCell(std::int64_t cell) const { return cellTwins[cell] == cell; }
   /// Whether a cell is a face of a boundary patch.
@@ -30,9 +37,15 @@ public:
     int pairs;           ///< How many pairs of such sides lie opposite each other.
     Vector<double> area; ///< The normal of one of those, times its area.
   };
+  struct Share {
+    double size;
+    Vector<double> direction;
+  };
   /// Adds the cells and boundary faces beside a cell.
   Openings addNeighboursOfCell(int cell, std::vector<int>& found) const;
-  void addNeighboursOfPoint(int point, std::vector<int>& found) const;
+  /// Adds the points at the other ends of a point's edges, and returns its share of the cells
+  /// around it. Those give each of their corners an equal one.
+  Share addNeighboursOfPoint(int point, std::vector<int>& found) const;
 
 private:
   void weld(bool joins, int threads);
@@ -42,9 +55,18 @@ private:
   void forEachCellBeside(int cell, const Polygon& points, F visit) const;
   bool standsBefore(int cell, int other) const;
   int findTwin(int cell) const;
+  void findTwins(int threads);
   int findCellBehind(int face) const;
   /// Adds what lies beyond one side of a cell, and returns whether there is anything.
   bool addNeighboursAt(int cell, const Polygon& side, std::vector<int>& found) const;
+  void sortLongCells(int threads);
+  /// Calls `visit(place)` for each place among a cell's corners that has the point.
+  template <class F>
+  void forEachPlaceOf(int point, int cell, F visit) const;
+
+  /// For each cell of many corners, such as a streamline, their places in the order of their
+  /// points.
+  Lists placesByPoint_;
 };
 
 } // namespace eddyline

@@ -34,6 +34,18 @@ struct Vicinity {
   EDDYLINE_EITHER_SIDE
   template <class F>
   EDDYLINE_HD void forEach(int rings, F visit) const {
+    const auto visitIfValid = [&](int other) {
+      if (other == sample || (valid != nullptr && !hasBit(valid, other)))
+        return false;
+      if (const Vector<double> way = wayTo(other); dot(way, way) > 0)
+        visit(other, way);
+      return true;
+    };
+    if (rings == 1) {
+      for (const int other : graph.neighbours[sample])
+        visitIfValid(other);
+      return;
+    }
     int path[mostRings + 1] = {sample};
     Row<const int> left[mostRings] = {graph.neighbours[sample]};
     for (int step = 0; step >= 0;) {
@@ -42,12 +54,7 @@ struct Vicinity {
         continue;
       }
       const int other = path[step + 1] = *left[step].first++;
-      if (other == sample || (step > 0 && other == path[step - 1]) ||
-          (valid != nullptr && !hasBit(valid, other)))
-        continue;
-      if (const Vector<double> way = wayTo(other); dot(way, way) > 0)
-        visit(other, way);
-      if (step + 1 < rings)
+      if ((step == 0 || other != path[step - 1]) && visitIfValid(other) && step + 1 < rings)
         left[++step] = graph.neighbours[other];
     }
   }

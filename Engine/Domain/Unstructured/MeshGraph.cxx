@@ -2,6 +2,7 @@
 
 #include "Comm/Communicator.h"
 #include "Domain/Unstructured/Connectivity.h"
+#include "Platform/Limits.h"
 
 namespace eddyline {
 namespace {
@@ -22,11 +23,6 @@ std::shared_ptr<Listing> listingOf(std::initializer_list<std::pair<int, int>> ra
   return listing;
 }
 
-/// Adds `more` to `sum`, turned to point the same way.
-void addAligned(Vector<double>& sum, const Vector<double>& more) {
-  sum = sum + more * (dot(sum, more) < 0 ? -1.0 : 1.0);
-}
-
 /// Makes a graph of a mesh whose connectivity is known. An item is one of the mesh's cells or
 /// points, whichever the samples are.
 class GraphBuilder {
@@ -36,7 +32,7 @@ public:
         cells_(graph.options.cells), items_(cells_ ? mesh_.heads.size() : mesh_.points.size()),
         samples_(items_ + 1, threads,
                  [&](std::int64_t item) { return item < items_ && isSample(item) ? 1 : 0; }) {
-    exclusiveSum(HostContext(), samples_.data(), items_ + 1);
+    exclusiveSum(HostContext(threads), samples_.data(), items_ + 1);
     itemOf_ = HostArray<int>(samples_[items_]);
     parallelFor(threads, items_, [&](std::int64_t item) {
       if (samples_[item + 1] > samples_[item])
@@ -51,14 +47,19 @@ public:
     int thinness = cells_ ? dimension - 1 : 0;
     const auto describe = [&](std::int64_t sample, std::vector<int>& found) {
       const int item = itemOf_[sample];
-      Measure own = cells_ ? links_.measures[item] : measureOfPoint(item);
+      Measure own = cells_ ? links_.measures[item] : Measure{mesh_.points[item].position, 0};
+      Vector<double> direction;
       if (!cells_) {
-        links_.addNeighboursOfPoint(item, found);
+        const Connectivity::Share share = links_.addNeighboursOfPoint(item, found);
+        own.size = share.size;
+        direction = share.direction;
       } else if (links_.isCell(item)) {
         const Connectivity::Openings openings = links_.addNeighboursOfCell(item, found);
-        own.direction = dimension == 3 ? openings.area : own.direction;
+        direction = dimension == 3 ? openings.area : links_.directions[item];
         if (isOwn(originOf(item)) && openings.pairs < atomic::load(&thinness))
           atomic::update(&thinness, [&](int least) { return std::min(least, openings.pairs); });
+      } else {
+        direction = links_.directions[item];
       }
       for (int& other : found)
         other = samples_[other];
@@ -66,7 +67,7 @@ public:
         graph_.places[indexInField(static_cast<int>(sample), 4, c)] =
             c < 3 ? own.centroid[c] : std::abs(own.size);
       if (dimension < 3 || atomic::load(&thinness) > 0)
-        directions[sample] = own.direction;
+        directions[sample] = direction;
     };
     graph_.neighbours = {itemOf_.size(), threads_, describe};
     graph_.span = dimension - ranks_.combine(thinness, smaller<int>);
@@ -137,13 +138,16 @@ public:
   /// Collective. Says where the results of all other tuples come from.
   void listCopies() const {
     std::vector<std::vector<TupleRef>> wanted(ranks_.size());
-    for (int item = 0; item < items_; ++item) {
-      const int twin = cells_ ? links_.cellTwins[item] : links_.pointTwins[item];
-      const bool hasResults = twin >= 0 && samples_[twin + 1] > samples_[twin];
-      if ((hasResults && twin == item) || !isOwn(originOf(item)))
-        continue;
+    const HostArray<int>& twins = cells_ ? links_.cellTwins : links_.pointTwins;
+    const auto hasSample = [&](int item) {
+      return item >= 0 && samples_[item + 1] > samples_[item];
+    };
+    for (const int item : findAll(threads_, items_, [&](int item) {
+           return !(twins[item] == item && hasSample(item)) && isOwn(originOf(item));
+         })) {
+      const int twin = twins[item];
       const TupleRef to = originOf(item).at;
-      if (!hasResults) {
+      if (!hasSample(twin)) {
         graph_.parts[to.part].orphans.push_back(to.tuple);
         continue;
       }
@@ -204,7 +208,7 @@ public:
         return one;
       one.repeats = isRepeat(cell) ? 1 : 0;
       if (const Measure& own = links_.measures[cell]; links_.isCell(cell))
-        ++(own.isFlat
+        ++(own.size == 0
                ? one.flat
                : one.signs[static_cast<int>(kind)][own.size < 0 && kind != CellKind::polyhedron]);
       return one;
@@ -220,32 +224,37 @@ public:
   /// Keeps up to about a thousand cells of each number of corners below a hexahedron's.
   void pickPieces() const {
     constexpr int hexahedron = 8;
-    std::int64_t counts[hexahedron] = {};
-    for (const bool picks : {false, true})
-      for (int sample = 0; sample < graph_.samples() && cells_; ++sample)
-        if (const int size = mesh_.corners[itemOf_[sample]].size(); size < hexahedron && !picks)
-          ++counts[size];
-        else if (size < hexahedron && mixBits(sample) % (1 + counts[size] / 1024) == 0 &&
-                 links_.isCell(itemOf_[sample]) && isOwn(originOf(itemOf_[sample])))
-          graph_.pieces.push_back(sample);
+    const auto sizeOf = [&](std::int64_t sample) {
+      return std::min(mesh_.corners[itemOf_[sample]].size(), hexahedron);
+    };
+    const int samples = cells_ ? graph_.samples() : 0;
+    std::uint64_t counts[hexahedron + 1] = {};
+    histogram<hexahedron + 1>(
+        HostContext(threads_), samples,
+        [&](std::int64_t sample, auto add) { add(sizeOf(sample), 1); }, counts);
+    const HostArray<int> picked = findAll(threads_, samples, [&](int sample) {
+      return sizeOf(sample) < hexahedron &&
+             mixBits(sample) % (1 + counts[sizeOf(sample)] / 1024) == 0 &&
+             links_.isCell(itemOf_[sample]) && isOwn(originOf(itemOf_[sample]));
+    });
+    graph_.pieces.assign(picked.begin(), picked.end());
   }
 
   /// Collective. Of faces that repeat each other, it keeps the one that the cell's fit has.
   void keepBoundary() const {
-    std::vector<int> beside;
-    for (int face = 0; face < mesh_.heads.size(); ++face) {
+    const auto isKept = [&](int face) {
+      std::vector<int> beside;
+      if (links_.isBoundary(face) && isOwn(mesh_.heads[face].origin))
+        links_.addNeighboursOfCell(links_.cellTwins[face], beside);
+      return std::find(beside.begin(), beside.end(), face) != beside.end();
+    };
+    for (const int face : findAll(threads_, mesh_.heads.size(), isKept)) {
       const Origin& origin = mesh_.heads[face].origin;
-      if (!links_.isBoundary(face) || !isOwn(origin))
-        continue;
       const int cell = links_.cellTwins[face];
-      beside.clear();
-      links_.addNeighboursOfCell(cell, beside);
-      if (std::find(beside.begin(), beside.end(), face) == beside.end())
-        continue;
       const Measure &own = links_.measures[face], &behind = links_.measures[cell];
-      const Vector<double> area = links_.dimension == 3
-                                      ? own.direction
-                                      : cross(normalised(behind.direction), own.direction);
+      const Vector<double> area = links_.dimension == 3 ? links_.directions[face]
+                                                        : cross(normalised(links_.directions[cell]),
+                                                                links_.directions[face]);
       const bool isTurned = dot(area, behind.centroid - own.centroid) < 0;
       std::vector<MeshGraph::FaceCorner>& corners = graph_.faceCorners;
       const auto first = static_cast<int>(corners.size());
@@ -308,20 +317,6 @@ private:
            !mesh_.heads[cell].origin.isGhost;
   }
 
-  /// A point has an equal share of each cell around it.
-  Measure measureOfPoint(int point) const {
-    Measure sum{mesh_.points[point].position, 0, {}, false};
-    for (const int cell : links_.around[point]) {
-      const Row<const int> corners = mesh_.corners[cell];
-      const auto times = std::count_if(corners.first, corners.last,
-                                       [&](int corner) { return pointOf(corner) == point; });
-      const double share = links_.isCell(cell) ? static_cast<double>(times) / corners.size() : 0;
-      sum.size += share * std::abs(links_.measures[cell].size);
-      addAligned(sum.direction, links_.measures[cell].direction * share);
-    }
-    return sum;
-  }
-
   Communicator& ranks_;
   const Connectivity& links_;
   const CellMesh& mesh_;
@@ -341,7 +336,7 @@ MeshGraph::MeshGraph(Communicator& ranks, const std::vector<MeshArrays>& meshes,
   CellMesh mesh = readCells(meshes, options.dimension, !options.cells, ranks.rank(), threads);
   if (ranks.size() > 1 && options.joins) // One ring more tells who owns the points of the last.
     mesh = withSurroundings(ranks, mesh, options.rings + 1, threads);
-  const Connectivity links(std::move(mesh), options.dimension, options.joins, threads);
+  const Connectivity links(std::move(mesh), options, threads);
   const GraphBuilder builder(ranks, links, *this, threads);
   builder.findNeighbours();
   builder.mendNormals();
@@ -379,8 +374,9 @@ GraphView MeshGraph::onHost(bool isDouble, int threads) const {
   const GraphView found = view();
   std::optional<GradientWeights>& weights = weights_[isDouble ? 1 : 0];
   if (!weights)
-    weights.emplace(found, isDouble, threads);
-  return found.with(weights->view([](const auto& array) { return array.data(); }));
+    weights =
+        findWeights(HostContext(threads), {found, found, isDouble, threads, requireHostMemory});
+  return found.with(weights->view());
 }
 
 } // namespace eddyline

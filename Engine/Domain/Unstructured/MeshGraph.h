@@ -7,6 +7,8 @@
 #include "Domain/Unstructured/GraphOptions.h"
 #include "Domain/Unstructured/Weights.h"
 
+#include <optional>
+
 namespace eddyline {
 
 /// One rank's share. Its parts are that rank's meshes.

@@ -12,7 +12,7 @@ namespace eddyline {
 class PointLocator {
 public:
   PointLocator(const HostArray<CellMesh::Point>& points, int threads)
-      : points_(points), heads_(3 * points.size() + 1), next_(points.size()) {
+      : points_(points), table_(2 * points.size() + 1) {
     const std::uint64_t levels = reduce(
         HostContext(threads), points.size(), std::uint64_t{0}, std::bit_or<>{},
         [&](std::int64_t i) { return points[i].tolerance > 0 ? add(static_cast<int>(i)) : 0; });
@@ -21,72 +21,96 @@ public:
         levels_.push_back(level);
   }
 
-  /// For a loop over the mesh's own points that is at `number`. It fetches what later ones read.
-  void prefetch(std::int64_t number) const {
-    constexpr int ahead = 16;
-    if (number + ahead < points_.size())
-      for (const int level : levels_)
-        __builtin_prefetch(&head(bucketOf(points_[number + ahead].position, 0, level)));
-  }
-
-  /// Calls `visit(number)` for each point that is within its own tolerance of `probe`, and within
-  /// that of `probe`; perhaps more than once.
+  /// Calls `visit(probe, number)` for each point that is within its own tolerance of a probe, and
+  /// within that of the probe; perhaps more than once.
   template <class F>
-  void forEachAt(const CellMesh::Point& probe, F visit) const {
-    for (const int level : levels_) {
-      const double reach = std::min<double>(probe.tolerance, toleranceOf(level));
-      const Vector<double> low = bucketOf(probe.position, -reach, level),
-                           high = bucketOf(probe.position, reach, level);
-      const Index3 size =
-          Index3::generate([&](int axis) { return high[axis] > low[axis] ? 2 : 1; });
-      Extent3::ofSize(size).forEach([&](Index3 at) {
-        const Vector<double> bucket{{low[0] + at[0], low[1] + at[1], low[2] + at[2]}};
-        for (int i = head(bucket) - 1; i >= 0; i = next_[i] - 1)
-          if (largestMagnitude(points_[i].position - probe.position) <=
-              std::min(points_[i].tolerance, probe.tolerance))
-            visit(i);
-      });
+  void forEachAt(Row<const CellMesh::Point> probes, F visit) const {
+    // The table is far larger than a cache, so the searches of many probes start together.
+    constexpr int batch = 32;
+    std::vector<std::pair<const CellMesh::Point*, std::uint64_t>> searches;
+    for (const CellMesh::Point* next = probes.first; next != probes.last; searches.clear()) {
+      for (; next != probes.last && searches.size() < batch; ++next)
+        forEachBucketNear(*next, [&](std::uint64_t hash) {
+          __builtin_prefetch(&table_[homeOf(hash)]);
+          searches.emplace_back(next, hash);
+        });
+      for (const auto& [probe, hash] : searches)
+        for (std::int64_t i = homeOf(hash); table_[i] != 0; i = after(i))
+          if (const int number = static_cast<int>(table_[i]) - 1;
+              table_[i] == entryOf(hash, number) &&
+              largestMagnitude(points_[number].position - probe->position) <=
+                  std::min(points_[number].tolerance, probe->tolerance))
+            visit(*probe, number);
     }
   }
 
 private:
+  static int levelOf(const CellMesh::Point& point) { return bitCast<int>(point.tolerance) >> 25; }
+
   /// The tolerances of a level's points are below this, and at least a sixteenth of it.
   static double toleranceOf(int level) {
     return bitCast<double>(std::int64_t{4 * level + 4 - 127 + 1023} << 52);
   }
 
-  /// The buckets are shifted, since many points have round coordinates.
-  static Vector<double> bucketOf(Vector<double> position, double plus, int level) {
+  /// What a coordinate adds to its bucket's sum. The buckets are shifted, since many points have
+  /// round coordinates.
+  static std::uint64_t termOf(double x, int axis, int level) {
     constexpr double rounder = 0x1.8p52; // Adding it drops the fraction, and needs no library.
-    const double scale = 1 / (8 * toleranceOf(level));
-    for (double& x : position.at)
-      x = ((x + plus) * scale + 0.381966 + rounder) - rounder;
-    return position;
+    constexpr std::uint64_t factors[] = {1, 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93};
+    return factors[axis] *
+           bitCast<std::uint64_t>(x * (0.125 / toleranceOf(level)) + 0.381966 + rounder);
   }
 
-  /// One more than the first point of the chain that a bucket is in.
-  int& head(const Vector<double>& bucket) const {
-    const auto bits = [&](int axis) { return bitCast<std::uint64_t>(bucket[axis]); };
-    return heads_[static_cast<std::int64_t>(
-        (hashOf(bits(0), bits(1), bits(2)) >> 32) * heads_.size() >> 32)];
+  static std::uint64_t hashOfOwnBucket(const CellMesh::Point& point) {
+    std::uint64_t sum = 0;
+    for (int axis = 0; axis < 3; ++axis)
+      sum += termOf(point.position[axis], axis, levelOf(point));
+    return mixBits(sum);
   }
+
+  /// Calls `visit(hash)`.
+  template <class F>
+  void forEachBucketNear(const CellMesh::Point& probe, F visit) const {
+    for (std::size_t i = 0; i < levels_.size() && probe.tolerance > 0; ++i) {
+      const double reach = std::min<double>(probe.tolerance, toleranceOf(levels_[i]));
+      std::uint64_t low = 0, steps[3];
+      unsigned crossed = 0; // A bit for each axis along which the probe reaches a second bucket.
+      for (int axis = 0; axis < 3; ++axis) {
+        const std::uint64_t term = termOf(probe.position[axis] - reach, axis, levels_[i]);
+        low += term;
+        steps[axis] = termOf(probe.position[axis] + reach, axis, levels_[i]) - term;
+        crossed |= (steps[axis] != 0 ? 1U : 0U) << axis;
+      }
+      visit(mixBits(low));
+      for (unsigned axes = crossed; axes != 0; axes = (axes - 1) & crossed)
+        visit(mixBits(low + (axes & 1) * steps[0] + (axes >> 1 & 1) * steps[1] +
+                      (axes >> 2) * steps[2]));
+    }
+  }
+
+  /// Half of the hash says where a search starts. The other half is in the entry, so that a search
+  /// reads no points of other buckets.
+  std::int64_t homeOf(std::uint64_t hash) const {
+    return static_cast<std::int64_t>((hash >> 32) * table_.size() >> 32);
+  }
+  static std::uint64_t entryOf(std::uint64_t hash, int point) { return (hash << 32) + point + 1; }
+  std::int64_t after(std::int64_t i) const { return i + 1 < table_.size() ? i + 1 : 0; }
 
   /// Returns a bit for the point's level.
   std::uint64_t add(int point) const {
-    const auto levelOf = [&](std::int64_t i) { return bitCast<int>(points_[i].tolerance) >> 25; };
-    const int level = levelOf(point);
     if (const std::int64_t later = point + std::int64_t{16}; later < points_.size())
-      __builtin_prefetch(&head(bucketOf(points_[later].position, 0, levelOf(later))), 1);
-    atomic::update(&head(bucketOf(points_[point].position, 0, level)), [&](int first) {
-      next_[point] = first;
-      return point + 1;
-    });
-    return std::uint64_t{1} << level;
+      __builtin_prefetch(&table_[homeOf(hashOfOwnBucket(points_[later]))], 1);
+    const std::uint64_t hash = hashOfOwnBucket(points_[point]);
+    for (std::int64_t i = homeOf(hash);
+         atomic::load(&table_[i]) != 0 ||
+         atomic::compareAndSwap(&table_[i], std::uint64_t{0}, entryOf(hash, point)) != 0;)
+      i = after(i);
+    return std::uint64_t{1} << levelOf(points_[point]);
   }
 
   HostArray<CellMesh::Point> points_;
-  HostArray<int> heads_, next_;
-  std::vector<int> levels_; ///< The levels that have points.
+  HostArray<std::uint64_t> table_; ///< An entry lies in the first place from its home that was 0.
+  std::vector<int> levels_;        ///< The levels that have points.
 };
 
 } // namespace eddyline

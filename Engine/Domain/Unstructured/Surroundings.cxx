@@ -2,6 +2,7 @@
 #include "Comm/Communicator.h"
 #include "Domain/BoxTree.h"
 #include "Domain/Unstructured/PointLocator.h"
+#include "Grid/Select.h"
 
 #include <set>
 
@@ -28,12 +29,12 @@ struct Share {
         if (points.insert(pointOf(corner)).second)
           added.push_back(own.points[pointOf(corner)]);
     };
-    for (const CellMesh::Point& probe : probes)
-      locator.forEachAt(probe, [&](int point) {
-        for (const int cell : around[point])
-          if (cells.insert(cell).second)
-            take(cell);
-      });
+    locator.forEachAt({probes.data(), probes.data() + probes.size()},
+                      [&](const CellMesh::Point&, int point) {
+                        for (const int cell : around[point])
+                          if (cells.insert(cell).second)
+                            take(cell);
+                      });
     return added;
   }
 };
