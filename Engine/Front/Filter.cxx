@@ -2,6 +2,7 @@
 
 #include "Front/CutCells.h"
 #include "Front/FillCheck.h"
+#include "Front/PassingIdentities.h"
 #include "Front/WrappedGlobe.h"
 #include "Platform/CallersGpu.h"
 
@@ -198,6 +199,9 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   options.receive = [&](int leaf, const ResultArray& result) {
     return data.receive(leaves.blocks[leaf], selection.cells, result);
   };
+  std::optional<PassingIdentities> identities; // Such a filter surveys all before it writes any.
+  if (output() == input && !isLocal() && !host.onGpu)
+    identities.emplace(leaves.all);
   Run run(host.engine, host.ranks, host.node, leaves.all, options);
   std::optional<CallersGpu> callers; // An operator may free what it kept between steps at any time.
   if (timing() != oneStep && options.device != DeviceChoice::cpu)

@@ -146,7 +146,7 @@ def test_on_a_sphere_the_gradient_is_tangential(device):
 
 @pytest.mark.parametrize("kind", ["Lines", "Strips", "Polys"])
 def test_one_cell_may_have_many_points(device, kind):
-    """As a streamline, a tube's side or a slice's outline has. Quadratic time would take minutes."""
+    """As a streamline or the side of a tube has. Quadratic time would take minutes."""
     count = 200_000 if kind != "Polys" else 1000
     i = np.arange(count)
     x, y = {

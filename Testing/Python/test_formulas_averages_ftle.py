@@ -188,3 +188,16 @@ def test_xarray_has_its_own_durations_and_what_a_selection_leaves():
     )
     part = eddyline.calculator(whole.isel(time=1, z=3), expression="0 * f + 10 * time + z")
     np.testing.assert_array_equal(part, 31.5)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_formula_with_a_mean_uploads_once_in_each_call(gpu, order):
+    u = np.random.default_rng(2).normal(size=(64, 64, 64, 3)).copy(order)
+    for _ in range(2):
+        found = eddyline.calculator(
+            eddyline.Grid({"u": u}), expression="u - mean(u)", periodic=True
+        )
+        np.testing.assert_allclose(found["Result"], u - u.mean((0, 1, 2)), atol=1e-12)
+        assert u.nbytes <= eddyline.last_report()["uploaded_bytes"] < 1.5 * u.nbytes
+        u **= 2
