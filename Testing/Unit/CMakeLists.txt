@@ -1,6 +1,6 @@
 find_package(rapidcheck REQUIRED)
-add_executable(unit-tests EngineTest.cxx GhostIndexTest.cxx HostArrayTest.cxx IndexTest.cxx
-  InterfaceTest.cxx MachineTest.cxx PlanTest.cxx RanksTest.cxx SampleSetTest.cxx SinksTest.cxx)
+add_executable(unit-tests CellTest.cxx EngineTest.cxx GhostIndexTest.cxx HostArrayTest.cxx
+  IndexTest.cxx InterfaceTest.cxx MachineTest.cxx PlanTest.cxx RanksTest.cxx SampleSetTest.cxx SinksTest.cxx)
 target_link_libraries(unit-tests PRIVATE Eddyline::Engine GTest::gmock GTest::gtest_main rapidcheck)
 target_compile_options(unit-tests PRIVATE -O0) # They compile in a third of the time.
 eddyline_unite(unit-tests "")

@@ -65,6 +65,9 @@ struct CellMesh {
 CellMesh readCells(const std::vector<MeshArrays>& parts, int dimension, bool pointData, int rank,
                    int threads);
 
+/// Sets the tolerances of the points. Throws if a cell has a point whose position is not finite.
+void findTolerances(const CellMesh& mesh, int threads);
+
 /// Collective. Adds the cells of other ranks that are up to so many `rings` away. A cell is in the
 /// next ring if it shares a point with one before.
 CellMesh withSurroundings(Communicator& ranks, const CellMesh& own, int rings, int threads);

@@ -153,17 +153,17 @@ void Connectivity::findTwins(int threads) {
       bits |= 1U << (pointOf(corner) * 0x9e3779b1U >> 27);
     return bits;
   });
-  cellTwins = {prints.size(), threads, [&](std::int64_t number) {
-                 const auto cell = static_cast<int>(number);
-                 if (dimensionOf(mesh.heads[cell].kind) != dimension)
-                   return -1;
-                 const Row<const int> near = around[pointOf(mesh.corners[cell][0])];
-                 const auto isAlike = [&](int other) { return prints[other] == prints[cell]; };
-                 return near.size() > mostScanned ||
-                                std::count_if(near.first, near.last, isAlike) > 1
-                            ? findTwin(cell)
-                            : cell;
-               }};
+  const auto twinOf = [&](std::int64_t number) {
+    const auto cell = static_cast<int>(number);
+    if (dimensionOf(mesh.heads[cell].kind) != dimension)
+      return -1;
+    const Row<const int> near = around[pointOf(mesh.corners[cell][0])];
+    const auto isAlike = [&](int other) { return prints[other] == prints[cell]; };
+    return near.size() > mostScanned || std::count_if(near.first, near.last, isAlike) > 1
+               ? findTwin(cell)
+               : cell;
+  };
+  cellTwins = {prints.size(), threads, twinOf};
 }
 
 // Between two cells, a face belongs to the one that its normal points away from, as in OpenFOAM.
@@ -244,14 +244,14 @@ void Connectivity::sortLongCells(int threads) {
   const auto isLong = [&](std::int64_t cell) { return mesh.corners[cell].size() > mostScanned; };
   if (findFirst(threads, mesh.heads.size(), isLong) < 0)
     return;
-  placesByPoint_ = {mesh.heads.size(), threads, [&](std::int64_t cell, std::vector<int>& places) {
-                      const Row<const int> corners = mesh.corners[cell];
-                      places.resize(isLong(cell) ? corners.size() : 0);
-                      std::iota(places.begin(), places.end(), 0);
-                      std::sort(places.begin(), places.end(), [&](int a, int b) {
-                        return pointOf(corners[a]) < pointOf(corners[b]);
-                      });
-                    }};
+  const auto addPlaces = [&](std::int64_t cell, std::vector<int>& places) {
+    const Row<const int> corners = mesh.corners[cell];
+    places.resize(isLong(cell) ? corners.size() : 0);
+    std::iota(places.begin(), places.end(), 0);
+    std::sort(places.begin(), places.end(),
+              [&](int a, int b) { return pointOf(corners[a]) < pointOf(corners[b]); });
+  };
+  placesByPoint_ = {mesh.heads.size(), threads, addPlaces};
 }
 
 template <class F>
