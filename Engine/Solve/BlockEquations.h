@@ -129,7 +129,12 @@ private:
     EDDYLINE_UNROLL
     for (int axis = 0; axis < axes; ++axis) {
       const int stride = Shape::stride(axis);
-      sum += coupling(axis, i) * guess(i + stride) + coupling(axis, i - stride) * guess(i - stride);
+      int above = i + stride, below = i - stride;
+#ifdef __CUDA_ARCH__ // Another thread may be writing what lies there.
+      above = Shape::local(i, axis) + 1 < Shape::edge(axis) ? above : i;
+      below = Shape::local(i, axis) > 0 || below < 0 ? below : i;
+#endif
+      sum += coupling(axis, i) * guess(above) + coupling(axis, i - stride) * guess(below);
     }
     return sum;
   }

@@ -26,18 +26,25 @@ PartFit fitOf(PartSums sums, int ramps) {
   return fit;
 }
 
+/// Adds up the sums of one set that follow each other.
+std::vector<PartSums> joinRuns(const std::vector<PartSums>& sums) {
+  std::vector<PartSums> joined;
+  for (const PartSums& more : sums)
+    if (joined.empty() || joined.back().set != more.set)
+      joined.push_back(more);
+    else
+      joined.back() += more;
+  return joined;
+}
+
 } // namespace
 
-std::vector<PartFit> fitParts(Run& run, std::vector<PartSums> sums, const std::vector<Link>& links,
-                              int ramps) {
-  std::stable_sort(sums.begin(), sums.end(),
+std::vector<PartFit> fitParts(Run& run, const std::vector<PartSums>& sums,
+                              const std::vector<Link>& links, int ramps) {
+  std::vector<PartSums> mine = joinRuns(sums); // Far fewer are then left to sort.
+  std::stable_sort(mine.begin(), mine.end(),
                    [](const auto& a, const auto& b) { return a.set < b.set; });
-  std::vector<PartSums> mine;
-  for (const PartSums& more : sums)
-    if (mine.empty() || mine.back().set != more.set)
-      mine.push_back(more);
-    else
-      mine.back() += more;
+  mine = joinRuns(mine);
 
   std::vector<PartSums> all = run.concatenate(mine);
   const auto numberOf = [&](std::int64_t set) {

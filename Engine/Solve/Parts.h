@@ -46,7 +46,7 @@ struct Link {
 };
 
 /// Collective. Returns a fit for each of this rank's sets, sorted.
-std::vector<PartFit> fitParts(Run& run, std::vector<PartSums> sums, const std::vector<Link>& links,
-                              int ramps);
+std::vector<PartFit> fitParts(Run& run, const std::vector<PartSums>& sums,
+                              const std::vector<Link>& links, int ramps);
 
 } // namespace eddyline::laplace

@@ -46,8 +46,9 @@ struct Slots {
 /// Gives the system its blocks, masks and rim. A block may be listed several times, since passes
 /// and ghosts overlap, but only one entry has any bits.
 void setBlocks(System& system, std::vector<Block>& blocks) {
-  std::sort(blocks.begin(), blocks.end(),
-            [](const Block& a, const Block& b) { return a.key < b.key; });
+  const auto isBefore = [](const Block& a, const Block& b) { return a.key < b.key; };
+  if (!std::is_sorted(blocks.begin(), blocks.end(), isBefore))
+    std::sort(blocks.begin(), blocks.end(), isBefore);
   const int words = system.grid.blockSize() / 32;
   system.keys = {};
   system.existing = system.padded = {};
@@ -62,6 +63,8 @@ void setBlocks(System& system, std::vector<Block>& blocks) {
       system.existing[first + word] |= block.unknown[word] | block.rim[word];
       system.padded[first + word] |= block.rim[word];
     }
+    if (std::all_of(block.rim, block.rim + words, std::logical_not<>{}))
+      continue;
     Rim& rim = system.rims.emplace_back(
         Rim{static_cast<std::int64_t>(system.keys.size()) - 1, block.firstValue, {}});
     std::copy_n(block.rim, words, rim.words);
