@@ -77,7 +77,7 @@ Leaves Leaves::withPatches(const Dataset& data, const ArraySelection& selection,
   if (const auto meshes = gridsAsMeshes(lister.ranks, data, lister.threads)) {
     Leaves leaves(*meshes, selection, forSurface, lister);
     leaves.made_ = meshes;
-    if (leaves.graph && lister.ranks.combine(!leaves.graph(0)->faces.empty(), std::logical_or<>{}))
+    if (leaves.graph && leaves.graph(0)->hasBoundary)
       return leaves;
   }
   return {data, selection, forSurface, lister};

@@ -62,9 +62,10 @@ void forEachWithTransform(int threads, std::int64_t items, int length, int lines
   };
   std::vector<std::unique_ptr<Tools>> tools(threads);
   parallelForSeats(threads, items, [&](std::int64_t item, int seat) {
-    if (const std::vector<Complex> room(tools[seat] ? 0 : std::size_t{1} * lines * (length + 1));
-        !tools[seat])
+    if (!tools[seat]) {
+      const std::vector<Complex> room(std::size_t{1} * lines * (length + 1));
       tools[seat] = std::make_unique<Tools>(Tools{LineTransform(length), room, room});
+    }
     work(item, tools[seat]->transform, tools[seat]->in.data(), tools[seat]->out.data());
   });
 }

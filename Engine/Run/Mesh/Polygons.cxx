@@ -1,5 +1,6 @@
 #include "Run/Mesh/Polygons.h"
 
+#include "Grid/Select.h"
 #include "Platform/HostArray.h"
 #include "Run/Mesh/EdgePoint.h"
 #include "Run/Mesh/Firsts.h"
@@ -9,22 +10,17 @@ namespace eddyline {
 Surface joinPolygons(Run& run, const LoosePolygons& polygons) {
   const HostContext host(run.threads());
   const std::int64_t count = polygons.count;
-  // For each item and then the end, the sum of `size` over those before it.
-  const auto startsOf = [&](std::int64_t items, auto size) {
-    HostArray<std::int64_t> starts(items + 1, run.threads(),
-                                   [&](std::int64_t i) { return i < items ? size(i) : 0; });
-    exclusiveSum(host, starts.data(), items + 1);
-    return starts;
-  };
-  const auto corners = startsOf(count, polygons.sizeOf);
-  const auto lines =
-      startsOf(count, [&](auto i) { return corners[i + 1] - corners[i] == 2 ? 1 : 0; });
-  const std::int64_t allCorners = corners[count], allLines = lines[count];
+  const Ranges ofCorners = makeRanges(host, count, polygons.sizeOf);
+  const std::int64_t* const corners = ofCorners.starts.data();
+  const Ranges amongLines =
+      makeRanges(host, count, [&](auto i) { return corners[i + 1] - corners[i] == 2; });
+  const std::int64_t* const lines = amongLines.starts.data();
+  const std::int64_t allCorners = ofCorners.total, allLines = amongLines.total;
   run.makeHostRoom(64 * allCorners);
   const HostArray<std::uint64_t> keys(allCorners, run.threads(),
                                       [&](std::int64_t i) { return polygons.corners[i].key; });
   const Buffer<std::int64_t> firsts = findFirsts(host, keys.data(), allCorners);
-  const auto points = startsOf(allCorners, [&](auto i) { return firsts.data()[i] == i ? 1 : 0; });
+  const Ranges points = makeRanges(host, allCorners, [&](auto i) { return firsts.data()[i] == i; });
 
   enum { ofPolygons, polygonOffsets, ofLines, lineOffsets, positions, firstOfCells };
   const FieldSpec ids{{1, ScalarType::int64}};
@@ -32,7 +28,7 @@ Surface joinPolygons(Run& run, const LoosePolygons& polygons) {
                                   {ids, count - allLines + 1},
                                   {ids, 2 * allLines},
                                   {ids, allLines + 1},
-                                  {{{3, ScalarType::float64}, "Points"}, points[allCorners]}};
+                                  {{{3, ScalarType::float64}, "Points"}, points.total}};
   int components = 0;
   for (const FieldSpec& spec : polygons.arrays) {
     arrays.push_back({spec, count});
@@ -52,7 +48,7 @@ Surface joinPolygons(Run& run, const LoosePolygons& polygons) {
         isLine ? 2 * lines[i] : corners[i] - 2 * lines[i];
     for (std::int64_t corner = corners[i]; corner < corners[i + 1]; ++corner) {
       const std::int64_t point = idsOf(isLine ? ofLines : ofPolygons)[next++] =
-          points[firsts.data()[corner]];
+          points.starts.data()[firsts.data()[corner]];
       if (firsts.data()[corner] == corner)
         reinterpret_cast<Vector<double>*>(arrays[positions].data)[point] =
             polygons.corners[corner].position;
