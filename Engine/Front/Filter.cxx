@@ -199,7 +199,8 @@ Outcome Filter::execute(const Host& host, const Dataset& data) const {
   options.receive = [&](int leaf, const ResultArray& result) {
     return data.receive(leaves.blocks[leaf], selection.cells, result);
   };
-  std::optional<PassingIdentities> identities; // Such a filter surveys all before it writes any.
+  // A filter whose results each need the whole input loads it once to survey, and once to write.
+  std::optional<PassingIdentities> identities;
   if (output() == input && !isLocal() && !host.onGpu)
     identities.emplace(leaves.all);
   Run run(host.engine, host.ranks, host.node, leaves.all, options);

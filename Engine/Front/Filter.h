@@ -92,7 +92,8 @@ protected:
     return needsLattice("This filter", "Extract the cells that are boxes. Gradient, the vortex "
                                        "filters, Contour, Calculator and Average take any mesh.");
   }
-  /// If not, it does not matter that the values of cells may be copies, nor do boundary patches.
+  /// Whether the operator reads a sample's neighbours. Only then do cut cells and boundary patches
+  /// matter.
   virtual bool readsNeighbours() const { return true; }
 
   /// The arrays that make up input 0.

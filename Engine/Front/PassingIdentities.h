@@ -24,7 +24,7 @@ public:
   PassingIdentities& operator=(const PassingIdentities&) = delete;
 
 private:
-  std::vector<std::uintptr_t> given_; ///< Each with its array's `part` added.
+  std::vector<std::uintptr_t> given_; ///< The identities, each plus its array's `part`.
 };
 
 } // namespace eddyline

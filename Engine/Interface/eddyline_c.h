@@ -44,8 +44,7 @@ enum eddyline_role {
   EDDYLINE_FIELD_DATA, /* Only results have this role, and those from triangles to coordinates. */
   EDDYLINE_POINTS,
   EDDYLINE_TRIANGLES, /* Three point numbers for each, as one component. A wall's may have more. */
-  EDDYLINE_TRIANGLE_OFFSETS, /* Where each starts, and the end. For an isosurface on a GPU, empty.
-                              */
+  EDDYLINE_TRIANGLE_OFFSETS, /* Where each starts, and the end. A GPU's isosurface has none. */
   EDDYLINE_LINES,
   EDDYLINE_LINE_OFFSETS,
   EDDYLINE_X_COORDINATES,

@@ -124,8 +124,8 @@ struct StageArgs : PassView {
   int firstBlock;
   int blocks;
   const FieldRef* fields; ///< All fields of the program. This list is on the host.
-  std::uint32_t*
-      validInput; ///< The valid samples of input 0, if the stage has a mask of its own too.
+  /// The valid samples of input 0, if the stage has a mask of its own too.
+  std::uint32_t* validInput;
 };
 
 } // namespace eddyline

@@ -32,7 +32,7 @@ public:
     parallelFor(threads, size, [&](std::int64_t i) { data_[i] = itemAt(i); });
   }
 
-  /// Adds zeros. The items may move, and so no copy of the array may exist.
+  /// Lengthens the array with zeros. Its items may move, and so no copy of the array may exist.
   void grow(std::int64_t size) {
     memory_->grow(size * sizeof(T));
     data_ = reinterpret_cast<T*>(memory_->data());
@@ -108,11 +108,12 @@ private:
     std::vector<int> items, list;
   };
 
-  /// Before, the ends of each chunk's lists count from its own start.
+  /// Adds the chunks' items, and makes their lists' ends count from the first of all items.
   void append(const std::vector<Chunk>& chunks, int threads);
 };
 
-/// Each `i` below `count` for which `test(i)` holds, in order. Tests run side by side.
+/// Each `i` below `count` for which `test(i)` holds, in order. Tests run side by side. Unlike
+/// select(), it needs no memory for those that fail.
 template <class F>
 HostArray<int> findAll(int threads, std::int64_t count, F test) {
   constexpr std::int64_t each = 256;

@@ -18,7 +18,7 @@ public:
   HostMemory(const HostMemory&) = delete;
   HostMemory& operator=(const HostMemory&) = delete;
 
-  /// Keeps the contents without copying them, perhaps at another address. It must not be pinned.
+  /// Enlarges memory that is not pinned. Its contents may get another address, but are not copied.
   void grow(std::size_t bytes);
 
   std::byte* data() const { return data_.get(); }

@@ -13,8 +13,8 @@ public:
   EDDYLINE_HD explicit LeastSquares(int unknowns = Most) : size_(unknowns) {}
 
   EDDYLINE_HD void add(const Terms& terms, double weight) {
-    for (int r = 0; r < Most && (Most <= 3 || r < size_);
-         ++r) // Testing takes longer than a few terms.
+    // With up to three unknowns, adding the unused terms is quicker than testing for them.
+    for (int r = 0; r < Most && (Most <= 3 || r < size_); ++r)
       for (int c = 0; c <= r; ++c)
         at(r, c) += weight * terms[r] * terms[c];
   }

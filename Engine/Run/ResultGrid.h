@@ -18,7 +18,7 @@ struct ResultGrid {
 
   bool isInSpace() const { return axisNames[0].empty(); }
 
-  /// Of a grid that is no image.
+  /// The position of a point, unless the grid is an image.
   Vector<double> position(std::int64_t point) const {
     if (kind == curvilinear)
       return points[point];

@@ -19,7 +19,7 @@ struct BlockEquations {
   /// The couplings follow.
   double line[margin + size + margin + axes * size];
   double sources[size], diagonals[size]; ///< The diagonal is 0 where there is nothing to solve for.
-  double pulls[2 * axes][faceSize];      ///< From beyond each face.
+  double pulls[2 * axes][faceSize];      ///< What load() reads beyond each face.
 
   EDDYLINE_HD double& guess(int i) { return line[margin + i]; }
   EDDYLINE_HD double& coupling(int axis, int i) { return line[2 * margin + (1 + axis) * size + i]; }
@@ -57,8 +57,8 @@ struct BlockEquations {
         [] { Team::wait(); });
   }
 
-  /// Gauss-Seidel, on the samples of each colour of a checkerboard in turn. It uses the diagonals
-  /// up.
+  /// Gauss-Seidel, on the samples of each colour of a checkerboard in turn. It leaves the diagonals
+  /// inverted.
   EDDYLINE_HD void sweep(int firstColour, int colours) {
     // Without a rim, a coarse sample may hold a whole connected part, and then has no couplings.
     Team::forEachInTurn(size,
@@ -85,7 +85,7 @@ struct BlockEquations {
     }
   }
 
-  /// They take the place of the sources.
+  /// The residuals take the place of the sources.
   EDDYLINE_HD void findResiduals() {
     Team::forEachInTurn(size, [&](int i) {
       const double residual = pullOn(i) - diagonals[i] * guess(i);
@@ -130,7 +130,7 @@ private:
     for (int axis = 0; axis < axes; ++axis) {
       const int stride = Shape::stride(axis);
       int above = i + stride, below = i - stride;
-#ifdef __CUDA_ARCH__ // Another thread may be writing what lies there.
+#ifdef __CUDA_ARCH__ // Another thread may be writing the guess past a face.
       above = Shape::local(i, axis) + 1 < Shape::edge(axis) ? above : i;
       below = Shape::local(i, axis) > 0 || below < 0 ? below : i;
 #endif

@@ -82,7 +82,7 @@ struct ConjugateGradients {
     context.copy(grid.view().padded.words, system.padded.data(), system.padded.size());
   }
 
-  /// Comes after discretise(), and before descend().
+  /// Makes the multigrid and lists the runs. It comes after discretise(), and before descend().
   void prepare() {
     const View view = grid.view();
     multigrid.emplace(grid);
@@ -104,7 +104,7 @@ struct ConjugateGradients {
     });
   }
 
-  /// Collective. Combines `value(slot)` for all of them, starting from 0.
+  /// Collective. Combines `value(slot)` for all samples to solve for, starting from 0.
   template <class Combine, class F>
   double overUnknowns(Combine combine, F value) const {
     const View view = grid.view();
@@ -115,7 +115,7 @@ struct ConjugateGradients {
     });
   }
 
-  /// The same for the first slot of each run.
+  /// Collective. Combines `value(slot)` for the first slot of each run, starting from 0.
   template <class Combine, class F>
   double overRuns(Combine combine, F value) const {
     const int* const firsts = runs.data();

@@ -48,7 +48,7 @@ EDDYLINE_HD std::uint32_t unknownsOfRun(const View& view, Slot first) {
   return view.existing.bits(first, Width) & ~view.padded.bits(first, Width);
 }
 
-/// Calls `visit(slot)` for each of those.
+/// Calls `visit(slot)` for each sample to solve for in a run.
 EDDYLINE_EITHER_SIDE
 template <int Width, class View, class F>
 __attribute__((flatten)) EDDYLINE_HD void forEachInRun(const View& view, Slot first,

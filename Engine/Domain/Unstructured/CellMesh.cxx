@@ -210,7 +210,7 @@ Lists CellMesh::cellsAround(int threads) const {
       range = {{std::min(range[0], pointOf(corner)), std::max(range[1], pointOf(corner))}};
     return range;
   });
-  const HostArray<int> seen(points.size()); // Stands for the last cell, which may repeat a point.
+  const HostArray<int> seen(points.size()); // Each point's last cell, which may repeat it.
   const auto forEachCorner = [&](int sign, auto visit) {
     parallelFor(threads, threads, [&, sign, visit](std::int64_t part) {
       const auto low = static_cast<unsigned>(points.size() * part / threads),

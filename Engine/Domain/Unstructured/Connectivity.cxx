@@ -7,7 +7,7 @@
 namespace eddyline {
 namespace {
 
-/// Longer lists are searched by halves.
+/// The longest list that is scanned. Longer ones are searched by halves.
 constexpr int mostScanned = 48;
 
 /// Eight numbers, of which each is compared with another at once.

@@ -240,7 +240,8 @@ public:
     graph_.pieces.assign(picked.begin(), picked.end());
   }
 
-  /// Collective. Of faces that repeat each other, it keeps the one that the cell's fit has.
+  /// Collective. Lists the boundary faces. Of those that repeat each other, it keeps the one that
+  /// the cell's fit has.
   void keepBoundary() const {
     const auto isKept = [&](int face) {
       std::vector<int> beside;

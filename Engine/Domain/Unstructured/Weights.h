@@ -40,7 +40,7 @@ struct WeightTerms {
   std::vector<WeightTerm<Real>> terms;
   std::vector<int> counts;
 
-  /// For samples that read more than their neighbours. `graph` is on the host.
+  /// Finds the terms of samples that read more than their neighbours. `graph` is on the host.
   WeightTerms(const GraphView& graph, Row<const int> samples);
   WeightTerms() = default;
 };

@@ -26,7 +26,7 @@ private:
   std::string whyLattice() const override { return ""; }
   bool readsNeighbours() const override { return false; }
 
-  /// Those that get results.
+  /// The arrays that get results.
   std::vector<std::string> averagedIn(const ArrayCatalog& catalog) const {
     return settings_.arrays.empty() && settings_.binBy.empty() ? Filter::select(catalog).values
                                                                : settings_.arrays;

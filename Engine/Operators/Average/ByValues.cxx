@@ -6,7 +6,7 @@
 namespace eddyline::average {
 namespace {
 
-/// Of a list that has one entry for all variables, or one for each.
+/// A variable's entry in a list that has one for all variables, or one for each.
 double entryFor(const std::vector<double>& list, std::size_t variable, double usual) {
   return list.empty() ? usual : list[variable % list.size()];
 }
@@ -170,7 +170,7 @@ private:
     return edges;
   }
 
-  /// Their edges are on the host.
+  /// The bins, with their edges on the host.
   ValueBins valueBins() const {
     ValueBins bins{static_cast<int>(components_.size())};
     for (int i = 0; i < bins.variables; ++i) {

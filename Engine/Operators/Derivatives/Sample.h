@@ -30,7 +30,7 @@ struct Sample {
             args.planar ? stepped<PlaneBlock>(axis, steps) : stepped<VolumeBlock>(axis, steps)};
   }
 
-  /// On any kind of grid. The sample must have a block.
+  /// The position on any kind of grid, of a sample that has a block.
   EDDYLINE_HD Vector<double> position() const {
     return args.positions.data != nullptr ? readVector(args.positions)
                                           : args.mapping.position(lattice, index());

@@ -98,7 +98,8 @@ private:
                : NAN;
   }
 
-  /// Of a cell's face that is stored with a solid: on the line from its other face to the wall.
+  /// The value on a cell's face that is stored with a solid. It is interpolated between the cell's
+  /// other face and the wall.
   EDDYLINE_HD_OUTLINE double valueAtWall(const Sample& last, const FieldRef& distance,
                                          const Component& c, int way) const {
     using Wall = WallFinder::Wall;

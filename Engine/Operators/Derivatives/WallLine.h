@@ -27,7 +27,7 @@ struct NodeWeights {
   }
 };
 
-/// Places are lengths along the line, from its own sample.
+/// The nodes along one axis through a sample. Their places are lengths from that sample.
 class WallLine {
 public:
   /// Looks up to `reach` samples away.
@@ -57,14 +57,14 @@ public:
     Vector<double> first, second, tangent;
   };
 
-  /// At the sample. `read(sample)` gives three components.
+  /// The derivatives at the sample. `read(sample)` gives three components.
   template <class F>
   EDDYLINE_HD Derivatives atSample(const DerivativeRule& rule, int degree, F read) const {
     const Window window = rule.window({ends_[0].nodes, ends_[1].nodes}, degree);
     return differentiate(-window.below, window.above, 0, read);
   }
 
-  /// At the wall on one side of the sample.
+  /// The derivatives at the wall on one side of the sample.
   template <class F>
   EDDYLINE_HD Derivatives atWall(const DerivativeRule& rule, int side, F read) const {
     const int wall = side * ends_[side > 0].nodes;

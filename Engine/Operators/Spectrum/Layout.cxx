@@ -36,7 +36,7 @@ Layout::Layout(const Domain& domain, Index3 axes, Index3 averageAxes)
           axis;
 }
 
-/// On a globe it is in radians, so that the wavenumber is the zonal one.
+/// On a globe the spacing is in radians, so that the wavenumber is the zonal one.
 double Layout::spacingAlong(int axis) const {
   const double span = lattice_.coordinate(axis, samples_.hi[axis] - 1) -
                       lattice_.coordinate(axis, samples_.lo[axis]);

@@ -13,7 +13,7 @@ namespace eddyline::spectrum {
 struct Shells {
   FourierBoxes boxes;
   int components;
-  int transformed;    ///< How many axes are.
+  int transformed;    ///< How many axes are transformed.
   Index3 ofGrid;      ///< The grid's axis for each.
   Index3 first, size; ///< The samples, in the grid's indices. A box may be padded beyond them.
   Index3 isWindowed;

@@ -47,8 +47,8 @@ struct Summary {
   }
 };
 
-/// Of the finite values of those components, whether or not another one is degenerate. The
-/// components -1, -2 and -3 stand for x, y and z.
+/// Summarises the finite values of each of the components, whether or not another one is
+/// degenerate. The components -1, -2 and -3 stand for x, y and z.
 std::vector<Summary> summariesOf(Run& run, Programs& programs, const std::vector<int>& components);
 
 /// The lowest value above which at most `fraction` of the volume lies, or one that encloses within
